@@ -1,0 +1,1 @@
+"""The include graph: its values, its stored form, and how its files are named and found."""

@@ -1,0 +1,27 @@
+"""Strongly connected components of a graph given as lists of neighbours."""
+
+from collections.abc import Iterable, Sequence
+
+Neighbours = Sequence[Iterable[int]]
+
+
+def components(neighbours: Neighbours) -> list[list[int]]:
+    """Every component comes after all those that it leads to."""
+    import rustworkx
+
+    graph: rustworkx.PyDiGraph[int, None] = rustworkx.PyDiGraph()
+    graph.add_nodes_from(range(len(neighbours)))
+    graph.add_edges_from_no_data([(tail, head) for tail, heads in enumerate(neighbours) for head in heads])
+    return rustworkx.strongly_connected_components(graph)
+
+
+def spread(neighbours: Neighbours, starts: Iterable[int]) -> set[int]:
+    """The starts, and all that they lead to."""
+    queue = list(starts)
+    seen = set(queue)
+    for node in queue:
+        for other in neighbours[node]:
+            if other not in seen:
+                seen.add(other)
+                queue.append(other)
+    return seen

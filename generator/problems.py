@@ -1,0 +1,30 @@
+"""How trouble reaches the user: an error that stops the command, or a warning that does not."""
+
+import difflib
+from collections.abc import Collection, Iterable
+
+Warnings = list[str]
+
+
+class UserError(Exception):
+    """Something the user can put right. Shown without a traceback, with exit status 2."""
+
+
+class Unreadable(Exception):
+    """One input file cannot be used. The message is the cause; the caller adds the file's name."""
+
+
+def plural(count: int, noun: str, several: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else several or noun + 's'}"
+
+
+def some_of(names: Collection[str], most: int = 5) -> str:
+    shown = ", ".join(sorted(names)[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence to append to a message, or nothing if no choice comes close."""
+    by_folded = {choice.casefold(): choice for choice in sorted(choices)}
+    close = difflib.get_close_matches(word.casefold(), by_folded, n=3)
+    return f" Did you mean {' or '.join(by_folded[match] for match in close)}?" if close else ""

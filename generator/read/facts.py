@@ -1,0 +1,78 @@
+"""What the readers return."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from generator.graph.model import Direction
+
+
+class Link(NamedTuple):
+    """A link to a file's page or listing. `href` is from the site's root, unless it is a URL."""
+
+    stem: str
+    href: str
+    external: bool = False
+
+
+class Box(NamedTuple):
+    link: Link | None
+    title: str = ""
+    label: str = ""
+    number: int = 0
+    centre: float = 0.0
+    truncated: bool = False
+
+
+@dataclass
+class Picture:
+    """One include graph as Doxygen drew it. `boxes[0]` is the root, and edges lead away from it."""
+
+    origin: str
+    kind: Literal["map", "svg", "dot"]
+    label: str
+    boxes: list[Box]
+    edges: list[tuple[int, int]] | None = None
+    root: str | None = None
+    direction: Direction | None = None
+    numbered: bool = False
+    shows_unlinked: bool = True
+
+
+class Listed(NamedTuple):
+    """An entry of an #include list. The spelling keeps its quotes or angle brackets."""
+
+    spelling: str
+    link: Link | None = None
+
+
+class Directive(NamedTuple):
+    """An #include line of a source listing. A macro in place of a name has no quotes or brackets."""
+
+    spelling: str
+    line: int
+    conditional: bool
+
+
+@dataclass
+class Record:
+    """What a file's page, XML or row of the file index says of it."""
+
+    id: str
+    origin: str = ""
+    name: str | None = None
+    label: str | None = None
+    tree_path: str | None = None
+    brief: str | None = None
+    page: str | None = None
+    listing: str | None = None
+    includes: list[Listed] | None = None
+    directives: list[Directive] | None = None
+
+
+@dataclass
+class Facts:
+    pictures: list[Picture] = field(default_factory=list)
+    pages: list[Record] = field(default_factory=list)
+    xml: list[Record] = field(default_factory=list)
+    lists_every_file: bool = False
+    project: str | None = None

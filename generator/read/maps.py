@@ -1,0 +1,131 @@
+"""Reads image maps. People save them with text around the tags, so the tags are searched for."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lxml import etree
+
+from generator.problems import Unreadable
+from generator.read.facts import Box, Picture
+from generator.read.names import is_other_compound, parse_link, picture_name, stem_of
+from generator.read.text import check_box_count
+
+_WRAPPER = re.compile(r"""<map\b(?:[^<>"']++|"[^"]*+"|'[^']*+'){0,16}+>|</map\s*>""", re.IGNORECASE)
+_AREA_START = re.compile(r"<area\b", re.IGNORECASE)
+_AREA = re.compile(r"""<area\b(?:[^<>"']++|"[^"]*+"|'[^']*+'){0,64}+>""", re.IGNORECASE)
+_NODE_ID = re.compile(r"node(\d{1,9})", re.IGNORECASE)
+_EDGE_ID = re.compile(r"edge\d+_node(\d{1,9})_node(\d{1,9})", re.IGNORECASE)
+_NAME_IN_TEXT = re.compile(r"(?<![\w-])([\w-]{1,200}__incl)\.(?:map|png|svg|gif|jpg)\b", re.IGNORECASE)
+_FILE_LIKE = re.compile(r"[^:()]*(/[^/]+|\.\w{1,8})|[A-Za-z]:/.*")
+_PARSER = etree.HTMLParser(no_network=True, huge_tree=True)
+
+
+class MapText(NamedTuple):
+    before: str
+    opening: str
+    body: str
+    closed: bool
+
+
+def split_maps(text: str) -> Iterator[MapText]:
+    """Each map in the text. Up to Doxygen 1.5.9 a map has no wrapper."""
+    start, opening, before, found = 0, "", "", False
+    for tag in _WRAPPER.finditer(text):
+        closes = tag[0][1] == "/"
+        between = text[start : tag.start()]
+        if opening:
+            yield MapText(before, opening, between, closes)
+            between, found = "", True
+        elif closes and _AREA_START.search(between):
+            raise Unreadable("its opening <map> tag is missing or broken")
+        before, opening, start = between, "" if closes else tag[0], tag.end()
+    if opening:
+        yield MapText(before, opening, text[start:], closed=False)
+    elif not found and (first := _AREA_START.search(text)):
+        yield MapText(text[: first.start()], "", text, closed=True)
+
+
+def read_map(source: MapText, origin: str, stem: str) -> Picture | None:
+    """None if this is a map of something else, such as a class graph."""
+    tags = _AREA.findall(source.body)
+    if not source.closed and not tags and not picture_name(stem):
+        return None  # prose that mentions the tag
+    check_box_count(sum("poly" not in tag for tag in tags))
+    markup = f"{source.opening or '<map>'}{''.join(tags)}</map>".replace("\0", "")
+    document = etree.fromstring(markup, _PARSER)
+    wrapper = next(document.iter("map"), document)
+    label = wrapper.get("id") or wrapper.get("name") or ""
+    areas = list(document.iter("area"))
+    in_text = _NAME_IN_TEXT.findall(source.before[-4096:])
+    named = (picture_name(in_text[-1], label) if in_text else None) or picture_name(stem, label)
+    if not named and not _shows_files(label, [area.get("href") or "" for area in areas]):
+        return None
+    if not source.closed:
+        raise Unreadable("it is cut off before </map>")
+    if len(tags) < len(_AREA_START.findall(source.body)):
+        raise Unreadable("one of its <area> tags is broken")
+    picture = _picture(areas, origin, "" if label == "G" else label)
+    if named:
+        picture.root, picture.direction = named
+    return picture
+
+
+def _shows_files(label: str, hrefs: list[str]) -> bool:
+    links = [href for href in hrefs if href]
+    if any("#" in href or is_other_compound(stem_of(href.rpartition("$")[2])) for href in links):
+        return False
+    return any("_8" in href for href in links) or (
+        _FILE_LIKE.fullmatch(label) is not None and all("$" in href for href in links)
+    )
+
+
+def _picture(areas: list[etree._Element], origin: str, label: str) -> Picture:
+    boxes, joins = [], []
+    for area in areas:
+        area_id = area.get("id") or ""
+        if node := _NODE_ID.fullmatch(area_id):
+            boxes.append(_box(area, int(node[1])))
+        elif edge := _EDGE_ID.fullmatch(area_id):
+            joins.append((int(edge[1]), int(edge[2])))
+        elif (area.get("shape") or "").lower() != "poly":
+            boxes.append(_box(area, 0))
+    if not boxes:
+        raise Unreadable("it has no boxes")
+    numbers = [box.number for box in boxes]
+    numbered = all(numbers)
+    if numbered and len(set(numbers)) < len(numbers):
+        raise Unreadable("two of its boxes have the same id")
+    # Before 1.8.15 the root and the unlinked boxes have no area.
+    has_root = boxes[0].link is None
+    if has_root and numbered and numbers[0] != 1:
+        raise Unreadable("its first box, the file itself, is missing")
+    if not has_root:
+        if 1 in numbers and label:
+            raise Unreadable("its first box is a link, which an include graph's never is")
+        boxes.insert(0, Box(None, centre=-1.0))
+    picture = Picture(origin, "map", label, boxes, numbered=numbered, shows_unlinked=has_root)
+    if joins:
+        picture.edges = _joined(boxes, joins)
+    elif has_root and numbered and max(numbers) > len(numbers):
+        missing = min(set(range(1, len(numbers) + 1)) - set(numbers))
+        raise Unreadable(f"the box node{missing} is missing")
+    return picture
+
+
+def _box(area: etree._Element, number: int) -> Box:
+    try:
+        _, top, _, bottom = (area.get("coords") or "").split(",")
+        centre = (int(top) + int(bottom)) / 2
+    except (ValueError, OverflowError):
+        raise Unreadable(f'a box has the coords "{(area.get("coords") or "")[:40]}", not four numbers') from None
+    href = area.get("href")
+    return Box(parse_link(href.strip()) if href else None, area.get("title") or "", "", number, centre)
+
+
+def _joined(boxes: list[Box], joins: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    position = {box.number: index for index, box in enumerate(boxes)}
+    try:
+        return [(position[tail], position[head]) for tail, head in joins]
+    except KeyError as error:
+        raise Unreadable(f"an edge leads to box {error}, which is missing") from None

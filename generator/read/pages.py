@@ -1,0 +1,120 @@
+"""Reads a file's Doxygen page. Captions are translated, so only markup is matched.
+
+Offsets are kept in bytes, so that `patch` can leave every other byte as it is.
+"""
+
+import html
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from generator.graph.model import Direction
+from generator.graph.naming import path_ends
+from generator.read.facts import Link, Listed
+from generator.read.names import is_hashed, mangle, parse_link, picture_name, short_number, stem_of
+from generator.read.text import decode, plain
+
+_ENTRY = rb"<code>#\s*(?:include|import)\s*((?:&quot;|&lt;|\")(?:[^<]++|</?a\b[^<>]*+>)*+)</code>\s*<br\s*/?>\s*"
+_LIST = re.compile(rb'<div class="textblock">\s*((?:%s)++)' % _ENTRY)
+_LIST_BEFORE_1_7_3 = re.compile(rb"((?:%s)++)" % _ENTRY)
+_ENTRIES = re.compile(_ENTRY)
+_ANCHOR = re.compile(r"<a\b[^<>]*>")
+_HREF = re.compile(r'\bhref="([^"]*)"')
+_BRIEF = re.compile(rb'<div class="contents">\s*<p>(.{0,4000}?)(?:<a href="[^"]*#_?details">|</p>)', re.DOTALL)
+_TITLE = re.compile(rb"<title>([^<]*)</title>")
+_VERSION = re.compile(rb"<!-- \D{0,60}Doxygen\D{0,20}(\d{1,3})\.(\d{1,3})")
+_PROJECT = re.compile(rb'<div id="projectname">([^<]*)')
+_EMBED = re.compile(
+    rb'<(?:div class="center"|center)>\s*(?:<div class="zoom">\s*)?'
+    rb'<(?:img|iframe|object)\b[^<>]*?\b(?:src|data)="([^"]+)"([^<>]*)>'
+)
+_USEMAP = re.compile(rb'usemap="#([^"]*)"')
+
+
+class Embed(NamedTuple):
+    """An include picture in a page. `source` is the image's path from the site's root."""
+
+    start: int
+    source: str
+    direction: Direction
+    usemap: bytes | None
+
+
+def doxygen_version(page: bytes) -> tuple[int, int] | None:
+    return (int(match[1]), int(match[2])) if (match := _VERSION.search(page)) else None
+
+
+def project_name(page: bytes) -> str | None:
+    return plain(decode(match[1])) or None if (match := _PROJECT.search(page)) else None
+
+
+def brief(page: bytes) -> str | None:
+    match = _BRIEF.search(page)
+    # Without a brief, the first paragraph can be the link to the listing.
+    if not match or re.fullmatch(rb'\s*<a href="[^"]*source\.\w+">[^<]*</a>\s*', match[1]):
+        return None
+    return plain(decode(match[1])) or None
+
+
+def title_label(page: bytes, name: str) -> str | None:
+    """The file's path as the title gives it, among words in any language."""
+    title = plain(decode(match[1])) if (match := _TITLE.search(page)) else ""
+    end = title.rfind(f"/{name}")
+    if end < 0:
+        return name if name in title else None
+    folders = title[:end].rpartition(": ")[2]
+    words = folders.split(" ")
+    first = next((index for index, word in enumerate(words) if "/" in word), len(words) - 1)
+    return f"{' '.join(words[first:])}/{name}"
+
+
+def find_include_list(page: bytes) -> re.Match[bytes] | None:
+    if (doxygen_version(page) or (1, 8)) < (1, 8) and b'class="textblock"' not in page:
+        return _LIST_BEFORE_1_7_3.search(page.partition(b'name="_details"')[0])
+    return _LIST.search(page)
+
+
+def include_list(page: bytes, href: str) -> list[Listed]:
+    block = find_include_list(page)
+    entries = [decode(entry) for entry in _ENTRIES.findall(block[1])] if block else []
+    return [Listed(plain(entry), _link(entry, href)) for entry in entries if len(plain(entry)) > 2]
+
+
+def _link(entry: str, page_href: str) -> Link | None:
+    anchor = _ANCHOR.search(entry)
+    if not anchor or not (target := _HREF.search(anchor[0])):
+        return None
+    href = html.unescape(target[1])
+    if "elRef" in anchor[0]:
+        return Link(stem_of(href), href if "://" in href else _from_root(page_href, href), external=True)
+    return parse_link(href)
+
+
+def embeds(page: bytes, href: str, path: str) -> Iterator[Embed]:
+    """The include pictures of the page at `href`, which documents the file at `path`."""
+    for match in _EMBED.finditer(page):
+        source = _from_root(href, html.unescape(decode(match[1])))
+        usemap = found[1] if (found := _USEMAP.search(match[2])) else None
+        if direction := _direction(stem_of(source), stem_of(href), path, usemap):
+            yield Embed(match.start(), source, direction, usemap)
+
+
+def _direction(stem: str, page_stem: str, path: str, usemap: bytes | None) -> Direction | None:
+    if stem == f"{page_stem}__incl":
+        return Direction.INCLUDES
+    if named := picture_name(stem):
+        return named[1]
+    number, page_number = short_number(stem), short_number(page_stem)
+    if number is not None and page_number is not None:
+        second = usemap.endswith(b"dep") if usemap else number == page_number + 2
+        return Direction.INCLUDED_BY if second else Direction.INCLUDES
+    if is_hashed(stem):
+        for suffix, direction in (("_incl", Direction.INCLUDES), ("_dep_incl", Direction.INCLUDED_BY)):
+            if any(stem == mangle(end + suffix, fold) for end in path_ends(path) for fold in (True, False)):
+                return direction
+    return None
+
+
+def _from_root(page_href: str, href: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(page_href), href))

@@ -1,0 +1,190 @@
+"""Every file's name, path, brief and pages, from whichever inputs tell them."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from generator.graph.model import File, printable
+from generator.graph.naming import ends_with, shared_folders
+from generator.read.facts import Facts, Link
+from generator.read.names import decode_name, is_hashed, mangle, short_number, subdirs_folder
+from generator.recover.identity import PathIndex, base_name, case_style, is_external, path_end
+from generator.recover.sheet import Sheet
+
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+
+
+@dataclass
+class _Entry:
+    name: str | None = None
+    label: str | None = None
+    tree_path: str | None = None
+    brief: str | None = None
+    page: str | None = None
+    listing: str | None = None
+    url: str | None = None
+
+
+class Catalogue:
+    def __init__(self, facts: Facts, sheets: list[Sheet]) -> None:
+        self._entries: dict[str, _Entry] = defaultdict(_Entry)
+        self._spelled_with_folders: set[str] = set()
+        for record in facts.xml + facts.pages:
+            entry = self._entries[record.id]
+            for field in ("name", "label", "tree_path", "brief", "page", "listing"):
+                setattr(entry, field, getattr(entry, field) or getattr(record, field))
+        seen: set[object] = set()
+        for sheet in sheets:
+            self._learn_root(sheet)
+            for file_id, box in zip(sheet.ids[1:], sheet.boxes[1:], strict=True):
+                if file_id and box.link and (key := (box.link, box.label, sheet.forwards)) not in seen:
+                    seen.add(key)
+                    self._learn_box(file_id, box.link, box.label, box.title, sheet)
+        if not facts.pages and not facts.xml:
+            self._give_roots_their_pages(sheets)
+        self.paths = PathIndex({file_id: self._known_path(file_id) for file_id in self.project_ids()})
+        self._name_unlinked_boxes(sheets)
+
+    def project_ids(self) -> list[str]:
+        return [file_id for file_id in self._entries if not is_external(file_id)]
+
+    def has_page(self, file_id: str) -> bool:
+        return self._entries[file_id].page is not None
+
+    def note_include(self, file_id: str, spelling: str, link: Link | None) -> None:
+        entry = self._entries[file_id]
+        if is_external(file_id):
+            entry.url = entry.url or (link.href if link and link.external else None)
+            return
+        entry.name = entry.name or (base_name(spelling) if self._is_nameless(file_id) else None)
+        if "/" in path_end(spelling):
+            self._spelled_with_folders.add(file_id)
+
+    def _learn_root(self, sheet: Sheet) -> None:
+        entry = self._entries[sheet.root]
+        if base_name(sheet.picture.label):
+            entry.label = sheet.picture.label
+        entry.brief = entry.brief or sheet.boxes[0].title.strip()
+
+    def _learn_box(self, file_id: str, link: Link, label: str, title: str, sheet: Sheet) -> None:
+        entry = self._entries[file_id]
+        if label:
+            self.note_include(file_id, label, link)
+        if is_external(file_id):
+            return
+        if link.stem == file_id:
+            entry.page = entry.page or link.href
+        else:
+            entry.listing = entry.listing or link.href
+        # Before 1.8.15 a box without a brief has its label for a title, and 1.5 gives the wrong file's brief.
+        if not sheet.picture.shows_unlinked:
+            unwrapped = title.replace("\\l", "")
+            if base_name(unwrapped) == self._name(file_id):
+                label, title = unwrapped, ""
+            elif not sheet.picture.numbered:
+                title = ""
+        entry.brief = entry.brief or title.strip()
+        # An included-by picture labels every box with its path; an includes picture, with its spelling.
+        if not sheet.forwards and not entry.label and base_name(label):
+            entry.label = label
+
+    def _give_roots_their_pages(self, sheets: list[Sheet]) -> None:
+        """A root is never a link. Its page is named after it, as the other pages are."""
+        links = [entry.page or entry.listing or "" for entry in self._entries.values()]
+        extension = Counter(link.rpartition(".")[2] for link in links if link).most_common(1) or [("html", 0)]
+        spread_over = {link.split("/")[1] for link in links if "/" in link}
+        for sheet in sheets:
+            entry = self._entries[sheet.root]
+            if entry.page is None:
+                folder = subdirs_folder(sheet.root, spread_over) if spread_over else ""
+                entry.page = f"{folder}{sheet.root}.{extension[0][0]}"
+
+    def _name_unlinked_boxes(self, sheets: list[Sheet]) -> None:
+        """A labelled box with no link is an external header, unless it includes something.
+
+        Then it is a project file that has neither a page nor a listing.
+        """
+        style = case_style(self._entries)
+        unlinked = [
+            (sheet, position, printable(box.label))
+            for sheet in sheets
+            if sheet.picture.kind != "map"
+            for position, box in enumerate(sheet.boxes)
+            if sheet.ids[position] is None and base_name(box.label)
+        ]
+        includers = {sheet: {edge[not sheet.forwards] for edge in sheet.picture.edges or ()} for sheet, *_ in unlinked}
+        for sheet, position, label in sorted(unlinked, key=lambda found: found[0].forwards):
+            if position in includers[sheet] and not self._unlinkable(label):
+                end = path_end(label)
+                file_id = mangle(end if self.paths.named(label) else base_name(end), style[True] > style[False])
+                self._entries[file_id].label = None if sheet.forwards else label
+                self.paths.add(file_id, end)
+        for sheet, position, label in unlinked:
+            fitting = self._unlinkable(label)
+            if len(fitting) == 1 and fitting[0] not in sheet.at:
+                sheet.ids[position], sheet.at[fitting[0]] = fitting[0], position
+            else:
+                sheet.ids[position] = f"<{label}>"
+
+    def _unlinkable(self, label: str) -> list[str]:
+        fitting = self.paths.fitting(label)
+        return [other for other in fitting if not self._entries[other].page and not self._entries[other].listing]
+
+    def _is_nameless(self, file_id: str) -> bool:
+        return is_hashed(file_id) or short_number(file_id) is not None
+
+    def _name(self, file_id: str) -> str:
+        entry = self._entries[file_id]
+        return printable(entry.name or base_name(entry.label or "") or base_name(decode_name(file_id)) or file_id)
+
+    def _end(self, file_id: str) -> str:
+        end, name = decode_name(file_id), self._name(file_id)
+        return end if base_name(end) == name else name
+
+    def _known_path(self, file_id: str) -> str:
+        entry = self._entries[file_id]
+        return max(entry.label or "", entry.tree_path or "", self._end(file_id), key=len)
+
+    def files(self) -> dict[str, File]:
+        paths = self._resolve_paths()
+        files = {}
+        for file_id, entry in self._entries.items():
+            if is_external(file_id):
+                files[file_id] = File(file_id, file_id[1:-1], external=True, url=entry.url or None)
+                continue
+            path, end = paths.get(file_id), self._end(file_id)
+            files[file_id] = File(
+                id=file_id,
+                name=self._name(file_id),
+                path=printable(path) if path else None,
+                brief=printable(" ".join((entry.brief or "").split())) or None,
+                doxygen_page=entry.page or entry.listing,
+                listing=entry.listing,
+                path_end=end if path is None and "/" in end else None,
+            )
+        return files
+
+    def _resolve_paths(self) -> dict[str, str]:
+        entries = {file_id: self._entries[file_id] for file_id in self.project_ids()}
+        # The file index starts below the folders that all files share; labels say what those are.
+        above_tree: dict[str, str] = {}
+        for entry in entries.values():
+            if entry.label and entry.tree_path and ends_with(entry.label, entry.tree_path):
+                above_tree.setdefault(_top(entry.tree_path), entry.label.removesuffix(entry.tree_path))
+        paths = {}
+        for file_id, entry in entries.items():
+            if entry.tree_path and "/" not in (entry.label or ""):
+                paths[file_id] = above_tree.get(_top(entry.tree_path), "") + entry.tree_path
+            elif entry.label:
+                paths[file_id] = entry.label
+        # With FULL_PATH_NAMES=NO a label is a bare name, which must not pass for a file at the top.
+        in_folders = self._spelled_with_folders or any("/" in self._end(file_id) for file_id in entries)
+        if in_folders and not any("/" in path for path in paths.values()):
+            return {}
+        absolute = {file_id: path.split("/") for file_id, path in paths.items() if _ABSOLUTE.match(path)}
+        shared = shared_folders(list(absolute.values()))
+        return paths | {file_id: "/".join(parts[shared:]).lstrip("/") for file_id, parts in absolute.items()}
+
+
+def _top(path: str) -> str:
+    return path.partition("/")[0] if "/" in path else ""

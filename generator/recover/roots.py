@@ -1,0 +1,176 @@
+"""Gives a file and a direction to each map whose file name is lost."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from generator.graph.model import SOURCE_ENDINGS, Direction
+from generator.graph.naming import ends_with, path_ends, shared_folders
+from generator.problems import Warnings, some_of
+from generator.read.facts import Facts, Picture
+from generator.read.names import decode_name, is_hashed, mangle, short_number
+from generator.read.pictures import picture_stem
+from generator.recover.identity import Identity, base_name, case_style, is_external
+
+
+def place_pictures(facts: Facts, warnings: Warnings) -> list[Picture]:
+    """All the pictures that can be placed, each with its root and direction set."""
+    placed = [picture for picture in facts.pictures if picture.root]
+    lost = sorted((picture for picture in facts.pictures if not picture.root), key=lambda lost: lost.origin)
+    if not lost:
+        return placed
+    identity = Identity(facts)
+    finder = _RootFinder(facts, identity)
+    undirected = []
+    for picture in lost:
+        if found := _by_short_number(picture, _linked(picture, identity)):
+            placed.append(replace(picture, root=found[0], direction=found[1]))
+        elif root := finder.root_of(picture, warnings):
+            undirected.append(replace(picture, root=root))
+    return placed + _directed(undirected, placed, identity, warnings)
+
+
+def _linked(picture: Picture, identity: Identity) -> list[str]:
+    return [identity.of(box.link) for box in picture.boxes if box.link]
+
+
+def _by_short_number(picture: Picture, linked: list[str]) -> tuple[str, Direction] | None:
+    """SHORT_NAMES numbers each file's page, includes graph and included-by graph in a row."""
+    number = short_number(picture_stem(picture.origin))
+    if number is None:
+        return None
+    pages = [page for page in map(short_number, linked) if page is not None]
+    steps = {(number - page) % 3 for page in pages} or {1}
+    if steps not in ({1}, {2}):
+        return None
+    return f"a{number - min(steps):05}", Direction.INCLUDES if steps == {1} else Direction.INCLUDED_BY
+
+
+class _RootFinder:
+    def __init__(self, facts: Facts, identity: Identity) -> None:
+        self._identity = identity
+        ids = set(identity.recorded)
+        for picture in facts.pictures:
+            linked = _linked(picture, identity)
+            ids.update(linked, [picture.root] if picture.root else [])
+        ends = {file_id: decode_name(file_id) for file_id in ids if not is_external(file_id)}
+        ends |= {record.id: path for record in facts.pages + facts.xml if (path := record.label)}
+        self._ends = ends
+        self._by_name = defaultdict(list)
+        for file_id, end in sorted(ends.items()):
+            self._by_name[base_name(end)].append(file_id)
+        self._labels = defaultdict(set)
+        for picture in facts.pictures:
+            self._labels[base_name(picture.label)].add(picture.label)
+        style = case_style(ids)
+        self._fold_case = style[True] > style[False]
+
+    def root_of(self, picture: Picture, warnings: Warnings) -> str | None:
+        label = picture.label
+        if not base_name(label):
+            warnings.append(
+                f"{picture.origin}: not read, because neither its name nor its text says which file it belongs "
+                "to. Give it back its name, such as top_8h__incl.map."
+            )
+            return None
+        namesakes = self._by_name.get(base_name(label), [])
+        linked = set(_linked(picture, self._identity))
+        others = [file_id for file_id in namesakes if file_id not in linked]
+        if fitting := [file_id for file_id in others if ends_with(label, self._ends[file_id])]:
+            best = max(fitting, key=lambda file_id: len(self._ends[file_id]))
+            if "/" in self._ends[best] or len(self._labels[base_name(label)]) == 1:
+                return best
+        if "/" not in label and others:
+            warnings.append(
+                f"{picture.origin}: not read, because its file could be any {label}, such as "
+                f"{some_of([self._ends[file_id] for file_id in others])}. Give it back its name."
+            )
+            return None
+        return self._new_id(label, namesakes)
+
+    def _new_id(self, label: str, namesakes: list[str]) -> str:
+        """The id that Doxygen gave to a file that no other map links to."""
+        ends = path_ends(label)
+        for end in ends:
+            if is_hashed(hashed := mangle(end, self._fold_case)) and hashed in self._ends:
+                return hashed
+        paths = [other.split("/") for other in self._labels[base_name(label)]]
+        depth = len(ends) - shared_folders(paths)
+        depth = max([depth, *(self._ends[file_id].count("/") + 1 for file_id in namesakes)])
+        return mangle(ends[min(depth, len(ends)) - 1], self._fold_case)
+
+
+def _directed(
+    undirected: list[Picture], placed: list[Picture], identity: Identity, warnings: Warnings
+) -> list[Picture]:
+    """Direction comes from what fits the other maps, then from the boxes, and last from an assumption."""
+    order = _Order(identity)
+    done: list[Picture] = []
+
+    def settle(picture: Picture, direction: Direction) -> None:
+        done.append(replace(picture, direction=direction))
+        order.learn(done[-1])
+
+    for picture in placed:
+        order.learn(picture)
+    while undirected:
+        decided = [(picture, order.fits(picture)) for picture in undirected]
+        if not any(direction for _, direction in decided):
+            decided = [(picture, _by_its_boxes(picture, identity)) for picture in undirected]
+        if not any(direction for _, direction in decided):
+            first = undirected[0]
+            warnings.append(
+                f'{first.origin}: assumed to show what {first.label} includes, because nothing tells "includes" '
+                'from "included by". Name it NAME__incl.map or NAME__dep__incl.map.'
+            )
+            decided[0] = first, Direction.INCLUDES
+        for picture, direction in decided:
+            if direction:
+                settle(picture, direction)
+        undirected = [picture for picture, direction in decided if not direction]
+    return done
+
+
+def _by_its_boxes(picture: Picture, identity: Identity) -> Direction | None:
+    if picture.label.lower().endswith(SOURCE_ENDINGS) or any(not box.link for box in picture.boxes[1:]):
+        return Direction.INCLUDES
+    names = (decode_name(file_id).lower() for file_id in _linked(picture, identity))
+    return Direction.INCLUDED_BY if any(name.endswith(SOURCE_ENDINGS) for name in names) else None
+
+
+class _Order:
+    """Which files the placed pictures show above which."""
+
+    def __init__(self, identity: Identity) -> None:
+        self._identity = identity
+        self._heights: dict[str, dict[int, float]] = defaultdict(dict)
+        self._roots: list[str | None] = []
+        self._drawn: dict[tuple[str | None, Direction | None], set[str]] = {}
+
+    def learn(self, picture: Picture) -> None:
+        sign = 1 if picture.direction is Direction.INCLUDES else -1
+        for file_id, height in self._boxes(picture):
+            self._heights[file_id][len(self._roots)] = sign * height
+        self._roots.append(picture.root)
+        self._drawn[picture.root, picture.direction] = set(_linked(picture, self._identity))
+
+    def _boxes(self, picture: Picture) -> Iterable[tuple[str, float]]:
+        yield picture.root or "", -1.0
+        yield from ((self._identity.of(box.link), box.centre) for box in picture.boxes if box.link)
+
+    def fits(self, picture: Picture) -> Direction | None:
+        # The root lies on one side of every box in its own map, so any shared picture casts a vote.
+        votes: Counter[Direction] = Counter()
+        root_heights = self._heights.get(picture.root or "", {})
+        linked = set(_linked(picture, self._identity))
+        for file_id in linked:
+            heights = self._heights.get(file_id, {})
+            for shared in heights.keys() & root_heights.keys():
+                if gap := heights[shared] - root_heights[shared]:
+                    votes[Direction.INCLUDES if gap > 0 else Direction.INCLUDED_BY] += 1
+        for direction in Direction:
+            if self._drawn.get((picture.root, direction), linked) != linked:
+                return direction.opposite if votes[direction.opposite] >= votes[direction] else direction
+        if votes[Direction.INCLUDES] == votes[Direction.INCLUDED_BY]:
+            return None
+        return votes.most_common(1)[0][0]

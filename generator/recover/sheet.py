@@ -1,0 +1,159 @@
+"""One picture as a puzzle: for each box, the set of boxes that it may be listed under.
+
+A box's position is its depth-first number, less one. Sets of positions are integers used as bit sets.
+"Tail" and "head" follow the picture, so in an included-by picture the head includes the tail.
+"""
+
+from collections.abc import Iterator, Set
+from functools import cached_property
+
+from generator.graph.model import Direction
+from generator.read.facts import Picture
+from generator.recover.identity import Identity
+
+Pair = tuple[str, str]
+
+# Centres on one rank differ by rounding only; ranks are at least 40 px apart.
+_SAME_RANK = 4
+
+
+def lowest(bits: int) -> int:
+    return (bits & -bits).bit_length() - 1
+
+
+def highest(bits: int) -> int:
+    return bits.bit_length() - 1
+
+
+def members(bits: int) -> Iterator[int]:
+    while bits:
+        bit = bits & -bits
+        yield bit.bit_length() - 1
+        bits ^= bit
+
+
+def is_single(bits: int) -> bool:
+    return bits & (bits - 1) == 0
+
+
+class Sheet:
+    def __init__(self, picture: Picture, identity: Identity) -> None:
+        assert picture.root and picture.direction
+        self.picture = picture
+        self.root = picture.root
+        self.direction = picture.direction
+        self.forwards = picture.direction is Direction.INCLUDES
+        self.ordered = picture.numbered and picture.edges is None
+        listed = picture.boxes
+        self.boxes = sorted(listed, key=lambda box: box.number) if self.ordered else listed
+        self.ids: list[str | None] = [
+            identity.of(box.link, box.label) if box.link else None for box in self.boxes
+        ]
+        self.ids[0] = self.root
+        self.at: dict[str, int] = {}
+        for position, file_id in enumerate(self.ids):
+            if file_id is not None:
+                self.at.setdefault(file_id, position)
+        self.candidates: list[int] = []
+        self.ancestors: list[int] = []
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def pair(self, tail: int, head: int) -> Pair | None:
+        """(includer, included), if both boxes have names."""
+        first, second = self.ids[tail], self.ids[head]
+        if first is None or second is None:
+            return None
+        return (first, second) if self.forwards else (second, first)
+
+    @cached_property
+    def listing_order(self) -> list[int]:
+        position = {box.number: index for index, box in enumerate(self.boxes)}
+        return [position[box.number] for box in self.picture.boxes[1:]]
+
+    @cached_property
+    def ranks(self) -> list[int]:
+        rank_of: dict[float, int] = {}
+        rank, last = -1, float("-inf")
+        for centre in sorted({box.centre for box in self.boxes}):
+            rank += centre - last > _SAME_RANK
+            rank_of[centre], last = rank, centre
+        return [rank_of[box.centre] for box in self.boxes]
+
+    @cached_property
+    def is_top_down(self) -> bool:
+        return self.picture.numbered and self.ranks[0] == 0 and self.ranks.count(0) == 1
+
+    @cached_property
+    def drawn(self) -> set[Pair]:
+        return {pair for tail, head in self.picture.edges or () if (pair := self.pair(tail, head))}
+
+    def start(self, near_cycles: Set[str]) -> bool:
+        """Find the candidates that this map allows by itself. False if it contradicts itself."""
+        everything = (1 << len(self)) - 1
+        if not self.ordered:
+            # All that holds without ids: a box is listed after one of its tails.
+            self.candidates = [(1 << head) - 1 for head in range(len(self))]
+            return True
+        waived = sum(1 << self.at[file_id] for file_id in near_cycles & self.at.keys())
+        if waived:
+            waived |= sum(1 << position for position, file_id in enumerate(self.ids) if file_id is None)
+        # A cycle among files that have no maps shows only as ranks that fit no search order.
+        return (self.is_top_down and self._start_by_rank(waived)) or self._start_by_rank(everything)
+
+    def _start_by_rank(self, waived: int) -> bool:
+        ranks = self.ranks
+        above = [0] * (max(ranks) + 2)
+        for position, rank in enumerate(ranks):
+            above[rank + 1] |= 1 << position
+        for rank in range(1, len(above)):
+            above[rank] |= above[rank - 1]
+        self.ancestors = [0]
+        stack = 1
+        for head in range(1, len(ranks)):
+            stack &= above[ranks[head]] | (waived if waived >> head & 1 else 0)
+            self.ancestors.append(stack)
+            stack |= 1 << head
+        self.candidates = self.ancestors.copy()
+        return self.trim()
+
+    def trim(self) -> bool:
+        """Along the list the tail never falls, and it rises wherever the ids fall. False if nothing fits."""
+        candidates = self.candidates
+        if not self.ordered:
+            return all(candidates[1:])
+        floor = previous = 0
+        for head in self.listing_order:
+            floor += head < previous
+            bits = candidates[head] = candidates[head] >> floor << floor
+            if not bits:
+                return False
+            floor, previous = (bits & -bits).bit_length() - 1, head
+        ceiling = following = len(candidates)
+        for head in reversed(self.listing_order):
+            ceiling -= following < head
+            bits = candidates[head] = candidates[head] & ((1 << ceiling) - 1)
+            ceiling, following = bits.bit_length(), head
+        return True
+
+    def open_boxes(self) -> list[int]:
+        return [head for head, bits in enumerate(self.candidates) if bits & (bits - 1)]
+
+    def proofs(self) -> set[Pair]:
+        if self.picture.edges is not None:
+            return self.drawn
+        return {
+            pair
+            for head, bits in enumerate(self.candidates)
+            if bits and not bits & (bits - 1) and (pair := self.pair(bits.bit_length() - 1, head))
+        }
+
+    def denies(self, pair: Pair) -> bool:
+        """Whether this picture, which shows both files, proves that there is no such include."""
+        if self.picture.edges is not None:
+            return pair not in self.drawn
+        if not self.ordered or not self.candidates:
+            return False
+        tail, head = self.at[pair[not self.forwards]], self.at[pair[self.forwards]]
+        return tail < head and not self.candidates[head] & ((2 << tail) - 1)

@@ -1,0 +1,80 @@
+"""What all the pictures together prove: which includes exist, and which cannot."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Set
+from functools import cached_property
+
+from generator.graph.model import Direction
+from generator.recover.identity import is_external
+from generator.recover.sheet import Pair, Sheet
+
+
+class Table:
+    def __init__(self, sheets: list[Sheet], listed: Mapping[str, Set[str]]) -> None:
+        """`listed` holds the direct includes of each file whose page or XML was read. It outranks pictures."""
+        self.sheets = sheets
+        self.listed = listed
+        self.proved: dict[Pair, set[Sheet]] = defaultdict(set)
+        self.own = {(sheet.root, sheet.forwards): sheet for sheet in sheets}
+        self.largest = max(map(len, sheets), default=0)
+        self.showing: dict[str, list[Sheet]] = defaultdict(list)
+        for sheet in sheets:
+            for file_id in sheet.at:
+                self.showing[file_id].append(sheet)
+        self._denied: dict[Pair, Sheet | None] = {}
+
+    @cached_property
+    def with_children(self) -> dict[Direction, set[str]]:
+        """Ask only once the table is final."""
+        includers, included = ({pair[end] for pair in self.proved} for end in (0, 1))
+        return {Direction.INCLUDES: includers, Direction.INCLUDED_BY: included}
+
+    @cached_property
+    def shows_grandchildren(self) -> bool:
+        """Whether some picture has a box that is not a direct child of its root."""
+        return any(
+            self.verdict(sheet.pair(0, head)) is False for sheet in self.sheets for head in range(1, len(sheet))
+        )
+
+    def own_sheet(self, file_id: str, direction: Direction) -> Sheet | None:
+        return self.own.get((file_id, direction is Direction.INCLUDES))
+
+    def verdict(self, pair: Pair | None) -> bool | None:
+        """True or False where that is proved, else None."""
+        if pair is None:
+            return None
+        if pair in self.proved:
+            return True
+        includer, included = pair
+        if is_external(includer):
+            return False
+        if includer in self.listed and not is_external(included):
+            return included in self.listed[includer]
+        if pair not in self._denied:
+            self._denied[pair] = next(self.deniers(pair), None)
+        return False if self._denied[pair] else None
+
+    def verdicts_in(self, sheet: Sheet) -> Callable[[int, int], bool | None]:
+        return lambda tail, head: self.verdict(sheet.pair(tail, head))
+
+    def grounds(self, pair: Pair) -> set[Sheet]:
+        """The pictures that a verdict rests on."""
+        return set(self.proved[pair] if pair in self.proved else self.deniers(pair))
+
+    def forget_doubts(self) -> None:
+        """Call after trimming, which may have decided pairs that were open."""
+        self._denied = {pair: sheet for pair, sheet in self._denied.items() if sheet}
+
+    def deniers(self, pair: Pair) -> Iterator[Sheet]:
+        includer, included = pair
+        # A picture always shows all of its root's direct children.
+        for key, other in (((includer, True), included), ((included, False), includer)):
+            if (own := self.own.get(key)) is not None and other not in own.at:
+                yield own
+        for sheet in self.showing_both(pair):
+            if sheet.denies(pair):
+                yield sheet
+
+    def showing_both(self, pair: Pair) -> Iterator[Sheet]:
+        rare, common = sorted(pair, key=lambda file_id: len(self.showing.get(file_id, ())))
+        return (sheet for sheet in self.showing.get(rare, ()) if common in sheet.at)

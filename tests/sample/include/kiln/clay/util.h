@@ -1,0 +1,5 @@
+/** @file
+ *  @brief Clay helpers.
+ */
+#pragma once
+#include "../units.h"

@@ -1,0 +1,6 @@
+/** @file
+ *  @brief Glaze helpers.
+ */
+#pragma once
+#include "kiln/limits.h"
+#include <string>

@@ -1,0 +1,5 @@
+/** @file
+ *  @brief Enamel.
+ */
+#pragma once
+#include "kiln/limits.h"

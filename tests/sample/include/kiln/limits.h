@@ -1,0 +1,4 @@
+/** @file
+ *  @brief Safe temperatures.
+ */
+#pragma once

@@ -1,0 +1,5 @@
+/** @file
+ *  @brief Degrees and minutes.
+ */
+#pragma once
+#include <cstdint>

@@ -1,0 +1,5 @@
+/** @file
+ *  @brief A long name.
+ */
+#pragma once
+#include "kiln/units.h"

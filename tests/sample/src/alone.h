@@ -1,0 +1,4 @@
+/** @file
+ *  @brief Includes nothing, and nothing includes it.
+ */
+#pragma once

@@ -1,0 +1,6 @@
+/** @file
+ *  @brief Fires a kiln.
+ */
+#include "kiln/Kiln.h"
+#include "kiln/Oven.h"
+#include <cstdio>
