@@ -78,6 +78,7 @@ class IncludeGraph:
     includes: tuple[Include, ...]
     project: str | None = None
     lists_every_file: bool = False
+    prefix_stripped: bool = False
 
     @cached_property
     def by_id(self) -> dict[str, File]:

@@ -19,7 +19,8 @@ def to_json(graph: IncludeGraph) -> str:
     encode = json.JSONEncoder(ensure_ascii=False).encode
     files = (encode(_file_entry(file) | {"page": f"{stems[file.id]}.html"}) for file in graph.files)
     includes = (encode(_include_entry(include)) for include in graph.includes)
-    head = encode({"format": FORMAT, "project": graph.project, "lists_every_file": graph.lists_every_file})
+    flags = {"lists_every_file": graph.lists_every_file, "prefix_stripped": graph.prefix_stripped}
+    head = encode({"format": FORMAT, "project": graph.project} | flags)
     between = ",\n"
     return f'{head[:-1]},\n"files": [\n{between.join(files)}\n],\n"includes": [\n{between.join(includes)}\n]}}\n'
 
@@ -57,6 +58,7 @@ def from_json(text: str) -> IncludeGraph:
         includes=tuple(sorted(distinct.values(), key=lambda include: include.includer)),
         project=_text(data, "project"),
         lists_every_file=_value(data, "lists_every_file", bool, closed),
+        prefix_stripped=_value(data, "prefix_stripped", bool, False),
     )
 
 

@@ -1,16 +1,22 @@
 """Reads files.html, which lists every file of a Doxygen run with its directory."""
 
+import re
+
 from lxml import etree
 
 from generator.read.facts import Record
 from generator.read.names import parse_link, without_listing_suffix
 from generator.read.text import decode
 
+_FIRST_ROW = re.compile(rb'<tr\b[^<>]*>\s*<td class="(?:entry|indexkey)"')
+
 
 def read_file_index(page: bytes) -> list[Record]:
-    document = etree.HTML(decode(page).encode(), etree.HTMLParser(encoding="utf-8", huge_tree=True))
-    if document is None:
+    # Only the table is parsed, because a custom header can hold anything, even a stray </html>.
+    first_row = _FIRST_ROW.search(page)
+    if not first_row:
         return []
+    document = etree.HTML("<table>" + decode(page[first_row.start() :]))
     folders: dict[str, str] = {}
     records = []
     for row in document.iter("tr"):

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Set
 from typing import NamedTuple
 
-from generator.graph.components import components, spread
 from generator.problems import Warnings, some_of
 from generator.read.names import decode_name
+from generator.recover.cycles import Cycles
 from generator.recover.identity import is_external
 from generator.recover.search_tree import MOST_CANDIDATES, possible_parents
 from generator.recover.sheet import Pair, Sheet, is_single, lowest, members
@@ -44,8 +44,8 @@ def _solve(table: Table) -> list[Conflict]:
         for sheet in table.sheets
         if sheet.picture.edges is None and any(_is_unlisted(file_id, table) for file_id in sheet.at)
     ]
-    near_cycles = _near_cycles(table) if puzzles else {}
-    unsolvable = [sheet for sheet in puzzles if not sheet.start(near_cycles[sheet.forwards])]
+    cycles = Cycles(table if puzzles else Table([], {}))
+    unsolvable = [sheet for sheet in puzzles if not sheet.start(cycles.in_or_beyond(sheet))]
     if unsolvable:
         return [Conflict({sheet}, set(), "its boxes are in no order that Doxygen writes") for sheet in unsolvable]
     _collect(table, table.sheets)
@@ -66,59 +66,37 @@ def _is_unlisted(file_id: str, table: Table) -> bool:
     return file_id not in table.listed and not is_external(file_id)
 
 
-def _near_cycles(table: Table) -> dict[bool, set[str]]:
-    """The files in or beyond a cycle, for each direction. Graphviz may draw their edges upwards."""
-    ids = list(table.showing.keys() | table.listed.keys())
-    number = {file_id: index for index, file_id in enumerate(ids)}
-    reaches = [[number[other] for other in table.listed.get(file_id, ()) if other in number] for file_id in ids]
-    for sheet in table.sheets:
-        root = number[sheet.root]
-        if sheet.forwards:
-            reaches[root] += [number[file_id] for file_id in sheet.at]
-        else:
-            for file_id in sheet.at:
-                reaches[number[file_id]].append(root)
-    in_cycles = [node for component in components(reaches) if len(component) > 1 for node in component]
-    if not in_cycles:
-        return {True: set(), False: set()}
-    reached_by: list[list[int]] = [[] for _ in ids]
-    for node, others in enumerate(reaches):
-        for other in others:
-            reached_by[other].append(node)
-    sides = {True: reaches, False: reached_by}
-    return {forwards: {ids[node] for node in spread(side, in_cycles)} for forwards, side in sides.items()}
-
-
 def _collect(table: Table, sheets: list[Sheet]) -> None:
     for sheet in sheets:
         for pair in sheet.proofs():
-            table.proved[pair].add(sheet)
+            table.prove(pair, sheet)
     table.forget_doubts()
 
 
 def _narrow(sheet: Sheet, table: Table, conflicts: list[Conflict]) -> bool:
     """A non-edge removes a candidate; an edge rules out all higher ones. True if anything changed."""
     before = sheet.candidates.copy()
-    used: list[Pair] = []
+    used: list[Pair | None] = []
     for head in sheet.open_boxes():
-        if sheet.ids[head] is None or before[head].bit_count() > MOST_CANDIDATES:
+        if sheet.ids[head] is None:
             continue
-        for tail in members(before[head]):
-            pair = sheet.pair(tail, head)
-            verdict = table.verdict(pair)
-            if pair is None or verdict is None:
-                continue
-            used.append(pair)
-            if verdict:
-                sheet.candidates[head] &= (2 << tail) - 1 if sheet.ordered else 1 << tail
-                break
-            sheet.candidates[head] ^= 1 << tail
+        bits, first = before[head], -1
+        if proved := bits & table.proved_tails(sheet, head):
+            first = lowest(proved)
+            bits &= (2 << first) - 1 if sheet.ordered else 1 << first
+            used.append(sheet.pair(first, head))
+        if bits.bit_count() <= MOST_CANDIDATES:
+            for tail in members(bits):
+                if tail != first and table.verdict(pair := sheet.pair(tail, head)) is False:
+                    bits ^= 1 << tail
+                    used.append(pair)
+        sheet.candidates[head] = bits
     if sheet.candidates == before:
         return False
     if sheet.trim():
         return True
     sheet.candidates = before
-    against = {other for pair in used for other in table.grounds(pair)} - {sheet}
+    against = {other for pair in used if pair for other in table.grounds(pair)} - {sheet}
     conflicts.append(Conflict({sheet}, against, "no includes fit both its boxes and the rest of the input"))
     return False
 
@@ -143,7 +121,7 @@ def _prove_parents(puzzles: list[Sheet], table: Table) -> bool:
         parents = possible_parents(sheet, sheet.candidates, table.verdicts_in(sheet))
         for head, bits in enumerate(parents or []):
             if bits and is_single(bits) and (pair := sheet.pair(lowest(bits), head)):
-                table.proved[pair].add(sheet)
+                table.prove(pair, sheet)
     return len(table.proved) > known
 
 

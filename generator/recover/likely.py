@@ -8,10 +8,10 @@ from generator.recover.sheet import Pair, Sheet, highest, is_single, lowest
 from generator.recover.table import Table
 
 # Costs of an assignment. Only their order matters much.
-_NEW_TAIL = 3.0
-_NEW_TAIL_JUST_BEFORE = 1.0
-_PER_RANK_SKIPPED = 0.15
-_ALREADY_PROVED = -0.5
+_NEW_TAIL = 2.0
+_NEW_TAIL_JUST_BEFORE = 0.0
+_PER_RANK_SKIPPED = 1.0
+_ALREADY_PROVED = -2.0
 _DOUBTED = 10.0
 _UNLINKED_TAIL = 20.0
 
@@ -37,7 +37,12 @@ class _Guesser:
         self._is_doubted = cache(self._doubted)
 
     def edges(self, sheet: Sheet) -> list[tuple[int, int]]:
-        open_boxes = [head for head in sheet.open_boxes() if sheet.ids[head]]
+        # A box that a proved include already explains needs no guess.
+        open_boxes = [
+            head
+            for head in sheet.open_boxes()
+            if sheet.ids[head] and not sheet.candidates[head] & self._table.proved_tails(sheet, head)
+        ]
         if not sheet.ordered:
             return [(lowest(sheet.candidates[head]), head) for head in open_boxes]
         if not open_boxes:

@@ -91,15 +91,13 @@ class Sheet:
 
     def start(self, near_cycles: Set[str]) -> bool:
         """Find the candidates that this map allows by itself. False if it contradicts itself."""
-        everything = (1 << len(self)) - 1
         if not self.ordered:
             # All that holds without ids: a box is listed after one of its tails.
             self.candidates = [(1 << head) - 1 for head in range(len(self))]
             return True
-        waived = sum(1 << self.at[file_id] for file_id in near_cycles & self.at.keys())
-        if waived:
-            waived |= sum(1 << position for position, file_id in enumerate(self.ids) if file_id is None)
+        waived = sum(1 << self.at[file_id] for file_id in near_cycles)
         # A cycle among files that have no maps shows only as ranks that fit no search order.
+        everything = (1 << len(self)) - 1
         return (self.is_top_down and self._start_by_rank(waived)) or self._start_by_rank(everything)
 
     def _start_by_rank(self, waived: int) -> bool:
@@ -112,7 +110,7 @@ class Sheet:
         self.ancestors = [0]
         stack = 1
         for head in range(1, len(ranks)):
-            stack &= above[ranks[head]] | (waived if waived >> head & 1 else 0)
+            stack &= above[ranks[head]] | (waived if waived >> head & 1 or not self.ids[head] else 0)
             self.ancestors.append(stack)
             stack |= 1 << head
         self.candidates = self.ancestors.copy()

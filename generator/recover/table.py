@@ -21,6 +21,7 @@ class Table:
         for sheet in sheets:
             for file_id in sheet.at:
                 self.showing[file_id].append(sheet)
+        self._tails: dict[tuple[str | None, bool], set[str]] = defaultdict(set)
         self._denied: dict[Pair, Sheet | None] = {}
 
     @cached_property
@@ -35,6 +36,18 @@ class Table:
         return any(
             self.verdict(sheet.pair(0, head)) is False for sheet in self.sheets for head in range(1, len(sheet))
         )
+
+    def prove(self, pair: Pair, sheet: Sheet) -> None:
+        if pair not in self.proved:
+            self._tails[pair[1], True].add(pair[0])
+            self._tails[pair[0], False].add(pair[1])
+        self.proved[pair].add(sheet)
+
+    def proved_tails(self, sheet: Sheet, head: int) -> int:
+        """The boxes that are proved to lead to this one, as a bit set."""
+        tails = self._tails.get((sheet.ids[head], sheet.forwards), set())
+        shown = filter(sheet.at.__contains__, tails) if len(tails) < len(sheet) else tails.intersection(sheet.at)
+        return sum(1 << sheet.at[tail] for tail in shown)
 
     def own_sheet(self, file_id: str, direction: Direction) -> Sheet | None:
         return self.own.get((file_id, direction is Direction.INCLUDES))

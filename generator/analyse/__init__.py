@@ -1,0 +1,1 @@
+"""Stage 3: answers from the graph. Pure functions; docs/questions.md defines each figure."""

@@ -1,0 +1,71 @@
+"""Breaches that a project accepts for now. They are stored by path, because ids change between Doxygen runs."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from generator.analyse.network import Network
+from generator.analyse.rules import Breach
+from generator.graph.lookup import display_path
+from generator.graph.model import File
+from generator.graph.naming import ends_with
+from generator.problems import Unreadable
+
+FORMAT = 1
+
+
+class Accepted(NamedTuple):
+    rule: str
+    source: str
+    target: str | None
+    count: int | None
+
+
+def baseline_json(network: Network, breaches: Iterable[Breach]) -> str:
+    lines = set()
+    for breach in breaches:
+        entry: dict[str, str | int | None] = {"rule": breach.rule, "from": display_path(network.files[breach.source])}
+        entry |= {"count": breach.count} if breach.target is None else {"to": display_path(network.files[breach.target])}
+        lines.add(json.dumps(entry, ensure_ascii=False))
+    return f'{{"format": {FORMAT}, "breaches": [\n' + ",\n".join(sorted(lines)) + "\n]}\n"
+
+
+class Baseline:
+    def __init__(self, text: str) -> None:
+        try:
+            data = json.loads(text)
+            if data["format"] != FORMAT:
+                raise Unreadable(f"it has format {data['format']}, and this includemap reads format {FORMAT}")
+            self.entries = [
+                Accepted(str(entry["rule"]), str(entry["from"]), entry.get("to") and str(entry["to"]), int(entry.get("count", 0)))
+                for entry in data["breaches"]
+            ]
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise Unreadable("it is not a baseline that `check --write-baseline` wrote") from error
+        self.used: set[Accepted] = set()
+        self._by_names: dict[tuple[str, str, str], list[Accepted]] = defaultdict(list)
+        for entry in self.entries:
+            self._by_names[entry.rule, _name(entry.source), _name(entry.target or "")].append(entry)
+
+    def accepts(self, network: Network, breach: Breach) -> bool:
+        source = network.files[breach.source]
+        target = None if breach.target is None else network.files[breach.target]
+        key = breach.rule, source.name, _name(display_path(target)) if target else ""
+        for entry in self._by_names.get(key, ()):
+            same = _is(source, entry.source, network) and (not target or _is(target, entry.target or "", network))
+            if same:
+                self.used.add(entry)
+                return (breach.count or 0) <= (entry.count or 0)
+        return False
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _is(file: File, stored: str, network: Network) -> bool:
+    """By path; else by the end of it, where one side knows less and the name is no other file's."""
+    path = display_path(file)
+    unique = network.labels[network.number[file.id]] == file.name
+    return path == stored or (unique and (ends_with(path, stored) or ends_with(stored, path)))

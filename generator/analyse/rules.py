@@ -1,0 +1,119 @@
+"""Checks the rules of includemap.toml. A likely include never breaks one."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from generator.analyse.chains import Chain, proved_chain, shortest_chain
+from generator.analyse.cycles import cycles
+from generator.analyse.network import Network, bit_set
+from generator.graph.lookup import display_path, matching
+from generator.problems import UserError, plural, some_of
+from generator.settings import Rule
+
+
+class Breach(NamedTuple):
+    """`target` is None for a ceiling, which has a `count` instead."""
+
+    rule: str
+    source: int
+    target: int | None
+    count: int | None = None
+
+
+class Outcome(NamedTuple):
+    rule: Rule
+    breaches: list[Breach]
+    unverified: list[str]
+
+
+def check_rule(network: Network, rule: Rule) -> Outcome:
+    if rule.layers:
+        layers = [_select(network, rule, layer) for layer in rule.layers]
+        bans = [
+            (set(layer), {node for upper in layers[:index] for node in upper} - set(layer))
+            for index, layer in enumerate(layers)
+            if index
+        ]
+    else:
+        sources = set(_select(network, rule, rule.sources) if rule.sources else network.project)
+        bans = [(sources, set(_select(network, rule, rule.must_not_reach)))]
+    sources = {node for sources, _ in bans for node in sources if node in network.project}
+    breaches = [breach for sources, targets in bans for breach in _reaching(network, rule, sources, targets)]
+    if rule.no_cycles:
+        breaches += _in_cycles(network, rule, sources)
+    if rule.max_includes_all is not None:
+        counts = ((node, network.down.count(node).sure) for node in sorted(sources))
+        breaches += [Breach(rule.name, node, None, count) for node, count in counts if count > rule.max_includes_all]
+    about_externals = any(network.files[node].external for _, targets in bans for node in targets)
+    return Outcome(rule, list(dict.fromkeys(breaches)), _unverified(network, rule, sources, about_externals))
+
+
+def breach_chain(network: Network, breach: Breach, rule: Rule) -> Chain | None:
+    if breach.target is None:
+        return None
+    if rule.no_cycles:
+        return [breach.source, *(proved_chain(network, breach.target, breach.source) or [])]
+    return shortest_chain(network, breach.source, breach.target)
+
+
+def describe(rule: Rule) -> str:
+    sources = ", ".join(rule.sources) or "every file"
+    if rule.layers:
+        return "no layer reaches one above it: " + " > ".join(", ".join(layer) for layer in rule.layers)
+    if rule.no_cycles:
+        return f"no cycle through {', '.join(rule.sources)}" if rule.sources else "no cycles"
+    if rule.max_includes_all is not None:
+        return f"{sources} pulls in at most {plural(rule.max_includes_all, 'file')}"
+    return f"{sources} must not reach {', '.join(rule.must_not_reach)}"
+
+
+def _select(network: Network, rule: Rule, patterns: tuple[str, ...]) -> list[int]:
+    for pattern in patterns:
+        if not matching(network.files, [pattern.removeprefix("!")]):
+            raise UserError(f'rule "{rule.name}": the pattern "{pattern}" matches no file.{_hint(network, pattern)}')
+    return [network.number[file.id] for file in matching(network.files, patterns)]
+
+
+def _hint(network: Network, pattern: str) -> str:
+    if "<" not in pattern and matching(network.files, [f"**/{pattern}"]):
+        return f' Did you mean "**/{pattern}"?'
+    if unknown := sum(file.path is None for file in network.graph.project_files):
+        return f" The input does not tell the directory of {plural(unknown, 'file')}."
+    return f" Paths look like {display_path(network.files[0])}." if network.files else ""
+
+
+def _reaching(network: Network, rule: Rule, sources: set[int], targets: set[int]) -> Iterator[Breach]:
+    wanted = bit_set(sources)
+    pairs = []
+    for target in targets:
+        bits = network.up.sure_reach[target] & wanted & ~(1 << target)
+        while bits:
+            source = bits.bit_length() - 1
+            pairs.append((source, target))
+            bits ^= 1 << source
+    return (Breach(rule.name, source, target) for source, target in sorted(pairs))
+
+
+def _in_cycles(network: Network, rule: Rule, sources: set[int]) -> list[Breach]:
+    """One breach for each include of a cycle, so that a baseline notices a cycle that grows."""
+    touched = (cycle for cycle in cycles(network) if not sources.isdisjoint(cycle.files))
+    return [Breach(rule.name, tail, head) for cycle in touched for tail, head in cycle.edges]
+
+
+def _unverified(network: Network, rule: Rule, sources: set[int], about_externals: bool) -> list[str]:
+    reach = 0
+    for source in sources:
+        reach |= network.down.reach[source]
+    reached = [network.files[node] for node in network.project if reach >> node & 1]
+    notes = []
+    if incomplete := [display_path(file) for file in reached if not file.complete]:
+        notes.append(f"the includes of {plural(len(incomplete), 'file')} are not all known: {some_of(incomplete, 3)}")
+    elif about_externals and (nameless := [display_path(file) for file in reached if not file.externals_complete]):
+        notes.append(f"{plural(len(nameless), 'file')} may include unnamed headers: {some_of(nameless, 3)}")
+    if guesses := sum(reach >> includer & 1 for includer, _ in network.likely):
+        notes.append(f"{plural(guesses, 'likely include')} did not count")
+    unplaced = sum(file.path is None for file in network.graph.project_files)
+    patterns = [*rule.sources, *rule.must_not_reach, *(pattern for layer in rule.layers for pattern in layer)]
+    if unplaced and any("/" in pattern and "<" not in pattern for pattern in patterns):
+        notes.append(f"the directory of {plural(unplaced, 'file')} is unknown, so patterns may miss them")
+    return notes

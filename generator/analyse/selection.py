@@ -1,0 +1,36 @@
+"""Applies the `exclude` and `strip_prefix` settings to a graph."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from generator.graph.lookup import matching
+from generator.graph.model import File, IncludeGraph
+from generator.problems import UserError
+
+
+def select(graph: IncludeGraph, exclude: Sequence[str], strip_prefix: Sequence[str]) -> IncludeGraph:
+    """Patterns see the paths as they are shown, without the prefix."""
+    if strip_prefix and not graph.prefix_stripped:
+        folders = sorted((prefix.replace("\\", "/").strip("/") + "/" for prefix in strip_prefix), key=len, reverse=True)
+        graph = replace(graph, files=tuple(_stripped(file, folders) for file in graph.files), prefix_stripped=True)
+    dropped = {file.id for file in matching(graph.files, exclude)}
+    if not dropped:
+        return graph
+    includes = tuple(include for include in graph.includes if dropped.isdisjoint(include[:2]))
+    used = {include.included for include in includes}
+    # What a map says is reached may have been reached through an excluded file.
+    through_dropped = any(not graph.by_id[file_id].external for file_id in dropped)
+    files = tuple(
+        file._replace(also_reaches=()) if through_dropped else file
+        for file in graph.files
+        if file.id not in dropped and (not file.external or file.id in used)
+    )
+    if all(file.external for file in files):
+        raise UserError(f"the exclude patterns ({', '.join(exclude)}) leave no file.")
+    return replace(graph, files=files, includes=includes)
+
+
+def _stripped(file: File, folders: list[str]) -> File:
+    path = file.path or ""
+    folder = next((folder for folder in folders if path.startswith(folder)), None)
+    return file._replace(path=path.removeprefix(folder)) if folder else file

@@ -1,0 +1,87 @@
+"""The files that one picture shows, and the includes among them, before any folding."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from generator.analyse.network import Side, bit_set
+from generator.draw.view import ArrowKind, Cell, shortened
+
+
+@dataclass
+class Excerpt:
+    """`nodes[0]` is the root. `arrows` maps each tail to its heads."""
+
+    side: Side
+    nodes: list[int]
+    arrows: dict[int, dict[int, ArrowKind]]
+    is_cut: bool
+    direct_only: bool = False
+
+    @cached_property
+    def parents(self) -> dict[int, dict[int, ArrowKind]]:
+        found: dict[int, dict[int, ArrowKind]] = {node: {} for node in self.nodes}
+        for tail, heads in self.arrows.items():
+            for head, kind in heads.items():
+                found[head][tail] = kind
+        return found
+
+    @cached_property
+    def _hidden(self) -> int:
+        return ~bit_set(self.nodes)
+
+    def is_direct(self, node: int) -> bool:
+        return node in self.arrows[self.nodes[0]]
+
+    def beyond(self, nodes: list[int]) -> int:
+        """How many files left out of the picture lie behind these, if the picture stops at them."""
+        if not self.is_cut:
+            return 0
+        reach = 0
+        for node in nodes:
+            for head in self.side.next[node]:
+                if head not in self.arrows:
+                    reach |= self.side.reach[node]
+                    break
+        return (reach & self._hidden).bit_count() if reach else 0
+
+    def cell(self, node: int) -> Cell:
+        beyond = self.beyond([node]) if self.is_cut and node != self.nodes[0] else 0
+        return Cell(shortened(self.side.network.labels[node]), node, beyond)
+
+
+def reduced(side: Side, nodes: list[int], is_cut: bool) -> Excerpt:
+    """Leaves out implied includes, except the root's own. `nodes` come nearest first."""
+    root, essential, likely = nodes[0], side.essential, side.network.likely
+    shown = set(nodes)
+    arrows: dict[int, dict[int, ArrowKind]] = {
+        tail: {head: "" for head in essential[tail] if head in shown} for tail in nodes
+    }
+    arrows[root] = {head: "" if head in arrows[root] else "implied" for head in side.next[root]}
+    if is_cut:
+        _reconnect(side, nodes, arrows)
+    if likely:
+        for tail, heads in arrows.items():
+            heads.update({head: "likely" for head in heads if side.edge(tail, head) in likely})
+    return Excerpt(side, nodes, arrows, is_cut)
+
+
+def _reconnect(side: Side, nodes: list[int], arrows: dict[int, dict[int, ArrowKind]]) -> None:
+    """The chain that implies an include may run through files that are cut. Then the include is drawn."""
+    joined = {nodes[0]}
+    for tail in nodes:
+        queue = [tail] if tail == nodes[0] else []
+        for head in side.next[tail]:
+            if head in arrows and head not in joined and tail != nodes[0]:
+                arrows[tail].setdefault(head, "")
+                joined.add(head)
+                queue.append(head)
+        for node in queue:
+            queue += [head for head in arrows[node] if head not in joined]
+            joined.update(arrows[node])
+
+
+def direct_only(side: Side, root: int, is_cut: bool) -> Excerpt:
+    heads, likely = side.next[root], side.network.likely
+    arrows: dict[int, dict[int, ArrowKind]] = {head: {} for head in heads}
+    arrows[root] = {head: "likely" if side.edge(root, head) in likely else "" for head in heads}
+    return Excerpt(side, [root, *heads], arrows, is_cut, direct_only=True)

@@ -1,0 +1,135 @@
+"""Puts several files into one box: by name where that fits, else as a count."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from generator.analyse.network import Network
+from generator.draw.excerpt import Excerpt
+from generator.draw.view import Arrow, ArrowKind, Cell, View, make_box, shortened
+from generator.problems import plural
+
+_WIDE_FAN = 9
+_SMALLEST_FOLD = 3
+_LAST_WORD = re.compile(r"(?:[A-Z][a-z0-9]+|[_-][A-Za-z0-9]+)?(?:\.\w+)?$")
+# Where arrows merge, the surest and plainest one stands for them all.
+_STRENGTH: dict[ArrowKind, int] = {"": 0, "implied": 1, "breaks": 1, "likely": 2}
+
+
+class Group(NamedTuple):
+    """The files of one box. With a `summary`, they are counted and not named."""
+
+    nodes: list[int]
+    summary: str = ""
+
+
+def singles(excerpt: Excerpt) -> list[Group]:
+    return [Group([node]) for node in excerpt.nodes[1:]]
+
+
+def twins(excerpt: Excerpt, nodes: Iterable[int]) -> list[Group]:
+    """Files with the same neighbours on both sides share a box, which loses nothing."""
+    same: dict[object, list[int]] = defaultdict(list)
+    parents, arrows = excerpt.parents, excerpt.arrows
+    for node in nodes:
+        same[frozenset(parents[node].items()), frozenset(arrows[node].items())].append(node)
+    return [Group(sorted(group)) for group in same.values()]
+
+
+def fans(excerpt: Excerpt) -> list[Group] | None:
+    """Folds each file's wide fan of children. None if there is no such fan."""
+    side, root = excerpt.side, excerpt.nodes[0]
+    depth = {root: 0}
+    siblings: dict[tuple[int, int, bool], list[int]] = defaultdict(list)
+    # Files of one depth never include each other, so folding them makes no false cycle.
+    for node in sorted(excerpt.nodes[1:], key=lambda node: -side.height[node]):
+        above, parent = max(((depth[tail], tail) for tail in excerpt.parents[node] if tail in depth), default=(0, root))
+        depth[node] = above + 1
+        siblings[parent, above, excerpt.is_direct(node)].append(node)
+    folds = [
+        group
+        for fan in siblings.values()
+        if len(fan) >= _WIDE_FAN
+        for group in summarised(side.network, fan, most=6)
+        if group.summary
+    ]
+    if not folds:
+        return None
+    folded = {node for group in folds for node in group.nodes}
+    return twins(excerpt, (node for node in excerpt.nodes[1:] if node not in folded)) + folds
+
+
+def star(excerpt: Excerpt, most: int) -> list[Group]:
+    """For a file with very many neighbours: those that lead furthest by name, the rest by directory."""
+    side = excerpt.side
+    nodes = sorted(excerpt.nodes[1:], key=lambda node: (-side.reach[node].bit_count(), node))
+    named = [node for node in nodes[: most // 3] if side.next[node]]
+    return [Group([node]) for node in named] + summarised(side.network, nodes[len(named) :], most - len(named))
+
+
+def summarised(network: Network, nodes: list[int], most: int) -> list[Group]:
+    """At most `most` groups, largest first, by directory or else by the end of the name."""
+    keyed = _by_directory(network, nodes, most)
+    if len(keyed) == 1:
+        (folder,) = keyed
+        by_ending = _by_ending(network, nodes)
+        large = sum(len(group) for group in by_ending.values() if len(group) >= _SMALLEST_FOLD)
+        if not folder or 2 * large >= len(nodes):
+            keyed = {folder + ending: group for ending, group in by_ending.items()}
+    ranked = sorted(keyed.items(), key=lambda entry: (-len(entry[1]), entry[0]))
+    groups = [Group(sorted(group), key) for key, group in ranked[: most - 1] if key and len(group) >= _SMALLEST_FOLD]
+    taken = {node for group in groups for node in group.nodes}
+    rest = sorted(node for node in nodes if node not in taken)
+    if len(groups) + len(rest) <= most:
+        return groups + [Group([node]) for node in rest]
+    return [*groups, Group(rest, "others" if groups else "various")]
+
+
+def _by_directory(network: Network, nodes: list[int], most: int) -> dict[str, list[int]]:
+    """By as many leading folders as still put most of the files into `most` groups."""
+    exact: dict[str, list[int]] = defaultdict(list)
+    for node in nodes:
+        exact[network.files[node].directory or ""].append(node)
+    keyed: dict[str, list[int]] = {}
+    for depth in range(max(folder.count("/") for folder in exact) + 1, 0, -1):
+        coarser: dict[str, list[int]] = defaultdict(list)
+        for folder, group in exact.items():
+            coarser["/".join(folder.split("/")[:depth]) + "/" if folder else ""] += group
+        if keyed and len(coarser) == 1:
+            break
+        keyed = coarser
+        if 5 * sum(sorted(map(len, keyed.values()))[-(most - 1) :]) >= 4 * len(nodes):
+            break
+    return keyed
+
+
+def _by_ending(network: Network, nodes: list[int]) -> dict[str, list[int]]:
+    keyed = defaultdict(list)
+    for node in nodes:
+        ending = _LAST_WORD.search(network.files[node].name)
+        keyed["*" + (ending[0] if ending else "")].append(node)
+    return keyed
+
+
+def view_of(excerpt: Excerpt, groups: list[Group], title: str) -> View:
+    root = excerpt.nodes[0]
+    boxes = [make_box("root", (excerpt.cell(root),))]
+    box_of = {root: 0}
+    for nodes, summary in groups:
+        for node in nodes:
+            box_of[node] = len(boxes)
+        direct = excerpt.is_direct(nodes[0])
+        if summary:
+            cells = Cell(shortened(summary)), Cell(plural(len(nodes), "file"), None, excerpt.beyond(nodes))
+            boxes.append(make_box("fold", cells, direct, tuple(nodes)))
+        else:
+            boxes.append(make_box("list" if len(nodes) > 1 else "file", tuple(map(excerpt.cell, nodes)), direct))
+    kinds: dict[tuple[int, int], ArrowKind] = {}
+    for tail, heads in excerpt.arrows.items():
+        for head, kind in heads.items():
+            ends = box_of[tail], box_of[head]
+            if ends[0] != ends[1] and (ends not in kinds or _STRENGTH[kind] < _STRENGTH[kinds[ends]]):
+                kinds[ends] = kind
+    arrows = [Arrow(*ends, kind) for ends, kind in sorted(kinds.items())]
+    return View(title, boxes, arrows, reversed=not excerpt.side.forwards)

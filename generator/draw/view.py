@@ -1,0 +1,90 @@
+"""A picture before layout: boxes with their sizes, and arrows.
+
+Boxes are sized here, for a monospace font, so that layout never depends on the fonts installed.
+"""
+
+import unicodedata
+from dataclasses import dataclass, field
+from functools import lru_cache
+from math import ceil
+from typing import Literal, NamedTuple
+
+CHAR_WIDTH = 7.25  # of any common monospace font at 12 px
+LINE_HEIGHT = 18
+PAD_X = 9
+PAD_Y = 4
+COLUMN_GAP = 16
+_LONGEST_LABEL = 52
+_TALLEST_COLUMN = 14
+
+BoxKind = Literal["root", "file", "external", "list", "fold", "directory"]
+ArrowKind = Literal["", "implied", "likely", "breaks"]
+
+
+class Cell(NamedTuple):
+    """A line of a box. `beyond` counts the files that it leads to and the picture leaves out."""
+
+    text: str
+    node: int | None = None
+    beyond: int = 0
+
+    @property
+    def marker(self) -> str:
+        return f" +{self.beyond:,}" if self.beyond else ""
+
+
+class Box(NamedTuple):
+    """`members` are the files that a fold stands for without naming them."""
+
+    kind: BoxKind
+    cells: tuple[Cell, ...]
+    direct: bool
+    members: tuple[int, ...]
+    columns: tuple[int, ...]
+    width: int
+    height: int
+
+
+class Arrow(NamedTuple):
+    """From the box nearer the root to the one further away."""
+
+    tail: int
+    head: int
+    kind: ArrowKind = ""
+    count: int = 0
+
+
+@dataclass
+class View:
+    """If `reversed`, each arrow's head includes its tail. `notes` say what is folded or left out."""
+
+    title: str
+    boxes: list[Box]
+    arrows: list[Arrow]
+    reversed: bool = False
+    notes: list[str] = field(default_factory=list)
+
+
+def make_box(kind: BoxKind, cells: tuple[Cell, ...], direct: bool = False, members: tuple[int, ...] = ()) -> Box:
+    if len(cells) == 1:
+        width = text_width(cells[0].text + cells[0].marker)
+        return Box(kind, cells, direct, members, (width,), width + 2 * PAD_X, LINE_HEIGHT + 2 * PAD_Y)
+    rows = ceil(len(cells) / min(ceil(len(cells) / _TALLEST_COLUMN), 3))
+    widths = [text_width(cell.text + cell.marker) for cell in cells]
+    columns = tuple(max(widths[start : start + rows]) for start in range(0, len(cells), rows))
+    width = sum(columns) + COLUMN_GAP * (len(columns) - 1) + 2 * PAD_X
+    return Box(kind, cells, direct, members, columns, width, rows * LINE_HEIGHT + 2 * PAD_Y)
+
+
+def shortened(label: str) -> str:
+    if len(label) <= _LONGEST_LABEL:
+        return label
+    return f"{label[: _LONGEST_LABEL // 2 - 1]}…{label[-(_LONGEST_LABEL // 2) :]}"
+
+
+@lru_cache(maxsize=65536)
+def text_width(text: str) -> int:
+    if text.isascii():
+        return ceil(len(text) * CHAR_WIDTH)
+    wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
+    return ceil((len(text) + 0.7 * wide) * CHAR_WIDTH)
