@@ -1,7 +1,7 @@
 """includemap.toml. docs/settings.md describes each key."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -56,6 +56,14 @@ def load_settings(path: Path | None) -> Settings:
         raise UserError(f"{path}: TOML must be saved as UTF-8") from error
     except ValueError as error:
         raise UserError(f"{path}: {error}") from error
+
+
+def with_flags(settings: Settings, **flags: Any) -> Settings:
+    try:
+        given = {key: _url(value, key) if key.endswith("_url") else value for key, value in flags.items() if value}
+    except ValueError as error:
+        raise UserError(str(error)) from error
+    return replace(settings, **given)
 
 
 def _settings(data: dict[str, Any], base: Path) -> Settings:

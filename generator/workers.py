@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from generator.problems import UserError
@@ -34,8 +35,12 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
+            self._pool = None
 
     def expect(self, file_count: int) -> bool:
         """Start the processes if the job is big enough, so that they load while the caller goes on."""
@@ -82,8 +87,6 @@ class Workers:
             ) from error
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        from functools import partial
-
         done = dict(self.batches(partial(_each, work), items))
         return [result for start in sorted(done) for result in done[start]]
 

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from generator.analyse.network import Network
@@ -10,7 +11,8 @@ from generator.analyse.rules import Breach
 from generator.graph.lookup import display_path
 from generator.graph.model import File
 from generator.graph.naming import ends_with
-from generator.problems import Unreadable
+from generator.problems import Unreadable, UserError
+from generator.read.text import read_text
 
 FORMAT = 1
 
@@ -58,6 +60,15 @@ class Baseline:
                 self.used.add(entry)
                 return (breach.count or 0) <= (entry.count or 0)
         return False
+
+
+def load_baseline(path: Path) -> Baseline:
+    try:
+        return Baseline(read_text(str(path)))
+    except Unreadable as error:
+        raise UserError(
+            f"{path} cannot be used: {error}. `includemap check --baseline {path} --write-baseline` writes one."
+        ) from error
 
 
 def _name(path: str) -> str:

@@ -1,5 +1,6 @@
 """The graph with its files numbered, and what each file reaches. Sets of files are integers used as bit sets."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -38,6 +39,10 @@ def bit_set(nodes: Iterable[int]) -> int:
     for node in nodes:
         bits |= 1 << node
     return bits
+
+
+def members(bits: int) -> list[int]:
+    return [match.start() for match in re.finditer("1", f"{bits:b}"[::-1])]
 
 
 class Network:

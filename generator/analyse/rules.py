@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from generator.analyse.chains import Chain, proved_chain, shortest_chain
 from generator.analyse.cycles import cycles
-from generator.analyse.network import Network, bit_set
+from generator.analyse.network import Network, bit_set, members
 from generator.graph.lookup import display_path, matching
 from generator.problems import UserError, plural, some_of
 from generator.settings import Rule
@@ -84,13 +84,12 @@ def _hint(network: Network, pattern: str) -> str:
 
 def _reaching(network: Network, rule: Rule, sources: set[int], targets: set[int]) -> Iterator[Breach]:
     wanted = bit_set(sources)
-    pairs = []
-    for target in targets:
-        bits = network.up.sure_reach[target] & wanted & ~(1 << target)
-        while bits:
-            source = bits.bit_length() - 1
-            pairs.append((source, target))
-            bits ^= 1 << source
+    pairs = [
+        (source, target)
+        for target in targets
+        for source in members(network.up.sure_reach[target] & wanted)
+        if source != target
+    ]
     return (Breach(rule.name, source, target) for source, target in sorted(pairs))
 
 

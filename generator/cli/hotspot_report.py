@@ -1,0 +1,89 @@
+"""The answer to `hotspots`, as text and as JSON."""
+
+from collections.abc import Iterator, Sequence
+
+from generator.analyse.cuts import Cut, cuts, dropped_by_include
+from generator.analyse.hotspots import Hotspot, hotspots
+from generator.analyse.network import Network, members
+from generator.graph.lookup import display_path
+from generator.problems import plural, some_of
+
+
+def hotspots_json(network: Network) -> dict[str, object]:
+    files = network.files
+
+    def file_entry(spot: Hotspot) -> dict[str, object]:
+        return {
+            "id": files[spot.node].id,
+            "path": display_path(files[spot.node]),
+            "includes_all": spot.includes.total,
+            "included_by_all": spot.dependants.total,
+            "included_by_sources": spot.sources.total if spot.sources else None,
+            "exact": spot.includes.exact and spot.dependants.exact,
+        }
+
+    dropped = [
+        {head: bits.bit_count() for head, bits in dropped_by_include(network, node).items()} for node in network.project
+    ]
+    return {
+        "files": [file_entry(spot) for spot in hotspots(network)],
+        "externals": [file_entry(spot) for spot in hotspots(network, external=True)],
+        "includes": [
+            {
+                "from": files[tail].id,
+                "to": files[head].id,
+                "cut": pairs,
+                "affected": affected,
+                "only_route_to": dropped[tail][head],
+                "certain": certain,
+            }
+            for (tail, head), pairs, affected, certain in cuts(network)
+        ],
+    }
+
+
+def hotspots_text(network: Network, top: int) -> Iterator[str]:
+    spots = hotspots(network)
+    yield from _file_table(network, "Most depended on", [spot for spot in spots if spot.dependants.total][:top])
+    heaviest = sorted((spot for spot in spots if spot.includes.total), key=lambda spot: -spot.includes.total)
+    yield from _file_table(network, "Pull in the most", heaviest[:top])
+    yield from _file_table(network, "External headers", hotspots(network, external=True)[:top])
+    found = cuts(network)
+    rows = [_cut_row(network, cut) for cut in [cut for cut in found if cut.certain and cut.pairs][:top]]
+    yield from _table("Includes by cut", ("Cut", "Affects", "Include"), rows)
+    if uncertain := sum(not cut.certain for cut in found):
+        yield f"The cuts of {plural(uncertain, 'include')} are uncertain, as the input is incomplete; --json has them."
+    yield "A cut counts the pairs (file, file it reaches) lost without an include."
+    yield "It is not compile time, and does not mean that the include is safe to remove."
+
+
+def _file_table(network: Network, title: str, spots: list[Hotspot]) -> Iterator[str]:
+    rows = [
+        (
+            str(spot.dependants),
+            str(spot.sources) if spot.sources else "headers only",
+            "-" if spot.node in network.externals else str(spot.includes),
+            display_path(network.files[spot.node]),
+        )
+        for spot in spots
+    ]
+    return _table(title, ("Dependants", "Source files", "Pulls in", "File"), rows)
+
+
+def _cut_row(network: Network, cut: Cut) -> tuple[str, ...]:
+    tail, head = cut.edge
+    line = network.includes[cut.edge].line
+    lost = [network.labels[node] for node in members(dropped_by_include(network, tail)[head]) if node != head]
+    along = f", which brings {some_of(lost, 2)}" if lost else ""
+    where = f"{display_path(network.files[tail])}{f':{line}' if line else ''}"
+    return f"{cut.pairs:,}", plural(cut.affected, "file"), f"{where} includes {network.labels[head]}{along}"
+
+
+def _table(title: str, heads: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> Iterator[str]:
+    if not rows:
+        return
+    widths = [max(map(len, column)) for column in zip(heads, *rows, strict=True)]
+    yield title
+    for row in (heads, *rows):
+        yield "  " + "  ".join([*(cell.rjust(width) for cell, width in zip(row[:-1], widths, strict=False)), row[-1]])
+    yield ""

@@ -1,0 +1,119 @@
+"""`serve`: builds into a temporary folder, serves it on loopback, and reloads pages after each rebuild."""
+
+import signal
+import sys
+import tempfile
+import threading
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from http import HTTPStatus
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+import click
+import watchfiles
+
+from generator import pipeline
+from generator.cli import console, options
+from generator.problems import UserError, Warnings
+from generator.settings import DEFAULT_FILE, Settings
+from generator.site.theme_folder import THEME
+
+_RELOAD = "/includemap-reload.js"
+_BUILD = "/includemap-build"
+
+
+class _Server(ThreadingHTTPServer):
+    build_id = ""
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # a browser that moved on
+            super().handle_error(request, client_address)
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    server: _Server
+
+    def do_GET(self) -> None:
+        route = self.path.partition("?")[0]
+        path = Path(self.translate_path(route + "index.html" if route.endswith("/") else route))
+        if route == _BUILD:
+            self._answer(self.server.build_id.encode(), "text/plain")
+        elif route == _RELOAD:
+            self._answer((THEME / "scripts" / "reload.js").read_bytes(), "text/javascript")
+        elif path.suffix == ".html" and path.is_file():
+            script = f'<script src="{_RELOAD}" data-build="{self.server.build_id}" defer></script></head>'
+            self._answer(path.read_bytes().replace(b"</head>", script.encode(), 1), "text/html; charset=utf-8")
+        else:
+            # A file rebuilt within the second would otherwise pass for unchanged.
+            del self.headers["If-Modified-Since"]
+            super().do_GET()
+
+    def _answer(self, body: bytes, kind: str) -> None:
+        self.send_response(HTTPStatus.OK)
+        self.send_header("Content-Type", kind)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def end_headers(self) -> None:
+        self.send_header("Cache-Control", "no-cache")
+        super().end_headers()
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Requests are not worth a line each."""
+
+
+def preview(config: Path | None, inputs: Sequence[Path], port: int, jobs: int | None) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the temporary site is removed
+    with suppress(KeyboardInterrupt), tempfile.TemporaryDirectory(prefix="includemap-") as folder:
+        load = partial(options.settings_from, config, inputs, output=Path(folder))
+        try:
+            server = _Server(("127.0.0.1", port), partial(_Handler, directory=folder))
+        except OSError as error:
+            raise UserError(f"cannot listen on port {port}: {error.strerror}. Choose another with --port.") from error
+        with server:
+            settings = load()
+            _build(settings, jobs, server)
+            threading.Thread(target=server.serve_forever, daemon=True).start()
+            announce = f"Serving http://127.0.0.1:{server.server_port}/ until Ctrl+C"
+            while True:
+                watched = _watched(settings, config)
+                for changes in _changes(watched):
+                    if announce:  # only now is no change missed
+                        click.echo(announce)
+                        announce = ""
+                    if changes:
+                        try:
+                            settings = load()
+                            _build(settings, jobs, server)
+                        except (UserError, OSError) as error:
+                            console.complain("error", "red", console.describe_error(error))
+                    if _watched(settings, config) != watched:
+                        break
+
+
+def _watched(settings: Settings, config: Path | None) -> set[Path]:
+    paths = [*settings.input, *settings.authored, config or DEFAULT_FILE, *filter(None, [settings.baseline])]
+    return {path.resolve() for path in paths}
+
+
+def _changes(watched: set[Path]) -> Any:
+    """Polling survives a folder that is deleted and made again, and an editor that saves by renaming."""
+    existing = [path for path in watched if path.exists()]
+    return watchfiles.watch(*existing, force_polling=True, poll_delay_ms=400, yield_on_timeout=True, rust_timeout=200)
+
+
+def _build(settings: Settings, jobs: int | None, server: _Server) -> None:
+    warnings: Warnings = []
+    try:
+        with console.progress_bar(quiet=False) as progress:
+            report = pipeline.build(settings, jobs, warnings, progress)
+    finally:
+        console.show_warnings(warnings, every_one=False)
+    if report.rewritten:
+        server.build_id = uuid.uuid4().hex
+        click.echo(f"Built {report.files:,} files' pages; {report.rewritten:,} files written")

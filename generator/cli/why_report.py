@@ -1,0 +1,65 @@
+"""The answer to `why`, as text and as JSON."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from generator.analyse.chains import Chain, Why, rests_on_likely
+from generator.analyse.network import Network
+from generator.graph.lookup import display_path
+from generator.problems import plural
+
+
+def why_json(network: Network, answer: Why, every_route: bool) -> dict[str, object]:
+    def ids(nodes: Chain | tuple[int, int]) -> list[str]:
+        return [network.files[node].id for node in nodes]
+
+    chains = answer.by_direct_include[: None if every_route else 1]
+    return {
+        "paths": [ids(chain) for chain in chains],
+        "likely": [rests_on_likely(network, chain) for chain in chains],
+        "proved_path": ids(answer.proved) if answer.proved else None,
+        "unavoidable": [dict(zip(("from", "to"), ids(edge), strict=True)) for edge in answer.unavoidable],
+        "certain": answer.certain,
+        "complete": answer.complete,
+    }
+
+
+def chain_lines(network: Network, chain: Chain) -> Iterator[str]:
+    """Each hop as `path:line`, which editors and CI logs turn into links."""
+    for includer, included in pairwise(chain):
+        include = network.includes[includer, included]
+        line = f":{include.line}" if include.line else ""
+        mark = "  (likely)" if include.evidence == "likely" else ""
+        yield f"  {display_path(network.files[includer])}{line} includes {display_path(network.files[included])}{mark}"
+
+
+def why_text(network: Network, answer: Why, start: int, goal: int, every_route: bool) -> Iterator[str]:
+    first, last, chains = network.labels[start], network.labels[goal], answer.by_direct_include
+    if not chains:
+        if answer.certain:
+            yield f"{first} reaches {last}: a map shows that for certain. No chain is known."
+        elif answer.complete:
+            yield f"{first} does not include {last}, directly or not."
+        else:
+            yield f"Chains from {first} to {last}: none known. The input does not tell all the includes on the way."
+        return
+    yield f"{first} {'reaches' if answer.certain else 'likely reaches'} {last}."
+    for number, chain in enumerate(chains if every_route else chains[:1]):
+        name = f"Through {network.labels[chain[1]]}" if number else "Shortest chain" + " known" * (not answer.complete)
+        guess = ", resting on likely includes" if rests_on_likely(network, chain) else ""
+        yield f"\n{name} ({plural(len(chain) - 1, 'step')}{guess}):"
+        yield from chain_lines(network, chain)
+    if answer.proved and answer.proved not in (chains if every_route else chains[:1]):
+        yield "\nShortest chain of proved includes:"
+        yield from chain_lines(network, answer.proved)
+    known = "" if answer.complete else " known"
+    if len(chains) > 1 and not every_route:
+        yield f"\n{len(chains)} direct includes of {first} lead there; --all shows a chain for each."
+    if len(answer.unavoidable) == len(chains[0]) - 1:
+        yield f"\nThis is the only{known} route."
+    elif answer.unavoidable:
+        yield f"\nEvery{known} route crosses:"
+        for edge in answer.unavoidable:
+            yield from chain_lines(network, list(edge))
+    else:
+        yield "\nNo single include lies on every route."

@@ -1,0 +1,1 @@
+"""Stage 5: the static site. Templates get finished values and never walk the graph."""

@@ -1,0 +1,134 @@
+"""The lists on a file's page: what it includes and what includes it, directly or not."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import chain, islice
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from generator.analyse.cuts import dropped_by_include
+from generator.analyse.network import Count, Side
+from generator.site.addresses import link
+from generator.site.context import Link, Site
+from generator.site.paging import Listing, Question, RowGroup, paged, split
+
+# Past this many files reached by the average file, writing every indirect list out would fill gigabytes.
+# Such lists then stop at the nearest files, and a script loads the rest from the shared data.
+_MOST_PAIRS_A_FILE = 500
+_NEAREST_ROWS = 100
+
+
+class Lists(NamedTuple):
+    """One direction. `usual_evidence` is that of the direct rows that carry no mark."""
+
+    direct_count: Count
+    count: Count
+    direct: Listing
+    usual_evidence: str
+    indirect: Listing
+    left_to_script: int
+    externals: Listing | None
+
+
+class FileLists:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._network = network = site.network
+        self._include_row = site.theme.row("include_row")
+        self._name_row = site.theme.row("name_row")
+        self._row = lru_cache(maxsize=200_000)(self._render_row)
+        pairs = sum(network.down.reach[node].bit_count() for node in network.project)
+        self._writes_all = pairs <= _MOST_PAIRS_A_FILE * len(network.project)
+
+    def lists(self, node: int, side: Side) -> Lists:
+        site, network = self._site, self._network
+        page, label, name = site.addresses.pages[node], network.labels[node], side.direction.value
+        evidence = {other: network.includes[side.edge(node, other)].evidence for other in side.next[node]}
+        proved = Counter(how for how in evidence.values() if how != "likely")
+        usual = proved.most_common(1)[0][0] if proved else ""
+        further = chain.from_iterable(islice(side.levels(node), 1, None))
+        indirect = list(further if self._writes_all else islice(further, _NEAREST_ROWS))
+        count = side.count(node)
+        sure = side.sure_reach[node]
+        indirect_groups = self._by_directory(
+            page, indirect, lambda other: "" if count.sure == count.total or sure >> other & 1 else "likely"
+        )
+        asking = Listing([], 0, [], why=Question(site.addresses.keys[node], name))
+        if side.forwards:
+            title, look = f"{label} includes", Listing([], 0, [], style="directives")
+            direct_groups = [RowGroup(self._directives(page, node))]
+        else:
+            title, look = f"{label} is included by", None
+            direct_groups = self._by_directory(
+                page, evidence, lambda other: "" if evidence[other] == usual else evidence[other]
+            )
+        return Lists(
+            direct_count=side.direct_count(node),
+            count=count,
+            direct=paged(site, page, name, f"{title}, directly", split(direct_groups), look),
+            usual_evidence=usual,
+            indirect=paged(site, page, f"{name}-all", f"{title}, indirectly", split(indirect_groups), asking),
+            left_to_script=side.reach[node].bit_count() - 1 - len(evidence) - len(indirect),
+            externals=self._externals(page, node, indirect) if side.forwards else None,
+        )
+
+    def _directives(self, page: str, node: int) -> list[Markup]:
+        site, network, down = self._site, self._network, self._network.down
+        dropped = dropped_by_include(network, node)
+        certain = down.count(node).exact
+        rows = []
+        for other in network.written[node]:
+            include, label = network.includes[node, other], network.labels[other]
+            spelling = include.spelling or label
+            rows.append(
+                self._include_row(
+                    target=Link(spelling, link(page, site.addresses.pages[other])),
+                    spelled=include.spelling is not None,
+                    # A spelling such as "util.h" does not tell namesakes apart.
+                    resolved=label if label.strip("<>") not in spelling else "",
+                    line=include.line,
+                    line_href=site.outside_link(page, site.addresses.source(node, include.line)) if include.line else None,
+                    evidence=include.evidence,
+                    external=other in network.externals,
+                    itself=other == node,
+                    implied=other in dropped and other not in down.essential[node],
+                    only_route=dropped.get(other, 0).bit_count(),
+                    certain=certain,
+                    key=site.addresses.keys[other],
+                )
+            )
+        return rows
+
+    def _externals(self, page: str, node: int, indirect: list[int]) -> Listing:
+        """The external headers that come in only through other files."""
+        network, written = self._network, self._network.written
+        first = network.externals.start
+        reached = {head for tail in (*network.down.next[node], *indirect) for head in written[tail] if head >= first}
+        up = network.up
+        rows = [
+            self._row(_folder(page), other, "" if not network.likely or up.sure_reach[other] >> node & 1 else "likely")
+            for other in sorted(reached.difference(written[node]))
+        ]
+        return paged(self._site, page, "external", f"{network.labels[node]} reaches these external headers", split([RowGroup(rows)]))
+
+    def _by_directory(self, page: str, nodes: Iterable[int], mark: Callable[[int], str]) -> list[RowGroup]:
+        folder, files, directories = _folder(page), self._network.files, self._site.addresses.directories
+        grouped: dict[str | None, list[Markup]] = defaultdict(list)
+        for node in sorted(nodes):
+            grouped[files[node].directory].append(self._row(folder, node, mark(node)))
+        if grouped.keys() <= {None, ""}:
+            return [RowGroup([row for rows in grouped.values() for row in rows])]
+        groups = [
+            RowGroup(grouped[path], Link(f"{path}/" if path else "Top level", link(page, directories.get(path, directories[""]))))
+            for path in sorted(path for path in grouped if path is not None)
+        ]
+        return groups + ([RowGroup(grouped[None], Link("Directory unknown", None))] if None in grouped else [])
+
+    def _render_row(self, folder: str, node: int, mark: str) -> Markup:
+        return self._name_row(self._site.file_link(folder, node), mark)
+
+
+def _folder(page: str) -> str:
+    return page[: page.rfind("/") + 1]

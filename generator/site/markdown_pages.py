@@ -1,0 +1,108 @@
+"""Markdown with links to files: `[[Layer.hpp]]` links to one, and `![[Layer.hpp]]` embeds its picture."""
+
+import html
+import posixpath
+import re
+from pathlib import Path
+from urllib.parse import unquote
+from xml.etree.ElementTree import Element
+
+from markdown import Markdown
+from markdown.extensions.toc import TocExtension, slugify_unicode
+from markdown.inlinepatterns import InlineProcessor
+from markdown.treeprocessors import Treeprocessor
+from markupsafe import Markup
+
+from generator.graph.lookup import find_file
+from generator.graph.model import Direction
+from generator.problems import UserError, Warnings
+from generator.site.addresses import link
+from generator.site.context import Site
+from generator.site.figures import file_figure
+
+_FILE_LINK = r"(!?)\[\[([^\[\]|\n]+?)(?:\\?\|([^\[\]\n]+))?\]\]"
+_ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|/|#|$")
+# Below code spans, so that `[[nodiscard]]` in backticks stays code; above escapes and ordinary links.
+_FILE_LINK_PRIORITY = 185
+
+
+class MarkdownRenderer:
+    def __init__(self, site: Site, folder: Path, places: dict[str, str], warnings: Warnings) -> None:
+        self._site = site
+        self._folder = folder
+        self._places = places
+        self._warnings = warnings
+        self._source = ""
+
+    def render(self, text: str, source: str, is_note: bool) -> tuple[str, Markup]:
+        """The title, taken from a leading heading, and the rest. A note has no title and no anchors."""
+        self._source = source
+        anchors = [] if is_note else [TocExtension(permalink="#", slugify=slugify_unicode)]
+        markdown = Markdown(extensions=["tables", "fenced_code", "sane_lists", *anchors], output_format="html")
+        tidy = _Tidy(self, takes_title=not is_note)
+        markdown.inlinePatterns.register(_FileLinks(self, markdown), "file_links", _FILE_LINK_PRIORITY)
+        markdown.treeprocessors.register(tidy, "tidy", 6)
+        body = markdown.convert(text)
+        title = Markup(markdown.postprocessors["raw_html"].run(tidy.title)).striptags()
+        return html.unescape(title), Markup(body)
+
+    def warn(self, message: str) -> None:
+        self._warnings.append(f"{self._folder / self._source}: {message}")
+
+    def file_markup(self, name: str, option: str, embed: bool) -> Markup:
+        site, page = self._site, self._places[self._source]
+        try:
+            node = site.network.number[find_file(site.plan.graph, name).id]
+        except UserError as error:
+            self.warn(str(error))
+            return Markup("<code>{}</code>").format(name)
+        if embed and option not in ("", *(direction.value for direction in Direction)):
+            self.warn(f'a picture shows "includes" or "included-by", not "{option}"')
+        elif embed and (figure := file_figure(site, page, node, Direction(option or "includes"))):
+            return Markup(site.theme.render("embedded.html", {"figure": figure}))
+        elif embed:
+            self.warn(f'{name} has no "{option or "includes"}" picture, because no such include is known')
+        text = option if option and not embed else Markup("<code>{}</code>").format(name)
+        return Markup('<a href="{}">{}</a>').format(site.file_link(page, node).href, text)
+
+    def resolved(self, href: str) -> str:
+        """A relative link is written from the Markdown file; it must work from the page."""
+        if _ELSEWHERE.match(href):
+            return href
+        path, mark, anchor = href.partition("#")
+        source = posixpath.normpath(posixpath.join(posixpath.dirname(self._source), unquote(path)))
+        if source in self._places:
+            return link(self._places[self._source], self._places[source]) + mark + anchor
+        if not path.endswith((".html", ".json", "/")):
+            self.warn(f'the link to "{path}" leads to no file in {self._folder}')
+        return href
+
+
+class _FileLinks(InlineProcessor):
+    def __init__(self, renderer: MarkdownRenderer, markdown: Markdown) -> None:
+        super().__init__(_FILE_LINK, markdown)
+        self._renderer = renderer
+
+    def handleMatch(self, match: re.Match[str], data: str) -> tuple[str, int, int]:  # type: ignore[override]
+        markup = self._renderer.file_markup(match[2].strip(), (match[3] or "").strip(), embed=bool(match[1]))
+        return self.md.htmlStash.store(str(markup)), match.start(), match.end()
+
+
+class _Tidy(Treeprocessor):
+    def __init__(self, renderer: MarkdownRenderer, takes_title: bool) -> None:
+        super().__init__()
+        self._renderer = renderer
+        self._takes_title = takes_title
+        self.title = ""
+
+    def run(self, root: Element) -> None:
+        if self._takes_title and len(root) and root[0].tag == "h1":
+            self.title = "".join(root[0].itertext())
+            root.remove(root[0])
+        for element in root.iter():
+            for attribute in ("href", "src"):
+                if attribute in element.attrib:
+                    element.set(attribute, self._renderer.resolved(element.attrib[attribute]))
+            # Table cells are aligned by inline styles, which a content security policy blocks.
+            if alignment := re.search(r"left|center|right", element.attrib.pop("style", "")):
+                element.set("class", f"align-{alignment[0]}")

@@ -1,0 +1,57 @@
+// Pointing at a box, or focusing it, lights up its chains and shows its path and brief.
+function enableHighlight(svg) {
+  const boxes = [...svg.querySelectorAll(".im-box")];
+  const arrows = [...svg.querySelectorAll("[data-from]")];
+  const tip = element("div", { class: "im-tip", "aria-hidden": "true" });
+
+  // The browser's own tooltip would cover ours.
+  for (const title of svg.querySelectorAll("a > title")) {
+    title.parentNode.setAttribute("aria-label", title.textContent);
+    title.remove();
+  }
+
+  function light(start, near, far) {
+    const reached = new Set([String(start)]);
+    for (const box of reached) {
+      boxes[box].classList.add("im-on");
+      for (const arrow of arrows) {
+        if (arrow.dataset[near] !== box) continue;
+        arrow.classList.add("im-on");
+        reached.add(arrow.dataset[far]);
+      }
+    }
+  }
+
+  function clear() {
+    svg.classList.remove("im-lit");
+    for (const part of svg.querySelectorAll(".im-on")) part.classList.remove("im-on", "im-here");
+    tip.remove();
+  }
+
+  function show(event) {
+    clear();
+    const box = event.target.closest(".im-box");
+    if (!box) return;
+    svg.classList.add("im-lit");
+    box.classList.add("im-here");
+    light(boxes.indexOf(box), "from", "to");
+    light(boxes.indexOf(box), "to", "from");
+    const link = event.target.closest("a");
+    if (!link || link.getAttribute("aria-expanded") === "true") return;
+    const [path, brief = ""] = link.getAttribute("aria-label").split("\n");
+    tip.replaceChildren(element("b", {}, path), brief);
+    svg.after(tip);
+    placeBeside(tip, link.getBoundingClientRect());
+  }
+
+  svg.addEventListener("pointerover", show);
+  svg.addEventListener("pointerleave", clear);
+  // Tracking focus on the document keeps Chromium from making the <svg> itself a tab stop.
+  document.addEventListener("focusin", (event) => (svg.contains(event.target) ? show(event) : clear()));
+  document.addEventListener("keydown", (event) => event.key === "Escape" && clear());
+  document.addEventListener("scroll", () => {
+    if (svg.contains(document.activeElement) && tip.isConnected) show({ target: document.activeElement });
+    else tip.remove();
+  }, true);
+  svg.addEventListener("click", () => tip.remove());
+}
