@@ -55,7 +55,12 @@ def build(settings: Settings, jobs: int | None, warnings: Warnings, progress: "P
     last = cache.get(_LAST_BUILD)
     cache.close()
     unfinished = os.path.lexists(output / WORK_FOLDER)
-    if last and not unfinished and last["inputs"] == inputs and last["outputs"] == _output_state(output, last["written"]):
+    if (
+        last
+        and not unfinished
+        and last["inputs"] == inputs
+        and last["outputs"] == _output_state(output, last["written"])
+    ):
         warnings[:] = last["warnings"]
         return Report(*last["report"])._replace(rewritten=0, laid_out=0)
 

@@ -1,5 +1,6 @@
 """includemap.toml. docs/settings.md describes each key."""
 
+import os
 import tomllib
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -60,7 +61,9 @@ def load_settings(path: Path | None) -> Settings:
 
 def with_flags(settings: Settings, **flags: Any) -> Settings:
     try:
-        given = {key: _url(value, key) if key.endswith("_url") else value for key, value in flags.items() if value}
+        given: dict[str, Any] = {
+            key: _url(value, key) if key.endswith("_url") else value for key, value in flags.items() if value
+        }
     except ValueError as error:
         raise UserError(str(error)) from error
     return replace(settings, **given)
@@ -79,7 +82,7 @@ def _settings(data: dict[str, Any], base: Path) -> Settings:
         elif not isinstance(value, str):
             raise ValueError(f"{key} must be a string")
         elif key in ("output", "pages", "templates", "baseline"):
-            values[key] = base / value
+            values[key] = Path(os.path.normpath(base / value))
         else:
             values[key] = (value if key == "title" else _url(value, key)) if value else None
     settings = Settings(**values)

@@ -82,9 +82,7 @@ class Workers:
                 else:
                     yield first, waiting.pop(first).result()
         except BrokenProcessPool as error:
-            raise UserError(
-                "a worker process died, perhaps for lack of memory. Run again, or use -j 1."
-            ) from error
+            raise UserError("a worker process died, perhaps for lack of memory. Run again, or use -j 1.") from error
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         done = dict(self.batches(partial(_each, work), items))

@@ -21,14 +21,19 @@ class Accepted(NamedTuple):
     rule: str
     source: str
     target: str | None
-    count: int | None
+    pulled_in: int | None
 
 
 def baseline_json(network: Network, breaches: Iterable[Breach]) -> str:
     lines = set()
     for breach in breaches:
-        entry: dict[str, str | int | None] = {"rule": breach.rule, "from": display_path(network.files[breach.source])}
-        entry |= {"count": breach.count} if breach.target is None else {"to": display_path(network.files[breach.target])}
+        entry: dict[str, str | int | None] = {
+            "rule": breach.rule,
+            "from": display_path(network.files[breach.source]),
+        }
+        entry |= (
+            {"count": breach.pulled_in} if breach.target is None else {"to": display_path(network.files[breach.target])}
+        )
         lines.add(json.dumps(entry, ensure_ascii=False))
     return f'{{"format": {FORMAT}, "breaches": [\n' + ",\n".join(sorted(lines)) + "\n]}\n"
 
@@ -40,7 +45,12 @@ class Baseline:
             if data["format"] != FORMAT:
                 raise Unreadable(f"it has format {data['format']}, and this includemap reads format {FORMAT}")
             self.entries = [
-                Accepted(str(entry["rule"]), str(entry["from"]), entry.get("to") and str(entry["to"]), int(entry.get("count", 0)))
+                Accepted(
+                    str(entry["rule"]),
+                    str(entry["from"]),
+                    entry.get("to") and str(entry["to"]),
+                    int(entry.get("count", 0)),
+                )
                 for entry in data["breaches"]
             ]
         except (ValueError, KeyError, TypeError, AttributeError) as error:
@@ -58,7 +68,7 @@ class Baseline:
             same = _is(source, entry.source, network) and (not target or _is(target, entry.target or "", network))
             if same:
                 self.used.add(entry)
-                return (breach.count or 0) <= (entry.count or 0)
+                return (breach.pulled_in or 0) <= (entry.pulled_in or 0)
         return False
 
 

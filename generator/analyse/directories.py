@@ -56,7 +56,11 @@ def directory_tree(network: Network) -> dict[str, Directory]:
 def first_fork(tree: dict[str, Directory]) -> Directory | None:
     """The topmost directory whose parts include each other."""
     linked = [directory for directory in tree.values() if directory.between]
-    return min(linked, key=lambda directory: (len(directory.path.split("/")) * bool(directory.path), -directory.file_count), default=None)
+    return min(
+        linked,
+        key=lambda directory: (len(directory.path.split("/")) * bool(directory.path), -directory.file_count),
+        default=None,
+    )
 
 
 def layered_parts(directory: Directory) -> list[str]:

@@ -70,7 +70,9 @@ class Network:
     @cached_property
     def down(self) -> "Side":
         ours = len(self.project)
-        following = [[head for head in heads if head != tail and head < ours] for tail, heads in enumerate(self.written)]
+        following = [
+            [head for head in heads if head != tail and head < ours] for tail, heads in enumerate(self.written)
+        ]
         return Side(self, Direction.INCLUDES, following)
 
     @cached_property
@@ -145,7 +147,11 @@ class Side:
         parts = components(self.proved)
         kept_proved = _reduction(self.proved, parts, _closure(self.proved, parts))
         return [
-            [head for head in heads if head in kept_proved[tail] or (head in kept[tail] and head not in self.proved[tail])]
+            [
+                head
+                for head in heads
+                if head in kept_proved[tail] or (head in kept[tail] and head not in self.proved[tail])
+            ]
             for tail, heads in enumerate(self.next)
         ]
 

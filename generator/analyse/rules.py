@@ -12,12 +12,12 @@ from generator.settings import Rule
 
 
 class Breach(NamedTuple):
-    """`target` is None for a ceiling, which has a `count` instead."""
+    """`target` is None for a ceiling, which has `pulled_in` instead."""
 
     rule: str
     source: int
     target: int | None
-    count: int | None = None
+    pulled_in: int | None = None
 
 
 class Outcome(NamedTuple):

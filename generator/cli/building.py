@@ -1,12 +1,17 @@
 """`build`, `serve` and `patch`: the commands that write a site."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from generator.cli import console, options
 from generator.problems import plural
+
+if TYPE_CHECKING:
+    from generator.patching import Outcome
 
 
 @click.command()
@@ -37,7 +42,9 @@ def build(
         report = pipeline.build(settings, jobs, warnings, progress)
         console.warn_of_size(report, warnings)
     if not quiet:
-        click.echo("\n".join([*console.summary(report, warnings, verbose), f"Open      {settings.output / 'index.html'}"]))
+        click.echo(
+            "\n".join([*console.summary(report, warnings, verbose), f"Open      {settings.output / 'index.html'}"])
+        )
     sys.exit(1 if strict and warnings else 0)
 
 
@@ -82,18 +89,21 @@ def patch(
         raise click.UsageError("--undo and --prune exclude each other.")
     with console.reporting(strict or verbose) as warnings, console.progress_bar(quiet) as progress:
         settings = options.settings_from(config)
-        root = patching.prepare(html_root, copy)
-        if undo:
-            restored = patching.undo(root, warnings)
-            lines = [f"Restored  {plural(restored, 'page')} in {root}"]
-        else:
-            report, outcome = patching.patch(root, settings, prune, jobs, warnings, progress)
-            lines = console.summary(report, warnings, verbose)
-            lines.append(f"Patched   {plural(outcome.pages, 'page')}: {outcome.replaced:,} pictures replaced, {outcome.added:,} added")
-            if prune:
-                freed = console.megabytes(outcome.pruned_bytes)
-                lines.append(f"Pruned    {plural(outcome.pruned_files, 'file')}, saving {freed}. This cannot be undone.")
-            lines.append(f"Open      {root / 'includemap' / 'index.html'}")
+        with patching.target_in(html_root, copy, warnings) as target:
+            if undo:
+                lines = [f"Restored  {plural(patching.undo(target, warnings), 'page')} in {target.root}"]
+            else:
+                report, outcome = patching.patch(target, settings, prune, jobs, warnings, progress)
+                lines = [*console.summary(report, warnings, verbose), *_patch_summary(outcome, prune)]
+                lines.append(f"Open      {target.root / 'includemap' / 'index.html'}")
     if not quiet:
         click.echo("\n".join(lines))
     sys.exit(1 if strict and warnings else 0)
+
+
+def _patch_summary(outcome: "Outcome", prune: bool) -> Iterator[str]:
+    pictures = f"{plural(outcome.replaced, 'picture')} replaced, {outcome.added:,} added"
+    yield f"Patched   {plural(outcome.pages, 'page')}: {pictures}"
+    if prune:
+        saved = console.megabytes(outcome.pruned_bytes)
+        yield f"Pruned    {plural(outcome.pruned_files, 'file')}, saving {saved}. This cannot be undone."

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 @click.option("--write-baseline", is_flag=True, help="Write today's breaches to the baseline file.")
 @click.option("--strict", is_flag=True, help="Also fail on a warning, or a rule that could not be verified.")
 @options.config
-def check(inputs: tuple[Path, ...], baseline: Path | None, write_baseline: bool, strict: bool, config: Path | None) -> None:
+def check(
+    inputs: tuple[Path, ...], baseline: Path | None, write_baseline: bool, strict: bool, config: Path | None
+) -> None:
     """Check the rules in includemap.toml."""
     from generator.analyse.baseline import baseline_json, load_baseline
     from generator.analyse.rules import check_rule
@@ -67,11 +69,13 @@ def _outcome_lines(network: "Network", outcome: "Outcome", new: list["Breach"]) 
     for breach in new:
         source = display_path(network.files[breach.source])
         if breach.target is None:
-            yield f"  {source} pulls in {plural(breach.count or 0, 'file')}"
+            yield f"  {source} pulls in {plural(breach.pulled_in or 0, 'file')}"
             continue
         chain = breach_chain(network, breach, rule) or []
         target = display_path(network.files[breach.target])
         by_map = "; a map shows this for certain" if not chain or rests_on_likely(network, chain) else ""
-        yield f"  {source} is in a cycle through {target}" if rule.no_cycles else f"  {source} reaches {target}{by_map}"
+        yield (
+            f"  {source} is in a cycle through {target}" if rule.no_cycles else f"  {source} reaches {target}{by_map}"
+        )
         yield from (f"  {line}" for line in chain_lines(network, chain))
     yield from (f"  could not verify: {note}" for note in outcome.unverified)

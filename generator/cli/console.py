@@ -66,11 +66,13 @@ def progress_bar(quiet: bool) -> Iterator[Callable[[str, int, int], None]]:
 
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Starting", total=None)
-        yield lambda label, done, total: bar.update(task, description=label, completed=done, total=total if done else None)
+        yield lambda label, done, total: bar.update(
+            task, description=label, completed=done, total=total if done else None
+        )
 
 
 def megabytes(size: int) -> str:
-    return f"{size / 1e6:,.1f} MB"
+    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} KB"
 
 
 def warn_of_size(report: "Report", warnings: Warnings) -> None:

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 PATH = click.Path(path_type=Path)
 
 config = click.option("-c", "--config", type=PATH, help="Settings file.  [default: includemap.toml]")
-inputs = click.option("-i", "--input", "inputs", type=PATH, multiple=True, help="What to read; repeatable.  [default: input]")
+inputs = click.option(
+    "-i", "--input", "inputs", type=PATH, multiple=True, help="What to read; repeatable.  [default: input]"
+)
 jobs = click.option("-j", "--jobs", type=click.IntRange(min=1), help="Processes to use.  [default: one a core]")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the whole answer as JSON.")
 strict = click.option("--strict", is_flag=True, help="Exit with status 1 if there is any warning.")

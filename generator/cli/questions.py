@@ -23,7 +23,10 @@ def why(start: str, goal: str, inputs: tuple[Path, ...], every_route: bool, as_j
 
     with console.reporting() as warnings:
         network = options.network_from(options.settings_from(config, inputs), warnings)
-        ends = network.number[find_file(network.graph, start).id], network.number[find_file(network.graph, goal).id]
+        ends = (
+            network.number[find_file(network.graph, start).id],
+            network.number[find_file(network.graph, goal).id],
+        )
     answer = chains.why(network, *ends)
     if as_json:
         options.print_json(why_json(network, answer, every_route))

@@ -53,7 +53,9 @@ def to_mermaid(view: View, sideways: bool = False) -> str:
     rank_direction = ("RL" if sideways else "BT") if view.reversed else ("LR" if sideways else "TB")
     lines = [f"flowchart {rank_direction}", *(f"  %% {note}" for note in view.notes)]
     for number, box in enumerate(view.boxes):
-        texts = (re.sub(r"[^\w .,/+-]", lambda char: f"#{ord(char[0])};", cell.text + cell.marker) for cell in box.cells)
+        texts = (
+            re.sub(r"[^\w .,/+-]", lambda char: f"#{ord(char[0])};", cell.text + cell.marker) for cell in box.cells
+        )
         lines.append(f'  n{number}["{"<br>".join(texts)}"]')
     for arrow in view.arrows:
         includer, included = _ends(view, arrow)

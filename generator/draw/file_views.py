@@ -1,20 +1,20 @@
 """A file's picture at every level of detail, fullest first, for `fit` to choose from."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, count, islice
 
-from generator.analyse.network import Side
+from generator.analyse.network import Network, Side
 from generator.draw import folding
 from generator.draw.excerpt import Excerpt, direct_only, reduced
 from generator.draw.fit import MOST_BOXES, MOST_CELLS
-from generator.draw.view import Arrow, ArrowKind, Cell, View, make_box
+from generator.draw.view import Arrow, ArrowKind, Cell, View, make_box, shortened
 from generator.problems import plural
 
 # Up to this many files, a box each reads better than lists.
 _FEW = 12
 # Folding is not tried on more files than this: it would take long and could not fit.
 _FOLDABLE = 600
-_BEYOND_DIRECT = (44, 30, 20, 12, 6, 0)
+_STEPS_BEYOND_DIRECT = (38, 26, 17, 10, 5, 0)
 _STAR_SIZES = (20, 12, 6, 3)
 
 
@@ -25,14 +25,16 @@ def title_of(side: Side, root: int) -> str:
 
 def file_views(side: Side, root: int, depth: int | None = None) -> Iterator[View]:
     total = side.reach[root].bit_count() - 1
-    nearest = _nearest_first(side, root, depth)
     direct = len(side.next[root])
+    steps = _nearest_first(side, root, depth)
+    nearest = [node for step in steps for node in step]
     sizes = [len(nearest)] if len(nearest) <= _FOLDABLE else []
     if direct < MOST_CELLS:
-        sizes += [direct + extra for extra in _BEYOND_DIRECT if direct + extra < len(nearest)]
+        cuts = (sum(map(len, steps[: extra + 1])) for extra in _STEPS_BEYOND_DIRECT)
+        sizes += [size for size in dict.fromkeys(cuts) if size < min(len(nearest), _FOLDABLE)]
     for size in sizes:
         excerpt = reduced(side, [root, *nearest[:size]], is_cut=size < total)
-        for groups in _foldings(excerpt, may_count=size == len(nearest) or direct > MOST_BOXES):
+        for groups in _foldings(excerpt):
             yield _noted(folding.view_of(excerpt, groups, title_of(side, root)), excerpt, total)
     excerpt = direct_only(side, root, is_cut=direct < total)
     listed = [folding.twins(excerpt, excerpt.nodes[1:])] if direct < MOST_CELLS else []
@@ -40,23 +42,33 @@ def file_views(side: Side, root: int, depth: int | None = None) -> Iterator[View
         yield _noted(folding.view_of(excerpt, groups, title_of(side, root)), excerpt, total)
 
 
-def _nearest_first(side: Side, root: int, depth: int | None) -> list[int]:
-    """At equal distance, the files that lead furthest come first. Stops once there are too many to fold."""
-    nodes: list[int] = []
-    for level in islice(side.levels(root), depth):
-        nodes += sorted(level, key=lambda node: (-side.reach[node].bit_count(), node)) if nodes else level
-        if len(nodes) > _FOLDABLE:
+def _nearest_first(side: Side, root: int, depth: int | None) -> list[list[int]]:
+    """The steps in which a picture can grow: first all the direct files, then a file or a whole fan at a time.
+
+    At equal distance, files that lead further come first. Stops once there are too many to fold.
+    """
+    level = side.next[root]
+    steps, seen = [level], {root, *level}
+    for _ in islice(count(), depth and depth - 1):
+        found: list[list[int]] = []
+        for tail in level:
+            fan = [head for head in side.next[tail] if head not in seen]
+            seen.update(fan)
+            found += [fan] if len(fan) >= folding.WIDE_FAN else [[head] for head in fan]
+        steps += sorted(found, key=lambda step: (-side.reach[step[0]].bit_count() - len(step), step[0]))
+        level = [node for step in found for node in step]
+        if not level or len(seen) > _FOLDABLE + 1:
             break
-    return nodes
+    return steps
 
 
-def _foldings(excerpt: Excerpt, may_count: bool) -> Iterator[list[folding.Group]]:
-    count = len(excerpt.nodes)
-    if count <= _FEW:
+def _foldings(excerpt: Excerpt) -> Iterator[list[folding.Group]]:
+    size = len(excerpt.nodes)
+    if size <= _FEW:
         yield folding.singles(excerpt)
-    if count <= MOST_CELLS and len(groups := folding.twins(excerpt, excerpt.nodes[1:])) < MOST_BOXES:
+    if size <= MOST_CELLS and len(groups := folding.twins(excerpt, excerpt.nodes[1:])) < MOST_BOXES:
         yield groups
-    if may_count and (fans := folding.fans(excerpt)) and len(fans) < MOST_BOXES:
+    if size > MOST_BOXES // 2 and (fans := folding.fans(excerpt)) and len(fans) < MOST_BOXES:
         yield fans
 
 
@@ -75,6 +87,24 @@ def _noted(view: View, excerpt: Excerpt, total: int) -> View:
     if any(box.kind == "list" for box in view.boxes):
         view.notes.append("Files with the same arrows share a box.")
     return view
+
+
+def external_views(network: Network, root: int) -> Iterator[View]:
+    """For a file that includes nothing but external headers."""
+    heads = [head for head in network.written[root] if head != root]
+    for size in (40, 14, 6):
+        cells = tuple(Cell(shortened(network.labels[head]), head) for head in heads[:size])
+        boxes = [
+            make_box("root", (Cell(shortened(network.labels[root]), root),)),
+            make_box("list" if len(cells) > 1 else "external", cells),
+        ]
+        shown = f"; shows {size} of {len(heads):,}" if size < len(heads) else ""
+        yield View(
+            title_of(network.down, root),
+            boxes,
+            [Arrow(0, 1)],
+            notes=[f"It includes external headers only{shown}."],
+        )
 
 
 def full_view(side: Side, root: int, depth: int | None) -> View:

@@ -8,8 +8,8 @@ from generator.draw.layout import Layout, Layouts
 from generator.draw.view import View
 
 # More than this can fit a screen, but cannot be read at a glance.
-MOST_BOXES = 40
-MOST_ARROWS = 64
+MOST_BOXES = 46
+MOST_ARROWS = 70
 MOST_CELLS = 110
 
 # A layout comes out wider than its boxes packed tight, as Graphviz lines them up under each other.

@@ -10,7 +10,7 @@ from generator.draw.excerpt import Excerpt
 from generator.draw.view import Arrow, ArrowKind, Cell, View, make_box, shortened
 from generator.problems import plural
 
-_WIDE_FAN = 9
+WIDE_FAN = 9
 _SMALLEST_FOLD = 3
 _LAST_WORD = re.compile(r"(?:[A-Z][a-z0-9]+|[_-][A-Za-z0-9]+)?(?:\.\w+)?$")
 # Where arrows merge, the surest and plainest one stands for them all.
@@ -50,7 +50,7 @@ def fans(excerpt: Excerpt) -> list[Group] | None:
     folds = [
         group
         for fan in siblings.values()
-        if len(fan) >= _WIDE_FAN
+        if len(fan) >= WIDE_FAN
         for group in summarised(side.network, fan, most=6)
         if group.summary
     ]

@@ -36,7 +36,12 @@ class Layouts:
         self._recent: dict[str, Layout] = {}
 
     def of(self, view: View, sideways: bool) -> Layout:
-        shape = [box[-2:] for box in view.boxes], [arrow[:2] for arrow in view.arrows], view.reversed, sideways
+        shape = (
+            [box[-2:] for box in view.boxes],
+            [arrow[:2] for arrow in view.arrows],
+            view.reversed,
+            sideways,
+        )
         key = hashlib.blake2b(repr(shape).encode(), digest_size=16).hexdigest()
         if key in self._recent:
             layout = self._recent[key]
@@ -72,7 +77,10 @@ def _lay_out(view: View, sideways: bool) -> Layout:
     upright = not sideways or float(centres[0][1]) * _POINTS_PER_INCH >= high / 2
     y_start, y_scale = (MARGIN + high, -_POINTS_PER_INCH) if upright else (MARGIN, _POINTS_PER_INCH)
     corners = [
-        (round(MARGIN + float(x) * _POINTS_PER_INCH - box.width / 2), round(y_start + float(y) * y_scale - box.height / 2))
+        (
+            round(MARGIN + float(x) * _POINTS_PER_INCH - box.width / 2),
+            round(y_start + float(y) * y_scale - box.height / 2),
+        )
         for (x, y), box in zip(centres, view.boxes, strict=True)
     ]
     splines = {}
@@ -96,7 +104,11 @@ def _run_dot(view: View, sideways: bool) -> str:
     graph = gv.agraphnew(b"view", False, True)
     try:
         gaps = (SIDEWAYS_NODE_GAP, SIDEWAYS_RANK_GAP) if sideways else (NODE_GAP, RANK_GAP)
-        settings = {b"rankdir": b"LR" if sideways else b"TB", b"nodesep": _inches(gaps[0]), b"ranksep": _inches(gaps[1])}
+        settings = {
+            b"rankdir": b"LR" if sideways else b"TB",
+            b"nodesep": _inches(gaps[0]),
+            b"ranksep": _inches(gaps[1]),
+        }
         for name, value in settings.items():
             gv.agattr(graph, gv.AGRAPH, name, value)
         for name, value in ((b"shape", b"box"), (b"fixedsize", b"true"), (b"label", b"")):

@@ -52,12 +52,20 @@ def directory_views(network: Network, directory: Directory, parts: list[str]) ->
         boxes = [
             make_box(
                 "directory",
-                (Cell(shortened(part_label(part)), parts.index(part)), Cell(plural(directory.part_size(part), "file"))),
+                (
+                    Cell(shortened(part_label(part)), parts.index(part)),
+                    Cell(plural(directory.part_size(part), "file")),
+                ),
             )
             for part in shown
         ]
         arrows = sorted(
-            Arrow(shown.index(one), shown.index(other), "likely" if network.likely.issuperset(edges) else "", len(edges))
+            Arrow(
+                shown.index(one),
+                shown.index(other),
+                "likely" if network.likely.issuperset(edges) else "",
+                len(edges),
+            )
             for (one, other), edges in directory.between.items()
             if one in shown and other in shown
         )
@@ -66,12 +74,17 @@ def directory_views(network: Network, directory: Directory, parts: list[str]) ->
             kept = _strongest(arrows, size)
             notes.append(f"Draws {len(kept)} of {len(arrows):,} dependencies, the heaviest; the matrix has them all.")
             arrows = kept
-        yield View(f"How the parts of {directory.path or 'the project'} depend on each other", boxes, arrows, notes=notes)
+        yield View(
+            f"How the parts of {directory.path or 'the project'} depend on each other",
+            boxes,
+            arrows,
+            notes=notes,
+        )
 
 
 def _strongest(arrows: list[Arrow], size: int) -> list[Arrow]:
     """Each box's heaviest arrow, then the heaviest of the rest."""
-    heaviest = sorted(arrows, key=lambda arrow: -arrow.count)
+    heaviest = sorted(arrows, key=lambda arrow: -arrow.includes)
     kept = {next((arrow for arrow in heaviest if box in arrow[:2]), heaviest[0]) for box in range(size)}
     rest = [arrow for arrow in heaviest if arrow not in kept]
     return sorted([*kept, *rest[: max(0, 3 * size // 2 - len(kept))]])

@@ -32,14 +32,14 @@ def to_svg(drawing: Drawing, target: Targets, fold_href: str = "", link_attribut
         f"<style>{escape(style, quote=False)}</style>" if style else "",
         '<g class="im-arrows">',
     ]
-    heaviest = max((arrow.count for arrow in view.arrows), default=0)
+    heaviest = max((arrow.includes for arrow in view.arrows), default=0)
     for arrow, path in zip(view.arrows, layout.paths, strict=True):
         includer, included = (arrow.head, arrow.tail) if view.reversed else arrow[:2]
         kind = f' class="im-{arrow.kind}"' if arrow.kind else ""
         start = f'<path{kind} data-from="{includer}" data-to="{included}" d="{path}"'
-        if arrow.count:
-            weight = ceil(3 * (arrow.count / heaviest) ** 0.5) if heaviest > 3 else 1
-            parts.append(f'{start} data-weight="{weight}"><title>{arrow.count:,} includes</title></path>')
+        if arrow.includes:
+            weight = ceil(3 * (arrow.includes / heaviest) ** 0.5) if heaviest > 3 else 1
+            parts.append(f'{start} data-weight="{weight}"><title>{arrow.includes:,} includes</title></path>')
         else:
             parts.append(start + "/>")
     parts.append("</g>")
@@ -83,6 +83,10 @@ def _link(leads_to: Target, attributes: str, content: str) -> str:
 
 def _text(cell: Cell, x: int, y: int) -> str:
     # Letters outside ASCII come from fallback fonts of any width, so they are held to the measured one.
-    held = "" if cell.text.isascii() else f' textLength="{text_width(cell.text + cell.marker)}" lengthAdjust="spacingAndGlyphs"'
+    held = (
+        ""
+        if cell.text.isascii()
+        else f' textLength="{text_width(cell.text + cell.marker)}" lengthAdjust="spacingAndGlyphs"'
+    )
     marker = f"<tspan>{cell.marker}</tspan>" if cell.beyond else ""
     return f'<text x="{x}" y="{y}"{held}>{escape(cell.text, quote=False)}{marker}</text>'

@@ -51,7 +51,7 @@ class Arrow(NamedTuple):
     tail: int
     head: int
     kind: ArrowKind = ""
-    count: int = 0
+    includes: int = 0
 
 
 @dataclass

@@ -69,8 +69,8 @@ def page_stems(graph: IncludeGraph) -> dict[str, str]:
             wanted[file.id] = "files/" + "/".join(path[shared:])
     names = {"files": OutputNames(), "external": OutputNames()}
     stems = {}
-    for file_id, path in sorted(wanted.items(), key=lambda pair: (pair[1], pair[0])):
-        top, _, rest = path.partition("/")
+    for file_id, stem in sorted(wanted.items(), key=lambda pair: (pair[1], pair[0])):
+        top, _, rest = stem.partition("/")
         stems[file_id] = f"{top}/{names[top].claim(rest)}"
     return stems
 

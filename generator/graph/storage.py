@@ -27,7 +27,10 @@ def to_json(graph: IncludeGraph) -> str:
 
 def _file_entry(file: File) -> dict[str, Any]:
     entry = {key: value for key, value in file._asdict().items() if value or key in _ALWAYS_WRITTEN}
-    return entry | {"dependants_complete": file.dependants_complete, "externals_complete": file.externals_complete}
+    return entry | {
+        "dependants_complete": file.dependants_complete,
+        "externals_complete": file.externals_complete,
+    }
 
 
 def _include_entry(include: Include) -> dict[str, Any]:

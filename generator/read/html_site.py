@@ -118,8 +118,7 @@ def _read_page(data: bytes, folder: Folder, reading: _Reading) -> None:
     record = reading.record
     href = record.page or ""
     page = unpatch(data)[0]
-    if not re.search(rb"(?i)</html>|</body>|<!-- contents -->", page):
-        raise Unreadable("it is cut off, or is not a Doxygen page")
+    pages.check_whole(page)
     record.origin = folder.path(href)
     record.label = pages.title_label(page, record.name or names.decode_name(record.id).rpartition("/")[2])
     record.brief = pages.brief(page) or record.brief
@@ -169,7 +168,10 @@ def _read_unshown_pictures(site: HtmlSite, readings: list[_Reading], facts: Fact
             pictures, problems = read_best([site.folder.path(name) for name in forms])
             facts.pictures += pictures
             warnings += problems
-    for stale, cause in ((deleted, "of files that the file index no longer lists"), (left_over, "that no page shows")):
+    for stale, cause in (
+        (deleted, "of files that the file index no longer lists"),
+        (left_over, "that no page shows"),
+    ):
         if stale:
             warnings.append(
                 f"{site.folder.root}: passed over {plural(len(stale), 'stale picture')} {cause}: {some_of(stale)}. "

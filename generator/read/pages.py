@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from generator.graph.model import Direction
 from generator.graph.naming import path_ends
+from generator.problems import Unreadable
 from generator.read.facts import Link, Listed
 from generator.read.names import is_hashed, mangle, parse_link, picture_name, short_number, stem_of
 from generator.read.text import decode, plain
@@ -29,6 +30,7 @@ _EMBED = re.compile(
     rb'<(?:div class="center"|center)>\s*(?:<div class="zoom">\s*)?'
     rb'<(?:img|iframe|object)\b[^<>]*?\b(?:src|data)="([^"]+)"([^<>]*)>'
 )
+_PAGE_END = re.compile(rb"</html>|</body>", re.IGNORECASE)
 _USEMAP = re.compile(rb'usemap="#([^"]*)"')
 
 
@@ -39,6 +41,11 @@ class Embed(NamedTuple):
     source: str
     direction: Direction
     usemap: bytes | None
+
+
+def check_whole(page: bytes) -> None:
+    if not _PAGE_END.search(page, max(0, len(page) - 20_000)) and b"<!-- contents -->" not in page:
+        raise Unreadable("it is cut off, or is not a Doxygen page")
 
 
 def doxygen_version(page: bytes) -> tuple[int, int] | None:
@@ -87,14 +94,14 @@ def _link(entry: str, page_href: str) -> Link | None:
         return None
     href = html.unescape(target[1])
     if "elRef" in anchor[0]:
-        return Link(stem_of(href), href if "://" in href else _from_root(page_href, href), external=True)
+        return Link(stem_of(href), from_root(page_href, href), external=True)
     return parse_link(href)
 
 
 def embeds(page: bytes, href: str, path: str) -> Iterator[Embed]:
     """The include pictures of the page at `href`, which documents the file at `path`."""
     for match in _EMBED.finditer(page):
-        source = _from_root(href, html.unescape(decode(match[1])))
+        source = from_root(href, html.unescape(decode(match[1])))
         usemap = found[1] if (found := _USEMAP.search(match[2])) else None
         if direction := _direction(stem_of(source), stem_of(href), path, usemap):
             yield Embed(match.start(), source, direction, usemap)
@@ -116,5 +123,6 @@ def _direction(stem: str, page_stem: str, path: str, usemap: bytes | None) -> Di
     return None
 
 
-def _from_root(page_href: str, href: str) -> str:
-    return posixpath.normpath(posixpath.join(posixpath.dirname(page_href), href))
+def from_root(page_href: str, href: str) -> str:
+    """Turns a link in a page into one from the site's root."""
+    return href if "://" in href else posixpath.normpath(posixpath.join(posixpath.dirname(page_href), href))

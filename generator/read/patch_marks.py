@@ -16,7 +16,7 @@ _START = re.compile(rb"<!--includemap (\d{1,4}) ([A-Za-z0-9+/=]*)-->")
 
 
 class Mark(NamedTuple):
-    """`original` is the markup that was replaced; `linked` holds the ids that its picture linked to."""
+    """`original` is the markup that was replaced; `linked` holds its picture's links."""
 
     original: bytes = b""
     linked: tuple[str, ...] = ()
@@ -26,7 +26,11 @@ class Mark(NamedTuple):
 def wrap(markup: bytes, mark: Mark) -> bytes:
     payload = b""
     if mark != Mark():
-        fields = {"original": mark.original.decode("latin-1"), "linked": mark.linked, "direction": mark.direction}
+        fields = {
+            "original": mark.original.decode("latin-1"),
+            "linked": mark.linked,
+            "direction": mark.direction,
+        }
         payload = base64.b64encode(zlib.compress(json.dumps(fields).encode(), 9))
     return b"%s%d %s-->%s%s" % (SIGN, FORMAT, payload, markup, _END)
 

@@ -153,5 +153,7 @@ def _names_in_doubt(direct: dict[str, _Direct], external: bool) -> set[str] | No
         if known.unresolved is None or any(line.spelling[0] not in '"<' for line in known.unresolved):
             return None
         names |= {base_name(line.spelling[1:-1]) for line in known.unresolved}
-        names |= {base_name((include.spelling or "")[1:-1]) for include in known.includes if include.evidence == "likely"}
+        names |= {
+            base_name((include.spelling or "")[1:-1]) for include in known.includes if include.evidence == "likely"
+        }
     return names

@@ -23,7 +23,11 @@ def coverage(file_id: str, direction: Direction, table: Table) -> Coverage:
     own = table.own_sheet(file_id, direction)
     if own is not None and own.picture.kind == "map":
         return _from_own_map(own, table)
-    sheets = [own] if own is not None else [sheet for sheet in table.showing.get(file_id, ()) if sheet.direction is direction]
+    sheets = (
+        [own]
+        if own is not None
+        else [sheet for sheet in table.showing.get(file_id, ()) if sheet.direction is direction]
+    )
     for sheet in sheets:
         if sheet.picture.kind != "map" and not sheet.boxes[sheet.at[file_id]].truncated:
             return Coverage(True, sheet.picture.kind, externals_complete=True)
@@ -54,7 +58,9 @@ def _unnamed(sheet: Sheet, tail: int) -> int:
     if sheet.picture.edges is not None:
         return sum(start == tail and sheet.ids[head] is None for start, head in sheet.picture.edges)
     only_tail = 1 << tail
-    return sum(bits == only_tail and file_id is None for bits, file_id in zip(sheet.candidates, sheet.ids, strict=False))
+    return sum(
+        bits == only_tail and file_id is None for bits, file_id in zip(sheet.candidates, sheet.ids, strict=False)
+    )
 
 
 def _is_proved_leaf(file_id: str, direction: Direction, maps: list[Sheet], table: Table) -> bool:

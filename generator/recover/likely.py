@@ -52,7 +52,7 @@ class _Guesser:
 
     def _doubted(self, pair: Pair) -> bool:
         """Some map ranks the includer no higher than the included, or has room for both and shows one."""
-        for forwards, tail, head in ((True, *pair), (False, *reversed(pair))):
+        for forwards, (tail, head) in ((True, pair), (False, pair[::-1])):
             sheets = (sheet for sheet in self._table.showing[tail] if sheet.forwards is forwards)
             for sheet in islice(sheets, _PICTURES_CONSULTED):
                 if head not in sheet.at:

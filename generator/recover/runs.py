@@ -76,7 +76,13 @@ def _without_copies(pictures: list[Picture], identity: Identity, warnings: Warni
 
 
 def _fullest_first(picture: Picture) -> tuple[str, str, int, bool, str]:
-    return picture.root or "", str(picture.direction), _TRUST[picture.kind], not picture.numbered, picture.origin
+    return (
+        picture.root or "",
+        str(picture.direction),
+        _TRUST[picture.kind],
+        not picture.numbered,
+        picture.origin,
+    )
 
 
 def _same_graph(one: Picture, other: Picture, identity: Identity) -> bool:
@@ -98,9 +104,7 @@ def _check_one_style(pictures: list[Picture], identity: Identity, warnings: Warn
     new = [picture.origin for picture in maps if picture.edges]
     if new and len(new) < len(maps):
         old = [picture.origin for picture in maps if not picture.edges]
-        warnings.append(
-            f"the maps come from two Doxygen versions: {old[0]} is from before 1.9.7, and {new[0]} is not"
-        )
+        warnings.append(f"the maps come from two Doxygen versions: {old[0]} is from before 1.9.7, and {new[0]} is not")
 
 
 def _check_folders_connect(pictures: list[Picture], facts: Facts, identity: Identity, warnings: Warnings) -> None:

@@ -46,9 +46,7 @@ class Sheet:
         self.ordered = picture.numbered and picture.edges is None
         listed = picture.boxes
         self.boxes = sorted(listed, key=lambda box: box.number) if self.ordered else listed
-        self.ids: list[str | None] = [
-            identity.of(box.link, box.label) if box.link else None for box in self.boxes
-        ]
+        self.ids: list[str | None] = [identity.of(box.link, box.label) if box.link else None for box in self.boxes]
         self.ids[0] = self.root
         self.at: dict[str, int] = {}
         for position, file_id in enumerate(self.ids):

@@ -33,9 +33,7 @@ class Table:
     @cached_property
     def shows_grandchildren(self) -> bool:
         """Whether some picture has a box that is not a direct child of its root."""
-        return any(
-            self.verdict(sheet.pair(0, head)) is False for sheet in self.sheets for head in range(1, len(sheet))
-        )
+        return any(self.verdict(sheet.pair(0, head)) is False for sheet in self.sheets for head in range(1, len(sheet)))
 
     def prove(self, pair: Pair, sheet: Sheet) -> None:
         if pair not in self.proved:

@@ -55,7 +55,9 @@ class Addresses:
 
     def source(self, node: int, line: int | None = None) -> str | None:
         start, anchor = self.source_template(node) or (None, "")
-        return start + anchor.replace("{line}", str(line)).replace("{00line}", f"{line:05}") if start and line else start
+        return (
+            start + anchor.replace("{line}", str(line)).replace("{00line}", f"{line:05}") if start and line else start
+        )
 
     def source_template(self, node: int) -> tuple[str, str] | None:
         """The file's source, and the anchor of a line in it. The repository comes before Doxygen's listing."""

@@ -67,7 +67,10 @@ def architecture(site: Site, page: str, directory: Directory) -> Architecture | 
     anchors = {pair: f"im-cell-{place[pair[0]]}-{place[pair[1]]}" for pair in between}
     pages = split(
         RowGroup(
-            [row(site.file_link(page, tail), site.file_link(page, head), (tail, head) in network.likely) for tail, head in between[pair]],
+            [
+                row(site.file_link(page, tail), site.file_link(page, head), (tail, head) in network.likely)
+                for tail, head in between[pair]
+            ],
             Link(f"{part_label(pair[0])} → {part_label(pair[1])}", None),
             anchors[pair],
         )

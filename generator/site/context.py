@@ -75,7 +75,9 @@ class Site:
     def breadcrumb(self, page: str, directory: str | None) -> list[Link]:
         names = [name for name in (directory or "").split("/") if name]
         paths = ("/".join(names[: depth + 1]) for depth in range(len(names)))
-        return [Link(name, link(page, self.addresses.directories[path])) for name, path in zip(names, paths, strict=True)]
+        return [
+            Link(name, link(page, self.addresses.directories[path])) for name, path in zip(names, paths, strict=True)
+        ]
 
     def write_page(self, page: str, template: str, title: str, **values: Any) -> None:
         site_url = self.settings.site_url

@@ -58,7 +58,9 @@ def file_figure(site: Site, page: str, node: int, direction: Direction) -> Figur
     return figure_of(drawing, file_targets(site, page), lists, link(page, dot))
 
 
-def overview_figure(site: Site, page: str, drawing: Drawing, targets_from: Callable[[str], Targets], name: str) -> Figure:
+def overview_figure(
+    site: Site, page: str, drawing: Drawing, targets_from: Callable[[str], Targets], name: str
+) -> Figure:
     dot = f"graphs/{name}.dot"
     site.put(dot, to_dot(drawing.view, targets_from(dot), drawing.layout.sideways))
     return figure_of(drawing, targets_from(page), dot=link(page, dot))

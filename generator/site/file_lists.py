@@ -24,7 +24,7 @@ class Lists(NamedTuple):
     """One direction. `usual_evidence` is that of the direct rows that carry no mark."""
 
     direct_count: Count
-    count: Count
+    all_count: Count
     direct: Listing
     usual_evidence: str
     indirect: Listing
@@ -66,7 +66,7 @@ class FileLists:
             )
         return Lists(
             direct_count=side.direct_count(node),
-            count=count,
+            all_count=count,
             direct=paged(site, page, name, f"{title}, directly", split(direct_groups), look),
             usual_evidence=usual,
             indirect=paged(site, page, f"{name}-all", f"{title}, indirectly", split(indirect_groups), asking),
@@ -89,7 +89,9 @@ class FileLists:
                     # A spelling such as "util.h" does not tell namesakes apart.
                     resolved=label if label.strip("<>") not in spelling else "",
                     line=include.line,
-                    line_href=site.outside_link(page, site.addresses.source(node, include.line)) if include.line else None,
+                    line_href=site.outside_link(page, site.addresses.source(node, include.line))
+                    if include.line
+                    else None,
                     evidence=include.evidence,
                     external=other in network.externals,
                     itself=other == node,
@@ -108,10 +110,20 @@ class FileLists:
         reached = {head for tail in (*network.down.next[node], *indirect) for head in written[tail] if head >= first}
         up = network.up
         rows = [
-            self._row(_folder(page), other, "" if not network.likely or up.sure_reach[other] >> node & 1 else "likely")
+            self._row(
+                _folder(page),
+                other,
+                "" if not network.likely or up.sure_reach[other] >> node & 1 else "likely",
+            )
             for other in sorted(reached.difference(written[node]))
         ]
-        return paged(self._site, page, "external", f"{network.labels[node]} reaches these external headers", split([RowGroup(rows)]))
+        return paged(
+            self._site,
+            page,
+            "external",
+            f"{network.labels[node]} reaches these external headers",
+            split([RowGroup(rows)]),
+        )
 
     def _by_directory(self, page: str, nodes: Iterable[int], mark: Callable[[int], str]) -> list[RowGroup]:
         folder, files, directories = _folder(page), self._network.files, self._site.addresses.directories
@@ -121,7 +133,10 @@ class FileLists:
         if grouped.keys() <= {None, ""}:
             return [RowGroup([row for rows in grouped.values() for row in rows])]
         groups = [
-            RowGroup(grouped[path], Link(f"{path}/" if path else "Top level", link(page, directories.get(path, directories[""]))))
+            RowGroup(
+                grouped[path],
+                Link(f"{path}/" if path else "Top level", link(page, directories.get(path, directories[""]))),
+            )
             for path in sorted(path for path in grouped if path is not None)
         ]
         return groups + ([RowGroup(grouped[None], Link("Directory unknown", None))] if None in grouped else [])

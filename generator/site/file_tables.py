@@ -28,7 +28,11 @@ def file_table(
         if directories:
             target = site.addresses.directories.get(file.directory) if file.directory else None
             directory = Link(file.directory or ("unknown" if file.path is None else ""), target and link(page, target))
-        counts = [*([] if external else [spot.includes]), spot.dependants, *([spot.sources] if spot.sources else [])]
+        counts = [
+            *([] if external else [spot.includes]),
+            spot.dependants,
+            *([spot.sources] if spot.sources else []),
+        ]
         brief = file.brief or ""
         brief = brief if len(brief) <= _LONGEST_BRIEF else brief[:_LONGEST_BRIEF] + "…"
         rows.append(row(site.file_link(page, node), brief, directory, counts, network.is_isolated(node)))

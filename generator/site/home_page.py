@@ -65,7 +65,12 @@ def write_home(site: Site, cuts: list[Cut], introduction: Document | None) -> No
         most_depended_on=_bars(site, network.up),
         pulls_in_most=_bars(site, network.down),
         largest_cuts=[
-            Bar(site.file_link(HOME, tail), f"{pairs:,}", 100 * pairs // certain[0].pairs, site.file_link(HOME, head))
+            Bar(
+                site.file_link(HOME, tail),
+                f"{pairs:,}",
+                100 * pairs // certain[0].pairs,
+                site.file_link(HOME, head),
+            )
             for (tail, head), pairs, *_ in certain
         ],
     )
@@ -73,7 +78,9 @@ def write_home(site: Site, cuts: list[Cut], introduction: Document | None) -> No
 
 def _mapped(site: Site) -> list[int]:
     network = site.network
-    own = [node for node in network.project if network.files[node].known_from or network.files[node].dependants_complete]
+    own = [
+        node for node in network.project if network.files[node].known_from or network.files[node].dependants_complete
+    ]
     return sorted(own, key=lambda node: -network.down.count(node).total)
 
 
@@ -86,7 +93,11 @@ def _mapped_file(site: Site, node: int) -> MappedFile:
 def _lead(site: Site, mapped: list[int]) -> Lead | None:
     network, fork = site.network, first_fork(site.tree)
     if fork and not mapped and len(fork.between) > 2:
-        heading = f"How the parts of {fork.path}/ depend on each other" if fork.path else "How the directories depend on each other"
+        heading = (
+            f"How the parts of {fork.path}/ depend on each other"
+            if fork.path
+            else "How the directories depend on each other"
+        )
         return Lead(heading, Link("Matrix and other levels", "architecture.html"), directory_figure(site, HOME, fork))
     candidates = [node for node in mapped if network.down.next[node]] or network.project
     node = max(candidates, key=lambda node: network.down.count(node).total, default=None)

@@ -43,7 +43,10 @@ def write_hotspots(site: Site, cuts: list[Cut]) -> None:
 
 def _cut_table(site: Site, name: str, cuts: list[Cut]) -> Listing:
     network, row = site.network, site.theme.row("cut_row")
-    dropped = {tail: {head: bits.bit_count() for head, bits in dropped_by_include(network, tail).items()} for tail in {cut.edge[0] for cut in cuts}}
+    dropped = {
+        tail: {head: bits.bit_count() for head, bits in dropped_by_include(network, tail).items()}
+        for tail in {cut.edge[0] for cut in cuts}
+    }
     rows = []
     for rank, cut in enumerate(cuts):
         tail, head = cut.edge

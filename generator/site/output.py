@@ -102,13 +102,17 @@ def owned_files(output: Path) -> set[str]:
             raise UserError(f"{path} has format {data['format']}, from a newer includemap. Upgrade this one.")
         return {name for name in data["files"] if _may_be_ours(name)}
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise UserError(f"{path} is damaged, so it is unknown which files are ours. Build into an empty folder.") from error
+        raise UserError(
+            f"{path} is damaged, so it is unknown which files are ours. Build into an empty folder."
+        ) from error
 
 
 def _may_be_ours(name: str) -> bool:
     """A list that someone has edited must not lead outside the folder, or into .git."""
     parts = name.replace("\\", "/").split("/")
-    return name == ".nojekyll" or all(part and part[0] != "." and ":" not in part and "\0" not in part for part in parts)
+    return name == ".nojekyll" or all(
+        part and part[0] != "." and ":" not in part and "\0" not in part for part in parts
+    )
 
 
 def publish(output: Path, scratch: Path, staging: Path, written: Collection[str]) -> int:

@@ -84,19 +84,37 @@ def further_page(page: str, name: str, number: int) -> str:
     return f"{page.removesuffix('.html')}~{name}-{number}.html"
 
 
-def paged(site: Site, page: str, name: str, title: str, pages: list[list[RowGroup]], look: Listing | None = None) -> Listing:
+def paged(
+    site: Site, page: str, name: str, title: str, pages: list[list[RowGroup]], look: Listing | None = None
+) -> Listing:
     """Writes the further pages, and returns the part for the first."""
     total = sum(len(group.rows) for groups in pages for group in groups)
     further = [further_page(page, name, number) for number in range(2, len(pages) + 1)]
-    first = (look or Listing([], 0, []))._replace(groups=pages[0], total=total, further=[link(page, path) for path in further])
+    first = (look or Listing([], 0, []))._replace(
+        groups=pages[0], total=total, further=[link(page, path) for path in further]
+    )
     for number, (path, groups) in enumerate(zip(further, pages[1:], strict=True), start=2):
         listing = first._replace(groups=groups, script=None)
-        site.write_page(path, "further.html", title, listing=listing, why=listing.why, number=number, back=link(path, page))
+        site.write_page(
+            path,
+            "further.html",
+            title,
+            listing=listing,
+            why=listing.why,
+            number=number,
+            back=link(path, page),
+        )
     return first
 
 
 def table(
-    site: Site, page: str, name: str, title: str, columns: tuple[Column, ...], rows: list[Markup], first_rows: int = 100
+    site: Site,
+    page: str,
+    name: str,
+    title: str,
+    columns: tuple[Column, ...],
+    rows: list[Markup],
+    first_rows: int = 100,
 ) -> Listing:
     """A table longer than its first page also gets all its rows as a script, for sorting and filtering."""
     first_bytes = _HEADING_BYTES + min(sum(map(len, rows[:first_rows])), 2 * _FIRST_BYTES)

@@ -43,9 +43,11 @@ def _report(site: Site, number: int, rule: Rule, baseline: Baseline | None) -> R
     rows: dict[bool, list[Markup]] = {True: [], False: []}
     for breach in outcome.breaches:
         accepted = bool(baseline and baseline.accepts(network, breach))
-        chain = breach_chain(network, breach, rule) or [node for node in (breach.source, breach.target) if node is not None]
+        chain = breach_chain(network, breach, rule) or [
+            node for node in (breach.source, breach.target) if node is not None
+        ]
         links = [site.file_link(PAGE, node) for node in chain]
-        rows[accepted].append(row(links, breach.count, rests_on_likely(network, chain), accepted))
+        rows[accepted].append(row(links, breach.pulled_in, rests_on_likely(network, chain), accepted))
     pages = split([RowGroup(rows[False] + rows[True])], _ALL_RULES_BYTES // len(site.settings.rules))
     breaches = paged(site, PAGE, f"breaches-of-{number}", rule.name, pages, Listing([], 0, [], style="chains"))
     return RuleReport(rule.name, describe(rule), len(rows[False]), breaches, tuple(outcome.unverified))

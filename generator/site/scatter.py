@@ -54,7 +54,9 @@ def scatter(site: Site, page: str, spots: list[Hotspot]) -> Chart | None:
         label = shortened(file.text)
         width = text_width(label)
         start = x + 9 if x + 9 + width <= RIGHT else x - 9 - width
-        crowded = any(abs(y - at) < 16 and start < end + 14 and begin < start + width + 14 for begin, end, at in labelled)
+        crowded = any(
+            abs(y - at) < 16 and start < end + 14 and begin < start + width + 14 for begin, end, at in labelled
+        )
         if len(points) < 3 * _MOST_LABELS and len(labelled) < _MOST_LABELS and not crowded:
             labelled.append((start, start + width, y))
         else:

@@ -18,8 +18,14 @@ def write_shared_data(site: Site) -> None:
                 network.labels[node],
                 display_path(file),
                 (file.brief or "")[:_LONGEST_BRIEF],
-                sum(flag << bit for bit, flag in enumerate((file.complete, file.externals_complete, file.dependants_complete))),
-                [[network.number[include.included], int(include.evidence == "likely"), include.line or 0] for include in includes],
+                sum(
+                    flag << bit
+                    for bit, flag in enumerate((file.complete, file.externals_complete, file.dependants_complete))
+                ),
+                [
+                    [network.number[include.included], int(include.evidence == "likely"), include.line or 0]
+                    for include in includes
+                ],
                 [network.number[other] for other in file.also_reaches],
                 addresses.source_template(node) if any(include.line for include in includes) else None,
                 addresses.doxygen(node),

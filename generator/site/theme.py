@@ -16,7 +16,19 @@ from generator.site.theme_folder import THEME
 _PICTURE_STYLES = ("graph", "figure")
 _SITE_STYLES = ("colours", "base", "header", "file", "lists", "overview", "prose", *_PICTURE_STYLES, "print")
 _PICTURE_SCRIPTS = ("dom", "data", "highlight", "folds", "fullscreen", "figure")
-_SITE_SCRIPTS = (*_PICTURE_SCRIPTS, "match", "picker", "search", "tabs", "routes", "answers", "tree", "rest", "table", "reveal")
+_SITE_SCRIPTS = (
+    *_PICTURE_SCRIPTS,
+    "match",
+    "picker",
+    "search",
+    "tabs",
+    "routes",
+    "answers",
+    "tree",
+    "rest",
+    "table",
+    "reveal",
+)
 
 
 class Theme:
@@ -67,7 +79,9 @@ class Theme:
             if not (folder := self._settings.templates):
                 raise
             frames = traceback.extract_tb(error.__traceback__)
-            places = [f"{frame.filename}:{frame.lineno}" for frame in frames if Path(frame.filename).is_relative_to(folder)]
+            places = [
+                f"{frame.filename}:{frame.lineno}" for frame in frames if Path(frame.filename).is_relative_to(folder)
+            ]
             if not places and not isinstance(error, jinja2.TemplateError | UnicodeError | AttributeError):
                 raise
             where = places[-1] if places else folder / template

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+# `make build` builds the sample in input/. `make build INPUT=path/to/html` builds yours.
+SOURCE := $(if $(INPUT),"$(INPUT)",--config input/includemap.toml)
+
+.PHONY: build site serve test tests lint format bench programs
+
+build site: $(VENV)/installed
+	$(BIN)/includemap build $(SOURCE)
+
+serve: $(VENV)/installed
+	$(BIN)/includemap serve $(SOURCE)
+
+test tests: $(VENV)/installed-dev programs
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict generator
+
+format: $(VENV)/installed-dev
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+bench: $(VENV)/installed-dev programs
+	$(BIN)/python -m benchmarks $(BENCH)
+
+programs:
+	@sh tests/install-programs.sh
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+$(VENV)/installed-dev: $(VENV)/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@

@@ -1,0 +1,41 @@
+"""`patch -o COPY`: makes the copy to work on."""
+
+import os
+import shutil
+from pathlib import Path
+
+from generator.problems import UserError
+from generator.read.patch_record import RECORD, SITE_FOLDER
+
+# Marks a copy that is not finished, so that a killed run can be repeated.
+_UNFINISHED = ".includemap-copying"
+
+
+def copy_site(source: Path, copy: Path, site: Path) -> None:
+    """Links are copied as links, dangling or not. `site` is the way from either folder to its HTML root."""
+    real_source, real_copy = Path(os.path.realpath(source)), Path(os.path.realpath(copy))
+    if real_source.is_relative_to(real_copy) or real_copy.is_relative_to(real_source):
+        raise UserError(f"{copy} and {source} overlap. Give a separate folder, or leave out -o to patch in place.")
+    earlier = (copy / _UNFINISHED).exists() or (copy / site / SITE_FOLDER / RECORD).exists()
+    if copy.exists() and not earlier and (not copy.is_dir() or any(copy.iterdir())):
+        raise UserError(f"{copy} is not empty, and is not an earlier patched copy. Give a new folder.")
+    copy.mkdir(parents=True, exist_ok=True)
+    (copy / _UNFINISHED).touch()
+    _copy_over(source, copy)
+
+
+def finish_copy(copy: Path) -> None:
+    (copy / _UNFINISHED).unlink(missing_ok=True)
+
+
+def _copy_over(source: Path, copy: Path) -> None:
+    """Unlike `copytree`, never writes through a link that an earlier copy left, and makes folders writable."""
+    for entry in os.scandir(source):
+        target = copy / entry.name
+        if target.is_symlink() or target.is_file():
+            target.unlink()
+        if entry.is_dir(follow_symlinks=False):
+            target.mkdir(exist_ok=True)
+            _copy_over(Path(entry.path), target)
+        elif entry.is_symlink() or entry.is_file():
+            shutil.copy2(entry.path, target, follow_symlinks=False)

@@ -1,0 +1,80 @@
+"""Finds where a page's include pictures are, or would be, and splices ours in. All offsets are in bytes."""
+
+import re
+from typing import NamedTuple
+
+from generator.graph.model import Direction
+from generator.problems import Unreadable
+from generator.read.pages import Embed, find_include_list
+
+_DIV = re.compile(rb"<div\b|</div\s*>")
+_TEXTBLOCK = b'<div class="textblock">'
+_CONTENTS = re.compile(rb'<div class="contents">(?:\s*<p>(?:(?!</p>).)*#details">[^<]*</a></p>)?', re.DOTALL)
+_HEAD_END = re.compile(rb"</head\s*>", re.IGNORECASE)
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    markup: bytes
+
+
+class Span(NamedTuple):
+    """An old picture: its image up to `image_end`, then its image map, if any, up to `end`."""
+
+    start: int
+    image_end: int
+    end: int
+
+
+def old_picture(page: bytes, embed: Embed) -> Span:
+    image_end = end = _div_end(page, embed.start)
+    if embed.usemap is not None:
+        image_map = re.compile(rb'\s*(?:<!--[^<>]*-->\s*)?<map name="%s"' % re.escape(embed.usemap))
+        if opening := image_map.match(page, image_end):
+            end = page.find(b"</map>", opening.end()) + len(b"</map>")
+            if end < opening.end() or _DIV.search(page, opening.end(), end):
+                raise Unreadable("its image map is not closed")
+    if len(re.findall(rb"<(?:img|iframe|object)\b", page[embed.start : image_end])) != 1:
+        raise Unreadable("the markup around its picture is not Doxygen's")
+    return Span(embed.start, image_end, end)
+
+
+def place_for(page: bytes, direction: Direction, other: Embed | None) -> int:
+    """Where Doxygen would have put the picture: beside the other one, else after the #include list."""
+    if other is not None and (wrapper := page.rfind(_TEXTBLOCK, 0, other.start)) >= 0:
+        wrapper_end = _div_end(page, wrapper)
+        if wrapper_end > other.start:
+            return wrapper if direction is Direction.INCLUDES else wrapper_end
+    if listed := find_include_list(page):
+        return _div_end(page, listed.start())
+    if contents := _CONTENTS.search(page):
+        return contents.end()
+    raise Unreadable('it has no <div class="contents"> to put a picture in')
+
+
+def place_for_assets(page: bytes, first_block: int) -> int:
+    head_end = _HEAD_END.search(page, 0, first_block)
+    return head_end.start() if head_end else first_block
+
+
+def apply(page: bytes, edits: list[Edit]) -> bytes:
+    """Edits at one offset keep their order."""
+    parts, done = [], 0
+    for start, end, markup in sorted(edits, key=lambda edit: edit.start):
+        if start < done:
+            raise Unreadable("its pictures overlap")
+        parts += [page[done:start], markup]
+        done = end
+    return b"".join([*parts, page[done:]])
+
+
+def _div_end(page: bytes, start: int) -> int:
+    if not page.startswith(b"<div", start):
+        raise Unreadable("the markup around its picture is not Doxygen's")
+    depth = 0
+    for tag in _DIV.finditer(page, start):
+        depth += 1 if tag[0] == b"<div" else -1
+        if depth == 0:
+            return tag.end()
+    raise Unreadable("a <div> in it is not closed")

@@ -1,0 +1,122 @@
+"""Patches or restores one Doxygen page, in a single step each."""
+
+import html
+import os
+import re
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from generator.draw.fit import Frame
+from generator.graph.model import Direction, File
+from generator.patch import editing
+from generator.patch.blocks import Blocks
+from generator.patch.captions import NAME
+from generator.problems import Unreadable
+from generator.read.pages import Embed, check_whole, embeds, from_root
+from generator.read.patch_marks import Mark, unpatch, wrap
+from generator.read.patch_record import SITE_FOLDER
+from generator.read.text import decode, read_bytes
+from generator.site.addresses import root_of
+from generator.site.figures import PAGE_FRAME
+from generator.site.output import replace_file
+from generator.site.session import Desk
+
+# What a 1,440 px window leaves beside a tree view and a page outline, or under doxygen-awesome-css.
+_NARROW_FRAME = Frame(900, PAGE_FRAME.height)
+_NARROW_SIGNS = (b'id="side-nav"', b"doxygen-awesome")
+_HREF = re.compile(r'href="([^"#][^"]*)"')
+
+
+class Patch(NamedTuple):
+    root: Path
+    captions: dict[Direction, str]
+    prune: bool
+
+
+class Patched(NamedTuple):
+    """`replaced` holds the old images' paths from the root."""
+
+    page: str
+    replaced: tuple[str, ...] = ()
+    added: int = 0
+    warning: str | None = None
+
+
+def patch_page(patch: Patch, desk: Desk, file_id: str) -> Patched:
+    file = desk.site.plan.graph.by_id[file_id]
+    href = file.doxygen_page or ""
+    try:
+        path = own_file(patch.root, href)
+        data, outcome = _patched(read_bytes(str(path)), file, patch, _blocks(desk))
+        replace_file(path, data, desk.scratch)
+    except Unreadable as error:
+        return Patched(href, warning=f"{patch.root / href}: left as it is, because {error}")
+    except PermissionError as error:
+        return Patched(href, warning=f"{patch.root / href}: left as it is: {error.strerror}")
+    return outcome
+
+
+def restore_page(root: Path, href: str, scratch: Path) -> bool:
+    """A page holds its own old markup, so one that Doxygen has written again is simply left alone."""
+    path = root / href
+    if not path.is_file() or not _lies_in(root, href):
+        return False
+    return replace_file(path, unpatch(read_bytes(str(path)))[0], scratch)
+
+
+def own_file(root: Path, href: str) -> Path:
+    if not _lies_in(root, href):
+        raise Unreadable("it is a symbolic link, or lies behind one")
+    return root / href
+
+
+def _lies_in(root: Path, href: str) -> bool:
+    real = os.path.realpath(root)
+    return not os.path.isabs(href) and os.path.realpath(root / href) == os.path.join(real, *href.split("/"))
+
+
+@lru_cache(maxsize=1)
+def _blocks(desk: Desk) -> Blocks:
+    return Blocks(desk.site)
+
+
+def _patched(data: bytes, file: File, patch: Patch, blocks: Blocks) -> tuple[bytes, Patched]:
+    href = file.doxygen_page or ""
+    page, marks = unpatch(data)
+    check_whole(page)
+    frame = _NARROW_FRAME if any(sign in page for sign in _NARROW_SIGNS) else PAGE_FRAME
+    found = list(embeds(page, href, file.known_path))
+    edits = []
+    for direction in Direction:
+        own = [embed for embed in found if embed.direction is direction]
+        for embed in own:
+            start, image_end, end = editing.old_picture(page, embed)
+            # Once pruned, the old picture's links survive only in the mark.
+            kept = next((mark.linked for mark in marks if mark.direction == direction.value), None)
+            linked = _old_links(page[image_end:end], href, embed, patch.root) if kept is None else kept
+            mark = Mark(page[start : image_end if patch.prune else end], linked, direction.value)
+            markup = blocks.render(file.id, direction, href, frame, linked, None) or b""
+            edits.append(editing.Edit(start, end, wrap(markup, mark)))
+        heading = patch.captions[direction].replace(NAME, file.name)
+        if not own and (added := blocks.render(file.id, direction, href, frame, (), heading)):
+            place = editing.place_for(page, direction, found[0] if found else None)
+            edits.append(editing.Edit(place, place, wrap(added, Mark())))
+    outcome = Patched(href, tuple(embed.source for embed in found), len(edits) - len(found))
+    if edits:
+        assets = f"{root_of(href)}{SITE_FOLDER}/assets/picture"
+        tags = f'<link href="{assets}.css" rel="stylesheet"/><script src="{assets}.js" defer="defer"></script>'
+        place = editing.place_for_assets(page, min(edit.start for edit in edits))
+        edits.insert(0, editing.Edit(place, place, wrap(tags.encode(), Mark())))
+    return editing.apply(page, edits), outcome
+
+
+def _old_links(image_map: bytes, href: str, embed: Embed, root: Path) -> tuple[str, ...]:
+    """From the site's root. A bitmap's links are in the page; an SVG has its own."""
+    markup, base = image_map, href
+    if embed.source.endswith(".svg") and not embed.source.startswith((".", "/")):
+        with suppress(Unreadable):
+            markup, base = read_bytes(str(root / embed.source)), embed.source
+    links = {from_root(base, html.unescape(found)) for found in _HREF.findall(decode(markup))}
+    return tuple(sorted(found for found in links if not found.endswith((".js", ".svg"))))

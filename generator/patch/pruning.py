@@ -1,0 +1,34 @@
+"""Deletes the files of the pictures that were replaced."""
+
+import os
+import posixpath
+from collections.abc import Iterable
+
+from generator.read.folders import Folder
+
+_COMPANIONS = (".map", ".md5", ".dot", "_org.svg")
+
+
+def prune(folder: Folder, images: Iterable[str]) -> tuple[int, int]:
+    """Returns how many files were deleted, and their size."""
+    doomed = {
+        name
+        for image in images
+        for name in (image, *(posixpath.splitext(image)[0] + ending for ending in _COMPANIONS))
+        if name in folder.files
+    }
+    # Packagers replace identical files by links, so another graph may rest on one of these.
+    needed = {
+        os.path.realpath(folder.path(name))
+        for name in folder.files
+        if name not in doomed and os.path.islink(folder.path(name))
+    }
+    root = os.path.realpath(folder.root)
+    count = size = 0
+    for name in sorted(doomed):
+        path = os.path.join(root, *name.split("/"))
+        if path not in needed and os.path.realpath(os.path.dirname(path)) == os.path.dirname(path):
+            size += os.lstat(path).st_size
+            os.unlink(path)
+            count += 1
+    return count, size

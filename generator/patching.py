@@ -1,0 +1,137 @@
+"""`patch`, joined: build the site under includemap/, record the pages, then patch them one by one."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from generator import pipeline
+from generator.patch.captions import captions
+from generator.patch.copying import copy_site, finish_copy
+from generator.patch.pages import Patch, patch_page, restore_page
+from generator.patch.pruning import prune as prune_files
+from generator.problems import Unreadable, UserError, Warnings, some_of
+from generator.read.folders import MANIFEST, Folder, list_folders
+from generator.read.html_site import HtmlSite, find_site
+from generator.read.inputs import is_pruned
+from generator.read.patch_record import RECORD, SITE_FOLDER, PatchRecord, read_patch_record
+from generator.settings import Settings
+from generator.site.output import exclusive_work_folder, owned_files, remove_files, replace_file
+from generator.site.session import Progress
+from generator.workers import Workers
+
+_OLDEST_DOXYGEN = (1, 8)
+
+
+class Target(NamedTuple):
+    """The Doxygen site to work on, and all the folders that the user's path holds."""
+
+    site: HtmlSite
+    folders: list[Folder]
+
+    @property
+    def root(self) -> Path:
+        return Path(self.site.folder.root)
+
+
+class Outcome(NamedTuple):
+    pages: int
+    replaced: int
+    added: int
+    pruned_files: int
+    pruned_bytes: int
+
+
+@contextmanager
+def target_in(given: Path, copy: Path | None, warnings: Warnings) -> Iterator[Target]:
+    target = _find_target(given, [] if copy else warnings)
+    if copy is None:
+        yield target
+        return
+    copy_site(given, copy, target.root.relative_to(given))
+    yield _find_target(copy, warnings)
+    finish_copy(copy)
+
+
+def _find_target(given: Path, warnings: Warnings) -> Target:
+    folders = list_folders([given], warnings) if given.is_dir() else []
+    sites = [site for folder in folders if (site := find_site(folder))]
+    if not sites:
+        raise UserError(f"{given} holds no Doxygen pages for files. Give the folder with Doxygen's index.html.")
+    if len(sites) > 1:
+        raise UserError(f"{given} holds several sites: {some_of([site.folder.root for site in sites])}. Give one.")
+    target = Target(sites[0], folders)
+    if (version := target.site.version) and version < _OLDEST_DOXYGEN:
+        raise UserError(
+            f"{target.root} was made by Doxygen {version[0]}.{version[1]}, and only the pages of 1.8 and later can "
+            "be patched. `includemap build` reads it."
+        )
+    if not target.root.resolve().is_relative_to(given.resolve()) or (target.root / SITE_FOLDER).is_symlink():
+        raise UserError(
+            f"{target.root / SITE_FOLDER} is or lies behind a symbolic link, which patch never writes through."
+        )
+    return target
+
+
+def patch(
+    target: Target, settings: Settings, prune: bool, jobs: int | None, warnings: Warnings, progress: Progress
+) -> tuple[pipeline.Report, Outcome]:
+    root = target.root
+    site_url = settings.site_url and f"{settings.site_url}{SITE_FOLDER}/"
+    settings = replace(settings, output=root / SITE_FOLDER, doxygen_url="../", site_url=site_url)
+    earlier = read_patch_record(str(root)) or PatchRecord()
+    pruned = prune or is_pruned(target.site)
+    with Workers(jobs, (*pipeline.PRELOAD, "generator.patch.pages")) as workers:
+        progress("Reading", 0, 1)
+        loaded = pipeline.load_graph(target.folders, settings, workers, warnings)
+        with pipeline.site_session(loaded.graph, settings, workers, progress) as session:
+            report = pipeline.write_site(session, loaded, warnings)
+            documented = {record.page for record in target.site.records if record.page}
+            files = [file for file in loaded.graph.project_files if file.doxygen_page in documented]
+            pages = {file.doxygen_page or "" for file in files}
+            # Pages of deleted or excluded files would link to pages that the site no longer has.
+            dropped = sorted(set(earlier.pages) - pages)
+            if not pruned:
+                _restore(root, dropped, session.scratch, warnings)
+            record = PatchRecord(tuple(sorted(pages.union(dropped) if pruned else pages)), pruned)
+            replace_file(settings.output / RECORD, record.to_json().encode(), session.scratch)
+            network = session.desk.site.network
+            linked = (file for file in files if not network.is_isolated(network.number[file.id]))
+            task = partial(patch_page, Patch(root, captions(root, linked), pruned))
+            results = session.run("Patching", task, [file.id for file in files])
+    warnings += sorted(result.warning for result in results if result.warning)
+    replaced = [image for result in results for image in result.replaced]
+    freed = prune_files(target.site.folder, replaced) if prune else (0, 0)
+    changed = sum(bool(result.replaced or result.added) for result in results)
+    return report, Outcome(changed, len(replaced), sum(result.added for result in results), *freed)
+
+
+def undo(target: Target, warnings: Warnings) -> int:
+    """Returns how many pages were restored."""
+    root, output = target.root, target.root / SITE_FOLDER
+    if is_pruned(target.site):
+        raise UserError(f"{root} was pruned, so its old pictures are gone. Run Doxygen again to get them back.")
+    record = read_patch_record(str(root)) or PatchRecord()
+    pages = sorted({*record.pages, *(listed.page for listed in target.site.records if listed.page)})
+    with exclusive_work_folder(output) as scratch:
+        before = len(warnings)
+        restored = _restore(root, pages, scratch, warnings)
+        if len(warnings) == before:  # a page that stays patched still needs the site
+            remove_files(output, owned_files(output))
+            remove_files(output, [MANIFEST, RECORD])
+    with suppress(OSError):
+        os.rmdir(output)
+    return restored
+
+
+def _restore(root: Path, pages: list[str], scratch: Path, warnings: Warnings) -> int:
+    restored = 0
+    for page in pages:
+        try:
+            restored += restore_page(root, page, scratch)
+        except Unreadable as error:
+            warnings.append(f"{root / page}: left as it is, because {error}")
+    return restored
