@@ -15,7 +15,7 @@ class Excerpt:
     nodes: list[int]
     arrows: dict[int, dict[int, ArrowKind]]
     is_cut: bool
-    direct_only: bool = False
+    is_tree: bool = False
 
     @cached_property
     def parents(self) -> dict[int, dict[int, ArrowKind]]:
@@ -84,4 +84,4 @@ def direct_only(side: Side, root: int, is_cut: bool) -> Excerpt:
     heads, likely = side.next[root], side.network.likely
     arrows: dict[int, dict[int, ArrowKind]] = {head: {} for head in heads}
     arrows[root] = {head: "likely" if side.edge(root, head) in likely else "" for head in heads}
-    return Excerpt(side, [root, *heads], arrows, is_cut, direct_only=True)
+    return Excerpt(side, [root, *heads], arrows, is_cut, is_tree=True)

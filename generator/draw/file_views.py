@@ -1,10 +1,11 @@
 """A file's picture at every level of detail, fullest first, for `fit` to choose from."""
 
 from collections.abc import Iterator
-from itertools import chain, count, islice
+from itertools import count, islice
 
 from generator.analyse.network import Network, Side
 from generator.draw import folding
+from generator.draw.branches import Branches
 from generator.draw.excerpt import Excerpt, direct_only, reduced
 from generator.draw.fit import MOST_BOXES, MOST_CELLS
 from generator.draw.view import Arrow, ArrowKind, Cell, View, make_box, shortened
@@ -14,8 +15,9 @@ from generator.problems import plural
 _FEW = 12
 # Folding is not tried on more files than this: it would take long and could not fit.
 _FOLDABLE = 600
-_STEPS_BEYOND_DIRECT = (38, 26, 17, 10, 5, 0)
-_STAR_SIZES = (20, 12, 6, 3)
+_STEPS_BEYOND_DIRECT = (36, 24, 14)
+# (height in px, depth, boxes at the root)
+_BRANCH_LIMITS = ((720, 4, 14), (640, 3, 12), (560, 2, 10), (560, 1, 10), (0, 1, 3))
 
 
 def title_of(side: Side, root: int) -> str:
@@ -25,7 +27,7 @@ def title_of(side: Side, root: int) -> str:
 
 def file_views(side: Side, root: int, depth: int | None = None) -> Iterator[View]:
     total = side.reach[root].bit_count() - 1
-    direct = len(side.next[root])
+    direct, title = len(side.next[root]), title_of(side, root)
     steps = _nearest_first(side, root, depth)
     nearest = [node for step in steps for node in step]
     sizes = [len(nearest)] if len(nearest) <= _FOLDABLE else []
@@ -35,11 +37,15 @@ def file_views(side: Side, root: int, depth: int | None = None) -> Iterator[View
     for size in sizes:
         excerpt = reduced(side, [root, *nearest[:size]], is_cut=size < total)
         for groups in _foldings(excerpt):
-            yield _noted(folding.view_of(excerpt, groups, title_of(side, root)), excerpt, total)
-    excerpt = direct_only(side, root, is_cut=direct < total)
-    listed = [folding.twins(excerpt, excerpt.nodes[1:])] if direct < MOST_CELLS else []
-    for groups in chain(listed, (folding.star(excerpt, most) for most in _STAR_SIZES)):
-        yield _noted(folding.view_of(excerpt, groups, title_of(side, root)), excerpt, total)
+            yield _noted(folding.view_of(excerpt, groups, title), excerpt, total)
+    # Naming every direct file comes before showing what lies behind some of them.
+    if MOST_BOXES // 2 < direct < MOST_CELLS and total < 4 * direct:
+        excerpt = direct_only(side, root, is_cut=direct < total)
+        yield _noted(folding.view_of(excerpt, folding.twins(excerpt, excerpt.nodes[1:]), title), excerpt, total)
+    branches = Branches(side, root, depth)
+    for limits in _BRANCH_LIMITS:
+        excerpt, groups = branches.pruned(*limits)
+        yield _noted(folding.view_of(excerpt, groups, title), excerpt, total)
 
 
 def _nearest_first(side: Side, root: int, depth: int | None) -> list[list[int]]:
@@ -75,12 +81,14 @@ def _foldings(excerpt: Excerpt) -> Iterator[list[folding.Group]]:
 def _noted(view: View, excerpt: Excerpt, total: int) -> View:
     side, shown = excerpt.side, excerpt.arrows
     left_out = sum(head in shown and head not in heads for tail, heads in shown.items() for head in side.next[tail])
-    if left_out and excerpt.direct_only:
-        view.notes.append(f"Leaves out {plural(left_out, 'include')} among these files.")
+    if left_out and excerpt.is_tree:
+        view.notes.append(f"Draws one shortest chain to each, leaving out {plural(left_out, 'other include')}.")
     elif left_out:
         view.notes.append(f"Leaves out {plural(left_out, 'include')} implied by longer chains.")
     if excerpt.is_cut:
-        view.notes.insert(0, f"Shows the nearest {len(shown) - 1:,} of {total:,} files; +N counts those beyond a box.")
+        view.notes.insert(
+            0, f"Shows {len(shown) - 1:,} of {total:,} files, leaving out distant ones; +N counts those beyond a box."
+        )
     if folded := [box for box in view.boxes if box.kind == "fold"]:
         files = sum(len(box.members) for box in folded)
         view.notes.append(f"Folds {plural(files, 'file')} into {plural(len(folded), 'box', 'boxes')}.")

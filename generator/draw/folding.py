@@ -12,6 +12,7 @@ from generator.problems import plural
 
 WIDE_FAN = 9
 _SMALLEST_FOLD = 3
+_MIXED = "various"
 _LAST_WORD = re.compile(r"(?:[A-Z][a-z0-9]+|[_-][A-Za-z0-9]+)?(?:\.\w+)?$")
 # Where arrows merge, the surest and plainest one stands for them all.
 _STRENGTH: dict[ArrowKind, int] = {"": 0, "implied": 1, "breaks": 1, "likely": 2}
@@ -52,7 +53,7 @@ def fans(excerpt: Excerpt) -> list[Group] | None:
         for fan in siblings.values()
         if len(fan) >= WIDE_FAN
         for group in summarised(side.network, fan, most=6)
-        if group.summary
+        if group.summary and len(group.nodes) >= (2 * WIDE_FAN if group.summary == _MIXED else WIDE_FAN // 2)
     ]
     if not folds:
         return None
@@ -60,22 +61,15 @@ def fans(excerpt: Excerpt) -> list[Group] | None:
     return twins(excerpt, (node for node in excerpt.nodes[1:] if node not in folded)) + folds
 
 
-def star(excerpt: Excerpt, most: int) -> list[Group]:
-    """For a file with very many neighbours: those that lead furthest by name, the rest by directory."""
-    side = excerpt.side
-    nodes = sorted(excerpt.nodes[1:], key=lambda node: (-side.reach[node].bit_count(), node))
-    named = [node for node in nodes[: most // 3] if side.next[node]]
-    return [Group([node]) for node in named] + summarised(side.network, nodes[len(named) :], most - len(named))
-
-
 def summarised(network: Network, nodes: list[int], most: int) -> list[Group]:
-    """At most `most` groups, largest first, by directory or else by the end of the name."""
+    """At most `most` groups, largest first: by directory or, where that tells nothing, by the end of the name."""
     keyed = _by_directory(network, nodes, most)
-    if len(keyed) == 1:
+    if len(keyed.get("", ())) * 2 > len(nodes):
+        keyed = _by_ending(network, nodes)
+    elif len(keyed) == 1:
         (folder,) = keyed
         by_ending = _by_ending(network, nodes)
-        large = sum(len(group) for group in by_ending.values() if len(group) >= _SMALLEST_FOLD)
-        if not folder or 2 * large >= len(nodes):
+        if 2 * sum(sorted(map(len, by_ending.values()))[-(most - 1) :]) >= len(nodes):
             keyed = {folder + ending: group for ending, group in by_ending.items()}
     ranked = sorted(keyed.items(), key=lambda entry: (-len(entry[1]), entry[0]))
     groups = [Group(sorted(group), key) for key, group in ranked[: most - 1] if key and len(group) >= _SMALLEST_FOLD]
@@ -83,7 +77,7 @@ def summarised(network: Network, nodes: list[int], most: int) -> list[Group]:
     rest = sorted(node for node in nodes if node not in taken)
     if len(groups) + len(rest) <= most:
         return groups + [Group([node]) for node in rest]
-    return [*groups, Group(rest, "others" if groups else "various")]
+    return [*groups, Group(rest, _MIXED if len(rest) > _SMALLEST_FOLD else "")]
 
 
 def _by_directory(network: Network, nodes: list[int], most: int) -> dict[str, list[int]]:

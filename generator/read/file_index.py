@@ -63,5 +63,5 @@ def _name(cell: etree._Element) -> str:
         named = cell.find("b")
     if named is None:
         return ""
-    # The flat index of old versions writes the folders as text before the name.
-    return ((cell.text or "").strip() + "".join(named.itertext())).strip()
+    # Old versions write the folders before the name. Folders within it only tell namesakes apart.
+    return (cell.text or "").strip() + "".join(named.itertext()).strip().rpartition("/")[2]

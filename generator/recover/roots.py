@@ -21,9 +21,11 @@ def place_pictures(facts: Facts, warnings: Warnings) -> list[Picture]:
         return placed
     identity = Identity(facts)
     finder = _RootFinder(facts, identity)
+    linked = {file_id for picture in lost for file_id in _linked(picture, identity)}
+    short_pages = {number for number in map(short_number, linked) if number is not None}
     undirected = []
     for picture in lost:
-        if found := _by_short_number(picture, _linked(picture, identity)):
+        if found := _by_short_number(picture, short_pages):
             placed.append(replace(picture, root=found[0], direction=found[1]))
         elif root := finder.root_of(picture, warnings):
             undirected.append(replace(picture, root=root))
@@ -34,16 +36,19 @@ def _linked(picture: Picture, identity: Identity) -> list[str]:
     return [identity.of(box.link) for box in picture.boxes if box.link]
 
 
-def _by_short_number(picture: Picture, linked: list[str]) -> tuple[str, Direction] | None:
-    """SHORT_NAMES numbers each file's page, includes graph and included-by graph in a row."""
+def _by_short_number(picture: Picture, pages: set[int]) -> tuple[str, Direction] | None:
+    """SHORT_NAMES numbers each file's page, includes graph and included-by graph in a row.
+
+    `pages` are those that some map links to. If this file's is not among them, the nearest sets the beat.
+    """
     number = short_number(picture_stem(picture.origin))
     if number is None:
         return None
-    pages = [page for page in map(short_number, linked) if page is not None]
-    steps = {(number - page) % 3 for page in pages} or {1}
-    if steps not in ({1}, {2}):
+    nearest = min(pages, key=lambda page: (abs(number - 1.5 - page), page), default=number - 1)
+    step = (number - nearest) % 3
+    if step == 0:
         return None
-    return f"a{number - min(steps):05}", Direction.INCLUDES if steps == {1} else Direction.INCLUDED_BY
+    return f"a{number - step:05}", Direction.INCLUDES if step == 1 else Direction.INCLUDED_BY
 
 
 class _RootFinder:

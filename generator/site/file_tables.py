@@ -7,9 +7,9 @@ from generator.site.addresses import link
 from generator.site.context import Link, Site
 from generator.site.paging import Column, Listing, table
 
-_PULLS_IN = Column("Pulls in", True, "Other project files that it reaches, directly or not")
-_DEPENDANTS = Column("Dependants", True, "Files that reach it, directly or not")
-_SOURCES = Column("Source files", True, "Source files among its dependants")
+_PULLS_IN = Column("Pulls in", "n", "Other project files that it reaches, directly or not")
+_DEPENDANTS = Column("Dependants", "n", "Files that reach it, directly or not")
+_SOURCES = Column("Source files", "n", "Source files among its dependants")
 _LONGEST_BRIEF = 140
 
 
@@ -38,7 +38,7 @@ def file_table(
         rows.append(row(site.file_link(page, node), brief, directory, counts, network.is_isolated(node)))
     columns = (
         Column("Header" if external else "File"),
-        *([Column("Directory")] if directories else []),
+        *([Column("Directory", "directory")] if directories else []),
         *([] if external else [_PULLS_IN]),
         _DEPENDANTS,
         *([_SOURCES] if network.sources else []),

@@ -17,9 +17,9 @@ _NAMES_SHOWN = 25
 _CUT_COLUMNS = (
     Column("File"),
     Column("Includes"),
-    Column("Cut", True, "Pairs of a file and a file that it reaches, lost without this include"),
-    Column("Files affected", True, "Files that would reach less"),
-    Column("Would drop out", True, "Files that the includer would no longer reach"),
+    Column("Cut", "n", "Pairs of a file and a file that it reaches, lost without this include"),
+    Column("Files affected", "n", "Files that would reach less"),
+    Column("Would drop out", "n", "Files that the includer would no longer reach"),
 )
 
 

@@ -28,8 +28,10 @@ class RowGroup(NamedTuple):
 
 
 class Column(NamedTuple):
+    """`kind` is the CSS class of its cells; `n` marks numbers."""
+
     title: str
-    numeric: bool = False
+    kind: str = ""
     hint: str = ""
 
 

@@ -1,0 +1,145 @@
+"""Every figure, against the plainest way to compute it, on random graphs with cycles."""
+
+import random
+from itertools import pairwise, product
+
+import pytest
+
+from generator.analyse.chains import why
+from generator.analyse.cuts import cuts, dropped_by_include
+from generator.analyse.cycles import breaking_set, cycles
+from generator.analyse.directories import directory_tree
+from generator.analyse.hotspots import hotspots
+from generator.analyse.network import members
+from generator.analyse.rules import check_rule
+from generator.settings import Rule
+from tests.support.graphs import network_of, random_project
+
+
+def distances(edges, start):
+    found, level, steps = {}, {start}, 0
+    while level:
+        found |= dict.fromkeys(level, steps)
+        level, steps = {b for a, b in edges if a in level} - found.keys(), steps + 1
+    return found
+
+
+def reach(edges, start):
+    return distances(edges, start).keys() - {start}
+
+
+def pairs(edges):
+    return {(a, b) for a in {a for a, _ in edges} for b in reach(edges, a)}
+
+
+class Case:
+    def __init__(self, seed):
+        chance, project = random.Random(seed), random_project(seed, most_files=12)
+        folders = ["", "p/", "p/q/", "r/"]
+        path = {
+            name: chance.choice(folders) + name.replace(".h", chance.choice([".h", ".h", ".c"])) for name in project
+        }
+        guess = lambda: "?" * (chance.random() < 0.2 * (seed % 2))  # noqa: E731
+        self.network = network = network_of(
+            {path[name]: [path.get(other, other) + guess() for other in others] for name, others in project.items()}
+        )
+        self.every = {(a, b) for a, b in network.includes if a != b}
+        self.edges = {(a, b) for a, b in self.every if b in network.project}
+        self.proved = self.edges - network.likely
+
+
+@pytest.fixture(scope="module")
+def cases():
+    return [Case(seed) for seed in range(120)]
+
+
+def test_reach(cases):
+    for case in cases:
+        network = case.network
+        sources = {node for node in network.project if network.files[node].name.endswith(".c")}
+        for spot in hotspots(network) + hotspots(network, external=True):
+            dependants = {a for a, b in pairs(case.every) if b == spot.node}
+            assert spot.includes[:2] == (len(reach(case.edges, spot.node)), len(reach(case.proved, spot.node)))
+            assert spot.dependants.total == len(dependants)
+            assert (spot.sources and spot.sources.total) == (len(dependants & sources) if sources else None)
+
+
+def test_cuts(cases):
+    for case in cases:
+        found = cuts(case.network)
+        assert {cut.edge for cut in found} == case.edges
+        for cut in found:
+            lost = pairs(case.edges) - pairs(case.edges - {cut.edge})
+            assert (cut.pairs, cut.affected) == (len(lost), len({a for a, _ in lost}))
+            includer, included = cut.edge
+            assert set(members(dropped_by_include(case.network, includer)[included])) == {
+                b for a, b in lost if a == includer
+            }
+
+
+def test_why(cases):
+    for case in cases:
+        network = case.network
+        for start, goal in product(network.project, range(len(network.files))):
+            if start == goal:
+                continue
+            answer = why(network, start, goal)
+            onwards = {(a, b) for a, b in case.every if a != start}
+            lengths = {b: distances(onwards, b).get(goal) for a, b in case.every if a == start}
+            assert {chain[1]: len(chain) - 2 for chain in answer.by_direct_include} == {
+                first: length for first, length in lengths.items() if length is not None
+            }
+            for chain in answer.by_direct_include:
+                assert set(pairwise(chain)) <= case.every and (chain[0], chain[-1]) == (start, goal)
+            if answer.by_direct_include:
+                assert len(answer.by_direct_include[0]) - 1 == distances(case.every, start)[goal]
+                assert set(answer.unavoidable) == {e for e in case.every if goal not in reach(case.every - {e}, start)}
+            assert answer.certain == (goal in reach(case.every - network.likely, start))
+
+
+def test_cycles_and_what_breaks_them(cases):
+    for case in cases:
+        linked = pairs(case.proved)
+        true = {
+            frozenset({a} | {c for x, c in linked if x == a and (c, a) in linked})
+            for a, b in linked
+            if (b, a) in linked
+        }
+        found = cycles(case.network)
+        assert {frozenset(cycle.files) for cycle in found} == true
+        for cycle in found:
+            left = set(cycle.edges) - set(breaking_set(cycle))
+            assert not any(a in reach(left, b) for a, b in left)
+            assert all(a in reach(left, b) for a, b in breaking_set(cycle))  # none is needless
+    assert sum(bool(cycles(case.network)) for case in cases) > 20
+
+
+def test_leaving_out_implied_includes_keeps_all_reach(cases):
+    for case in cases:
+        for side in (case.network.down, case.network.up):
+            kept = {side.edge(tail, head) for tail in case.network.project for head in side.essential[tail]}
+            assert pairs(kept) == pairs(case.edges)
+            assert pairs(kept & case.proved) == pairs(case.proved)
+            if case.edges == case.proved and not cycles(case.network):
+                assert kept == {(a, b) for a, b in case.edges if b not in reach(case.edges - {(a, b)}, a)}
+
+
+def test_each_include_between_directories_is_in_one_cell(cases):
+    for case in cases:
+        files, found = case.network.files, []
+        for directory in directory_tree(case.network).values():
+            for parts, edges in directory.between.items():
+                found += edges
+                for part, node in (pair for edge in edges for pair in zip(parts, edge, strict=True)):
+                    assert files[node].directory.removeprefix(directory.path).strip("/").partition("/")[0] == part
+        assert sorted(found) == sorted((a, b) for a, b in case.edges if files[a].directory != files[b].directory)
+
+
+def test_must_not_reach(cases):
+    for case in cases:
+        under = {
+            top: {n for n in case.network.project if case.network.files[n].path.startswith(top)} for top in ("p/", "r/")
+        }
+        if all(under.values()):
+            outcome = check_rule(case.network, Rule("rule", ("p/**",), ("r/**",)))
+            assert {breach[1:3] for breach in outcome.breaches} == pairs(case.proved) & set(product(*under.values()))

@@ -1,0 +1,61 @@
+import pytest
+
+from tests.support.cli import ARMNN, answer, run
+from tests.support.graphs import saved
+
+DIAMOND = {
+    "top.h": ["l/util.h", "r/util.h"],
+    "l/util.h": ["low.h"],
+    "r/util.h": ["low.h"],
+    "low.h": ["<boost/any.hpp>"],
+}
+
+
+@pytest.fixture(autouse=True)
+def _diamond():
+    saved("input/graph.json", DIAMOND)
+
+
+def test_why_gives_one_chain_or_one_for_each_direct_include():
+    assert answer("why", "top.h", "low.h", "--json")["paths"] == [["top.h", "l/util.h", "low.h"]]
+    every = answer("why", "top.h", "boost/any.hpp", "--json", "--all")
+    assert [path[1] for path in every["paths"]] == ["l/util.h", "r/util.h"]
+    assert every["unavoidable"] == [{"from": "low.h", "to": "<boost/any.hpp>"}]
+
+
+def test_why_gives_line_numbers(sample_html):
+    assert (
+        "include/kiln/Oven.h:6 includes include/kiln/Sensor.h"
+        in run("why", "Oven.h", "raw_io.h", "-i", sample_html).stdout
+    )
+
+
+def test_no_chain_is_status_1_and_says_how_sure_it_is():
+    assert "does not include" in run("why", "low.h", "top.h", status=1).stdout
+    assert answer("why", "low.h", "top.h", "--json", status=1)["paths"] == []
+    assert "none known" in run("why", "Types.hpp", "Layer.hpp", "-i", ARMNN, status=1).stdout
+
+
+def test_a_maps_root_reaches_its_boxes_for_certain_by_a_likely_chain():
+    found = answer("why", "ResizeLayer.cpp", "CastLayer.hpp", "-i", ARMNN, "--json")
+    assert (found["certain"], found["likely"], found["proved_path"]) == (True, [True], None)
+    assert "likely reaches" in run("why", "Graph.hpp", "CastLayer.hpp", "-i", ARMNN).stdout
+
+
+def test_mistyped_and_ambiguous_names_get_suggestions():
+    assert "Did you mean top.h" in run("why", "tpo.h", "low.h", status=2).stderr
+    assert "l/util.h, r/util.h" in run("why", "top.h", "util.h", status=2).stderr
+
+
+def test_hotspots():
+    found = answer("hotspots", "--json")
+    assert found["files"][0].items() >= {"id": "low.h", "includes_all": 0, "included_by_all": 3}.items()
+    assert [(entry["id"], entry["included_by_all"]) for entry in found["externals"]] == [("<boost/any.hpp>", 4)]
+    assert [entry["cut"] for entry in found["includes"]] == [1, 1, 1, 1]
+    assert "headers only" in run("hotspots").stdout
+
+
+def test_uncertain_cuts_stay_out_of_the_ranking():
+    text = run("hotspots", "-i", ARMNN).stdout
+    assert "at least" in text and "Includes by cut" not in text
+    assert not any(entry["certain"] for entry in answer("hotspots", "-i", ARMNN, "--json")["includes"])

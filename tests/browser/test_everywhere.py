@@ -1,0 +1,74 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+PAGES = [
+    *(
+        f"large/{name}.html"
+        for name in ("index", "files", "directories", "architecture", "hotspots", "cycles", "rules")
+    ),
+    *(
+        "large/dirs/core.html",
+        "large/about.html",
+        "large/external/vector.html",
+        "armnn/index.html",
+        "armnn/hotspots.html",
+    ),
+    *("sample/files/Oven.h.html#why=limits.h", "armnn/files/Layer.hpp.html", "large/files/base.h.html#included-by"),
+]
+
+
+def background(page):
+    return page.evaluate("getComputedStyle(document.body).backgroundColor")
+
+
+def test_the_scheme_follows_the_system_and_can_be_switched(visit):
+    light, dark = (visit("armnn/index.html", color_scheme=scheme) for scheme in ("light", "dark"))
+    assert background(light) != background(dark)
+    light.locator("button.scheme").click()
+    light.get_by_role("link", name="Hotspots").click()
+    expect(light.locator("body")).to_have_css("background-color", background(dark))
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_nothing_serious(open_page, sites, scheme):
+    page = open_page((sites / "sub/large/index.html").as_uri(), color_scheme=scheme)
+    for path in PAGES:
+        page.goto(f"{sites.as_uri()}/sub/{path}")
+        violations = Axe().run(page).response["violations"]
+        serious = [
+            (found["id"], found["nodes"][0]["html"][:200])
+            for found in violations
+            if found["impact"] in ("serious", "critical")
+        ]
+        assert serious == [], path
+
+
+def test_nothing_scrolls_sideways_on_a_phone_and_lists_lead(visit, base):
+    page = visit("odd/files/top.h.html", width=375)
+    assert page.locator("#includes-list").bounding_box()["y"] < page.locator(".pictures").bounding_box()["y"]
+    for path in [*PAGES, "odd/files/top.h.html"]:
+        page.goto(base + path)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375, path
+
+
+def test_without_scripts_pictures_lists_and_links_work(visit):
+    page = visit("sample/files/Oven.h.html", java_script_enabled=False)
+    expect(page.locator("input:visible, button:visible")).to_have_count(0)
+    expect(page.locator("figure svg:visible")).to_have_count(2)
+    page.locator("#included-by svg a", has_text="Kiln.h").click()
+    page.locator("#includes-list").get_by_role("link", name="kiln/Schedule.h").click()
+    expect(page.locator("h1")).to_have_text("Schedule.h")
+
+
+def test_print_shows_both_pictures_in_light(visit):
+    page = visit("sample/files/Oven.h.html", color_scheme="dark")
+    page.emulate_media(media="print")
+    expect(page.locator("figure svg:visible")).to_have_count(2)
+    assert background(page) == "rgb(255, 255, 255)"
+
+
+def test_an_old_doxygen_link_lands(visit):
+    page = visit("armnn/index.html")
+    page.evaluate("location.assign('_layer_8hpp.html')")
+    expect(page.locator("h1")).to_have_text("Layer.hpp")

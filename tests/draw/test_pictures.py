@@ -1,0 +1,77 @@
+import random
+from itertools import combinations
+
+import pytest
+
+from generator.draw.file_views import file_views
+from generator.draw.fit import Frame, fit
+from generator.draw.layout import Layouts
+from generator.site.figures import PAGE_FRAME
+from tests.support.graphs import large_project, network_of, random_project
+
+
+def tangle(seed):
+    chance = random.Random(seed)
+    names = [f"d{chance.randrange(9)}/{'Long' * chance.randrange(14)}{number}.h" for number in range(130)]
+    return {
+        name: chance.sample(names[at + 1 :], min(len(names) - at - 1, chance.choice([1, 2, 3, 30])))
+        for at, name in enumerate(names)
+    }
+
+
+PROJECTS = {
+    "hubs": large_project(),
+    "tangle": tangle(1),
+    "chain": {f"f{number}.h": [f"f{number + 1}.h"] for number in range(60)},
+    "cycles": random_project(7, most_files=90),
+}
+
+
+def files_in(box):
+    return list(box.members) or [cell.node for cell in box.cells]
+
+
+@pytest.mark.parametrize("frame", [PAGE_FRAME, Frame(900, 1400)], ids=["page", "beside a tree view"])
+@pytest.mark.parametrize("name", PROJECTS)
+def test_every_picture_fits_and_is_true(name, frame):
+    network, layouts = network_of(PROJECTS[name]), Layouts()
+    for side, root in (
+        (side, root) for side in (network.down, network.up) for root in network.project if side.next[root]
+    ):
+        view, layout = fit(file_views(side, root), frame, layouts)
+        assert layout.width <= frame.width and layout.height <= frame.height
+        shown = [node for box in view.boxes for node in files_in(box)]
+        assert len(shown) == len(set(shown)) and set(shown) <= {root, *side.reached(root)}
+        assert {node for arrow in view.arrows if arrow.tail == 0 for node in files_in(view.boxes[arrow.head])} == set(
+            side.next[root]
+        )
+        assert {arrow.head for arrow in view.arrows} >= set(range(1, len(view.boxes)))
+        for arrow in view.arrows:
+            tails, heads = view.boxes[arrow.tail], view.boxes[arrow.head]
+            joined = [head in side.next[tail] for tail in files_in(tails) for head in files_in(heads)]
+            assert any(joined) if "fold" in (tails.kind, heads.kind) else all(joined)
+        assert any(note.startswith("Shows") for note in view.notes) == (len(shown) <= side.count(root).total)
+        frames = [(x, y, x + box.width, y + box.height) for (x, y), box in zip(layout.corners, view.boxes, strict=True)]
+        assert not any(a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3] for a, b in combinations(frames, 2))
+
+
+def arrows_of(project, root):
+    network = network_of(project)
+    view, _ = fit(file_views(network.down, network.number[root]), PAGE_FRAME, Layouts())
+    return {(view.boxes[a].cells[0].text, view.boxes[b].cells[0].text): kind for a, b, kind, _ in view.arrows}
+
+
+def test_an_implied_include_is_left_out_unless_it_is_the_roots_own():
+    project = {"top": ["a"], "a": ["b", "c"], "b": ["c"]}
+    assert ("a", "c") not in arrows_of(project, "top")
+    assert arrows_of(project, "a")["a", "c"] == "implied"
+
+
+def test_a_likely_include_never_hides_a_proved_one():
+    arrows = arrows_of({"top": ["a"], "a": ["b?", "c"], "b": ["c"]}, "top")
+    assert (arrows["a", "b"], arrows["a", "c"]) == ("likely", "")
+
+
+def test_without_paths_a_wide_fan_folds_by_the_end_of_the_name():
+    project = {"top.h": ["all.h"], "all.h": [f"Kind{number}Layer.hpp" for number in range(200)]}
+    assert ("all.h", "*Layer.hpp") in arrows_of(project, "top.h")

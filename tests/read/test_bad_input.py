@@ -1,0 +1,91 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from generator.read.text import BOX_LIMIT, PICTURE_LIMIT
+from tests.support.cli import edges, load, load_cleanly, run, write
+from tests.support.drawn_maps import draw_maps
+from tests.support.graphs import graph_json
+
+GOOD = {
+    "a_8h__incl.map": '<map id="a.h" name="a.h">\n<area shape="rect" id="node1" coords="5,5,50,32"/>\n'
+    '<area shape="rect" id="node2" href="$b_8h.html" coords="5,80,50,107"/>\n</map>\n'
+}
+MAP = GOOD["a_8h__incl.map"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "it is empty"),
+        (b"\x89PNG\x00\xff", "no <map> or <area> tags"),
+        (MAP[:-20], "cut off"),
+        (MAP.replace("5,80,50,107", "5,eighty"), "not four numbers"),
+        (MAP.replace("node2", "node1"), "same id"),
+        (MAP.replace("node2", "node3"), "node2 is missing"),
+        (MAP.replace('32"/>', '32"'), "<area> tags is broken"),
+        (MAP.partition("\n")[2], "<map> tag is missing"),
+        ('<map id="z.h"></map>', "no boxes"),
+        (MAP.replace("</map>", '<area shape="poly" id="edge1_Node1_Node7"/></map>'), "box 7"),
+        pytest.param(MAP.replace("</map>", "<area/>" * BOX_LIMIT + "</map>"), "limit of 10,000", id="boxes"),
+        pytest.param(" " * (PICTURE_LIMIT + 1), "limit of 16 MB", id="size"),
+    ],
+)
+def test_an_unreadable_map_is_a_warning_and_the_rest_is_read(content, cause):
+    graph, (warning,) = load(write("maps", GOOD | {"z_8h__incl.map": content}))
+    assert "z_8h__incl.map" in warning and cause in warning
+    assert edges(graph) == {("a.h", "b.h")}
+
+
+def test_strict_builds_the_site_and_then_fails():
+    write("maps", GOOD | {"z_8h__incl.map": ""})
+    assert "z_8h__incl.map" in run("build", "maps").stderr
+    assert "z_8h__incl.map" in run("build", "maps", "--strict", status=1).stderr
+    assert Path("site/files/a.h.html").exists()
+
+
+def test_nothing_usable_names_what_was_tried_and_what_to_supply():
+    write("input", {"notes.txt": "hello"})
+    message = run("build", status=2).stderr
+    assert "notes.txt" in message and "*__incl.map" in message
+    assert "nowhere does not exist" in run("build", "nowhere", status=2).stderr
+    assert not Path("site").exists()
+
+
+def test_dangling_and_looping_links_do_no_harm():
+    write("outside", draw_maps({"x.h": ["y.h"], "y.h": []}))
+    folder = write("maps", GOOD)
+    for name, target in {"gone__incl.map": "nowhere", "self": "self", "here": ".", "up": ".."}.items():
+        (folder / name).symlink_to(target)
+    os.mkfifo(folder / "pipe__incl.map")
+    assert edges(load_cleanly(folder)) == {("a.h", "b.h")}
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda data: data.update(format=2), "format 2"),
+        (lambda data: data.pop("format"), 'no "format"'),
+        (lambda data: data.update(files=3), '"files" must be a list'),
+        (lambda data: data["files"][0].update(name=7), '"name" has the wrong type'),
+        (lambda data: data["files"].append(data["files"][0]), "two files"),
+        (lambda data: data["includes"][0].update(to="ghost"), "ghost"),
+        (lambda data: data["includes"][0].update(evidence="sure"), '"evidence" must be'),
+    ],
+)
+def test_a_bad_graph_json_is_refused_with_its_cause(damage, cause):
+    data = json.loads(graph_json({"a.h": ["b.h"]}))
+    damage(data)
+    write(".", {"graph.json": json.dumps(data)})
+    assert cause in run("build", "graph.json", status=2).stderr
+
+
+def test_a_chain_5000_deep_is_read_from_one_map():
+    boxes = "".join(
+        f'<area id="node{n}" href="$f{n}_8h.html" coords="5,{75 * n},50,{75 * n + 27}"/>' for n in range(2, 5001)
+    )
+    text = f'<map id="f1.h"><area id="node1" coords="5,5,50,32"/>{boxes}</map>'
+    graph = load_cleanly(write("maps", {"f1_8h__incl.map": text}))
+    assert edges(graph, likely=True) == {(f"f{n}.h", f"f{n + 1}.h") for n in range(1, 5000)}

@@ -1,0 +1,166 @@
+"""The same input gives the same bytes, whatever else differs or goes wrong."""
+
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.cli import ARMNN, COMMAND, build, run, snapshot, write
+from tests.support.graphs import large_project, saved
+
+
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("expected")
+    return snapshot(build(folder / "site", saved(folder / "graph.json", large_project()), "-j1"))
+
+
+@pytest.fixture(autouse=True)
+def _project(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    saved("input/graph.json", large_project())
+
+
+def start(*arguments, **options):
+    return subprocess.Popen(
+        [COMMAND, "build", *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options
+    )
+
+
+def wait_for(condition, process):
+    while not (found := condition()):
+        assert process.poll() is None, "the build ended first"
+        time.sleep(0.005)
+    return found
+
+
+def staging_has_begun():
+    return any(Path("site/.includemap-work").glob("tmp*/site/*"))
+
+
+def workers_of(process):
+    return [child for child in psutil.Process(process.pid).children() if "spawn_main" in " ".join(child.cmdline())]
+
+
+def stamps():
+    return {path: (path.stat().st_mtime_ns, path.stat().st_ino) for path in Path("site").rglob("*") if path.is_file()}
+
+
+def test_job_count_hash_seed_and_fonts_change_nothing(expected):
+    write(".", {"fonts.conf": "<fontconfig/>"})
+    process = start(
+        "-j3", env=os.environ | {"PYTHONHASHSEED": "7", "FONTCONFIG_FILE": str(Path("fonts.conf").resolve())}
+    )
+    assert process.communicate()[1] == ""
+    assert snapshot("site") == expected
+
+
+def test_file_order_folder_and_hash_seed_change_nothing_in_recovery():
+    for seed in (1, 2):
+        maps = sorted(ARMNN.glob("*.txt"), reverse=seed == 2)
+        write(f"maps{seed}", {f"{number}.txt": path.read_bytes() for number, path in enumerate(maps)})
+        start(f"maps{seed}", "-o", f"site{seed}", env=os.environ | {"PYTHONHASHSEED": str(seed)}).communicate()
+    assert snapshot("site1") == snapshot("site2") != {}
+
+
+def test_with_nothing_changed_no_file_is_written():
+    run("build")
+    before = stamps()
+    assert "nothing changed" in run("build").stdout
+    shutil.rmtree("cache")
+    assert "nothing changed" in run("build").stdout
+    assert stamps() == before
+
+
+def test_one_changed_include_touches_only_what_it_changes():
+    run("build")
+    before, old_bytes = stamps(), snapshot("site")
+    saved("input/graph.json", large_project() | {"app/alone.h": ["app/new.h", "app/other.h"]})
+    assert "Layouts   4 new" in run("build", "-v").stdout
+    new_bytes = snapshot("site")
+    rewritten = {path.relative_to("site").as_posix() for path, stamp in stamps().items() if before.get(path) != stamp}
+    assert rewritten == {name for name, data in new_bytes.items() if data is not None and old_bytes.get(name) != data}
+    assert {name for name in rewritten if name.startswith("files/")} == {
+        f"files/{n}.h.html" for n in ("alone", "new", "other")
+    }
+    assert new_bytes == snapshot(build(Path("fresh")))
+
+
+def test_a_deleted_or_edited_page_is_repaired(expected):
+    run("build")
+    Path("site/files/base.h.html").unlink()
+    Path("site/index.html").write_text("edited")
+    assert snapshot(build(Path("site"))) == expected
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:5000], lambda data: data.replace(b"1", b"2"), lambda data: b"junk"]
+)
+def test_a_damaged_cache_is_ignored(expected, damage):
+    run("build")
+    (database,) = Path("cache").rglob("*.sqlite")
+    database.write_bytes(damage(database.read_bytes()))
+    shutil.rmtree("site")
+    assert snapshot(build(Path("site"))) == expected
+
+
+def test_an_unwritable_cache_is_ignored(expected):
+    write(".", {"cache": "a file"})
+    assert snapshot(build(Path("site"))) == expected
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_build_leaves_the_old_site_whole_and_no_process(expected, how):
+    old = snapshot(build(Path("site"), "--title", "Old"))
+    process = start("-j2")
+    wait_for(staging_has_begun, process)
+    workers = workers_of(process)
+    process.send_signal(how)
+    assert "Traceback" not in process.communicate(timeout=60)[1]
+    assert workers and not [left for left in psutil.wait_procs(workers, 5)[1] if left.status() != psutil.STATUS_ZOMBIE]
+    assert {name: data for name, data in snapshot("site").items() if not name.startswith(".includemap")} == old
+    assert snapshot(build(Path("site"))) == expected
+
+
+def test_a_build_stopped_while_moving_files_in_is_repaired(expected, monkeypatch):
+    saved("other/graph.json", {"gone.h": ["core/base.h"]})
+    build(Path("site"), "other")
+    moves, replace = iter(range(40)), os.replace
+
+    def failing(*arguments):
+        if next(moves, None) is None:
+            raise KeyboardInterrupt
+        replace(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", failing)
+        run("build", status=130)
+    assert snapshot(build(Path("site"))) == expected
+
+
+def test_a_full_disk_is_an_error_that_leaves_the_old_site():
+    old = snapshot(build(Path("site"), "--title", "Old"))
+    process = start("-j2", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)))
+    assert process.communicate(timeout=60)[1] == "error: File too large\n"
+    assert process.returncode == 2 and snapshot("site") == old
+
+
+def test_a_dead_worker_is_an_error():
+    process = start("-j2")
+    wait_for(lambda: workers_of(process), process)[0].kill()
+    errors = process.communicate(timeout=60)[1]
+    assert process.returncode == 2 and "a worker process died" in errors and "Traceback" not in errors
+
+
+def test_two_builds_into_one_folder_do_not_mix():
+    first = start("--title", "One")
+    wait_for(staging_has_begun, first)
+    second = start("--title", "Two")
+    assert [process.communicate(timeout=120)[1] for process in (first, second)] == ["", ""]
+    assert snapshot("site") == snapshot(build(Path("alone"), "--title", "Two"))
