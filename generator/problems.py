@@ -26,5 +26,5 @@ def some_of(names: Collection[str], most: int = 5) -> str:
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing if no choice comes close."""
     by_folded = {choice.casefold(): choice for choice in sorted(choices)}
-    close = difflib.get_close_matches(word.casefold(), by_folded, n=3)
+    close = difflib.get_close_matches(word.casefold(), by_folded, n=3, cutoff=0.65)
     return f" Did you mean {' or '.join(by_folded[match] for match in close)}?" if close else ""

@@ -41,16 +41,17 @@ class Blocks:
         drawing = self._drawing(side, node, frame)
         if drawing is None and heading:
             return None
-        own_page = f"{link(page, self._site_page(node))}#{direction.value}"
+        own_page = link(page, self._site_page(node))
+        has_picture = site.network.side(direction).next[self._site_node(node)]
         named = {cell.node for box in drawing.view.boxes for cell in box.cells} if drawing else set()
         unnamed = side.reach[node].bit_count() - len({other for other in named if other in network.project})
         links = self._further_links(side, node, page, named, linked)
         values = {
             "heading": heading,
-            "figure": drawing and figure_of(drawing, lambda other: self._target(page, other), f"{own_page}-list"),
+            "figure": drawing and figure_of(drawing, lambda other: self._target(page, other), f"{own_page}#{direction.value}-list"),
             "nothing": "No such project file is known.",
             "label": network.labels[node],
-            "page_href": own_page,
+            "page_href": f"{own_page}#{direction.value}" if has_picture else own_page,
             "links": links,
             "summary": f"{plural(len(links), 'more file')}" + (f" of {unnamed:,}" if unnamed > len(links) else ""),
         }

@@ -35,7 +35,7 @@ def test_axe_finds_nothing_serious(open_page, sites, scheme):
     page = open_page((sites / "sub/large/index.html").as_uri(), color_scheme=scheme)
     for path in PAGES:
         page.goto(f"{sites.as_uri()}/sub/{path}")
-        violations = Axe().run(page).response["violations"]
+        violations = Axe().run(page, options={"preload": False, "resultTypes": ["violations"]}).response["violations"]
         serious = [
             (found["id"], found["nodes"][0]["html"][:200])
             for found in violations

@@ -59,7 +59,7 @@ def test_a_fold_opens_to_its_members_by_keyboard(visit):
     page.keyboard.press("Escape")
     expect(fold).to_be_focused()
     fold.click()
-    page.locator(".im-members li a").first.click()
+    page.locator(".im-members li a", has_text="Kind").first.click()
     expect(page.locator("h1")).to_have_text(re.compile("Kind"))
 
 

@@ -36,7 +36,7 @@ def test_every_file_has_its_own_page_with_its_name_as_text(site):
 def test_no_markup_gets_through(site):
     for page in site.rglob("*.html"):
         assert (
-            parse(page).xpath("//img | //script[not(@src)] | //@onerror | //a[starts-with(@href, 'javascript')]") == []
+            parse(page).xpath("//img | //script[not(@src)] | //@onerror | //a[starts-with(@href, 'javascript:')]") == []
         )
 
 
