@@ -3,7 +3,6 @@
 Stages are imported when they run, so that a build with nothing to do, or a question to a graph.json, is quick.
 """
 
-import gc
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -84,8 +83,7 @@ def load_graph(folders: Sequence[Folder], settings: Settings, workers: Workers, 
     if len(saved) == sum(len(folder.files) for folder in folders) == 1:
         loaded = Loaded(read_saved_graph(saved[0]), {"saved graph": 1})
     else:
-        with _collector_paused():
-            loaded = _recovered(folders, workers, warnings)
+        loaded = _recovered(folders, workers, warnings)
     return loaded._replace(graph=select(loaded.graph, settings.exclude, settings.strip_prefix))
 
 
@@ -160,13 +158,3 @@ def _refuse_overlap(sources: Sequence[Path], output: Path) -> None:
                 f"the output folder {output} and the input {source} overlap, and includemap never writes over "
                 "its input. Choose another folder with -o."
             )
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes millions of small objects and no cycles of them; collecting would take a third of the time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()

@@ -1,5 +1,6 @@
 """Spreads work over processes. The main process takes its share, so `-j 1` starts none."""
 
+import gc
 import importlib
 import os
 import signal
@@ -25,8 +26,14 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _collect_rarely() -> None:
+    """A build makes millions of small objects and few cycles, so collecting at the usual pace is waste."""
+    gc.set_threshold(200_000, 30, 100)
+
+
 class Workers:
     def __init__(self, jobs: int | None = 1, preload: Sequence[str] = ()) -> None:
+        _collect_rarely()
         self._jobs = jobs or core_count()
         self._preload = preload
         self._pool: ProcessPoolExecutor | None = None
@@ -95,6 +102,7 @@ def _each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]
 
 def _start_worker(preload: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process reports an interrupt
+    _collect_rarely()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     for module in preload:
         importlib.import_module(module)

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from generator.draw.svg import Targets
 from generator.draw.view import Arrow, ArrowKind, BoxKind, View
@@ -79,12 +80,18 @@ def _identifiers(view: View) -> list[str]:
     """Readable, and never a DOT keyword or number, whatever the label."""
     names: dict[str, None] = {}
     for number, box in enumerate(view.boxes):
-        name = _NOT_IN_ID.sub("_", box.cells[0].text).strip("_") + ("_etc" if len(box.cells) > 1 else "")
+        name = _word(box.cells[0].text) + ("_etc" if len(box.cells) > 1 else "")
         usable = "_" in name and name[0].isalpha() and name not in names
         names[name if usable else f"_{number}_{name}"] = None
     return list(names)
 
 
+@lru_cache(maxsize=20_000)
+def _word(text: str) -> str:
+    return _NOT_IN_ID.sub("_", text).strip("_")
+
+
+@lru_cache(maxsize=20_000)
 def _quoted(text: str) -> str:
     """Graphviz reads backslashes and HTML entities inside quotes."""
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'

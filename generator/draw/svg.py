@@ -1,7 +1,8 @@
 """Writes a drawing as SVG. It holds no colours or styles: themes set those through classes."""
 
+import html
 from collections.abc import Callable
-from html import escape
+from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ from generator.draw.view import COLUMN_GAP, LINE_HEIGHT, PAD_X, PAD_Y, Box, Cell
 _BASELINE = 13
 # Keeps a page small however many files include its header; the page's lists have them all.
 _MOST_MEMBERS = 2000
+
+# The same names and briefs recur in thousands of pictures.
+_escape = lru_cache(maxsize=20_000)(html.escape)
 
 
 class Target(NamedTuple):
@@ -28,8 +32,8 @@ def to_svg(drawing: Drawing, target: Targets, fold_href: str = "", link_attribut
     view, layout = drawing
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" class="im-svg" width="{layout.width}" height="{layout.height}" '
-        f'viewBox="0 0 {layout.width} {layout.height}" role="group" aria-label="{escape(view.title)}">',
-        f"<style>{escape(style, quote=False)}</style>" if style else "",
+        f'viewBox="0 0 {layout.width} {layout.height}" role="group" aria-label="{_escape(view.title)}">',
+        f"<style>{_escape(style, quote=False)}</style>" if style else "",
         '<g class="im-arrows">',
     ]
     heaviest = max((arrow.includes for arrow in view.arrows), default=0)
@@ -53,12 +57,13 @@ def to_svg(drawing: Drawing, target: Targets, fold_href: str = "", link_attribut
         attributes = f' class="{classes}"{link_attributes}'
         if box.kind == "fold":
             keys = " ".join(target(node).key for node in box.members[:quota])
-            attributes += f' data-count="{len(box.members)}" data-members="{escape(keys)}"'
+            attributes += f' data-count="{len(box.members)}" data-members="{html.escape(keys)}"'
             leads_to = Target(fold_href or None, f"{box.cells[0].text}: {box.cells[1].text}")
         else:
             leads_to = target(box.cells[0].node or 0)
+        left = x + (box.width - text_width(box.cells[0].text)) // 2 if box.kind == "root" else x + PAD_X
         lines = "".join(
-            _text(cell, x + PAD_X, y + PAD_Y + _BASELINE + row * LINE_HEIGHT) for row, cell in enumerate(box.cells)
+            _text(cell, left, y + PAD_Y + _BASELINE + row * LINE_HEIGHT) for row, cell in enumerate(box.cells)
         )
         parts.append(_link(leads_to, attributes, frame + lines))
     parts.append("</svg>")
@@ -77,8 +82,8 @@ def _list(box: Box, x: int, y: int, target: Targets, link_attributes: str) -> st
 
 
 def _link(leads_to: Target, attributes: str, content: str) -> str:
-    href = f' href="{escape(leads_to.href)}"' if leads_to.href else ""
-    return f"<a{href}{attributes}><title>{escape(leads_to.tooltip, quote=False)}</title>{content}</a>"
+    href = f' href="{_escape(leads_to.href)}"' if leads_to.href else ""
+    return f"<a{href}{attributes}><title>{_escape(leads_to.tooltip, quote=False)}</title>{content}</a>"
 
 
 def _text(cell: Cell, x: int, y: int) -> str:
@@ -89,4 +94,4 @@ def _text(cell: Cell, x: int, y: int) -> str:
         else f' textLength="{text_width(cell.text + cell.marker)}" lengthAdjust="spacingAndGlyphs"'
     )
     marker = f"<tspan>{cell.marker}</tspan>" if cell.beyond else ""
-    return f'<text x="{x}" y="{y}"{held}>{escape(cell.text, quote=False)}{marker}</text>'
+    return f'<text x="{x}" y="{y}"{held}>{_escape(cell.text, quote=False)}{marker}</text>'

@@ -16,6 +16,8 @@ PAD_Y = 4
 COLUMN_GAP = 16
 _LONGEST_LABEL = 52
 _TALLEST_COLUMN = 14
+# Many pictures differ only in their root's name. With few widths for the root, they share a layout.
+_ROOT_WIDTH_STEP = 44
 
 BoxKind = Literal["root", "file", "external", "list", "fold", "directory"]
 ArrowKind = Literal["", "implied", "likely", "breaks"]
@@ -65,9 +67,12 @@ class View:
     notes: list[str] = field(default_factory=list)
 
 
+@lru_cache(maxsize=20_000)
 def make_box(kind: BoxKind, cells: tuple[Cell, ...], direct: bool = False, members: tuple[int, ...] = ()) -> Box:
     if len(cells) == 1:
         width = text_width(cells[0].text + cells[0].marker)
+        if kind == "root":
+            width += -width % _ROOT_WIDTH_STEP
         return Box(kind, cells, direct, members, (width,), width + 2 * PAD_X, LINE_HEIGHT + 2 * PAD_Y)
     rows = ceil(len(cells) / min(ceil(len(cells) / _TALLEST_COLUMN), 3))
     widths = [text_width(cell.text + cell.marker) for cell in cells]

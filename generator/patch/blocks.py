@@ -48,7 +48,8 @@ class Blocks:
         links = self._further_links(side, node, page, named, linked)
         values = {
             "heading": heading,
-            "figure": drawing and figure_of(drawing, lambda other: self._target(page, other), f"{own_page}#{direction.value}-list"),
+            "figure": drawing
+            and figure_of(drawing, lambda other: self._target(page, other), f"{own_page}#{direction.value}-list"),
             "nothing": "No such project file is known.",
             "label": network.labels[node],
             "page_href": f"{own_page}#{direction.value}" if has_picture else own_page,

@@ -32,7 +32,7 @@ def coverage(file_id: str, direction: Direction, table: Table) -> Coverage:
         if sheet.picture.kind != "map" and not sheet.boxes[sheet.at[file_id]].truncated:
             return Coverage(True, sheet.picture.kind, externals_complete=True)
     maps = [sheet for sheet in sheets if sheet.picture.kind == "map"]
-    unnamed = max((_unnamed(sheet, sheet.at[file_id]) for sheet in maps[:_PICTURES_CONSULTED]), default=0)
+    unnamed = max((sheet.unnamed_heads[sheet.at[file_id]] for sheet in maps[:_PICTURES_CONSULTED]), default=0)
     if _is_proved_leaf(file_id, direction, maps, table):
         # Any include at all, named or not, would have earned it a map.
         return Coverage(True, "other maps", unnamed, externals_complete=not unnamed)
@@ -48,19 +48,9 @@ def _from_own_map(sheet: Sheet, table: Table) -> Coverage:
         undecided = list(range(1, len(sheet)))
     named = [pair for head in undecided if (pair := sheet.pair(0, head))]
     complete = all(table.verdict(pair) is not None for pair in named)
-    unnamed = _unnamed(sheet, 0)
+    unnamed = sheet.unnamed_heads[0]
     no_doubt = sheet.picture.shows_unlinked and len(named) == len(undecided)
     return Coverage(complete, "map", unnamed, externals_complete=complete and no_doubt and not unnamed)
-
-
-def _unnamed(sheet: Sheet, tail: int) -> int:
-    """How many boxes without a name this box certainly leads to."""
-    if sheet.picture.edges is not None:
-        return sum(start == tail and sheet.ids[head] is None for start, head in sheet.picture.edges)
-    only_tail = 1 << tail
-    return sum(
-        bits == only_tail and file_id is None for bits, file_id in zip(sheet.candidates, sheet.ids, strict=False)
-    )
 
 
 def _is_proved_leaf(file_id: str, direction: Direction, maps: list[Sheet], table: Table) -> bool:

@@ -75,22 +75,18 @@ def _collect(table: Table, sheets: list[Sheet]) -> None:
 
 def _narrow(sheet: Sheet, table: Table, conflicts: list[Conflict]) -> bool:
     """A non-edge removes a candidate; an edge rules out all higher ones. True if anything changed."""
+    if not sheet.open_boxes():
+        return False
     before = sheet.candidates.copy()
     used: list[Pair | None] = []
-    for head in sheet.open_boxes():
-        if sheet.ids[head] is None:
-            continue
-        bits, first = before[head], -1
-        if proved := bits & table.proved_tails(sheet, head):
-            first = lowest(proved)
-            bits &= (2 << first) - 1 if sheet.ordered else 1 << first
-            used.append(sheet.pair(first, head))
-        if bits.bit_count() <= MOST_CANDIDATES:
-            for tail in members(bits):
-                if tail != first and table.verdict(pair := sheet.pair(tail, head)) is False:
-                    bits ^= 1 << tail
-                    used.append(pair)
+    floor = 0
+    for head in sheet.listing_order if sheet.ordered else range(1, len(sheet)):
+        # What the list order has just ruled out need not be looked up.
+        bits = before[head] >> floor << floor
+        if not is_single(bits) and sheet.ids[head] is not None:
+            bits = _without_decided(sheet, head, bits, table, used)
         sheet.candidates[head] = bits
+        floor = lowest(bits) if bits and sheet.ordered else 0
     if sheet.candidates == before:
         return False
     if sheet.trim():
@@ -99,6 +95,20 @@ def _narrow(sheet: Sheet, table: Table, conflicts: list[Conflict]) -> bool:
     against = {other for pair in used if pair for other in table.grounds(pair)} - {sheet}
     conflicts.append(Conflict({sheet}, against, "no includes fit both its boxes and the rest of the input"))
     return False
+
+
+def _without_decided(sheet: Sheet, head: int, bits: int, table: Table, used: list[Pair | None]) -> int:
+    first = -1
+    if proved := bits & table.proved_tails(sheet, head):
+        first = lowest(proved)
+        bits &= (2 << first) - 1 if sheet.ordered else 1 << first
+        used.append(sheet.pair(first, head))
+    if bits.bit_count() <= MOST_CANDIDATES:
+        for tail in members(bits):
+            if tail != first and table.verdict(pair := sheet.pair(tail, head)) is False:
+                bits ^= 1 << tail
+                used.append(pair)
+    return bits
 
 
 def _prove_parents(puzzles: list[Sheet], table: Table) -> bool:

@@ -4,6 +4,7 @@ A box's position is its depth-first number, less one. Sets of positions are inte
 "Tail" and "head" follow the picture, so in an included-by picture the head includes the tail.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Set
 from functools import cached_property
 
@@ -86,6 +87,14 @@ class Sheet:
     @cached_property
     def drawn(self) -> set[Pair]:
         return {pair for tail, head in self.picture.edges or () if (pair := self.pair(tail, head))}
+
+    @cached_property
+    def unnamed_heads(self) -> Counter[int]:
+        """How many boxes without a name each box certainly leads to. Ask only once the candidates are final."""
+        if self.picture.edges is not None:
+            return Counter(tail for tail, head in self.picture.edges if self.ids[head] is None)
+        nameless = (bits for bits, file_id in zip(self.candidates, self.ids, strict=False) if file_id is None)
+        return Counter(lowest(bits) for bits in nameless if is_single(bits))
 
     def start(self, near_cycles: Set[str]) -> bool:
         """Find the candidates that this map allows by itself. False if it contradicts itself."""

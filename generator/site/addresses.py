@@ -17,11 +17,16 @@ def root_of(page: str) -> str:
     return "../" * page.count("/")
 
 
+def folder_of(page: str) -> str:
+    """With its final slash. Links from a folder are the same as from any page in it."""
+    return page[: page.rfind("/") + 1]
+
+
 def link(page: str, target: str) -> str:
     """`target` is a path from the site's root, or a full URL."""
     if target.startswith("/") or "://" in target:
         return target
-    folder = page[: page.rfind("/") + 1]
+    folder = folder_of(page)
     return target[len(folder) :] if folder and target.startswith(folder) else root_of(page) + target
 
 

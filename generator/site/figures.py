@@ -1,6 +1,7 @@
 """Pictures as templates get them: inline SVG with its caption, legend and DOT file."""
 
 from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -11,7 +12,7 @@ from generator.draw.fit import Drawing, Frame, fit
 from generator.draw.svg import Target, Targets, to_svg
 from generator.graph.lookup import display_path
 from generator.graph.model import Direction, File
-from generator.site.addresses import link
+from generator.site.addresses import folder_of, link
 from generator.site.context import Site
 
 # What is left of a 1,440 px window beside the page's margins and a scroll bar.
@@ -36,8 +37,13 @@ def tooltip(file: File) -> str:
 
 
 def file_targets(site: Site, page: str) -> Targets:
-    files, pages, keys = site.network.files, site.addresses.pages, site.addresses.keys
-    return lambda node: Target(link(page, pages[node]), tooltip(files[node]), keys[node])
+    return partial(_target, site, folder_of(page))
+
+
+@lru_cache(maxsize=20_000)
+def _target(site: Site, folder: str, node: int) -> Target:
+    addresses = site.addresses
+    return Target(link(folder, addresses.pages[node]), tooltip(site.network.files[node]), addresses.keys[node])
 
 
 def figure_of(drawing: Drawing, targets: Targets, fold_href: str = "", dot: str | None = None) -> Figure:

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from generator.analyse.cuts import dropped_by_include
 from generator.analyse.network import Count, Side
-from generator.site.addresses import link
+from generator.site.addresses import folder_of, link
 from generator.site.context import Link, Site
 from generator.site.paging import Listing, Question, RowGroup, paged, split
 
@@ -111,7 +111,7 @@ class FileLists:
         up = network.up
         rows = [
             self._row(
-                _folder(page),
+                folder_of(page),
                 other,
                 "" if not network.likely or up.sure_reach[other] >> node & 1 else "likely",
             )
@@ -126,7 +126,7 @@ class FileLists:
         )
 
     def _by_directory(self, page: str, nodes: Iterable[int], mark: Callable[[int], str]) -> list[RowGroup]:
-        folder, files, directories = _folder(page), self._network.files, self._site.addresses.directories
+        folder, files, directories = folder_of(page), self._network.files, self._site.addresses.directories
         grouped: dict[str | None, list[Markup]] = defaultdict(list)
         for node in sorted(nodes):
             grouped[files[node].directory].append(self._row(folder, node, mark(node)))
@@ -143,7 +143,3 @@ class FileLists:
 
     def _render_row(self, folder: str, node: int, mark: str) -> Markup:
         return self._name_row(self._site.file_link(folder, node), mark)
-
-
-def _folder(page: str) -> str:
-    return page[: page.rfind("/") + 1]

@@ -1,0 +1,28 @@
+"""python -m benchmarks [PART...]: prints a Markdown table for each part."""
+
+import os
+import sys
+
+from benchmarks import accuracy, speed
+
+PARTS = {
+    "accuracy": accuracy.all_maps,
+    "single-maps": accuracy.single_maps,
+    "sites": speed.sites,
+    "stages": speed.stages,
+    "doxygen": speed.with_doxygen,
+    "small": speed.small_jobs,
+    "scale": speed.scale,
+}
+
+if __name__ == "__main__":
+    chosen = sys.argv[1:] or list(PARTS)
+    if unknown := set(chosen) - PARTS.keys():
+        sys.exit(f"No part is called {', '.join(unknown)}. The parts are {', '.join(PARTS)}.")
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    for name in chosen:
+        print(f"\n## {name}\n")
+        for number, row in enumerate(PARTS[name]()):
+            if number == 0:
+                print(f"| {' | '.join(row)} |\n|{'---|' * len(row)}")
+            print(f"| {' | '.join(map(str, row.values()))} |", flush=True)

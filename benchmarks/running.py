@@ -1,0 +1,55 @@
+"""Times commands, with the memory of all their processes."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from benchmarks.projects import WORK
+
+COMMAND = Path(sys.executable).with_name("includemap")
+SITE = WORK / "site"
+CACHE = WORK / "cache"
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: int
+    output: str
+
+
+def timed(*command: object) -> Run:
+    environment = os.environ | {"XDG_CACHE_HOME": str(CACHE)}
+    start, peak = time.perf_counter(), 0
+    with psutil.Popen([str(part) for part in command], env=environment, stdout=subprocess.PIPE, text=True) as process:
+        while True:
+            try:
+                output = process.communicate(timeout=0.25)[0]
+                break
+            except subprocess.TimeoutExpired:
+                with suppress(psutil.Error):
+                    peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
+    seconds = time.perf_counter() - start
+    if process.returncode:
+        sys.exit(f"{command} ended with status {process.returncode}")
+    return Run(seconds, peak // 10**6, output)
+
+
+def forget_builds() -> None:
+    for folder in (SITE, CACHE):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def build(source: Path, *flags: str) -> Run:
+    return timed(COMMAND, "build", source, "-o", SITE, "-v", *flags)
+
+
+def cold_build(source: Path, *flags: str) -> Run:
+    forget_builds()
+    return build(source, *flags)

@@ -1,0 +1,166 @@
+"""Speed, memory and size. Short runs are repeated, and the median is reported."""
+
+import json
+import re
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from statistics import median
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.peer import peer_seconds
+from benchmarks.projects import POCO, REPOSITORY, WORK, generated_maps, html_of, maps_of, poco_doxyfile
+from benchmarks.running import COMMAND, SITE, build, cold_build, timed
+from generator.analyse.cuts import cuts
+from generator.analyse.network import Network
+from generator.draw.file_views import file_views
+from generator.draw.fit import fit
+from generator.draw.layout import Layouts
+from generator.graph.storage import from_json
+from generator.read.folders import list_folders
+from generator.read.inputs import read_inputs
+from generator.recover.assemble import recover
+from generator.site.figures import PAGE_FRAME
+from generator.workers import Workers
+
+Row = dict[str, object]
+VTK = "vtk9-doc"
+SITES = (POCO, VTK, "gnuradio-doc")
+_LONG = 10
+
+_KEYSTROKE = """async (typed) => {
+  const box = document.querySelector(".search input"), start = performance.now();
+  box.value = typed;
+  box.dispatchEvent(new Event("input"));
+  await new Promise((resolve) => setTimeout(resolve));
+  document.querySelector(".suggestions").offsetHeight;
+  return performance.now() - start;
+}"""
+
+
+def typical(measure: Callable[[], float], runs: int = 3) -> float:
+    first = measure()
+    return first if first > _LONG else median([first, *(measure() for _ in range(runs - 1))])
+
+
+def sites() -> Iterator[Row]:
+    return map(_site, SITES)
+
+
+def _site(package: str) -> Row:
+    maps, html = maps_of(package), html_of(package)
+    peer = typical(lambda: peer_seconds(package))
+    from_maps = typical(lambda: cold_build(maps).seconds)
+    unchanged = typical(lambda: build(maps).seconds)
+    whole = cold_build(html)
+    return {
+        "Project": package,
+        "Peer": f"{peer:.1f} s",
+        "From maps": f"{from_maps:.1f} s ({from_maps / peer:.2f} of the peer)",
+        "From the folder": f"{whole.seconds:.1f} s ({whole.seconds / from_maps:.2f} of maps)",
+        "Nothing changed": f"{unchanged:.2f} s ({unchanged / from_maps:.2f} of cold)",
+        "Memory": f"{whole.megabytes} MB",
+        **_output_size(),
+        "One include less": _one_change(),
+    }
+
+
+def _output_size() -> Row:
+    size = sum(path.stat().st_size for path in SITE.rglob("*") if path.is_file())
+    files = len(from_json((SITE / "graph.json").read_text()).project_files)
+    largest = max(page.stat().st_size for page in SITE.rglob("*.html"))
+    return {
+        "Site": f"{size / 1e6:.0f} MB ({size / files / 1e3:.0f} KB a file)",
+        "Largest page": f"{largest / 1e3:.0f} KB",
+    }
+
+
+def _one_change() -> str:
+    """Removes the middle one of the includes between project files."""
+    graph = json.loads((SITE / "graph.json").read_text())
+    own = [include for include in graph["includes"] if include["to"][0] != "<"]
+    graph["includes"].remove(own[len(own) // 2])
+    (WORK / "changed.json").write_text(json.dumps(graph))
+    run = build(WORK / "changed.json")
+    written, layouts = (re.findall(rf"([\d,]+) {word}", run.output)[0] for word in ("written", "new"))
+    return f"{run.seconds:.1f} s, {layouts} layouts, {written} files"
+
+
+def stages() -> Iterator[Row]:
+    return map(_stages, SITES)
+
+
+def _stages(package: str) -> Row:
+    """In one process, from the maps."""
+    laps = [time.perf_counter()]
+    facts = read_inputs(list_folders([maps_of(package)], []), Workers(), [])
+    laps.append(time.perf_counter())
+    network = Network(recover(facts, []))
+    laps.append(time.perf_counter())
+    cuts(network)
+    laps.append(time.perf_counter())
+    layouts = Layouts()
+    for side in (network.down, network.up):
+        for node in filter(side.next.__getitem__, network.project):
+            fit(file_views(side, node), PAGE_FRAME, layouts)
+    laps.append(time.perf_counter())
+    total = cold_build(maps_of(package), "-j1").seconds
+    parts = {name: laps[at + 1] - laps[at] for at, name in enumerate(("Read", "Recover", "Analyse", "Fit and lay out"))}
+    parts |= {"Start, pages and files": total - sum(parts.values()), "All": total}
+    return {"Project": package} | {name: f"{seconds:.1f} s" for name, seconds in parts.items()}
+
+
+def with_doxygen() -> Iterator[Row]:
+    output, config = WORK / "end-to-end", WORK / "Doxyfile"
+    for graphs in ("YES", "NO"):
+        shutil.rmtree(output, ignore_errors=True)
+        config.write_text(poco_doxyfile(output, INCLUDE_GRAPH=graphs, INCLUDED_BY_GRAPH=graphs))
+        doxygen = timed("sh", "-c", 'doxygen "$0" 2>/dev/null', config).seconds
+        patch = timed(COMMAND, "patch", output / "html").seconds if graphs == "NO" else 0
+        yield {
+            "POCO": "Doxygen's include graphs" if graphs == "YES" else "Graphs off, then `includemap patch`",
+            "Doxygen": f"{doxygen:.1f} s",
+            "Patch": f"{patch:.1f} s" if patch else "",
+            "All": f"{doxygen + patch:.1f} s",
+        }
+
+
+def small_jobs() -> Iterator[Row]:
+    jobs = {
+        "The five Arm NN maps, cold": lambda: cold_build(REPOSITORY / "input").seconds,
+        "The same, nothing changed": lambda: build(REPOSITORY / "input").seconds,
+        "`--help`": lambda: timed(COMMAND, "--help").seconds,
+    }
+    for name, job in jobs.items():
+        yield {"Job": name, "Time": f"{typical(job, 5):.2f} s"}
+    cold_build(html_of(VTK))
+    why = typical(lambda: timed(COMMAND, "why", "vtkGlyph3D.h", "vtkType.h", "-i", SITE / "graph.json").seconds, 5)
+    yield {"Job": "`why` on VTK's graph.json", "Time": f"{why:.2f} s"}
+    yield {"Job": "Search on VTK, the slowest keystroke", "Time": f"{_slowest_keystroke():.0f} ms"}
+
+
+def _slowest_keystroke() -> float:
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto((SITE / "index.html").as_uri())
+        page.locator(".search input").fill("#")
+        page.wait_for_selector(".suggestions li")
+        words = ("vtkpolydata", "rndwin", "eeee")
+        return max(page.evaluate(_KEYSTROKE, word[:end]) for word in words for end in range(1, len(word) + 1))
+
+
+def scale() -> Iterator[Row]:
+    times = []
+    for size in (2_500, 25_000):
+        run = cold_build(generated_maps(size))
+        times.append(run.seconds)
+        network = Network(from_json((SITE / "graph.json").read_text()))
+        reach = sum(network.down.count(node).total for node in network.project) / len(network.project)
+        yield {
+            "Files": f"{len(network.project):,}",
+            "Mean reach": f"{reach:.0f}",
+            "Time": f"{run.seconds:.0f} s ({run.seconds / times[0]:.1f} times)",
+            "Memory": f"{run.megabytes:,} MB",
+            **_output_size(),
+        }
