@@ -84,7 +84,7 @@ def load_graph(folders: Sequence[Folder], settings: Settings, workers: Workers, 
         loaded = Loaded(read_saved_graph(saved[0]), {"saved graph": 1})
     else:
         loaded = _recovered(folders, workers, warnings)
-    return loaded._replace(graph=select(loaded.graph, settings.exclude, settings.strip_prefix))
+    return loaded._replace(graph=select(loaded.graph, settings.exclude, settings.strip_prefix, warnings))
 
 
 def _recovered(folders: Sequence[Folder], workers: Workers, warnings: Warnings) -> Loaded:

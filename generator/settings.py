@@ -20,6 +20,7 @@ class Rule:
     layers: tuple[tuple[str, ...], ...] = ()
     no_cycles: bool = False
     max_includes_all: int | None = None
+    allow_unmatched: bool = False
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ def _rules(entries: Any) -> tuple[Rule, ...]:
 def _rule(entry: dict[str, Any]) -> Rule:
     kinds = ["must_not_reach", "layers", "no_cycles", "max_includes_all"]
     name = entry.get("name")
-    _check_keys(entry, ["name", "from", *kinds], f' in the rule "{name}"' if name else " in a rule")
+    _check_keys(entry, ["name", "from", "allow_unmatched", *kinds], f' in the rule "{name}"' if name else " in a rule")
     if not isinstance(name, str) or not name:
         raise ValueError("every rule needs a name")
     if sum(kind in entry for kind in kinds) != 1:
@@ -127,6 +128,8 @@ def _rule(entry: dict[str, Any]) -> Rule:
         raise ValueError(f'the rule "{name}" needs a list of two or more layers, top first, and no "from"')
     if ceiling is not None and (type(ceiling) is not int or ceiling < 0):
         raise ValueError(f'max_includes_all in the rule "{name}" must be a whole number')
+    if not isinstance(entry.get("allow_unmatched", False), bool):
+        raise ValueError(f'allow_unmatched in the rule "{name}" must be true or false')
     if entry.get("no_cycles", True) is not True:
         raise ValueError(f'no_cycles in the rule "{name}" can only be true')
     if any(not entry[key] for key in ("from", "must_not_reach") if key in entry) or not all(layers):
@@ -138,6 +141,7 @@ def _rule(entry: dict[str, Any]) -> Rule:
         layers=tuple(_texts(layer, "each layer") for layer in layers),
         no_cycles="no_cycles" in entry,
         max_includes_all=ceiling,
+        allow_unmatched=entry.get("allow_unmatched", False),
     )
 
 

@@ -103,6 +103,8 @@ def _map_shows(network: Network, start: int, goal: int) -> bool:
 def _all_known(network: Network, start: int, goal: int) -> bool:
     """Whether no unknown include could add a chain."""
     files = network.files
+    if files[start].external:
+        return False
     below = [files[node] for node in (start, *network.down.reached(start))]
     if all(file.externals_complete if files[goal].external else file.complete for file in below):
         return True

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import rustworkx
 
-from generator.analyse.network import Edge, Network
+from generator.analyse.network import Edge, Network, members
 
 
 class Cut(NamedTuple):
@@ -30,6 +30,12 @@ def dropped_by_include(network: Network, node: int) -> dict[int, int]:
         twice |= once & route
         once |= route
     return {head: route & ~twice for head, route in zip(heads, routes, strict=True)}
+
+
+def dropped_files(network: Network, edge: Edge) -> list[int]:
+    """What the includer would lose without this include; the files that pull in the most come first."""
+    lost = members(dropped_by_include(network, edge[0])[edge[1]])
+    return sorted(lost, key=lambda node: -network.down.reach[node].bit_count())
 
 
 def _reach_avoiding(network: Network, start: int, avoided: int) -> int:

@@ -22,6 +22,7 @@ class Diff(NamedTuple):
 
     files_added: list[str]
     files_removed: list[str]
+    files_moved: list[tuple[str, str]]
     added: list[tuple[str, str]]
     removed: list[tuple[str, str]]
     new_cycles: list[list[str]]
@@ -58,6 +59,11 @@ def diff(old: Network, new: Network) -> Diff:
     return Diff(
         files_added=sorted(map(new_name, _files_only_in(new, old, to_old, added))),
         files_removed=sorted(map(old_name, _files_only_in(old, new, to_new, removed))),
+        files_moved=sorted(
+            (display_path(old.files[before]), display_path(new.files[after]))
+            for after, before in to_old.items()
+            if not _same_end(old.files[before], new.files[after])
+        ),
         added=sorted((new_name(tail), new_name(head)) for tail, head in added),
         removed=sorted((old_name(tail), old_name(head)) for tail, head in removed),
         new_cycles=new_cycles,

@@ -6,7 +6,7 @@ from generator.analyse.network import Count, Network
 
 
 class Hotspot(NamedTuple):
-    """`sources` is None where Doxygen saw headers only."""
+    """`sources` is None where the input holds headers only."""
 
     node: int
     includes: Count

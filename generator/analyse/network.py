@@ -29,7 +29,7 @@ class Count(NamedTuple):
         if not self.total:
             return "none known"
         if not self.sure:
-            return f"likely {self.total:,}"
+            return f"likely {'' if self.complete else 'at least '}{self.total:,}"
         likely = f" (likely {self.total:,})" if self.total > self.sure else ""
         return f"at least {self.sure:,}{likely}"
 

@@ -1,11 +1,13 @@
 """Checks the rules of includemap.toml. A likely include never breaks one."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from generator.analyse.chains import Chain, proved_chain, shortest_chain
 from generator.analyse.cycles import cycles
-from generator.analyse.network import Network, bit_set, members
+from generator.analyse.network import Edge, Network, bit_set, members
 from generator.graph.lookup import display_path, matching
 from generator.problems import UserError, plural, some_of
 from generator.settings import Rule
@@ -27,16 +29,18 @@ class Outcome(NamedTuple):
 
 
 def check_rule(network: Network, rule: Rule) -> Outcome:
+    bans: list[tuple[set[int], set[int]]] = []
     if rule.layers:
-        layers = [_select(network, rule, layer) for layer in rule.layers]
-        bans = [
-            (set(layer), {node for upper in layers[:index] for node in upper} - set(layer))
-            for index, layer in enumerate(layers)
-            if index
-        ]
+        above: set[int] = set()
+        for patterns in rule.layers:
+            # A file belongs to the first layer that matches it.
+            layer = _select(network, rule, patterns, among=set(range(len(network.files))) - above)
+            bans += [(layer, above)] if above else []
+            above = above | layer
     else:
-        sources = set(_select(network, rule, rule.sources) if rule.sources else network.project)
-        bans = [(sources, set(_select(network, rule, rule.must_not_reach)))]
+        sources = set(network.project)
+        sources = _select(network, rule, rule.sources, among=sources) if rule.sources else sources
+        bans.append((sources, _select(network, rule, rule.must_not_reach, among=set(range(len(network.files))))))
     sources = {node for sources, _ in bans for node in sources if node in network.project}
     breaches = [breach for sources, targets in bans for breach in _reaching(network, rule, sources, targets)]
     if rule.no_cycles:
@@ -45,6 +49,7 @@ def check_rule(network: Network, rule: Rule) -> Outcome:
         counts = ((node, network.down.count(node).sure) for node in sorted(sources))
         breaches += [Breach(rule.name, node, None, count) for node, count in counts if count > rule.max_includes_all]
     about_externals = any(network.files[node].external for _, targets in bans for node in targets)
+    about_externals = about_externals or rule.allow_unmatched
     return Outcome(rule, list(dict.fromkeys(breaches)), _unverified(network, rule, sources, about_externals))
 
 
@@ -54,6 +59,12 @@ def breach_chain(network: Network, breach: Breach, rule: Rule) -> Chain | None:
     if rule.no_cycles:
         return [breach.source, *(proved_chain(network, breach.target, breach.source) or [])]
     return shortest_chain(network, breach.source, breach.target)
+
+
+def busiest_crossings(outcome: Outcome, chains: list[Chain]) -> list[tuple[Edge, int]]:
+    """The includes by which the most chains first enter what they must not reach."""
+    banned = {breach.target for breach in outcome.breaches}
+    return Counter(next(edge for edge in pairwise(chain) if edge[1] in banned) for chain in chains).most_common(5)
 
 
 def describe(rule: Rule) -> str:
@@ -67,14 +78,25 @@ def describe(rule: Rule) -> str:
     return f"{sources} must not reach {', '.join(rule.must_not_reach)}"
 
 
-def _select(network: Network, rule: Rule, patterns: tuple[str, ...]) -> list[int]:
+def _select(network: Network, rule: Rule, patterns: tuple[str, ...], among: set[int]) -> set[int]:
+    """A rule that checks nothing would pass in silence, so that is an error unless the rule allows it."""
+    chosen = {network.number[file.id] for file in matching(network.files, patterns)} & among
+    if rule.allow_unmatched:
+        return chosen
     for pattern in patterns:
         if not matching(network.files, [pattern.removeprefix("!")]):
-            raise UserError(f'rule "{rule.name}": the pattern "{pattern}" matches no file.{_hint(network, pattern)}')
-    return [network.number[file.id] for file in matching(network.files, patterns)]
+            raise UserError(
+                f'rule "{rule.name}": the pattern "{pattern}" matches no file.{_hint(network, pattern)} '
+                "To ban what is not there yet, set allow_unmatched = true."
+            )
+    if patterns and not chosen:
+        raise UserError(f'rule "{rule.name}": {", ".join(patterns)} leaves no file that the rule could apply to.')
+    return chosen
 
 
 def _hint(network: Network, pattern: str) -> str:
+    if "<" in pattern and not network.externals:
+        return " The input names no external headers; maps alone never do."
     if "<" not in pattern and matching(network.files, [f"**/{pattern}"]):
         return f' Did you mean "**/{pattern}"?'
     if unknown := sum(file.path is None for file in network.graph.project_files):

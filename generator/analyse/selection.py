@@ -5,14 +5,21 @@ from dataclasses import replace
 
 from generator.graph.lookup import matching
 from generator.graph.model import File, IncludeGraph
-from generator.problems import UserError
+from generator.problems import UserError, Warnings
 
 
-def select(graph: IncludeGraph, exclude: Sequence[str], strip_prefix: Sequence[str]) -> IncludeGraph:
+def select(
+    graph: IncludeGraph, exclude: Sequence[str], strip_prefix: Sequence[str], warnings: Warnings
+) -> IncludeGraph:
     """Patterns see the paths as they are shown, without the prefix."""
     if strip_prefix and not graph.prefix_stripped:
         folders = sorted((prefix.replace("\\", "/").strip("/") + "/" for prefix in strip_prefix), key=len, reverse=True)
+        unused = (folder for folder in folders if not any((file.path or "").startswith(folder) for file in graph.files))
+        warnings += [f'strip_prefix: no path starts with "{folder}"' for folder in unused]
         graph = replace(graph, files=tuple(_stripped(file, folders) for file in graph.files), prefix_stripped=True)
+    if not graph.excluded:  # else it is a saved graph, from which the files have gone already
+        unused = (pattern for pattern in exclude if not matching(graph.files, [pattern.removeprefix("!")]))
+        warnings += [f'exclude: the pattern "{pattern}" matches no file' for pattern in unused]
     dropped = {file.id for file in matching(graph.files, exclude)}
     if not dropped:
         return graph
@@ -27,7 +34,7 @@ def select(graph: IncludeGraph, exclude: Sequence[str], strip_prefix: Sequence[s
     )
     if all(file.external for file in files):
         raise UserError(f"the exclude patterns ({', '.join(exclude)}) leave no file.")
-    return replace(graph, files=files, includes=includes)
+    return replace(graph, files=files, includes=includes, excluded=graph.excluded + len(dropped))
 
 
 def _stripped(file: File, folders: list[str]) -> File:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from generator.analyse.network import Network
     from generator.analyse.rules import Breach, Outcome
 
+_FEW_BREACHES = 10
+
 
 @click.command()
 @options.inputs
@@ -53,29 +55,37 @@ def check(
         click.echo(f"{plural(gone, 'breach', 'breaches')} of the baseline not found; --write-baseline drops them.")
     unverified = sum(bool(outcome.unverified) for outcome in outcomes)
     doubt = f"; {unverified} could not be fully verified" if unverified else ""
+    if network.graph.excluded:
+        click.echo(f"Chains through the {plural(network.graph.excluded, 'excluded file')} were not checked.")
     click.echo(f"{broken} of {plural(len(outcomes), 'rule')} broken{doubt}.")
     sys.exit(1 if broken or (strict and (warnings or unverified)) else 0)
 
 
 def _outcome_lines(network: "Network", outcome: "Outcome", new: list["Breach"]) -> Iterator[str]:
     from generator.analyse.chains import rests_on_likely
-    from generator.analyse.rules import breach_chain, describe
+    from generator.analyse.rules import breach_chain, busiest_crossings, describe
     from generator.cli.why_report import chain_lines
     from generator.graph.lookup import display_path
 
     rule, old = outcome.rule, len(outcome.breaches) - len(new)
     verdict = "BROKEN" if new else "UNVERIFIED" if outcome.unverified else "OK"
     yield f"{verdict}  {rule.name}: {describe(rule)}" + (f" ({old:,} accepted by the baseline)" if old else "")
+    chains = []
     for breach in new:
         source = display_path(network.files[breach.source])
         if breach.target is None:
             yield f"  {source} pulls in {plural(breach.pulled_in or 0, 'file')}"
             continue
         chain = breach_chain(network, breach, rule) or []
+        chains += [chain] if chain and not rule.no_cycles else []
         target = display_path(network.files[breach.target])
         by_map = "; a map shows this for certain" if not chain or rests_on_likely(network, chain) else ""
         yield (
             f"  {source} is in a cycle through {target}" if rule.no_cycles else f"  {source} reaches {target}{by_map}"
         )
         yield from (f"  {line}" for line in chain_lines(network, chain))
+    if len(chains) > _FEW_BREACHES:
+        yield f"  Of these {len(chains):,} chains, the most cross the line here:"
+        for edge, count in busiest_crossings(outcome, chains):
+            yield f"  {count:7,}{next(chain_lines(network, list(edge)))}"
     yield from (f"  could not verify: {note}" for note in outcome.unverified)

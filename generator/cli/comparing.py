@@ -46,6 +46,7 @@ def _as_json(changes: "Diff") -> dict[str, object]:
         "new_cycles": changes.new_cycles,
         "files_added": changes.files_added,
         "files_removed": changes.files_removed,
+        "files_moved": [{"from": before, "to": after} for before, after in changes.files_moved],
         "pulls_in_more": growth(changes.pulls_in_more),
         "more_dependants": growth(changes.more_dependants),
         "unverified": changes.unverified,
@@ -62,6 +63,7 @@ def _sections(changes: "Diff", name: Callable[[str], str], arrow: str) -> list[t
         ("Includes removed", [f"{name(one)} {arrow} {name(other)}" for one, other in changes.removed]),
         ("Files added", list(map(name, changes.files_added))),
         ("Files removed", list(map(name, changes.files_removed))),
+        ("Files moved", [f"{name(before)} {arrow} {name(after)}" for before, after in changes.files_moved]),
     ]
     counted = [(f"{title} ({len(rows):,})", rows) for title, rows in sections]
     counted += [

@@ -37,7 +37,9 @@ def graph(
     """Export a file's picture. FILE is an id, a path, or a unique end of a path."""
     from generator.graph.lookup import find_file
 
-    kind = kind or _FORMATS.get(output.suffix.lower() if output else "", "dot")
+    kind = kind or _FORMATS.get((output and output.suffix.lower()) or ".dot")
+    if kind is None:
+        raise click.UsageError(f"{output} does not end in {', '.join(_FORMATS)}; choose a format with -T.")
     if kind == "png" and output is None and sys.stdout.isatty():
         raise click.UsageError("a PNG needs -o PATH, or a pipe.")
     with console.reporting() as warnings:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from generator.analyse.cuts import Cut, cuts, dropped_by_include
+from generator.analyse.cuts import Cut, cuts, dropped_by_include, dropped_files
 from generator.analyse.hotspots import Hotspot, hotspots
-from generator.analyse.network import Network, members
+from generator.analyse.network import Network
 from generator.graph.lookup import display_path
-from generator.problems import plural, some_of
+from generator.problems import plural
 
 
 def hotspots_json(network: Network) -> dict[str, object]:
@@ -73,8 +73,9 @@ def _file_table(network: Network, title: str, spots: list[Hotspot]) -> Iterator[
 def _cut_row(network: Network, cut: Cut) -> tuple[str, ...]:
     tail, head = cut.edge
     line = network.includes[cut.edge].line
-    lost = [network.labels[node] for node in members(dropped_by_include(network, tail)[head]) if node != head]
-    along = f", which brings {some_of(lost, 2)}" if lost else ""
+    lost = [network.labels[node] for node in dropped_files(network, cut.edge) if node != head]
+    more = f" and {len(lost) - 2:,} more" if len(lost) > 2 else ""
+    along = f", which brings {', '.join(lost[:2])}{more}" if lost else ""
     where = f"{display_path(network.files[tail])}{f':{line}' if line else ''}"
     return f"{cut.pairs:,}", plural(cut.affected, "file"), f"{where} includes {network.labels[head]}{along}"
 

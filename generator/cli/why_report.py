@@ -38,6 +38,10 @@ def why_text(network: Network, answer: Why, start: int, goal: int, every_route: 
     if not chains:
         if answer.certain:
             yield f"{first} reaches {last}: a map shows that for certain. No chain is known."
+        elif network.files[start].external:
+            yield f"{first} is an external header, so what it includes is unknown."
+        elif answer.complete and network.graph.excluded:
+            yield f"{first} does not include {last}, unless through an excluded file."
         elif answer.complete:
             yield f"{first} does not include {last}, directly or not."
         else:

@@ -32,6 +32,10 @@ def find_file(graph: IncludeGraph, wanted: str) -> File:
     name = path.rpartition("/")[2]
     hint = did_you_mean(path, (file.known_path for file in graph.files if file.name == name))
     hint = hint or did_you_mean(name.strip("<>"), (file.name for file in graph.files))
+    if not hint and (holding := [display_path(file) for file in graph.files if name.strip("<>") in file.name]):
+        hint = f" These hold that word: {some_of(holding)}."
+    if not externals and any(file.unnamed for file in graph.files):
+        hint += " Maps do not name external headers."
     raise UserError(f'no file is called "{wanted}".{hint}')
 
 

@@ -79,6 +79,7 @@ class IncludeGraph:
     project: str | None = None
     lists_every_file: bool = False
     prefix_stripped: bool = False
+    excluded: int = 0
 
     @cached_property
     def by_id(self) -> dict[str, File]:

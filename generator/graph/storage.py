@@ -20,7 +20,7 @@ def to_json(graph: IncludeGraph) -> str:
     files = (encode(_file_entry(file) | {"page": f"{stems[file.id]}.html"}) for file in graph.files)
     includes = (encode(_include_entry(include)) for include in graph.includes)
     flags = {"lists_every_file": graph.lists_every_file, "prefix_stripped": graph.prefix_stripped}
-    head = encode({"format": FORMAT, "project": graph.project} | flags)
+    head = encode({"format": FORMAT, "project": graph.project, "excluded": graph.excluded} | flags)
     between = ",\n"
     return f'{head[:-1]},\n"files": [\n{between.join(files)}\n],\n"includes": [\n{between.join(includes)}\n]}}\n'
 
@@ -61,6 +61,7 @@ def from_json(text: str) -> IncludeGraph:
         includes=tuple(sorted(distinct.values(), key=lambda include: include.includer)),
         project=_text(data, "project"),
         lists_every_file=_value(data, "lists_every_file", bool, closed),
+        excluded=_value(data, "excluded", int, 0),
         prefix_stripped=_value(data, "prefix_stripped", bool, False),
     )
 

@@ -15,6 +15,7 @@ from generator.site.figures import PAGE_FRAME, Figure, overview_figure
 from generator.site.paging import Listing, RowGroup, further_page, paged, split
 
 _LARGEST_MATRIX = 40
+_FIRST_BYTES = 100_000
 
 
 class MatrixCell(NamedTuple):
@@ -65,7 +66,7 @@ def architecture(site: Site, page: str, directory: Directory) -> Architecture | 
     place = {part: index for index, part in enumerate(parts)}
     row = site.theme.row("edge_row")
     anchors = {pair: f"im-cell-{place[pair[0]]}-{place[pair[1]]}" for pair in between}
-    pages = split(
+    groups = (
         RowGroup(
             [
                 row(site.file_link(page, tail), site.file_link(page, head), (tail, head) in network.likely)
@@ -76,10 +77,11 @@ def architecture(site: Site, page: str, directory: Directory) -> Architecture | 
         )
         for pair in sorted(between, key=lambda pair: (place[pair[0]], place[pair[1]]))
     )
+    pages = split(groups, _FIRST_BYTES)
     found_on = {
         group.anchor: link(page, further_page(page, "includes", number)) if number > 1 else ""
-        for number, groups in enumerate(pages, start=1)
-        for group in groups
+        for number, on_page in enumerate(pages, start=1)
+        for group in on_page
     }
     traffic: Counter[str] = Counter()
     for pair, edges in between.items():

@@ -20,7 +20,7 @@ from platformdirs import user_cache_path
 from generator.site.theme_folder import PACKAGE, THEME
 
 _SITES_KEPT = 12
-_LIBRARIES = ("pygraphviz", "jinja2", "markdown", "lxml", "rustworkx", "pathspec")
+_LIBRARIES = ("pygraphviz", "jinja2", "markdown", "pymdownx", "lxml", "rustworkx", "pathspec")
 _TROUBLE = (sqlite3.Error, OSError, zlib.error, ValueError, TypeError)
 
 

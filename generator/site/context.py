@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from generator.analyse.cycles import Cycle, cycles
 from generator.analyse.directories import directory_tree, first_fork
-from generator.analyse.network import Network
+from generator.analyse.network import Edge, Network
 from generator.draw.layout import Layouts
 from generator.graph.model import IncludeGraph
 from generator.settings import Settings
@@ -71,6 +71,11 @@ class Site:
 
     def outside_link(self, page: str, url: str | None) -> str | None:
         return link(page, url) if url else None
+
+    def line_link(self, page: str, edge: Edge) -> Link | None:
+        """An include's line number, linked to the source where that is published."""
+        line = self.network.includes[edge].line
+        return Link(str(line), self.outside_link(page, self.addresses.source(edge[0], line))) if line else None
 
     def breadcrumb(self, page: str, directory: str | None) -> list[Link]:
         names = [name for name in (directory or "").split("/") if name]

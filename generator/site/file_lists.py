@@ -88,10 +88,7 @@ class FileLists:
                     spelled=include.spelling is not None,
                     # A spelling such as "util.h" does not tell namesakes apart.
                     resolved=label if label.strip("<>") not in spelling else "",
-                    line=include.line,
-                    line_href=site.outside_link(page, site.addresses.source(node, include.line))
-                    if include.line
-                    else None,
+                    line=site.line_link(page, (node, other)),
                     evidence=include.evidence,
                     external=other in network.externals,
                     itself=other == node,

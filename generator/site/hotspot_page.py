@@ -1,8 +1,7 @@
 """Ranked files and includes."""
 
-from generator.analyse.cuts import Cut, dropped_by_include
+from generator.analyse.cuts import Cut, dropped_by_include, dropped_files
 from generator.analyse.hotspots import hotspots
-from generator.analyse.network import members
 from generator.site.context import Site
 from generator.site.file_tables import file_table
 from generator.site.paging import Column, Listing, table
@@ -50,10 +49,12 @@ def _cut_table(site: Site, name: str, cuts: list[Cut]) -> Listing:
     rows = []
     for rank, cut in enumerate(cuts):
         tail, head = cut.edge
-        lost = members(dropped_by_include(network, tail)[head]) if rank < _ROWS_WITH_NAMES else []
+        lost = dropped_files(network, cut.edge) if rank < _ROWS_WITH_NAMES else []
         rows.append(
             row(
                 site.file_link(PAGE, tail),
+                network.files[tail].directory,
+                site.line_link(PAGE, cut.edge),
                 site.file_link(PAGE, head),
                 cut,
                 dropped[tail][head],

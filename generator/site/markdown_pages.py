@@ -21,6 +21,9 @@ from generator.site.context import Site
 from generator.site.figures import file_figure
 
 _FILE_LINK = r"(!?)\[\[([^\[\]|\n]+?)(?:\\?\|([^\[\]\n]+))?\]\]"
+# Fences work inside lists, and a line that starts with #include is no heading.
+_EXTENSIONS = ("tables", "sane_lists", "pymdownx.superfences", "pymdownx.highlight", "pymdownx.saneheaders")
+_CONFIG = {"pymdownx.highlight": {"use_pygments": False}}
 _ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|/|#|$")
 # Below code spans, so that `[[nodiscard]]` in backticks stays code; above escapes and ordinary links.
 _FILE_LINK_PRIORITY = 185
@@ -38,7 +41,7 @@ class MarkdownRenderer:
         """The title, taken from a leading heading, and the rest. A note has no title and no anchors."""
         self._source = source
         anchors = [] if is_note else [TocExtension(permalink="#", slugify=slugify_unicode)]
-        markdown = Markdown(extensions=["tables", "fenced_code", "sane_lists", *anchors], output_format="html")
+        markdown = Markdown(extensions=[*_EXTENSIONS, *anchors], extension_configs=_CONFIG, output_format="html")
         tidy = _Tidy(self, takes_title=not is_note)
         markdown.inlinePatterns.register(_FileLinks(self, markdown), "file_links", _FILE_LINK_PRIORITY)
         markdown.treeprocessors.register(tidy, "tidy", 6)

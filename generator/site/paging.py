@@ -64,7 +64,11 @@ def split(groups: Iterable[RowGroup], first_bytes: int = _FIRST_BYTES) -> list[l
     for group in groups:
         group = group._replace(total=len(group.rows))
         room -= _HEADING_BYTES
-        if (size := sum(map(len, group.rows))) <= room:
+        size = sum(map(len, group.rows))
+        if group.anchor and room < size <= _FURTHER_BYTES:  # a link to a group should find all of it
+            pages.append([])
+            room = _FURTHER_BYTES
+        if size <= room:
             pages[-1].append(group)
             room -= size
             continue

@@ -33,4 +33,4 @@ def write_shared_data(site: Site) -> None:
         )
     places = [[f"{path}/", page, "directory"] for path, page in addresses.directories.items() if path]
     places += [[guide.text, guide.href or "", "page"] for guide in site.plan.guides]
-    site.put("assets/data.js", data_script({"files": files, "places": places}))
+    site.put("assets/data.js", data_script({"files": files, "places": places, "excluded": network.graph.excluded}))

@@ -46,3 +46,8 @@ def test_text_and_markdown():
     assert "a.h -> `b`.h" in run("diff", old, new).stdout
     assert "- `a.h` → `` `b`.h ``" in run("diff", old, new, "--format", "markdown").stdout
     assert run("diff", old, old).stdout == "No changes.\n"
+
+
+def test_a_file_at_another_path_is_a_move():
+    found = changes(saved("old.json", {"a.h": ["core/u.h"]}), saved("new.json", {"a.h": ["detail/u.h"]}))
+    assert (found["files_moved"], found["added"]) == ([{"from": "core/u.h", "to": "detail/u.h"}], set())

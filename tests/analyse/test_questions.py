@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.cli import ARMNN, answer, run
+from tests.support.cli import ARMNN, answer, run, write
 from tests.support.graphs import saved
 
 DIAMOND = {
@@ -59,3 +59,11 @@ def test_uncertain_cuts_stay_out_of_the_ranking():
     text = run("hotspots", "-i", ARMNN).stdout
     assert "at least" in text and "Includes by cut" not in text
     assert not any(entry["certain"] for entry in answer("hotspots", "-i", ARMNN, "--json")["includes"])
+
+
+def test_a_no_admits_what_it_cannot_see():
+    assert "what it includes is unknown" in run("why", "boost/any.hpp", "top.h", status=1).stdout
+    assert "Maps do not name external headers" in run("why", "Layer.hpp", "vector", "-i", ARMNN, status=2).stderr
+    write(".", {"includemap.toml": 'exclude = ["util.h", "typo"]'})
+    result = run("why", "top.h", "low.h", status=1)
+    assert "unless through an excluded file" in result.stdout and '"typo" matches no file' in result.stderr

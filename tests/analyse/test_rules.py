@@ -31,6 +31,8 @@ def test_a_breach_is_printed_with_its_chain():
         ('from = ["api/**", "!a.h"]\nmust_not_reach = "detail/**"', 0),
         ('layers = ["api/**", ["core/**", "detail/**"]]', 0),
         ('layers = ["detail/**", "api/**"]', 1),
+        ('layers = ["detail/**", "**"]', 1),
+        ('must_not_reach = "<qt/**>"\nallow_unmatched = true', 0),
         ("no_cycles = true", 0),
         ('from = "api/**"\nmax_includes_all = 2', 0),
         ('from = "api/**"\nmax_includes_all = 1', 1),
@@ -73,6 +75,8 @@ def test_write_baseline_overwrites_nothing_else():
     [
         ('from = "apy/**"\nmust_not_reach = "detail/**"', '"apy/**" matches no file'),
         ('must_not_rech = "x"', "Did you mean must_not_reach?"),
+        ('from = "!api/**"\nmust_not_reach = "detail/**"', "leaves no file"),
+        ('from = "<boost/**>"\nmust_not_reach = "detail/**"', "leaves no file"),
         ("", "exactly one of"),
         ('layers = ["api/**"]', "two or more layers"),
         ("max_includes_all = -1", "whole number"),
@@ -81,3 +85,8 @@ def test_write_baseline_overwrites_nothing_else():
 )
 def test_a_bad_rule_is_an_error(rule, message):
     assert message in check(rule, status=2)
+
+
+def test_many_breaches_are_traced_to_the_include_at_fault():
+    output = check(NO_DETAIL, project=PROJECT | {f"api/{n}.h": ["core/b.h"] for n in range(11)}, status=1)
+    assert "12  core/b.h includes detail/c.h" in output

@@ -52,3 +52,11 @@ def test_the_page_and_the_command_line_agree(open_page, tmp_path):
             assert hops == lengths + [1] * (0 if only_route else len(answer.unavoidable))
             answered += bool(lengths)
     assert answered > 5
+
+
+def test_the_file_typed_is_the_one_asked_about_even_without_a_chain(visit):
+    page = visit("sample/files/Oven.h.html#why=<cstdio>")
+    expect(page.locator(".answer h2")).to_have_text("Why does Oven.h include <cstdio>?")
+    page.get_by_label("Ask why").fill("string")
+    page.keyboard.press("Enter")
+    expect(page.locator(".answer")).to_contain_text("Why does Oven.h include <string>?It does not")

@@ -18,9 +18,13 @@ See [[a.h]], [[lib/b.h|the base]], `[[nodiscard]]` and [the start](../index.md).
 |:--|--:|
 | [[a.h]] | ![logo](my logo.png) |
 
-```cpp
-#include <vector> // [[a.h]]
-```
+#include lines are listed in order.
+
+1. Write:
+
+    ```cpp
+    #include <vector> // [[a.h]]
+    ```
 """
 
 
@@ -45,6 +49,7 @@ def test_markdown_pages_notes_and_images():
     assert words(site / "files/a.h.html", "//aside") == "Prefer b.h."
     assert guide.xpath("//a[text()='the base']/@href") == ["../../files/b.h.html"]
     assert guide.xpath("//article/figure[@class='includemap-graph']/svg/@aria-label") == ["What includes b.h"]
+    assert len(guide.xpath("//h1")) == len(guide.xpath("//li/pre")) == 1
     assert guide.xpath("//th/@class") == ["align-left", "align-right"] and not guide.xpath("//@style")
     assert "[[nodiscard]]" in guide.text_content() and "#include <vector> // [[a.h]]" in guide.text_content()
 

@@ -70,7 +70,7 @@ def test_a_files_page_answers_first(sample_site):
 
 
 def test_incomplete_data_is_never_stated_as_fact(armnn_site):
-    assert "includes likely 16 directly" in words(armnn_site / "files/Layer.hpp.html")
+    assert "includes likely at least 16 directly" in words(armnn_site / "files/Layer.hpp.html")
     leaf = words(armnn_site / "files/CastLayer.hpp.html")
     assert "includes none known" in leaf and "nothing" not in leaf
     home = words(armnn_site / "index.html")

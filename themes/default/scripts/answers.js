@@ -17,7 +17,7 @@ function chainList(heading, chains) {
   return rows.length ? [element("h3", {}, heading), element("ul", { class: "chains" }, rows)] : [];
 }
 
-function whyAnswer(start, goal) {
+function whyAnswer(start, goal, graph) {
   const chains = chainsBetween(start, goal);
   const known = allChainsKnown(start, goal) ? "" : " known";
   const certain = reachesForCertain(start, goal);
@@ -25,7 +25,8 @@ function whyAnswer(start, goal) {
   const parts = [element("h2", {}, `Why does ${start.label} include ${goal.label}?`)];
   if (!chains.length) {
     if (certain) return [...parts, say("A map shows that it does, but no chain is known.")];
-    return [...parts, say(known ? "No chain is known, but the input does not tell every include." : "It does not, directly or through other files.")];
+    if (known || start.external) return [...parts, say("No chain is known, but the input does not tell every include.")];
+    return [...parts, say(`It does not, ${graph.excluded ? "unless through a file left out of this site" : "directly or through other files"}.`)];
   }
   if (guessesIn(chains[0])) {
     parts.push(say(`${certain ? "That it does is certain" : "It likely does"}; this chain rests on likely includes.`));
@@ -40,6 +41,9 @@ function whyAnswer(start, goal) {
 }
 
 function dropsAnswer(start, direct) {
+  if (!start.includes.some((include) => include.to === direct)) {
+    return element("h2", {}, `${direct.label} is not a known direct include of ${start.label}`);
+  }
   const dropped = droppedWithout(start, direct);
   const doubt = allIncludesKnown(start, false) ? "" : " Includes that the input does not tell may offer other routes.";
   const names = (files) => element("ul", { class: "names" }, files.map((file) => element("li", {}, fileLink(file))));
@@ -53,13 +57,13 @@ function dropsAnswer(start, direct) {
   ];
 }
 
-const ANSWERS = { why: whyAnswer, "why-from": (own, other) => whyAnswer(other, own), drops: dropsAnswer };
+const ANSWERS = { why: whyAnswer, "why-from": (own, other, graph) => whyAnswer(other, own, graph), drops: dropsAnswer };
 
 // `row` is the list row that asked; without one the answer stands under the page's header.
 async function answer(kind, key, row) {
   const graph = await loadGraph();
   const own = graph.byKey.get(filePage.dataset.key);
-  const other = graph.byKey.get(key);
+  const other = findFile(graph, key);
   const asker = document.activeElement;
   document.querySelector(".answer")?.remove();
   const close = () => {
@@ -68,7 +72,7 @@ async function answer(kind, key, row) {
     asker?.focus();
   };
   const panel = element("section", { class: "answer", tabindex: "-1", "aria-label": "Answer", keydown: (event) => event.key === "Escape" && close() },
-    other ? ANSWERS[kind](own, other) : element("h2", {}, `This site has no file called ${key}`),
+    other ? ANSWERS[kind](own, other, graph) : element("h2", {}, `This site has no file called ${key}`),
     button({ class: "close", "aria-label": "Close the answer", click: close }, "×"));
   if (row) row.append(panel);
   else filePage.insertBefore(panel, filePage.querySelector(":scope > header")?.nextSibling ?? filePage.firstChild);
@@ -90,19 +94,17 @@ function addWhyButtons(list) {
 }
 
 function enableQuestionBox(box) {
-  let below;
-  let choices;
+  let below, above, choices;
+  // Files with a chain are favoured; any other can still be asked about, and gets a "no".
   function entriesOf(graph) {
     const own = graph.byKey.get(filePage.dataset.key);
     below ??= reachedFrom(own, "includes");
-    choices ??= [...new Set([...below.keys(), ...reachedFrom(own, "included-by").keys()])];
-    const others = () => graph.files.filter((file) => file !== own);
-    const typed = box.querySelector("input").value.trim();
-    // Files with a chain come first; any other file can still be asked about, and gets a "no".
-    return typed && !bestMatches(choices, typed, 1).length ? others() : choices;
+    above ??= reachedFrom(own, "included-by");
+    choices ??= graph.files.filter((file) => file !== own).map((file) => ({ ...file, file, bonus: below.has(file) ? 14 : above.has(file) ? 7 : 0 }));
+    return choices;
   }
-  function pick(file) {
-    const upwards = !below.has(file) && (choices.includes(file) || box.dataset.direction !== "includes");
+  function pick({ file }) {
+    const upwards = !below.has(file) && (above.has(file) || box.dataset.direction !== "includes");
     answer(upwards ? "why-from" : "why", file.key);
   }
   enablePicker(box, "why", entriesOf, pick);

@@ -41,7 +41,13 @@ function unpackGraph(data) {
     }
   });
   const places = data.places.map(([label, page, kind]) => ({ label, page, path: "", brief: kind }));
-  return { files, places, byKey: new Map(files.map((file) => [file.key, file])) };
+  return { files, places, excluded: data.excluded, byKey: new Map(files.map((file) => [file.key, file])) };
+}
+
+// By its key, or as the command line finds it: by a unique end of its path.
+function findFile(graph, name) {
+  const fitting = graph.files.filter(({ path }) => path === name || path === `<${name}>` || path.endsWith(`/${name}`));
+  return graph.byKey.get(name) ?? (fitting.length === 1 ? fitting[0] : undefined);
 }
 
 function fileLink(file) {

@@ -6,7 +6,7 @@ function bestMatches(entries, typed, most) {
     entry.lower ??= entry.label.toLowerCase();
     entry.rest ??= `${entry.path} ${entry.brief}`.toLowerCase();
     const match = matchName(entry.label, entry.lower, query) ?? matchRest(entry, typed.toLowerCase().trim());
-    if (match) found.push({ entry, ...match });
+    if (match) found.push({ entry, places: match.places, score: match.score + (entry.bonus ?? 0) });
   }
   const dependants = (hit) => hit.entry.includedBy?.length ?? 0;
   found.sort((a, b) => b.score - a.score || a.entry.label.length - b.entry.label.length || dependants(b) - dependants(a));
@@ -27,7 +27,7 @@ function matchName(label, lower, query) {
   const whole = lower.indexOf(query);
   if (whole >= 0) {
     const endsName = !/[a-z0-9_]/.test(lower[whole + query.length] ?? "");
-    const score = 1000 + (whole === 0 ? 20 : startsWord(label, whole) ? 10 : 0) + (endsName ? 15 : 0);
+    const score = 1000 + (whole === Number(label[0] === "<") ? 30 : startsWord(label, whole) ? 10 : 0) + (endsName ? 15 : 0);
     return { score, places: Array.from(query, (_, index) => whole + index) };
   }
   // For each place of the latest letter, the best way to have got there.
