@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from generator import pipeline
+from generator.graph.storage import to_json
 from generator.patch.captions import captions
 from generator.patch.copying import copy_site, finish_copy
 from generator.patch.pages import Patch, patch_page, restore_page
@@ -16,8 +17,7 @@ from generator.patch.pruning import prune as prune_files
 from generator.problems import Unreadable, UserError, Warnings, some_of
 from generator.read.folders import MANIFEST, Folder, list_folders
 from generator.read.html_site import HtmlSite, find_site
-from generator.read.inputs import is_pruned
-from generator.read.patch_record import RECORD, SITE_FOLDER, PatchRecord, read_patch_record
+from generator.read.patch_record import PRUNED_GRAPH, RECORD, SITE_FOLDER, is_pruned, record_json, recorded_pages
 from generator.settings import Settings
 from generator.site.output import exclusive_work_folder, owned_files, remove_files, replace_file
 from generator.site.session import Progress
@@ -82,8 +82,6 @@ def patch(
     root = target.root
     site_url = settings.site_url and f"{settings.site_url}{SITE_FOLDER}/"
     settings = replace(settings, output=root / SITE_FOLDER, doxygen_url="../", site_url=site_url)
-    earlier = read_patch_record(str(root)) or PatchRecord()
-    pruned = prune or is_pruned(target.site)
     with Workers(jobs, (*pipeline.PRELOAD, "generator.patch.pages")) as workers:
         progress("Reading", 0, 1)
         loaded = pipeline.load_graph(target.folders, settings, workers, warnings)
@@ -93,14 +91,15 @@ def patch(
             files = [file for file in loaded.graph.project_files if file.doxygen_page in documented]
             pages = {file.doxygen_page or "" for file in files}
             # Pages of deleted or excluded files would link to pages that the site no longer has.
-            dropped = sorted(set(earlier.pages) - pages)
-            if not pruned:
-                _restore(root, dropped, session.scratch, warnings)
-            record = PatchRecord(tuple(sorted(pages.union(dropped) if pruned else pages)), pruned)
-            replace_file(settings.output / RECORD, record.to_json().encode(), session.scratch)
+            _restore(root, recorded_pages(str(root)) - pages, session.scratch, warnings)
+            replace_file(settings.output / RECORD, record_json(pages).encode(), session.scratch)
+            if prune:
+                replace_file(settings.output / PRUNED_GRAPH, to_json(loaded.unfiltered).encode(), session.scratch)
+            elif (settings.output / PRUNED_GRAPH).exists() and not is_pruned(target.site.page_paths):
+                (settings.output / PRUNED_GRAPH).unlink()
             network = session.desk.site.network
             linked = (file for file in files if not network.is_isolated(network.number[file.id]))
-            task = partial(patch_page, Patch(root, captions(root, linked), pruned))
+            task = partial(patch_page, Patch(root, captions(root, linked), prune))
             results = session.run("Patching", task, [file.id for file in files])
     warnings += sorted(result.warning for result in results if result.warning)
     replaced = [image for result in results for image in result.replaced]
@@ -112,26 +111,30 @@ def patch(
 def undo(target: Target, warnings: Warnings) -> int:
     """Returns how many pages were restored."""
     root, output = target.root, target.root / SITE_FOLDER
-    if is_pruned(target.site):
+    if is_pruned(target.site.page_paths):
         raise UserError(f"{root} was pruned, so its old pictures are gone. Run Doxygen again to get them back.")
-    record = read_patch_record(str(root)) or PatchRecord()
-    pages = sorted({*record.pages, *(listed.page for listed in target.site.records if listed.page)})
+    pages = recorded_pages(str(root)) | {listed.page for listed in target.site.records if listed.page}
     with exclusive_work_folder(output) as scratch:
-        before = len(warnings)
-        restored = _restore(root, pages, scratch, warnings)
-        if len(warnings) == before:  # a page that stays patched still needs the site
+        restored, all_done = _restore(root, pages, scratch, warnings)
+        if all_done:  # a page that stays patched still needs the site
             remove_files(output, owned_files(output))
-            remove_files(output, [MANIFEST, RECORD])
+            remove_files(output, [PRUNED_GRAPH, MANIFEST, RECORD])
     with suppress(OSError):
         os.rmdir(output)
     return restored
 
 
-def _restore(root: Path, pages: list[str], scratch: Path, warnings: Warnings) -> int:
-    restored = 0
-    for page in pages:
+def _restore(root: Path, pages: set[str], scratch: Path, warnings: Warnings) -> tuple[int, bool]:
+    """How many pages were restored, and whether none is left patched."""
+    restored, all_done = 0, True
+    for page in sorted(pages):
         try:
-            restored += restore_page(root, page, scratch)
+            marks = restore_page(root, page, scratch)
         except Unreadable as error:
             warnings.append(f"{root / page}: left as it is, because {error}")
-    return restored
+            all_done = False
+            continue
+        restored += bool(marks)
+        if any(mark.pruned for mark in marks):
+            warnings.append(f"{root / page}: its file is gone or excluded, and its old picture was pruned")
+    return restored, all_done

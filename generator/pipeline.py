@@ -24,9 +24,10 @@ _LAST_BUILD = "last build"
 
 
 class Loaded(NamedTuple):
-    """`read` counts what was read, by kind."""
+    """`read` counts what was read, by kind. `unfiltered` is the graph before `exclude` and `strip_prefix`."""
 
     graph: "IncludeGraph"
+    unfiltered: "IncludeGraph"
     read: dict[str, int]
 
 
@@ -81,27 +82,29 @@ def load_graph(folders: Sequence[Folder], settings: Settings, workers: Workers, 
 
     saved = saved_graphs(folders)
     if len(saved) == sum(len(folder.files) for folder in folders) == 1:
-        loaded = Loaded(read_saved_graph(saved[0]), {"saved graph": 1})
+        graph, read = read_saved_graph(saved[0]), {"saved graph": 1}
     else:
-        loaded = _recovered(folders, workers, warnings)
-    return loaded._replace(graph=select(loaded.graph, settings.exclude, settings.strip_prefix, warnings))
+        graph, read = _recovered(folders, workers, warnings)
+    return Loaded(select(graph, settings.exclude, settings.strip_prefix, warnings), graph, read)
 
 
-def _recovered(folders: Sequence[Folder], workers: Workers, warnings: Warnings) -> Loaded:
+def _recovered(
+    folders: Sequence[Folder], workers: Workers, warnings: Warnings
+) -> tuple["IncludeGraph", dict[str, int]]:
     from generator.read.facts import Facts
     from generator.read.inputs import read_inputs
     from generator.recover.assemble import recover
 
     facts = read_inputs(folders, workers, warnings)
     if not isinstance(facts, Facts):
-        return Loaded(facts, {"saved graph": 1})
+        return facts, {"saved graph": 1}
     graph = recover(facts, warnings)
     if not graph.files:
         raise UserError("none of the maps could be used. Supply Doxygen's html folder, or its maps as it wrote them.")
     kinds = {"map": "map", "svg": "SVG picture", "dot": ".dot file"}
     read = Counter(kinds[picture.kind] for picture in facts.pictures)
     read.update({"file page": sum(bool(record.origin) for record in facts.pages), "XML file": len(facts.xml)})
-    return Loaded(graph, dict(sorted((+read).items())))
+    return graph, dict(sorted((+read).items()))
 
 
 @contextmanager

@@ -2,9 +2,10 @@
 
 import os
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
-from generator.problems import UserError
+from generator.problems import UserError, some_of
 from generator.read.patch_record import RECORD, SITE_FOLDER
 
 # Marks a copy that is not finished, so that a killed run can be repeated.
@@ -19,6 +20,10 @@ def copy_site(source: Path, copy: Path, site: Path) -> None:
     earlier = (copy / _UNFINISHED).exists() or (copy / site / SITE_FOLDER / RECORD).exists()
     if copy.exists() and not earlier and (not copy.is_dir() or any(copy.iterdir())):
         raise UserError(f"{copy} is not empty, and is not an earlier patched copy. Give a new folder.")
+    if earlier and (left_over := list(_only_in_copy(source, copy, copy / site / SITE_FOLDER))):
+        raise UserError(
+            f"{copy} holds {some_of(left_over)}, which {source} does not. Delete {copy}, or give a new folder."
+        )
     copy.mkdir(parents=True, exist_ok=True)
     (copy / _UNFINISHED).touch()
     _copy_over(source, copy)
@@ -26,6 +31,17 @@ def copy_site(source: Path, copy: Path, site: Path) -> None:
 
 def finish_copy(copy: Path) -> None:
     (copy / _UNFINISHED).unlink(missing_ok=True)
+
+
+def _only_in_copy(source: Path, copy: Path, own_site: Path) -> Iterator[str]:
+    """Such files may be stale or may be the user's, so they are neither kept in silence nor deleted."""
+    for path in copy.iterdir():
+        if path == own_site or path.name.startswith(".") or path.name == "CNAME":
+            continue
+        if not os.path.lexists(source / path.name):
+            yield path.name
+        elif path.is_dir() and not path.is_symlink():
+            yield from _only_in_copy(source / path.name, path, own_site)
 
 
 def _copy_over(source: Path, copy: Path) -> None:

@@ -58,12 +58,15 @@ def patch_page(patch: Patch, desk: Desk, file_id: str) -> Patched:
     return outcome
 
 
-def restore_page(root: Path, href: str, scratch: Path) -> bool:
-    """A page holds its own old markup, so one that Doxygen has written again is simply left alone."""
+def restore_page(root: Path, href: str, scratch: Path) -> list[Mark]:
+    """Returns the marks removed. A page holds its own old markup, so one that Doxygen wrote again has none."""
     path = root / href
     if not path.is_file() or not _lies_in(root, href):
-        return False
-    return replace_file(path, unpatch(read_bytes(str(path)))[0], scratch)
+        return []
+    original, marks = unpatch(read_bytes(str(path)))
+    if marks:
+        replace_file(path, original, scratch)
+    return marks
 
 
 def own_file(root: Path, href: str) -> Path:
@@ -88,6 +91,7 @@ def _patched(data: bytes, file: File, patch: Patch, blocks: Blocks) -> tuple[byt
     check_whole(page)
     frame = _NARROW_FRAME if any(sign in page for sign in _NARROW_SIGNS) else PAGE_FRAME
     found = list(embeds(page, href, file.known_path))
+    pruned = patch.prune or any(mark.pruned for mark in marks)
     edits = []
     for direction in Direction:
         own = [embed for embed in found if embed.direction is direction]
@@ -96,7 +100,7 @@ def _patched(data: bytes, file: File, patch: Patch, blocks: Blocks) -> tuple[byt
             # Once pruned, the old picture's links survive only in the mark.
             kept = next((mark.linked for mark in marks if mark.direction == direction.value), None)
             linked = _old_links(page[image_end:end], href, embed, patch.root) if kept is None else kept
-            mark = Mark(page[start : image_end if patch.prune else end], linked, direction.value)
+            mark = Mark(page[start : image_end if pruned else end], linked, direction.value, pruned)
             markup = blocks.render(file.id, direction, href, frame, linked, None) or b""
             edits.append(editing.Edit(start, end, wrap(markup, mark)))
         heading = patch.captions[direction].replace(NAME, file.name)

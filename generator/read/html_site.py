@@ -29,6 +29,10 @@ class HtmlSite:
     project: str | None
     version: tuple[int, int] | None
 
+    @property
+    def page_paths(self) -> list[str]:
+        return [self.folder.path(record.page) for record in self.records if record.page]
+
 
 @dataclass
 class _Reading:

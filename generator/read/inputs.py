@@ -10,11 +10,10 @@ from generator.read.facts import Facts, Picture
 from generator.read.folders import Folder
 from generator.read.html_site import HtmlSite, find_site, read_site
 from generator.read.names import is_other_graph, picture_name
-from generator.read.patch_marks import SIGN
-from generator.read.patch_record import SITE_FOLDER, read_patch_record
+from generator.read.patch_record import PRUNED_GRAPH, SITE_FOLDER, is_pruned
 from generator.read.pictures import FORMS, picture_stem, read_best
 from generator.read.saved_graph import read_saved_graph, saved_graphs
-from generator.read.text import PICTURE_LIMIT, read_bytes
+from generator.read.text import PICTURE_LIMIT
 from generator.read.xml_output import read_xml_output, xml_files
 from generator.workers import Workers
 
@@ -37,9 +36,10 @@ def read_inputs(folders: Sequence[Folder], workers: Workers, warnings: Warnings)
         if not site and not paths:
             loose.append(folder)
     if sites:
-        site = sites[_one_copy([(site.folder, _page_paths(site)) for site in sites], warnings)]
-        if is_pruned(site):
-            return read_saved_graph(os.path.join(site.folder.root, SITE_FOLDER, "graph.json"))
+        site = sites[_one_copy([(site.folder, site.page_paths) for site in sites], warnings)]
+        pruned_graph = os.path.join(site.folder.root, SITE_FOLDER, PRUNED_GRAPH)
+        if os.path.isfile(pruned_graph) and is_pruned(site.page_paths):
+            return read_saved_graph(pruned_graph)
         read_site(site, facts, workers, warnings)
     if xml:
         read_xml_output(*xml[_one_copy(xml, warnings)], facts, workers, warnings)
@@ -53,17 +53,6 @@ def read_inputs(folders: Sequence[Folder], workers: Workers, warnings: Warnings)
         raise _nothing_usable(folders, saved)
     warnings += [f"{path}: passed over, because the input also holds Doxygen's own output" for path in saved]
     return facts
-
-
-def is_pruned(site: HtmlSite) -> bool:
-    """Whether `patch --prune` deleted the pictures, and Doxygen has not written the pages again since."""
-    record = read_patch_record(site.folder.root)
-    pages = (path for path in _page_paths(site) if os.path.isfile(path))
-    return bool(record and record.pruned) and any(SIGN in read_bytes(path) for path in pages)
-
-
-def _page_paths(site: HtmlSite) -> list[str]:
-    return [site.folder.path(record.page) for record in site.records if record.page]
 
 
 def _one_copy(outputs: list[tuple[Folder, list[str]]], warnings: Warnings) -> int:

@@ -21,16 +21,13 @@ class Mark(NamedTuple):
     original: bytes = b""
     linked: tuple[str, ...] = ()
     direction: str = ""
+    pruned: bool = False
 
 
 def wrap(markup: bytes, mark: Mark) -> bytes:
     payload = b""
     if mark != Mark():
-        fields = {
-            "original": mark.original.decode("latin-1"),
-            "linked": mark.linked,
-            "direction": mark.direction,
-        }
+        fields = mark._asdict() | {"original": mark.original.decode("latin-1")}
         payload = base64.b64encode(zlib.compress(json.dumps(fields).encode(), 9))
     return b"%s%d %s-->%s%s" % (SIGN, FORMAT, payload, markup, _END)
 
@@ -56,6 +53,8 @@ def _decode(payload: bytes) -> Mark:
         return Mark()
     try:
         fields = json.loads(zlib.decompressobj().decompress(base64.b64decode(payload), PAGE_LIMIT))
-        return Mark(fields["original"].encode("latin-1"), tuple(fields["linked"]), fields["direction"])
+        return Mark(
+            fields["original"].encode("latin-1"), tuple(fields["linked"]), fields["direction"], fields["pruned"]
+        )
     except (ValueError, KeyError, TypeError, AttributeError, zlib.error) as error:
         raise Unreadable("one of includemap's marks in it is damaged") from error

@@ -1,33 +1,43 @@
-"""The record that `patch` keeps in a patched site: which pages it changed, and whether it pruned."""
+"""What `patch` keeps in a patched site, beside the marks in its pages."""
 
 import json
 import os
-from typing import NamedTuple
+from collections.abc import Iterable
+from contextlib import suppress
 
 from generator.problems import Unreadable, UserError
-from generator.read.text import read_text
+from generator.read.patch_marks import unpatch
+from generator.read.text import read_bytes, read_text
 
 FORMAT = 1
 SITE_FOLDER = "includemap"
 RECORD = "includemap-patch.json"
+# The graph before any setting is applied. Once the pictures are deleted, nothing else holds all that they told.
+PRUNED_GRAPH = "includemap-pruned-graph.json"
 
 
-class PatchRecord(NamedTuple):
-    pages: tuple[str, ...] = ()
-    pruned: bool = False
-
-    def to_json(self) -> str:
-        return json.dumps({"format": FORMAT, "pruned": self.pruned, "pages": self.pages}, indent=0) + "\n"
+def record_json(pages: Iterable[str]) -> str:
+    return json.dumps({"format": FORMAT, "pages": sorted(pages)}, indent=0) + "\n"
 
 
-def read_patch_record(root: str) -> PatchRecord | None:
+def is_pruned(pages: Iterable[str]) -> bool:
+    """Whether `patch --prune` deleted a picture of a page that Doxygen has not written again since."""
+    for path in pages:
+        with suppress(Unreadable):
+            if any(mark.pruned for mark in unpatch(read_bytes(path))[1]):
+                return True
+    return False
+
+
+def recorded_pages(root: str) -> set[str]:
+    """The pages that may hold marks."""
     path = os.path.join(root, SITE_FOLDER, RECORD)
     if not os.path.isfile(path):
-        return None
+        return set()
     try:
         data = json.loads(read_text(path))
         if data["format"] != FORMAT:
             raise UserError(f"{path} has format {data['format']}, from a newer includemap. Upgrade this one.")
-        return PatchRecord(tuple(str(page) for page in data["pages"]), bool(data["pruned"]))
+        return {str(page) for page in data["pages"]}
     except (Unreadable, ValueError, KeyError, TypeError) as error:
         raise UserError(f"{path} is damaged. Delete it and run the command again.") from error

@@ -11,7 +11,7 @@ from generator.recover.completeness import Coverage, certain_reach, coverage
 from generator.recover.deduce import deduce
 from generator.recover.identity import Identity, base_name, is_external
 from generator.recover.likely import likely_includes
-from generator.recover.lists import IncludeList, include_lists, listing_include, match_listing
+from generator.recover.lists import IncludeList, include_lists, listing_include, match_listing, with_undecided_settled
 from generator.recover.roots import place_pictures
 from generator.recover.runs import one_run
 from generator.recover.sheet import Sheet
@@ -33,7 +33,10 @@ def recover(facts: Facts, warnings: Warnings) -> IncludeGraph:
     sheets = [Sheet(picture, identity) for picture in one_run(facts, identity, warnings)]
     catalogue = Catalogue(facts, sheets)
     lists = include_lists(facts, sheets, identity, catalogue, warnings)
-    table = deduce(sheets, {file_id: found.includes.keys() for file_id, found in lists.items()}, warnings)
+    listed = {file_id: found.includes.keys() for file_id, found in lists.items() if not found.undecided}
+    table = deduce(sheets, listed, warnings)
+    if not lists and not sheets and any(record.page and record.directives for record in facts.pages):
+        warnings.append("the pages have no #include lists and no pictures. Run Doxygen with SHOW_INCLUDE_FILES=YES.")
     direct = _direct_includes(facts, lists, table, catalogue)
     includes = [include for file_id in sorted(direct) for include in direct[file_id].includes]
     for include in includes:
@@ -55,10 +58,14 @@ def _direct_includes(
     listings = {record.id: record.directives for record in facts.xml + facts.pages if record.directives is not None}
     direct = {}
     for file_id in catalogue.project_ids():
-        if found := lists.get(file_id):
+        found = lists.get(file_id)
+        if found and not found.undecided:
             known = _Direct(list(found.includes.values()), Coverage(True, found.known_from, 0, True))
         else:
             known = _Direct(drawn.get(file_id, []), coverage(file_id, Direction.INCLUDES, table))
+            if found:
+                includes, complete = with_undecided_settled(found, known.includes, known.coverage.complete)
+                known = _Direct(includes, Coverage(complete, found.known_from, 0, complete))
         if file_id in listings:
             _apply_listing(known, file_id, listings[file_id], table, catalogue)
         direct[file_id] = known

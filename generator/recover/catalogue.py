@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from generator.graph.model import File, printable
 from generator.graph.naming import ends_with, shared_folders
 from generator.read.facts import Facts, Link
-from generator.read.names import decode_name, is_hashed, mangle, short_number, subdirs_folder
+from generator.read.names import decode_name, is_hashed, mangle, short_number, subdirs_folder, without_listing_suffix
 from generator.recover.identity import PathIndex, base_name, case_style, is_external, path_end
 from generator.recover.sheet import Sheet
 
@@ -33,7 +33,7 @@ class Catalogue:
             entry = self._entries[record.id]
             for field in ("name", "label", "tree_path", "brief", "page", "listing"):
                 setattr(entry, field, getattr(entry, field) or getattr(record, field))
-        seen: set[object] = set()
+        seen: set[tuple[Link, str, bool]] = set()
         for sheet in sheets:
             self._learn_root(sheet)
             for file_id, box in zip(sheet.ids[1:], sheet.boxes[1:], strict=True):
@@ -43,6 +43,12 @@ class Catalogue:
         if not facts.pages and not facts.xml:
             self._give_roots_their_pages(sheets)
         self.paths = PathIndex({file_id: self._known_path(file_id) for file_id in self.project_ids()})
+        for record in facts.xml + facts.pages:
+            for spelling, link in record.includes or ():
+                if link:
+                    self.paths.learn(without_listing_suffix(link.stem), spelling[1:-1])
+        for link, label, _ in seen:
+            self.paths.learn(without_listing_suffix(link.stem), label)
         self._name_unlinked_boxes(sheets)
 
     def project_ids(self) -> list[str]:

@@ -30,7 +30,6 @@ class Identity:
     def __init__(self, facts: Facts) -> None:
         self.recorded = {record.id for record in facts.pages + facts.xml}
         self._pages = self.recorded | {picture.root for picture in facts.pictures if picture.root}
-        self.in_xml = bool(facts.xml)
         self._closed = facts.lists_every_file
         self._ids: dict[Link, str] = {}
 
@@ -60,6 +59,7 @@ class PathIndex:
     def __init__(self, paths: dict[str, str]) -> None:
         self._paths: dict[str, str] = {}
         self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._outer_folders = {""}
         for file_id, path in sorted(paths.items()):
             self.add(file_id, path)
 
@@ -83,5 +83,16 @@ class PathIndex:
         return [
             file_id
             for file_id in namesakes
-            if ends_with(self._paths[file_id], end) or ends_with(end, self._paths[file_id])
+            if ends_with(self._paths[file_id], end) or self._outer(file_id, end) in self._outer_folders
         ]
+
+    def learn(self, file_id: str, spelling: str) -> None:
+        """Paths may have lost their outer folders. Only those that Doxygen itself resolved are believed,
+        so that <sys/socket.h> is not taken for the project's socket.h.
+        """
+        if file_id in self._paths and (outer := self._outer(file_id, path_end(spelling))):
+            self._outer_folders.add(outer)
+
+    def _outer(self, file_id: str, end: str) -> str | None:
+        path = self._paths[file_id]
+        return end.removesuffix(path) if ends_with(end, path) else None

@@ -4,15 +4,18 @@ from typing import NamedTuple
 
 from generator.graph.model import Include, KnownFrom, external_id, printable
 from generator.problems import Warnings
-from generator.read.facts import Directive, Facts, Listed, Record
+from generator.read.facts import Directive, Facts, Record
 from generator.recover.catalogue import Catalogue
 from generator.recover.identity import Identity, base_name, is_external
 from generator.recover.sheet import Sheet
 
 
 class IncludeList(NamedTuple):
+    """An `undecided` entry stands as external, but may mean one of the undocumented files given with it."""
+
     known_from: KnownFrom
     includes: dict[str, Include]
+    undecided: dict[str, list[str]]
 
 
 def include_lists(
@@ -20,49 +23,70 @@ def include_lists(
 ) -> dict[str, IncludeList]:
     """The direct includes, in order, of every file that has a list."""
     own = {sheet.root: sheet for sheet in sheets if sheet.forwards}
+    in_xml = {record.id: record for record in facts.xml}
     lists: dict[str, IncludeList] = {}
-    sources: tuple[tuple[KnownFrom, list[Record]], ...] = (("xml", facts.xml), ("list", facts.pages))
-    for known_from, records in sources:
-        for record in records:
-            if record.includes is None:
-                continue
-            targets = [_target(entry, record.id, own.get(record.id), identity, catalogue) for entry in record.includes]
-            if record.id in lists:
-                _compare_with_xml(record, lists[record.id], warnings)
-            for entry, target in zip(record.includes, targets, strict=True):
-                if record.id not in lists or target in lists[record.id].includes:
-                    catalogue.note_include(target, entry.spelling[1:-1], entry.link)
-            includes: dict[str, Include] = {}
-            for entry, target in zip(record.includes, targets, strict=True):
-                includes.setdefault(target, Include(record.id, target, "stated", printable(entry.spelling)))
-            lists.setdefault(record.id, IncludeList(known_from, includes))
+    for record in facts.xml + facts.pages:
+        if record.id in lists:
+            _compare_with_xml(record, in_xml.get(record.id, record), warnings)
+            for spelling, link in record.includes or ():
+                if link and link.external:  # only the page knows where a tag file leads
+                    catalogue.note_include(identity.of(link, spelling[1:-1]), "", link)
+        elif record.includes is not None:
+            found = lists[record.id] = IncludeList("xml" if record.id in in_xml else "list", {}, {})
+            for spelling, link in record.includes:
+                name = spelling[1:-1]
+                target = identity.of(link, name) if link else external_id(printable(name))
+                if not link and found.known_from == "list":
+                    meant, is_sure = _undocumented(spelling, record.id, own.get(record.id), catalogue)
+                    if is_sure:
+                        target = meant[0]
+                    elif meant:
+                        found.undecided[target] = meant
+                catalogue.note_include(target, name, link)
+                found.includes.setdefault(target, Include(record.id, target, "stated", printable(spelling)))
     return lists
 
 
-def _target(entry: Listed, includer: str, own: Sheet | None, identity: Identity, catalogue: Catalogue) -> str:
-    name = entry.spelling[1:-1]
-    if entry.link:
-        return identity.of(entry.link, name)
-    # A list leaves undocumented files unlinked, while the file's picture links them.
-    if own is None:
-        fitting = catalogue.paths.fitting(name, includer)
-        fitting = [other for other in fitting if not catalogue.has_page(other) and not identity.in_xml]
-    else:
-        drawn = [other for other in catalogue.paths.named(name) if other in own.at and not catalogue.has_page(other)]
-        if own.picture.edges is not None:
-            drawn = [other for other in drawn if (includer, other) in own.drawn]
-        fitting = [other for other in catalogue.paths.fitting(name, includer) if other in drawn] or drawn
-    return fitting[0] if len(fitting) == 1 else external_id(printable(name))
+def _undocumented(spelling: str, includer: str, own: Sheet | None, catalogue: Catalogue) -> tuple[list[str], bool]:
+    """A page leaves undocumented files unlinked, like external ones. Which may this be, and is that certain?"""
+    namesakes = [
+        other
+        for other in catalogue.paths.named(spelling[1:-1])
+        if not catalogue.has_page(other) and (own is None or other in own.at)
+    ]
+    fitting = [other for other in catalogue.paths.fitting(spelling[1:-1], includer) if other in namesakes]
+    if fitting:
+        return fitting, len(fitting) == 1
+    return (namesakes if own is not None else []), False
 
 
-def _compare_with_xml(page: Record, from_xml: IncludeList, warnings: Warnings) -> None:
-    in_xml = {base_name((include.spelling or "")[1:-1]) for include in from_xml.includes.values()}
-    in_page = {base_name(printable(entry.spelling)[1:-1]) for entry in page.includes or ()}
-    if differing := sorted(in_xml ^ in_page):
-        warnings.append(
-            f"{page.origin}: it and the XML disagree on whether it includes {differing[0]}, so they come from "
-            "different runs. The XML is used."
-        )
+def with_undecided_settled(found: IncludeList, drawn: list[Include], all_drawn: bool) -> tuple[list[Include], bool]:
+    """Lets the pictures decide. Returns the includes, and whether they are complete."""
+    unclaimed = {include.included: include for include in drawn if include.included not in found.includes}
+    includes, complete = [], True
+    for target, include in found.includes.items():
+        meant = next((other for other in found.undecided.get(target, ()) if other in unclaimed), None)
+        if meant:
+            includes.append(unclaimed.pop(meant)._replace(spelling=include.spelling))
+            complete &= includes[-1].evidence != "likely"
+        elif target not in found.undecided or all_drawn:
+            includes.append(include)
+        else:
+            complete = False
+    return includes, complete
+
+
+def _compare_with_xml(page: Record, xml: Record, warnings: Warnings) -> None:
+    for ours, theirs in ((page.includes, xml.includes), (page.directives, xml.directives)):
+        if ours is None or theirs is None:
+            continue
+        in_page, in_xml = ({base_name(entry.spelling.strip('"<>')) for entry in side} for side in (ours, theirs))
+        if differing := sorted(in_page ^ in_xml):
+            warnings.append(
+                f"{page.origin or page.listing}: it and the XML disagree on whether it includes {differing[0]}, so "
+                "they come from different runs. The XML is used."
+            )
+            return
 
 
 class ListingMatch(NamedTuple):
@@ -93,7 +117,9 @@ def match_listing(
 def _spelled(include: Include, by_spelling: dict[str, Directive], includer: str, catalogue: Catalogue) -> str | None:
     if is_external(include.included):
         return include.included[1:-1]
-    return next((name for name in by_spelling if include.included in catalogue.paths.fitting(name, includer)), None)
+    named = [name for name in by_spelling if include.included in catalogue.paths.named(name)]
+    fitting = (name for name in named if include.included in catalogue.paths.fitting(name, includer))
+    return named[0] if len(named) == 1 else next(fitting, None)
 
 
 def listing_include(directive: Directive, includer: str, catalogue: Catalogue) -> Include | None:

@@ -42,6 +42,8 @@ def test_a_copy_leaves_the_original_alone_and_can_be_made_again(html):
     run("patch", html, "-o", "copy")
     assert (snapshot(html), snapshot("copy")) == (original, copied)
     assert copied["dangling.js"] == "nowhere"
+    (html / "alone_8h_source.html").unlink()
+    assert "holds alone_8h_source.html" in run("patch", html, "-o", "copy", status=2).stderr
     assert "not empty" in run("patch", html, "-o", write("busy", {"mine": ""}), status=2).stderr
 
 
@@ -120,4 +122,20 @@ def test_a_pruned_site_can_be_patched_and_built_from_but_not_undone(tmp_path):
     run("patch", html, "--strict")
     assert snapshot(html) == snapshot("done")
     assert load_cleanly(html) == graph
+    assert "was pruned" in run("patch", html, "--undo", status=2).stderr
+
+
+def test_excluding_a_file_from_a_pruned_site_does_not_lose_it(html):
+    graph = load_cleanly(html)
+    write(".", {"less.toml": 'exclude = "Sensor.h"'})
+    run("patch", html, "--prune", "-c", "less.toml")
+    run("patch", html, "-c", "less.toml")
+    run("patch", html)
+    assert load_cleanly(html / "includemap") == graph
+
+
+def test_pages_remember_that_they_were_pruned(html):
+    run("patch", html, "--prune")
+    shutil.rmtree(html / "includemap")
+    run("patch", html)
     assert "was pruned" in run("patch", html, "--undo", status=2).stderr
