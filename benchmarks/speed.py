@@ -14,8 +14,7 @@ from benchmarks.projects import POCO, REPOSITORY, WORK, generated_maps, html_of,
 from benchmarks.running import COMMAND, SITE, build, cold_build, timed
 from generator.analyse.cuts import cuts
 from generator.analyse.network import Network
-from generator.draw.file_views import file_views
-from generator.draw.fit import fit
+from generator.draw.file_pictures import FilePictures
 from generator.draw.layout import Layouts
 from generator.graph.storage import from_json
 from generator.read.folders import list_folders
@@ -100,10 +99,10 @@ def _stages(package: str) -> Row:
     laps.append(time.perf_counter())
     cuts(network)
     laps.append(time.perf_counter())
-    layouts = Layouts()
+    pictures = FilePictures(Layouts())
     for side in (network.down, network.up):
-        for node in filter(side.next.__getitem__, network.project):
-            fit(file_views(side, node), PAGE_FRAME, layouts)
+        for node in sorted(filter(side.next.__getitem__, network.project), key=side.next.__getitem__):
+            pictures.of(side, node, PAGE_FRAME)
     laps.append(time.perf_counter())
     total = cold_build(maps_of(package), "-j1").seconds
     parts = {name: laps[at + 1] - laps[at] for at, name in enumerate(("Read", "Recover", "Analyse", "Fit and lay out"))}

@@ -143,11 +143,13 @@ def _straight(view: View, corners: list[tuple[int, int]], ends: tuple[int, int])
 
 def _path(xs: list[float], ys: list[float]) -> str:
     """The arrowhead is two strokes of the same path, so it needs no marker and takes the path's colour."""
-    points = [f"{x:.0f} {y:.0f}" for x, y in zip(xs, ys, strict=True)]
-    heading = complex(xs[-1] - xs[-2], ys[-1] - ys[-2]) or complex(xs[-1] - xs[0], ys[-1] - ys[0]) or 1
-    back = -heading / abs(heading) * _ARROWHEAD
-    left, right = back * (1 + 0.6j), back * (1 - 0.6j)
-    return (
-        f"M{points[0]}C{' '.join(points[1:])}"
-        f"M{points[-1]}l{left.real:.1f} {left.imag:.1f}M{points[-1]}l{right.real:.1f} {right.imag:.1f}"
-    )
+    start, *points = map("{} {}".format, map(round, xs), map(round, ys))
+    left, right = _barbs(round(xs[-1] - xs[-2]), round(ys[-1] - ys[-2]))
+    return f"M{start}C{' '.join(points)}M{points[-1]}l{left}M{points[-1]}l{right}"
+
+
+@cache
+def _barbs(across: int, down: int) -> tuple[str, str]:
+    heading = complex(across, down) or 1j
+    left, right = (-heading / abs(heading) * _ARROWHEAD * turn for turn in (1 + 0.6j, 1 - 0.6j))
+    return f"{left.real:.1f} {left.imag:.1f}", f"{right.real:.1f} {right.imag:.1f}"

@@ -17,7 +17,7 @@ COLUMN_GAP = 16
 _LONGEST_LABEL = 52
 _TALLEST_COLUMN = 14
 # Many pictures differ only in their root's name. With few widths for the root, they share a layout.
-_ROOT_WIDTH_STEP = 44
+_ROOT_WIDTH_STEP = 112
 
 BoxKind = Literal["root", "file", "external", "list", "fold", "directory"]
 ArrowKind = Literal["", "implied", "likely", "breaks"]

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from generator.analyse.network import Network, Side
-from generator.draw.file_views import external_views, file_views
+from generator.draw.file_views import external_views
 from generator.draw.fit import Drawing, Frame, fit
 from generator.draw.svg import Target
 from generator.graph.model import Direction
@@ -61,7 +61,7 @@ class Blocks:
 
     def _drawing(self, side: Side, node: int, frame: Frame) -> Drawing | None:
         if side.next[node]:
-            return fit(file_views(side, node), frame, self._site.layouts)
+            return self._site.pictures.of(side, node, frame)
         if side.forwards and set(self._network.written[node]) - {node}:
             return fit(external_views(self._network, node), frame, self._site.layouts)
         return None

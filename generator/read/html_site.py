@@ -125,6 +125,7 @@ def _read_page(data: bytes, folder: Folder, reading: _Reading) -> None:
     pages.check_whole(page)
     record.origin = folder.path(href)
     record.label = pages.title_label(page, record.name or names.decode_name(record.id).rpartition("/")[2])
+    _complete_path(page, record)
     record.brief = pages.brief(page) or record.brief
     record.includes = pages.include_list(page, href)
     for embed in pages.embeds(page, href, record.tree_path or record.label or ""):
@@ -148,6 +149,13 @@ def _read_listing(data: bytes, _: Folder, reading: _Reading) -> None:
     record.directives = read_listing(data)
     if record.page is None and record.name:
         record.label = pages.title_label(data, record.name)
+        _complete_path(data, record)
+
+
+def _complete_path(page: bytes, record: Record) -> None:
+    """In Doxygen 1.9.1 and before, FULL_PATH_NAMES=NO makes the index flat, but not the breadcrumb."""
+    if record.tree_path and "/" not in record.tree_path:
+        record.tree_path = pages.breadcrumb_path(page, record.tree_path)
 
 
 def _read_unshown_pictures(site: HtmlSite, readings: list[_Reading], facts: Facts, warnings: Warnings) -> None:

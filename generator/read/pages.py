@@ -24,6 +24,7 @@ _ANCHOR = re.compile(r"<a\b[^<>]*>")
 _HREF = re.compile(r'\bhref="([^"]*)"')
 _BRIEF = re.compile(rb'<div class="contents">\s*<p>(.{0,4000}?)(?:<a href="[^"]*#_?details">|</p>)', re.DOTALL)
 _TITLE = re.compile(rb"<title>([^<]*)</title>")
+_NAVIGATION_STEP = re.compile(rb'<li class="navelem">((?:[^<]++|<(?!/?li\b))*+)</li>')
 _VERSION = re.compile(rb"<!-- \D{0,60}Doxygen\D{0,20}(\d{1,3})\.(\d{1,3})")
 _PROJECT = re.compile(rb'<div id="projectname">([^<]*)')
 _EMBED = re.compile(
@@ -74,6 +75,13 @@ def title_label(page: bytes, name: str) -> str | None:
     words = folders.split(" ")
     first = next((index for index, word in enumerate(words) if "/" in word), len(words) - 1)
     return f"{' '.join(words[first:])}/{name}"
+
+
+def breadcrumb_path(page: bytes, name: str) -> str:
+    """The file's path by the page's navigation bar, which may end in the file itself."""
+    steps = [plain(decode(step)) for step in _NAVIGATION_STEP.findall(page)]
+    folders = steps[:-1] if steps and steps[-1].rpartition("/")[2] == name else steps
+    return "/".join([*folders, name])
 
 
 def find_include_list(page: bytes) -> re.Match[bytes] | None:

@@ -31,7 +31,9 @@ def build_site(session: Session, baseline: Baseline | None, warnings: Warnings) 
         _write_overviews(site, documents, baseline, warnings)
         write_redirects(site, own_pages=list(session.desk.stage.written))
 
-    pages: list[int | str] = [*(path for path in site.tree if path), *range(len(site.network.files))]
+    # Files with the same includes share a picture, so they should meet in one process.
+    nodes = sorted(range(len(site.network.files)), key=site.network.down.next.__getitem__)
+    pages: list[int | str] = [*(path for path in site.tree if path), *nodes]
     session.run("Drawing", _write_page, pages, meanwhile=write_overviews)
     manifest_size = publish(session.output, session.scratch, session.staging, session.written)
     return manifest_size + sum(written.size for written in session.written.values())

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from generator.analyse.cycles import Cycle, cycles
 from generator.analyse.directories import directory_tree, first_fork
 from generator.analyse.network import Edge, Network
+from generator.draw.file_pictures import FilePictures
 from generator.draw.layout import Layouts
 from generator.graph.model import IncludeGraph
 from generator.settings import Settings
@@ -39,6 +40,7 @@ class Site:
         self.plan = plan
         self.settings = plan.settings
         self.layouts = layouts
+        self.pictures = FilePictures(layouts)
         self.put = put
         self.network = Network(plan.graph)
         self.tree = directory_tree(self.network)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from generator.draw.exports import to_dot
-from generator.draw.file_views import file_views
-from generator.draw.fit import Drawing, Frame, fit
+from generator.draw.fit import Drawing, Frame
 from generator.draw.svg import Target, Targets, to_svg
 from generator.graph.lookup import display_path
 from generator.graph.model import Direction, File
@@ -56,7 +55,7 @@ def file_figure(site: Site, page: str, node: int, direction: Direction) -> Figur
     side, addresses = site.network.side(direction), site.addresses
     if not side.next[node]:
         return None
-    drawing = fit(file_views(side, node), PAGE_FRAME, site.layouts)
+    drawing = site.pictures.of(side, node, PAGE_FRAME)
     dot = addresses.dot(node, direction)
     if page == addresses.pages[node]:
         site.put(dot, to_dot(drawing.view, file_targets(site, dot), drawing.layout.sideways))

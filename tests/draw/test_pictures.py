@@ -3,6 +3,7 @@ from itertools import combinations
 
 import pytest
 
+from generator.draw.file_pictures import FilePictures
 from generator.draw.file_views import file_views
 from generator.draw.fit import Frame, fit
 from generator.draw.layout import Layouts
@@ -75,3 +76,16 @@ def test_a_likely_include_never_hides_a_proved_one():
 def test_without_paths_a_wide_fan_folds_by_the_end_of_the_name():
     project = {"top.h": ["all.h"], "all.h": [f"Kind{number}Layer.hpp" for number in range(200)]}
     assert ("all.h", "*Layer.hpp") in arrows_of(project, "top.h")
+
+
+def test_a_shared_picture_is_the_one_that_the_file_would_get_alone():
+    for seed in range(40):
+        chance, project = random.Random(seed), random_project(seed)
+        for name, others in list(project.items()):
+            project[f"like-{name}"] = [other + "?" * (chance.random() < 0.1) for other in others]
+        network, layouts = network_of(project), Layouts()
+        pictures = FilePictures(layouts)
+        for side, root in (
+            (side, root) for side in (network.down, network.up) for root in network.project if side.next[root]
+        ):
+            assert pictures.of(side, root, PAGE_FRAME) == fit(file_views(side, root), PAGE_FRAME, layouts)

@@ -1,0 +1,31 @@
+"""Fits each file's picture. Files with the same neighbours differ only in the root box, so they share the rest."""
+
+from dataclasses import replace
+
+from generator.analyse.network import Side
+from generator.draw.file_views import file_views, title_of
+from generator.draw.fit import Drawing, Frame, fit
+from generator.draw.layout import Layouts
+from generator.draw.view import Cell, make_box, shortened
+
+_KEPT = 500
+
+
+class FilePictures:
+    def __init__(self, layouts: Layouts) -> None:
+        self._layouts = layouts
+        self._recent: dict[object, Drawing] = {}
+
+    def of(self, side: Side, root: int, frame: Frame) -> Drawing:
+        box = make_box("root", (Cell(shortened(side.network.labels[root]), root),))
+        heads = side.next[root]
+        # In a cycle the root is among its own neighbours' neighbours, so its picture is like no other.
+        in_cycle = any(side.height[head] == side.height[root] for head in heads)
+        kinds = tuple(side.proved[root]), tuple(side.essential[root])
+        key = side, frame, box.width, tuple(heads), kinds, root if in_cycle else None
+        if key not in self._recent:
+            if len(self._recent) >= _KEPT:
+                self._recent.clear()
+            self._recent[key] = fit(file_views(side, root), frame, self._layouts)
+        view, layout = self._recent[key]
+        return Drawing(replace(view, title=title_of(side, root), boxes=[box, *view.boxes[1:]]), layout)
