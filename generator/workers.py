@@ -1,12 +1,13 @@
 """Spreads work over processes. The main process takes its share, so `-j 1` starts none."""
 
+import atexit
 import gc
 import importlib
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from generator.problems import UserError
@@ -26,9 +27,11 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@cache
 def _collect_rarely() -> None:
     """A build makes millions of small objects and few cycles, so collecting at the usual pace is waste."""
     gc.set_threshold(200_000, 30, 100)
+    atexit.register(gc.freeze)  # spares the last collection too
 
 
 class Workers:

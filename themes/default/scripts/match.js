@@ -1,12 +1,17 @@
 // Ranks names against what was typed. Letters in order are enough; runs and word starts count for more.
 function bestMatches(entries, typed, most) {
   const query = typed.toLowerCase().replace(/\s+/g, "");
+  const words = typed.toLowerCase().trim();
   const found = [];
+  const add = (entry, match) => match && found.push({ entry, places: match.places, score: match.score + (entry.bonus ?? 0) });
+  const others = [];
   for (const entry of entries) {
     entry.lower ??= entry.label.toLowerCase();
-    entry.rest ??= `${entry.path} ${entry.brief}`.toLowerCase();
-    const match = matchName(entry.label, entry.lower, query) ?? matchRest(entry, typed.toLowerCase().trim());
-    if (match) found.push({ entry, places: match.places, score: match.score + (entry.bonus ?? 0) });
+    if (!add(entry, matchWhole(entry, query))) others.push(entry);
+  }
+  // Looser matches rank below all of those, and cost far more to score.
+  if (found.length < most) {
+    for (const entry of others) add(entry, matchLetters(entry, query) ?? matchRest(entry, words));
   }
   const dependants = (hit) => hit.entry.includedBy?.length ?? 0;
   found.sort((a, b) => b.score - a.score || a.entry.label.length - b.entry.label.length || dependants(b) - dependants(a));
@@ -14,6 +19,7 @@ function bestMatches(entries, typed, most) {
 }
 
 function matchRest(entry, words) {
+  entry.rest ??= `${entry.path} ${entry.brief}`.toLowerCase();
   if (entry.path.toLowerCase().endsWith(`/${words}`)) return { score: 900, places: [] };
   return words.split(/\s+/).every((word) => entry.rest.includes(word)) ? { score: -100, places: [] } : null;
 }
@@ -23,13 +29,17 @@ function startsWord(label, place) {
   return place === 0 || /^[^A-Za-z0-9]|^[^A-Z][A-Z]/.test(pair);
 }
 
-function matchName(label, lower, query) {
-  const whole = lower.indexOf(query);
-  if (whole >= 0) {
-    const endsName = !/[a-z0-9_]/.test(lower[whole + query.length] ?? "");
-    const score = 1000 + (whole === Number(label[0] === "<") ? 30 : startsWord(label, whole) ? 10 : 0) + (endsName ? 15 : 0);
-    return { score, places: Array.from(query, (_, index) => whole + index) };
-  }
+function matchWhole({ label, lower }, query) {
+  const start = lower.indexOf(query);
+  if (start < 0) return null;
+  const endsName = !/[a-z0-9_]/.test(lower[start + query.length] ?? "");
+  const begins = start === Number(label[0] === "<") ? 30 : startsWord(label, start) ? 10 : 0;
+  return { score: 1000 + begins + (endsName ? 15 : 0), places: query.split("").map((_, index) => start + index) };
+}
+
+function matchLetters({ label, lower }, query) {
+  let after = 0;
+  if (!query.split("").every((letter) => (after = lower.indexOf(letter, after) + 1))) return null;
   // For each place of the latest letter, the best way to have got there.
   let ways = [{ score: 0, places: [] }];
   for (const letter of query.split("")) {
@@ -44,7 +54,6 @@ function matchName(label, lower, query) {
       }
       if (best) next.push({ score: bestScore + (startsWord(label, place) ? 5 : 0), places: [...best.places, place] });
     }
-    if (!next.length) return null;
     ways = next;
   }
   return ways.reduce((best, way) => (way.score > best.score ? way : best));
