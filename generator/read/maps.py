@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from generator.graph.model import printable
 from generator.problems import Unreadable
 from generator.read.facts import Box, Picture
 from generator.read.names import is_other_compound, parse_link, picture_name, stem_of
@@ -55,7 +56,7 @@ def read_map(source: MapText, origin: str, stem: str) -> Picture | None:
     markup = f"{source.opening or '<map>'}{''.join(tags)}</map>".replace("\0", "")
     document = etree.fromstring(markup, _PARSER)
     wrapper = next(document.iter("map"), document)
-    label = wrapper.get("id") or wrapper.get("name") or ""
+    label = printable(wrapper.get("id") or wrapper.get("name") or "")
     areas = list(document.iter("area"))
     in_text = _NAME_IN_TEXT.findall(source.before[-4096:])
     named = (picture_name(in_text[-1], label) if in_text else None) or picture_name(stem, label)

@@ -92,7 +92,7 @@ def without_listing_suffix(stem: str) -> str:
 
 
 def stem_of(path: str) -> str:
-    return path.rpartition("/")[2].partition(".")[0]
+    return printable(path.rpartition("/")[2].partition(".")[0])
 
 
 def picture_name(stem: str, label: str = "") -> tuple[str, Direction] | None:

@@ -7,7 +7,7 @@ from generator.problems import Unreadable, Warnings
 from generator.read.drawings import read_dot, read_svg
 from generator.read.facts import Picture
 from generator.read.maps import read_map, split_maps
-from generator.read.names import is_other_graph, picture_name
+from generator.read.names import is_other_graph, picture_name, stem_of
 from generator.read.text import PICTURE_LIMIT, read_bytes, read_text
 
 # Fullest first. A picture wrapped in pan and zoom controls has a plain copy in _org.svg.
@@ -16,7 +16,7 @@ _COPY_MARK = re.compile(r"(?<=__incl)(_org| ?\(\d+\)| - Copy| copy)$", re.IGNORE
 
 
 def picture_stem(name: str) -> str:
-    return _COPY_MARK.sub("", os.path.basename(name).partition(".")[0])
+    return _COPY_MARK.sub("", stem_of(os.path.basename(name)))
 
 
 def read_best(paths: list[str], expected: bool = True) -> tuple[list[Picture], Warnings]:

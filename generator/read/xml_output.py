@@ -8,7 +8,7 @@ from generator.problems import Unreadable, Warnings
 from generator.read.facts import Facts, Link, Listed, Record
 from generator.read.folders import Folder
 from generator.read.listings import include_directives
-from generator.read.names import is_other_compound
+from generator.read.names import is_other_compound, stem_of
 from generator.read.text import read_bytes
 from generator.read.xml_text import parse_xml
 from generator.workers import Workers
@@ -54,7 +54,7 @@ def _read_compound(path: str) -> Record | str | None:
     location, listing = compound.find("location"), compound.find("programlisting")
     brief = compound.find("briefdescription")
     return Record(
-        id=compound.get("id") or "",
+        id=stem_of(compound.get("id") or ""),
         origin=path,
         name=compound.findtext("compoundname"),
         label=None if location is None else location.get("file"),
@@ -67,7 +67,7 @@ def _read_compound(path: str) -> Record | str | None:
 def _listed(entry: etree._Element) -> Listed:
     spelling = f'"{entry.text}"' if entry.get("local") == "yes" else f"<{entry.text}>"
     target = entry.get("refid")
-    return Listed(spelling, Link(target, "") if target else None)
+    return Listed(spelling, Link(stem_of(target), "") if target else None)
 
 
 def _preprocessor_lines(listing: etree._Element) -> list[tuple[int, str]]:

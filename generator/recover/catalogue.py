@@ -164,8 +164,8 @@ class Catalogue:
                 name=self._name(file_id),
                 path=printable(path) if path else None,
                 brief=printable(" ".join((entry.brief or "").split())) or None,
-                doxygen_page=entry.page or entry.listing,
-                listing=entry.listing,
+                doxygen_page=printable(entry.page or entry.listing or "") or None,
+                listing=entry.listing and printable(entry.listing),
                 path_end=end if path is None and "/" in end else None,
             )
         return files

@@ -89,3 +89,15 @@ def test_a_chain_5000_deep_is_read_from_one_map():
     text = f'<map id="f1.h"><area id="node1" coords="5,5,50,32"/>{boxes}</map>'
     graph = load_cleanly(write("maps", {"f1_8h__incl.map": text}))
     assert edges(graph, likely=True) == {(f"f{n}.h", f"f{n + 1}.h") for n in range(1, 5000)}
+
+
+def test_a_file_name_that_is_not_utf_8():
+    write("input", {os.fsdecode(b"caf\xe9_8h__incl.map"): MAP.replace("a.h", "café.h")})
+    run("build")
+    assert edges(load_cleanly("site")) == {("café.h", "b.h")}
+
+
+def test_a_control_character_in_a_maps_label():
+    graph = load_cleanly(write("maps", {"saved.txt": MAP.replace("a.h", "a&#10;.cpp")}))
+    assert edges(graph) == {("a\ufffd.cpp", "b.h")}
+    assert all(file.id.isprintable() for file in graph.files)
