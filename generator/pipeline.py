@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from generator.problems import UserError, Warnings
-from generator.read.folders import MANIFEST, WORK_FOLDER, Folder, list_folders
+from generator.read.folders import MANIFEST, WORK_FOLDER, Folder, list_folders, overlap
 from generator.settings import Settings
 from generator.workers import Workers
 
@@ -151,12 +151,10 @@ def _output_state(output: Path, written: list[str]) -> str:
 
 
 def _refuse_overlap(sources: Sequence[Path], output: Path) -> None:
-    real_output = Path(os.path.realpath(output))
     if output.exists() and not output.is_dir():
         raise UserError(f"{output} is a file. Give a folder to write the site to.")
     for source in sources:
-        real = Path(os.path.realpath(source))
-        if real.is_relative_to(real_output) or real_output.is_relative_to(real):
+        if overlap(source, output):
             raise UserError(
                 f"the output folder {output} and the input {source} overlap, and includemap never writes over "
                 "its input. Choose another folder with -o."

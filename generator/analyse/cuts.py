@@ -9,11 +9,12 @@ from generator.analyse.network import Edge, Network, members
 
 
 class Cut(NamedTuple):
-    """`pairs` of (file, file it reaches) are lost, by `affected` files in all."""
+    """`pairs` of (file, file it reaches) are lost, by `affected` files in all. The includer loses `dropped`."""
 
     edge: Edge
     pairs: int
     affected: int
+    dropped: int
     certain: bool
 
 
@@ -87,7 +88,11 @@ def cuts(network: Network) -> list[Cut]:
                         above = edge[0]
                     below[above] += size
     doubtful = _doubtful(network)
-    found = [Cut(edge, pairs[edge], affected[edge], not doubtful >> edge[0] & 1) for edge in edges]
+    found = [
+        Cut((tail, head), pairs[tail, head], affected[tail, head], lost.bit_count(), not doubtful >> tail & 1)
+        for tail in network.project
+        for head, lost in dropped_by_include(network, tail).items()
+    ]
     return sorted(found, key=lambda cut: (-cut.pairs, cut.edge))
 
 

@@ -1,6 +1,6 @@
 """The directory tree, and how the parts of each directory depend on each other."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from generator.analyse.network import Edge, Network
@@ -19,6 +19,14 @@ class Directory:
     children: dict[str, "Directory"] = field(default_factory=dict)
     file_count: int = 0
     between: dict[tuple[str, str], list[Edge]] = field(default_factory=lambda: defaultdict(list))
+
+    def busiest(self, parts: list[str], most: int) -> list[str]:
+        """Those of `parts` with the most includes in and out, in their given order."""
+        traffic: Counter[str] = Counter()
+        for pair, edges in self.between.items():
+            traffic.update(dict.fromkeys(pair, len(edges)))
+        chosen = set(sorted(parts, key=lambda part: -traffic[part])[:most])
+        return [part for part in parts if part in chosen]
 
     def part_size(self, part: str) -> int:
         return len(self.files) if part == OWN_FILES else self.children[part].file_count

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from generator.analyse.cuts import Cut, cuts, dropped_by_include, dropped_files
+from generator.analyse.cuts import Cut, cuts, dropped_files
 from generator.analyse.hotspots import Hotspot, hotspots
 from generator.analyse.network import Network
 from generator.graph.lookup import display_path
@@ -22,9 +22,6 @@ def hotspots_json(network: Network) -> dict[str, object]:
             "exact": spot.includes.exact and spot.dependants.exact,
         }
 
-    dropped = [
-        {head: bits.bit_count() for head, bits in dropped_by_include(network, node).items()} for node in network.project
-    ]
     return {
         "files": [file_entry(spot) for spot in hotspots(network)],
         "externals": [file_entry(spot) for spot in hotspots(network, external=True)],
@@ -34,10 +31,10 @@ def hotspots_json(network: Network) -> dict[str, object]:
                 "to": files[head].id,
                 "cut": pairs,
                 "affected": affected,
-                "only_route_to": dropped[tail][head],
+                "only_route_to": dropped,
                 "certain": certain,
             }
-            for (tail, head), pairs, affected, certain in cuts(network)
+            for (tail, head), pairs, affected, dropped, certain in cuts(network)
         ],
     }
 

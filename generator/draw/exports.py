@@ -25,12 +25,11 @@ _NOT_IN_ID = re.compile(r"[^A-Za-z0-9]+")
 
 def to_dot(view: View, target: Targets, sideways: bool = False) -> str:
     """Arrows always lead from the includer to the included file."""
-    rank_direction = ("RL" if sideways else "BT") if view.reversed else ("LR" if sideways else "TB")
     names = _identifiers(view)
     lines = [f"// {note}" for note in view.notes]
     lines += [
         f"digraph {_quoted(view.title)} {{",
-        f"  graph [rankdir={rank_direction}, nodesep=0.2, ranksep=0.45];",
+        f"  graph [rankdir={_rank_direction(view, sideways)}, nodesep=0.2, ranksep=0.45];",
         '  node [shape=box, style="rounded,filled", fillcolor=white, color="#8993a4", '
         "fontname=Courier, fontsize=11, height=0.32];",
         '  edge [color="#748094", arrowhead=vee, arrowsize=0.6];',
@@ -51,8 +50,7 @@ def to_dot(view: View, target: Targets, sideways: bool = False) -> str:
 
 
 def to_mermaid(view: View, sideways: bool = False) -> str:
-    rank_direction = ("RL" if sideways else "BT") if view.reversed else ("LR" if sideways else "TB")
-    lines = [f"flowchart {rank_direction}", *(f"  %% {note}" for note in view.notes)]
+    lines = [f"flowchart {_rank_direction(view, sideways)}", *(f"  %% {note}" for note in view.notes)]
     for number, box in enumerate(view.boxes):
         texts = (
             re.sub(r"[^\w .,/+-]", lambda char: f"#{ord(char[0])};", cell.text + cell.marker) for cell in box.cells
@@ -70,6 +68,10 @@ def to_png(dot: str) -> bytes:
     with _quiet_stderr():
         png: bytes = pygraphviz.AGraph(string=dot).draw(format="png", prog="dot")
     return png
+
+
+def _rank_direction(view: View, sideways: bool) -> str:
+    return ("RL" if sideways else "BT") if view.reversed else ("LR" if sideways else "TB")
 
 
 def _ends(view: View, arrow: Arrow) -> tuple[int, int]:

@@ -1,6 +1,6 @@
 """Pictures of a cycle and of a directory's parts, at every level of detail."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
 from generator.analyse.cycles import Cycle
@@ -43,12 +43,8 @@ def part_label(part: str) -> str:
 
 def directory_views(network: Network, directory: Directory, parts: list[str]) -> Iterator[View]:
     """A cell's node is its place in `parts`, which lists includers first."""
-    traffic: Counter[str] = Counter()
-    for pair, edges in directory.between.items():
-        traffic.update(dict.fromkeys(pair, len(edges)))
-    busiest = sorted(parts, key=lambda part: -traffic[part])
     for size in sorted({min(size, len(parts)) for size in _SIZES}, reverse=True):
-        shown = [part for part in parts if part in busiest[:size]]
+        shown = directory.busiest(parts, size)
         boxes = [
             make_box(
                 "directory",

@@ -10,6 +10,7 @@ Evidence = Literal["stated", "deduced", "likely"]
 KnownFrom = Literal["xml", "list", "dot", "svg", "map", "other maps", "listing"]
 
 SOURCE_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".m", ".mm")
+_SHORT_BRIEF = 160
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -54,6 +55,12 @@ class File(NamedTuple):
     def known_path(self) -> str:
         """As much of the path as the input tells."""
         return self.path or self.path_end or self.name
+
+    @property
+    def short_brief(self) -> str:
+        """For tooltips and rows."""
+        brief = self.brief or ""
+        return brief if len(brief) <= _SHORT_BRIEF else brief[: _SHORT_BRIEF - 1] + "…"
 
     @property
     def directory(self) -> str | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from generator.problems import UserError, some_of
+from generator.read.folders import overlap
 from generator.read.patch_record import RECORD, SITE_FOLDER
 
 # Marks a copy that is not finished, so that a killed run can be repeated.
@@ -14,8 +15,7 @@ _UNFINISHED = ".includemap-copying"
 
 def copy_site(source: Path, copy: Path, site: Path) -> None:
     """Links are copied as links, dangling or not. `site` is the way from either folder to its HTML root."""
-    real_source, real_copy = Path(os.path.realpath(source)), Path(os.path.realpath(copy))
-    if real_source.is_relative_to(real_copy) or real_copy.is_relative_to(real_source):
+    if overlap(source, copy):
         raise UserError(f"{copy} and {source} overlap. Give a separate folder, or leave out -o to patch in place.")
     earlier = (copy / _UNFINISHED).exists() or (copy / site / SITE_FOLDER / RECORD).exists()
     if copy.exists() and not earlier and (not copy.is_dir() or any(copy.iterdir())):

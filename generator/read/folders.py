@@ -30,6 +30,12 @@ class Folder:
         return f"{self.root}{os.sep}{name}"
 
 
+def overlap(one: Path, other: Path) -> bool:
+    """Whether either is, or lies inside, the other."""
+    one, other = Path(os.path.realpath(one)), Path(os.path.realpath(other))
+    return one.is_relative_to(other) or other.is_relative_to(one)
+
+
 def folder_root(path: str) -> str:
     """The root of the Folder that holds this file."""
     return _SPREAD_END.sub("", os.path.dirname(path))

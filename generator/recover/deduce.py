@@ -44,22 +44,19 @@ def _solve(table: Table) -> list[Conflict]:
         for sheet in table.sheets
         if sheet.picture.edges is None and any(_is_unlisted(file_id, table) for file_id in sheet.at)
     ]
-    cycles = Cycles(table if puzzles else Table([], {}))
-    unsolvable = [sheet for sheet in puzzles if not sheet.start(cycles.in_or_beyond(sheet))]
-    if unsolvable:
-        return [Conflict({sheet}, set(), "its boxes are in no order that Doxygen writes") for sheet in unsolvable]
+    if puzzles:
+        cycles = Cycles(table)
+        if unsolvable := [sheet for sheet in puzzles if not sheet.start(cycles.in_or_beyond(sheet))]:
+            return [Conflict({sheet}, set(), "its boxes are in no order that Doxygen writes") for sheet in unsolvable]
     _collect(table, table.sheets)
     # Checking before facts spread keeps the blame on the maps at fault.
-    if conflicts := _contradicted(table):
-        return conflicts
-    progress = any_progress = bool(puzzles)
-    while progress and not conflicts:
+    conflicts = _contradicted(table)
+    while puzzles and not conflicts:
         changed = [sheet for sheet in puzzles if _narrow(sheet, table, conflicts)]
-        if conflicts:
-            return conflicts
         _collect(table, changed)
-        progress = bool(changed) or _prove_parents(puzzles, table)
-    return _contradicted(table) if any_progress else []
+        if not (conflicts or changed or _prove_parents(puzzles, table)):
+            return _contradicted(table)
+    return conflicts
 
 
 def _is_unlisted(file_id: str, table: Table) -> bool:

@@ -1,6 +1,5 @@
 """How a directory's parts depend on each other: a picture, a matrix, and the includes behind each cell."""
 
-from collections import Counter
 from functools import partial
 from typing import NamedTuple
 
@@ -83,10 +82,7 @@ def architecture(site: Site, page: str, directory: Directory) -> Architecture | 
         for number, on_page in enumerate(pages, start=1)
         for group in on_page
     }
-    traffic: Counter[str] = Counter()
-    for pair, edges in between.items():
-        traffic.update(dict.fromkeys(pair, len(edges)))
-    shown = sorted(sorted(parts, key=lambda part: -traffic[part])[:_LARGEST_MATRIX], key=place.__getitem__)
+    shown = directory.busiest(parts, _LARGEST_MATRIX)
     heaviest = max(map(len, between.values()))
 
     def cell(one: str, other: str) -> MatrixCell | None:
@@ -105,5 +101,5 @@ def architecture(site: Site, page: str, directory: Directory) -> Architecture | 
         parts=[_part_link(site, page, directory, part) for part in shown],
         cells=[[cell(one, other) for other in shown] for one in shown],
         parts_left_out=len(parts) - len(shown),
-        includes=paged(site, page, "includes", title, pages, Listing([], 0, [], style="edges")),
+        includes=paged(site, page, "includes", title, pages, Listing(style="edges")),
     )

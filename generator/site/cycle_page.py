@@ -19,7 +19,7 @@ def write_cycles(site: Site) -> None:
     network, name_row = site.network, site.theme.row("name_row")
     sections = [_section(site, number, cycle) for number, cycle in enumerate(site.cycles, start=1)]
     clashes = [name_row(site.file_link(PAGE, node), "") for node in self_includes(network)]
-    look = Listing([], 0, [], style="sections")
+    look = Listing(style="sections")
     site.write_page(
         PAGE,
         "cycles.html",
@@ -38,7 +38,7 @@ def _section(site: Site, number: int, cycle: Cycle) -> Markup:
     files = [name_row(site.file_link(PAGE, node), "") for node in cycle.files]
     edges = [edge_row(site.file_link(PAGE, tail), site.file_link(PAGE, head), False) for tail, head in breaking]
     title = f"Cycle {number}"
-    look = Listing([], 0, [], style="edges")
+    look = Listing(style="edges")
     values = {
         "anchor": f"cycle-{key}",
         "first": site.network.labels[cycle.files[0]],

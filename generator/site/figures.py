@@ -16,7 +16,6 @@ from generator.site.context import Site
 
 # What is left of a 1,440 px window beside the page's margins and a scroll bar.
 PAGE_FRAME = Frame(1340, 1400)
-_LONGEST_TOOLTIP_BRIEF = 160
 
 
 class Figure(NamedTuple):
@@ -29,10 +28,7 @@ class Figure(NamedTuple):
 
 
 def tooltip(file: File) -> str:
-    brief = file.brief or ""
-    if len(brief) > _LONGEST_TOOLTIP_BRIEF:
-        brief = brief[: _LONGEST_TOOLTIP_BRIEF - 1] + "…"
-    return f"{display_path(file)}\n{brief}" if brief else display_path(file)
+    return f"{display_path(file)}\n{file.short_brief}" if file.brief else display_path(file)
 
 
 def file_targets(site: Site, page: str) -> Targets:

@@ -55,9 +55,9 @@ class FileLists:
         indirect_groups = self._by_directory(
             page, indirect, lambda other: "" if count.sure == count.total or sure >> other & 1 else "likely"
         )
-        asking = Listing([], 0, [], why=Question(site.addresses.keys[node], name))
+        asking = Listing(why=Question(site.addresses.keys[node], name))
         if side.forwards:
-            title, look = f"{label} includes", Listing([], 0, [], style="directives")
+            title, look = f"{label} includes", Listing(style="directives")
             direct_groups = [RowGroup(self._directives(page, node))]
         else:
             title, look = f"{label} is included by", None

@@ -10,7 +10,6 @@ from generator.site.paging import Column, Listing, table
 _PULLS_IN = Column("Pulls in", "n", "Other project files that it reaches, directly or not")
 _DEPENDANTS = Column("Dependants", "n", "Files that reach it, directly or not")
 _SOURCES = Column("Source files", "n", "Source files among its dependants")
-_LONGEST_BRIEF = 140
 
 
 def file_table(
@@ -33,9 +32,7 @@ def file_table(
             spot.dependants,
             *([spot.sources] if spot.sources else []),
         ]
-        brief = file.brief or ""
-        brief = brief if len(brief) <= _LONGEST_BRIEF else brief[:_LONGEST_BRIEF] + "…"
-        rows.append(row(site.file_link(page, node), brief, directory, counts, network.is_isolated(node)))
+        rows.append(row(site.file_link(page, node), file.short_brief, directory, counts, network.is_isolated(node)))
     columns = (
         Column("Header" if external else "File"),
         *([Column("Directory", "directory")] if directories else []),

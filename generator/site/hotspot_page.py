@@ -1,6 +1,6 @@
 """Ranked files and includes."""
 
-from generator.analyse.cuts import Cut, dropped_by_include, dropped_files
+from generator.analyse.cuts import Cut, dropped_files
 from generator.analyse.hotspots import hotspots
 from generator.site.context import Site
 from generator.site.file_tables import file_table
@@ -42,10 +42,6 @@ def write_hotspots(site: Site, cuts: list[Cut]) -> None:
 
 def _cut_table(site: Site, name: str, cuts: list[Cut]) -> Listing:
     network, row = site.network, site.theme.row("cut_row")
-    dropped = {
-        tail: {head: bits.bit_count() for head, bits in dropped_by_include(network, tail).items()}
-        for tail in {cut.edge[0] for cut in cuts}
-    }
     rows = []
     for rank, cut in enumerate(cuts):
         tail, head = cut.edge
@@ -57,7 +53,6 @@ def _cut_table(site: Site, name: str, cuts: list[Cut]) -> Listing:
                 site.line_link(PAGE, cut.edge),
                 site.file_link(PAGE, head),
                 cut,
-                dropped[tail][head],
                 [site.file_link(PAGE, node) for node in lost[:_NAMES_SHOWN]],
                 site.addresses.keys[head],
                 cut.edge in network.likely,

@@ -1,7 +1,7 @@
 """Keeps pages small: a long list or table starts on its own page and continues on further ones."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -45,9 +45,9 @@ class Question(NamedTuple):
 class Listing(NamedTuple):
     """The part of a list, or of a table if it has `columns`, that one page shows."""
 
-    groups: list[RowGroup]
-    total: int
-    further: list[str]
+    groups: Sequence[RowGroup] = ()
+    total: int = 0
+    further: Sequence[str] = ()
     columns: tuple[Column, ...] = ()
     script: str | None = None
     style: str = "names"
@@ -93,12 +93,10 @@ def further_page(page: str, name: str, number: int) -> str:
 def paged(
     site: Site, page: str, name: str, title: str, pages: list[list[RowGroup]], look: Listing | None = None
 ) -> Listing:
-    """Writes the further pages, and returns the part for the first."""
+    """Writes the further pages, and returns the part for the first. `look` supplies the style or columns."""
     total = sum(len(group.rows) for groups in pages for group in groups)
     further = [further_page(page, name, number) for number in range(2, len(pages) + 1)]
-    first = (look or Listing([], 0, []))._replace(
-        groups=pages[0], total=total, further=[link(page, path) for path in further]
-    )
+    first = (look or Listing())._replace(groups=pages[0], total=total, further=[link(page, path) for path in further])
     for number, (path, groups) in enumerate(zip(further, pages[1:], strict=True), start=2):
         listing = first._replace(groups=groups, script=None)
         site.write_page(
@@ -129,7 +127,7 @@ def table(
     if len(pages) > 1:
         script = f"assets/tables/{page.removesuffix('.html')}~{name}.js"
         site.put(script, data_script(rows))
-    return paged(site, page, name, title, pages, Listing([], 0, [], columns, script))
+    return paged(site, page, name, title, pages, Listing(columns=columns, script=script))
 
 
 def data_script(data: object) -> str:

@@ -49,5 +49,5 @@ def _report(site: Site, number: int, rule: Rule, baseline: Baseline | None) -> R
         links = [site.file_link(PAGE, node) for node in chain]
         rows[accepted].append(row(links, breach.pulled_in, rests_on_likely(network, chain), accepted))
     pages = split([RowGroup(rows[False] + rows[True])], _ALL_RULES_BYTES // len(site.settings.rules))
-    breaches = paged(site, PAGE, f"breaches-of-{number}", rule.name, pages, Listing([], 0, [], style="chains"))
+    breaches = paged(site, PAGE, f"breaches-of-{number}", rule.name, pages, Listing(style="chains"))
     return RuleReport(rule.name, describe(rule), len(rows[False]), breaches, tuple(outcome.unverified))

@@ -4,8 +4,6 @@ from generator.graph.lookup import display_path
 from generator.site.context import Site
 from generator.site.paging import data_script
 
-_LONGEST_BRIEF = 160
-
 
 def write_shared_data(site: Site) -> None:
     network, addresses = site.network, site.addresses
@@ -17,7 +15,7 @@ def write_shared_data(site: Site) -> None:
                 addresses.keys[node],
                 network.labels[node],
                 display_path(file),
-                (file.brief or "")[:_LONGEST_BRIEF],
+                file.short_brief,
                 sum(
                     flag << bit
                     for bit, flag in enumerate((file.complete, file.externals_complete, file.dependants_complete))

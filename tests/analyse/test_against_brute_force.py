@@ -72,6 +72,7 @@ def test_cuts(cases):
             lost = pairs(case.edges) - pairs(case.edges - {cut.edge})
             assert (cut.pairs, cut.affected) == (len(lost), len({a for a, _ in lost}))
             includer, included = cut.edge
+            assert cut.dropped == sum(a == includer for a, _ in lost)
             assert set(members(dropped_by_include(case.network, includer)[included])) == {
                 b for a, b in lost if a == includer
             }
