@@ -30,10 +30,12 @@ _LONG = 10
 
 _KEYSTROKE = """async (typed) => {
   const box = document.querySelector(".search input"), start = performance.now();
+  const list = document.querySelector(".suggestions");
+  const shown = new Promise((resolve) => new MutationObserver(resolve).observe(list, { childList: true }));
   box.value = typed;
   box.dispatchEvent(new Event("input"));
-  await new Promise((resolve) => setTimeout(resolve));
-  document.querySelector(".suggestions").offsetHeight;
+  await shown;
+  list.offsetHeight;
   return performance.now() - start;
 }"""
 

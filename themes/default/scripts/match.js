@@ -1,40 +1,48 @@
 // Ranks names against what was typed. Letters in order are enough; runs and word starts count for more.
 function bestMatches(entries, typed, most) {
   const query = typed.toLowerCase().replace(/\s+/g, "");
-  const words = typed.toLowerCase().trim();
-  const found = [];
-  const add = (entry, match) => match && found.push({ entry, places: match.places, score: match.score + (entry.bonus ?? 0) });
+  const best = [];
   const others = [];
+
+  // Among equals the shorter name wins, then the file with more dependants.
+  function offer(entry, score, places) {
+    const rank = score + (entry.bonus ?? 0) - entry.label.length / 1e3 + (entry.includedBy?.length ?? 0) / 1e9;
+    if (best.length === most && rank <= best.at(-1).rank) return;
+    best.splice(best.findLastIndex((hit) => hit.rank >= rank) + 1, 0, { entry, rank, places: places() });
+    best.length = Math.min(best.length, most);
+  }
+
   for (const entry of entries) {
     entry.lower ??= entry.label.toLowerCase();
-    if (!add(entry, matchWhole(entry, query))) others.push(entry);
+    const start = entry.lower.indexOf(query);
+    if (start < 0) others.push(entry);
+    else offer(entry, wholeScore(entry, start, query.length), () => query.split("").map((_, index) => start + index));
   }
   // Looser matches rank below all of those, and cost far more to score.
-  if (found.length < most) {
-    for (const entry of others) add(entry, matchLetters(entry, query) ?? matchRest(entry, words));
+  if (best.length < most) {
+    const words = typed.toLowerCase().trim().split(/\s+/);
+    for (const entry of others) {
+      const match = matchLetters(entry, query) ?? matchRest(entry, words);
+      if (match) offer(entry, match.score, () => match.places);
+    }
   }
-  const dependants = (hit) => hit.entry.includedBy?.length ?? 0;
-  found.sort((a, b) => b.score - a.score || a.entry.label.length - b.entry.label.length || dependants(b) - dependants(a));
-  return found.slice(0, most);
-}
-
-function matchRest(entry, words) {
-  entry.rest ??= `${entry.path} ${entry.brief}`.toLowerCase();
-  if (entry.path.toLowerCase().endsWith(`/${words}`)) return { score: 900, places: [] };
-  return words.split(/\s+/).every((word) => entry.rest.includes(word)) ? { score: -100, places: [] } : null;
+  return best;
 }
 
 function startsWord(label, place) {
-  const pair = label.slice(place - 1, place + 1);
-  return place === 0 || /^[^A-Za-z0-9]|^[^A-Z][A-Z]/.test(pair);
+  return place === 0 || /^[^A-Za-z0-9]|^[^A-Z][A-Z]/.test(label.slice(place - 1, place + 1));
 }
 
-function matchWhole({ label, lower }, query) {
-  const start = lower.indexOf(query);
-  if (start < 0) return null;
-  const endsName = !/[a-z0-9_]/.test(lower[start + query.length] ?? "");
+function wholeScore({ label, lower }, start, length) {
+  const endsName = !/[a-z0-9_]/.test(lower[start + length] ?? "");
   const begins = start === Number(label[0] === "<") ? 30 : startsWord(label, start) ? 10 : 0;
-  return { score: 1000 + begins + (endsName ? 15 : 0), places: query.split("").map((_, index) => start + index) };
+  return 1000 + begins + (endsName ? 15 : 0);
+}
+
+function matchRest(entry, words) {
+  entry.rest ??= `${entry.path}\n${entry.brief}`.toLowerCase();
+  if (!words.every((word) => entry.rest.includes(word))) return null;
+  return { score: entry.rest.includes(`/${words[0]}\n`) ? 900 : -100, places: [] };
 }
 
 function matchLetters({ label, lower }, query) {
