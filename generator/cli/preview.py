@@ -4,6 +4,7 @@ import signal
 import sys
 import tempfile
 import threading
+import time
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,16 +15,17 @@ from pathlib import Path
 from typing import Any
 
 import click
-import watchfiles
 
 from generator import pipeline
 from generator.cli import console, options
 from generator.problems import UserError, Warnings
 from generator.settings import DEFAULT_FILE, Settings
+from generator.site.cache import files_below, fingerprint
 from generator.site.theme_folder import THEME
 
 _RELOAD = "/includemap-reload.js"
 _BUILD = "/includemap-build"
+_POLL_SECONDS = 0.2
 
 
 class _Server(ThreadingHTTPServer):
@@ -77,34 +79,37 @@ def preview(config: Path | None, inputs: Sequence[Path], port: int, jobs: int | 
             raise UserError(f"cannot listen on port {port}: {error.strerror}. Choose another with --port.") from error
         with server:
             settings = load()
+            state = _state(settings, config)
             _build(settings, jobs, server)
             threading.Thread(target=server.serve_forever, daemon=True).start()
-            announce = f"Serving http://127.0.0.1:{server.server_port}/ until Ctrl+C"
+            click.echo(f"Serving http://127.0.0.1:{server.server_port}/ until Ctrl+C")
             while True:
-                watched = _watched(settings, config)
-                for changes in _changes(watched):
-                    if announce:  # only now is no change missed
-                        click.echo(announce)
-                        announce = ""
-                    if changes:
-                        try:
-                            settings = load()
-                            _build(settings, jobs, server)
-                        except (UserError, OSError) as error:
-                            console.complain("error", "red", console.describe_error(error))
-                    if _watched(settings, config) != watched:
-                        break
+                state = _next_state(state, settings, config)
+                try:
+                    settings = load()
+                    _build(settings, jobs, server)
+                except (UserError, OSError) as error:
+                    console.complain("error", "red", console.describe_error(error))
 
 
-def _watched(settings: Settings, config: Path | None) -> set[Path]:
-    paths = [*settings.input, *settings.authored, config or DEFAULT_FILE, *filter(None, [settings.baseline])]
-    return {path.resolve() for path in paths}
+def _state(settings: Settings, config: Path | None) -> str:
+    watched = [*settings.input, *settings.authored, config or DEFAULT_FILE, *filter(None, [settings.baseline])]
+    return fingerprint(files_below(watched))
 
 
-def _changes(watched: set[Path]) -> Any:
-    """Polling survives a folder that is deleted and made again, and an editor that saves by renaming."""
-    existing = [path for path in watched if path.exists()]
-    return watchfiles.watch(*existing, force_polling=True, poll_delay_ms=400, yield_on_timeout=True, rust_timeout=200)
+def _next_state(built: str, settings: Settings, config: Path | None) -> str:
+    """Waits until the files have changed and then come to rest.
+
+    Polling survives a folder that is deleted and made again, and an editor that saves by renaming.
+    """
+    previous = built
+    while True:
+        started = time.monotonic()
+        state = _state(settings, config)
+        if built != state == previous:
+            return state
+        previous = state
+        time.sleep(max(_POLL_SECONDS, 5 * (time.monotonic() - started)))  # a large folder is looked at less often
 
 
 def _build(settings: Settings, jobs: int | None, server: _Server) -> None:
