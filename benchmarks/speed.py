@@ -85,7 +85,7 @@ def _one_change() -> str:
     (WORK / "changed.json").write_text(json.dumps(graph))
     run = build(WORK / "changed.json")
     written, layouts = (re.findall(rf"([\d,]+) {word}", run.output)[0] for word in ("written", "new"))
-    return f"{run.seconds:.1f} s, {layouts} layouts, {written} files"
+    return f"{run.seconds:.1f} s, {layouts} laid out, {written} written"
 
 
 def stages() -> Iterator[Row]:
