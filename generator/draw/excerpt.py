@@ -45,8 +45,7 @@ class Excerpt:
         return (reach & self._hidden).bit_count() if reach else 0
 
     def cell(self, node: int) -> Cell:
-        beyond = self.beyond([node]) if self.is_cut and node != self.nodes[0] else 0
-        return Cell(shortened(self.side.network.labels[node]), node, beyond)
+        return Cell(shortened(self.side.network.labels[node]), node, self.beyond([node]))
 
 
 def reduced(side: Side, nodes: list[int], is_cut: bool) -> Excerpt:

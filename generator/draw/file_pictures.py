@@ -6,7 +6,7 @@ from generator.analyse.network import Side
 from generator.draw.file_views import file_views, title_of
 from generator.draw.fit import Drawing, Frame, fit
 from generator.draw.layout import Layouts
-from generator.draw.view import Cell, make_box, shortened
+from generator.draw.view import root_box
 
 _KEPT = 500
 
@@ -17,7 +17,7 @@ class FilePictures:
         self._recent: dict[object, Drawing] = {}
 
     def of(self, side: Side, root: int, frame: Frame) -> Drawing:
-        box = make_box("root", (Cell(shortened(side.network.labels[root]), root),))
+        box = root_box(side.network.labels[root], root)
         heads = side.next[root]
         # In a cycle the root is among its own neighbours' neighbours, so its picture is like no other.
         in_cycle = any(side.height[head] == side.height[root] for head in heads)

@@ -8,7 +8,7 @@ from generator.draw import folding
 from generator.draw.branches import Branches
 from generator.draw.excerpt import Excerpt, direct_only, reduced
 from generator.draw.fit import MOST_BOXES, MOST_CELLS
-from generator.draw.view import Arrow, ArrowKind, Cell, View, make_box, shortened
+from generator.draw.view import Arrow, ArrowKind, Cell, View, make_box, root_box, shortened
 from generator.problems import plural
 
 # Up to this many files, a box each reads better than lists.
@@ -103,7 +103,7 @@ def external_views(network: Network, root: int) -> Iterator[View]:
     for size in (40, 14, 6):
         cells = tuple(Cell(shortened(network.labels[head]), head) for head in heads[:size])
         boxes = [
-            make_box("root", (Cell(shortened(network.labels[root]), root),)),
+            root_box(network.labels[root], root),
             make_box("list" if len(cells) > 1 else "external", cells),
         ]
         shown = f"; shows {size} of {len(heads):,}" if size < len(heads) else ""

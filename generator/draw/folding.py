@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from generator.analyse.network import Network
 from generator.draw.excerpt import Excerpt
-from generator.draw.view import Arrow, ArrowKind, Cell, View, make_box, shortened
+from generator.draw.view import Arrow, ArrowKind, Cell, View, make_box, root_box, shortened
 from generator.problems import plural
 
 WIDE_FAN = 9
@@ -108,7 +108,7 @@ def _by_ending(network: Network, nodes: list[int]) -> dict[str, list[int]]:
 
 def view_of(excerpt: Excerpt, groups: list[Group], title: str) -> View:
     root = excerpt.nodes[0]
-    boxes = [make_box("root", (excerpt.cell(root),))]
+    boxes = [root_box(excerpt.side.network.labels[root], root)]
     box_of = {root: 0}
     for nodes, summary in groups:
         for node in nodes:

@@ -81,6 +81,10 @@ def make_box(kind: BoxKind, cells: tuple[Cell, ...], direct: bool = False, membe
     return Box(kind, cells, direct, members, columns, width, rows * LINE_HEIGHT + 2 * PAD_Y)
 
 
+def root_box(label: str, node: int) -> Box:
+    return make_box("root", (Cell(shortened(label), node),))
+
+
 def shortened(label: str) -> str:
     if len(label) <= _LONGEST_LABEL:
         return label
