@@ -12,7 +12,6 @@ from generator.read.facts import Facts
 from generator.read.folders import list_folders
 from generator.read.inputs import read_inputs
 from generator.recover.assemble import recover
-from generator.workers import Workers
 
 SITES = (
     *("libtag1-doc", "mir-doc", "libcppunit-doc", "libquickfix-doc", "libsdl2-doc", "gnuradio-doc", "vtk9-doc"),
@@ -23,7 +22,7 @@ _MAPS_SAMPLED = 60
 
 
 def _facts(folder: Path) -> Facts:
-    facts = read_inputs(list_folders([folder], []), Workers(), [])
+    facts = read_inputs(list_folders([folder], []), 1, [])
     assert isinstance(facts, Facts)
     return facts
 

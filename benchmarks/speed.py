@@ -13,15 +13,14 @@ from benchmarks.peer import peer_seconds
 from benchmarks.projects import POCO, REPOSITORY, WORK, generated_maps, html_of, maps_of, poco_doxyfile
 from benchmarks.running import COMMAND, SITE, build, cold_build, timed
 from generator.analyse.cuts import cuts
-from generator.analyse.network import Network
+from generator.analyse.indexed import IndexedGraph
 from generator.draw.file_pictures import FilePictures
 from generator.draw.layout import Layouts
-from generator.graph.storage import from_json
+from generator.formats.graph_json import from_json
 from generator.read.folders import list_folders
 from generator.read.inputs import read_inputs
 from generator.recover.assemble import recover
 from generator.site.figures import PAGE_FRAME
-from generator.workers import Workers
 
 Row = dict[str, object]
 VTK = "vtk9-doc"
@@ -95,16 +94,16 @@ def stages() -> Iterator[Row]:
 def _stages(package: str) -> Row:
     """In one process, from the maps."""
     laps = [time.perf_counter()]
-    facts = read_inputs(list_folders([maps_of(package)], []), Workers(), [])
+    facts = read_inputs(list_folders([maps_of(package)], []), 1, [])
     laps.append(time.perf_counter())
-    network = Network(recover(facts, []))
+    indexed = IndexedGraph(recover(facts, []))
     laps.append(time.perf_counter())
-    cuts(network)
+    cuts(indexed)
     laps.append(time.perf_counter())
     pictures = FilePictures(Layouts())
-    for side in (network.down, network.up):
-        for node in sorted(filter(side.next.__getitem__, network.project), key=side.next.__getitem__):
-            pictures.of(side, node, PAGE_FRAME)
+    for traversal in (indexed.down, indexed.up):
+        for node in sorted(filter(traversal.next.__getitem__, indexed.project), key=traversal.next.__getitem__):
+            pictures.of(traversal, node, PAGE_FRAME)
     laps.append(time.perf_counter())
     total = cold_build(maps_of(package), "-j1").seconds
     parts = {name: laps[at + 1] - laps[at] for at, name in enumerate(("Read", "Recover", "Analyse", "Fit and lay out"))}
@@ -156,10 +155,10 @@ def scale() -> Iterator[Row]:
     for size in (2_500, 25_000):
         run = cold_build(generated_maps(size))
         times.append(run.seconds)
-        network = Network(from_json((SITE / "graph.json").read_text()))
-        reach = sum(network.down.count(node).total for node in network.project) / len(network.project)
+        indexed = IndexedGraph(from_json((SITE / "graph.json").read_text()))
+        reach = sum(indexed.down.count(node).total for node in indexed.project) / len(indexed.project)
         yield {
-            "Files": f"{len(network.project):,}",
+            "Files": f"{len(indexed.project):,}",
             "Mean reach": f"{reach:.0f}",
             "Time": f"{run.seconds:.0f} s ({run.seconds / times[0]:.1f} times)",
             "Memory": f"{run.megabytes:,} MB",

@@ -5,15 +5,18 @@ Stages are imported when they run, so that a build with nothing to do, or a ques
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from generator.problems import UserError, Warnings
-from generator.read.folders import MANIFEST, WORK_FOLDER, Folder, list_folders, overlap
+from generator.build.output import WORK_FOLDER
+from generator.build.workers import Workers
+from generator.formats.written_files import MANIFEST
+from generator.loading import Loaded, load_graph
+from generator.problems import Warnings
 from generator.settings import Settings
-from generator.workers import Workers
+from generator.sources.inputs import input_folders, refuse_overlap
 
 if TYPE_CHECKING:
     from generator.graph.model import IncludeGraph
@@ -21,14 +24,6 @@ if TYPE_CHECKING:
 
 PRELOAD = ("generator.read.inputs", "generator.site.build", "pygraphviz", "rustworkx")
 _LAST_BUILD = "last build"
-
-
-class Loaded(NamedTuple):
-    """`read` counts what was read, by kind. `unfiltered` is the graph before `exclude` and `strip_prefix`."""
-
-    graph: "IncludeGraph"
-    unfiltered: "IncludeGraph"
-    read: dict[str, int]
 
 
 class Report(NamedTuple):
@@ -43,11 +38,11 @@ class Report(NamedTuple):
 
 
 def build(settings: Settings, jobs: int | None, warnings: Warnings, progress: "Progress") -> Report:
-    from generator.site.cache import BuildCache, files_below, fingerprint, pack
+    from generator.build.cache import BuildCache, files_below, fingerprint, pack
 
     output = settings.output
-    _refuse_overlap([*settings.input, *settings.authored], output)
-    folders = list_folders(settings.input, warnings)
+    refuse_overlap(settings)
+    folders = input_folders(settings, warnings, progress)
     sources = [folder.path(name) for folder in folders for name in folder.files]
     sources += files_below([*settings.authored, *filter(None, [settings.baseline])])
     inputs = fingerprint([repr(settings), *sources])
@@ -67,7 +62,7 @@ def build(settings: Settings, jobs: int | None, warnings: Warnings, progress: "P
     with Workers(jobs, PRELOAD) as workers:
         workers.expect(len(sources))
         progress("Reading", 0, 1)
-        loaded = load_graph(folders, settings, workers, warnings)
+        loaded = load_graph(folders, settings, jobs, warnings)
         with site_session(loaded.graph, settings, workers, progress) as session:
             report = write_site(session, loaded, warnings)
             written = sorted(session.written)
@@ -76,43 +71,12 @@ def build(settings: Settings, jobs: int | None, warnings: Warnings, progress: "P
     return report
 
 
-def load_graph(folders: Sequence[Folder], settings: Settings, workers: Workers, warnings: Warnings) -> Loaded:
-    from generator.analyse.selection import select
-    from generator.read.saved_graph import read_saved_graph, saved_graphs
-
-    saved = saved_graphs(folders)
-    if len(saved) == sum(len(folder.files) for folder in folders) == 1:
-        graph, read = read_saved_graph(saved[0]), {"saved graph": 1}
-    else:
-        graph, read = _recovered(folders, workers, warnings)
-    return Loaded(select(graph, settings.exclude, settings.strip_prefix, warnings), graph, read)
-
-
-def _recovered(
-    folders: Sequence[Folder], workers: Workers, warnings: Warnings
-) -> tuple["IncludeGraph", dict[str, int]]:
-    from generator.read.facts import Facts
-    from generator.read.inputs import read_inputs
-    from generator.recover.assemble import recover
-
-    facts = read_inputs(folders, workers, warnings)
-    if not isinstance(facts, Facts):
-        return facts, {"saved graph": 1}
-    graph = recover(facts, warnings)
-    if not graph.files:
-        raise UserError("none of the maps could be used. Supply Doxygen's html folder, or its maps as it wrote them.")
-    kinds = {"map": "map", "svg": "SVG picture", "dot": ".dot file"}
-    read = Counter(kinds[picture.kind] for picture in facts.pictures)
-    read.update({"file page": sum(bool(record.origin) for record in facts.pages), "XML file": len(facts.xml)})
-    return graph, dict(sorted((+read).items()))
-
-
 @contextmanager
 def site_session(
     graph: "IncludeGraph", settings: Settings, workers: Workers, progress: "Progress"
 ) -> Iterator["Session"]:
+    from generator.build.output import exclusive_work_folder
     from generator.site.context import Plan
-    from generator.site.output import exclusive_work_folder
     from generator.site.session import Session
 
     workers.expect(len(graph.files))
@@ -145,17 +109,6 @@ def write_site(session: "Session", loaded: Loaded, warnings: Warnings) -> Report
 
 
 def _output_state(output: Path, written: list[str]) -> str:
-    from generator.site.cache import fingerprint
+    from generator.build.cache import fingerprint
 
     return fingerprint(f"{output}/{name}" for name in (MANIFEST, *written))
-
-
-def _refuse_overlap(sources: Sequence[Path], output: Path) -> None:
-    if output.exists() and not output.is_dir():
-        raise UserError(f"{output} is a file. Give a folder to write the site to.")
-    for source in sources:
-        if overlap(source, output):
-            raise UserError(
-                f"the output folder {output} and the input {source} overlap, and includemap never writes over "
-                "its input. Choose another folder with -o."
-            )

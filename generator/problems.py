@@ -1,9 +1,11 @@
-"""How trouble reaches the user: an error that stops the command, or a warning that does not."""
+"""What reaches the user while a command runs: an error that stops it, a warning that does not, and progress."""
 
 import difflib
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 Warnings = list[str]
+# What is being done, how many steps of it are done, and how many there are.
+Progress = Callable[[str, int, int], None]
 
 
 class UserError(Exception):
@@ -12,6 +14,10 @@ class UserError(Exception):
 
 class Unreadable(Exception):
     """One input file cannot be used. The message is the cause; the caller adds the file's name."""
+
+
+def no_progress(label: str, done: int, total: int) -> None:
+    """For when nobody is watching."""
 
 
 def plural(count: int, noun: str, several: str = "") -> str:

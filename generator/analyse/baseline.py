@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from generator.analyse.network import Network
+from generator.analyse.indexed import IndexedGraph
 from generator.analyse.rules import Breach
 from generator.graph.lookup import display_path
 from generator.graph.model import File
 from generator.graph.naming import ends_with
 from generator.problems import Unreadable, UserError
-from generator.read.text import read_text
+from generator.text import read_text
 
 FORMAT = 1
 
@@ -24,15 +24,15 @@ class Accepted(NamedTuple):
     pulled_in: int | None
 
 
-def baseline_json(network: Network, breaches: Iterable[Breach]) -> str:
+def baseline_json(indexed: IndexedGraph, breaches: Iterable[Breach]) -> str:
     lines = set()
     for breach in breaches:
         entry: dict[str, str | int | None] = {
             "rule": breach.rule,
-            "from": display_path(network.files[breach.source]),
+            "from": display_path(indexed.files[breach.source]),
         }
         entry |= (
-            {"count": breach.pulled_in} if breach.target is None else {"to": display_path(network.files[breach.target])}
+            {"count": breach.pulled_in} if breach.target is None else {"to": display_path(indexed.files[breach.target])}
         )
         lines.add(json.dumps(entry, ensure_ascii=False))
     return f'{{"format": {FORMAT}, "breaches": [\n' + ",\n".join(sorted(lines)) + "\n]}\n"
@@ -60,12 +60,12 @@ class Baseline:
         for entry in self.entries:
             self._by_names[entry.rule, _name(entry.source), _name(entry.target or "")].append(entry)
 
-    def accepts(self, network: Network, breach: Breach) -> bool:
-        source = network.files[breach.source]
-        target = None if breach.target is None else network.files[breach.target]
+    def accepts(self, indexed: IndexedGraph, breach: Breach) -> bool:
+        source = indexed.files[breach.source]
+        target = None if breach.target is None else indexed.files[breach.target]
         key = breach.rule, source.name, _name(display_path(target)) if target else ""
         for entry in self._by_names.get(key, ()):
-            same = _is(source, entry.source, network) and (not target or _is(target, entry.target or "", network))
+            same = _is(source, entry.source, indexed) and (not target or _is(target, entry.target or "", indexed))
             if same:
                 self.used.add(entry)
                 return (breach.pulled_in or 0) <= (entry.pulled_in or 0)
@@ -85,8 +85,8 @@ def _name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
-def _is(file: File, stored: str, network: Network) -> bool:
+def _is(file: File, stored: str, indexed: IndexedGraph) -> bool:
     """By path; else by the end of it, where one side knows less and the name is no other file's."""
     path = display_path(file)
-    unique = network.labels[network.number[file.id]] == file.name
+    unique = indexed.labels[indexed.number[file.id]] == file.name
     return path == stored or (unique and (ends_with(path, stored) or ends_with(stored, path)))

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from generator.analyse.network import Edge, Network
+from generator.analyse.indexed import Edge, IndexedGraph
 
 Chain = list[int]
 
@@ -18,25 +18,25 @@ class Why(NamedTuple):
     complete: bool
 
 
-def why(network: Network, start: int, goal: int) -> Why:
-    chains = _chains(network, start, goal)
-    proved = chains[0] if chains and not rests_on_likely(network, chains[0]) else proved_chain(network, start, goal)
-    unavoidable = _unavoidable(network, chains[0]) if chains else []
-    certain = bool(proved) or _map_shows(network, start, goal)
-    return Why(chains, unavoidable, proved, certain, _all_known(network, start, goal))
+def why(indexed: IndexedGraph, start: int, goal: int) -> Why:
+    chains = _chains(indexed, start, goal)
+    proved = chains[0] if chains and not rests_on_likely(indexed, chains[0]) else proved_chain(indexed, start, goal)
+    unavoidable = _unavoidable(indexed, chains[0]) if chains else []
+    certain = bool(proved) or _map_shows(indexed, start, goal)
+    return Why(chains, unavoidable, proved, certain, _all_known(indexed, start, goal))
 
 
-def shortest_chain(network: Network, start: int, goal: int) -> Chain | None:
+def shortest_chain(indexed: IndexedGraph, start: int, goal: int) -> Chain | None:
     """A proved chain if there is one, else the best of the rest."""
-    return proved_chain(network, start, goal) or next(iter(_chains(network, start, goal)), None)
+    return proved_chain(indexed, start, goal) or next(iter(_chains(indexed, start, goal)), None)
 
 
-def proved_chain(network: Network, start: int, goal: int) -> Chain | None:
+def proved_chain(indexed: IndexedGraph, start: int, goal: int) -> Chain | None:
     came_from = {start: start}
     queue = [start]
     for tail in queue:
-        for head in network.written[tail]:
-            if (tail, head) in network.likely or head == tail:
+        for head in indexed.written[tail]:
+            if (tail, head) in indexed.likely or head == tail:
                 continue
             if head == goal:
                 chain = [goal, tail]
@@ -49,33 +49,33 @@ def proved_chain(network: Network, start: int, goal: int) -> Chain | None:
     return None
 
 
-def rests_on_likely(network: Network, chain: Chain) -> bool:
-    return not network.likely.isdisjoint(pairwise(chain))
+def rests_on_likely(indexed: IndexedGraph, chain: Chain) -> bool:
+    return not indexed.likely.isdisjoint(pairwise(chain))
 
 
-def _chains(network: Network, start: int, goal: int) -> list[Chain]:
+def _chains(indexed: IndexedGraph, start: int, goal: int) -> list[Chain]:
     """Searches back from the goal, never through the start. Of equal chains, the one with fewer guesses wins."""
     best = {goal: (0, 0, goal)}
     queue = [goal]
     for head in queue:
         length, guesses, _ = best[head]
-        for tail in network.up.next[head]:
-            step = length + 1, guesses + ((tail, head) in network.likely), head
+        for tail in indexed.up.next[head]:
+            step = length + 1, guesses + ((tail, head) in indexed.likely), head
             if tail != start and (tail not in best or step < best[tail]):
                 if tail not in best:
                     queue.append(tail)
                 best[tail] = step
     chains = []
-    for first in network.written[start]:
+    for first in indexed.written[start]:
         if first in best and first != start:
             chain = [start, first]
             while chain[-1] != goal:
                 chain.append(best[chain[-1]][2])
             chains.append(chain)
-    return sorted(chains, key=lambda chain: (len(chain), sum(edge in network.likely for edge in pairwise(chain))))
+    return sorted(chains, key=lambda chain: (len(chain), sum(edge in indexed.likely for edge in pairwise(chain))))
 
 
-def _unavoidable(network: Network, chain: Chain) -> list[Edge]:
+def _unavoidable(indexed: IndexedGraph, chain: Chain) -> list[Edge]:
     """An include of one chain lies on all of them if no detour from before it rejoins the chain after it."""
     place = {node: index for index, node in enumerate(chain) if index}
     seen: set[int] = set(chain)
@@ -83,7 +83,7 @@ def _unavoidable(network: Network, chain: Chain) -> list[Edge]:
     for index, edge in enumerate(pairwise(chain)):
         queue = [edge[0]]
         for tail in queue:
-            for head in network.written[tail]:
+            for head in indexed.written[tail]:
                 if (tail, head) != edge and head != tail:
                     furthest = max(furthest, place.get(head, 0))
                     if head not in seen:
@@ -94,18 +94,18 @@ def _unavoidable(network: Network, chain: Chain) -> list[Edge]:
     return found
 
 
-def _map_shows(network: Network, start: int, goal: int) -> bool:
-    if not any(file.also_reaches for file in network.files):
+def _map_shows(indexed: IndexedGraph, start: int, goal: int) -> bool:
+    if not any(file.also_reaches for file in indexed.files):
         return False
-    return start != goal and bool(network.up.sure_reach[goal] >> start & 1)
+    return start != goal and bool(indexed.up.sure_reach[goal] >> start & 1)
 
 
-def _all_known(network: Network, start: int, goal: int) -> bool:
+def _all_known(indexed: IndexedGraph, start: int, goal: int) -> bool:
     """Whether no unknown include could add a chain."""
-    files = network.files
+    files = indexed.files
     if files[start].external:
         return False
-    below = [files[node] for node in (start, *network.down.reached(start))]
+    below = [files[node] for node in (start, *indexed.down.reached(start))]
     if all(file.externals_complete if files[goal].external else file.complete for file in below):
         return True
-    return all(files[node].dependants_complete for node in (goal, *network.up.reached(goal)))
+    return all(files[node].dependants_complete for node in (goal, *indexed.up.reached(goal)))

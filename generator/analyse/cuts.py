@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import rustworkx
 
-from generator.analyse.network import Edge, Network, members
+from generator.analyse.indexed import Edge, IndexedGraph, members
 
 
 class Cut(NamedTuple):
@@ -18,12 +18,12 @@ class Cut(NamedTuple):
     certain: bool
 
 
-def dropped_by_include(network: Network, node: int) -> dict[int, int]:
+def dropped_by_include(indexed: IndexedGraph, node: int) -> dict[int, int]:
     """For each direct include, the set of files that it is this file's only route to."""
-    down = network.down
+    down = indexed.down
     heads = down.next[node]
     routes = [
-        _reach_avoiding(network, head, node) if down.height[head] == down.height[node] else down.reach[head]
+        _reach_avoiding(indexed, head, node) if down.height[head] == down.height[node] else down.reach[head]
         for head in heads
     ]
     once = twice = 0
@@ -33,14 +33,14 @@ def dropped_by_include(network: Network, node: int) -> dict[int, int]:
     return {head: route & ~twice for head, route in zip(heads, routes, strict=True)}
 
 
-def dropped_files(network: Network, edge: Edge) -> list[int]:
+def dropped_files(indexed: IndexedGraph, edge: Edge) -> list[int]:
     """What the includer would lose without this include; the files that pull in the most come first."""
-    lost = members(dropped_by_include(network, edge[0])[edge[1]])
-    return sorted(lost, key=lambda node: -network.down.reach[node].bit_count())
+    lost = members(dropped_by_include(indexed, edge[0])[edge[1]])
+    return sorted(lost, key=lambda node: -indexed.down.reach[node].bit_count())
 
 
-def _reach_avoiding(network: Network, start: int, avoided: int) -> int:
-    down = network.down
+def _reach_avoiding(indexed: IndexedGraph, start: int, avoided: int) -> int:
+    down = indexed.down
     bits, seen, queue = 0, {start, avoided}, [start]
     for tail in queue:
         if down.height[tail] != down.height[avoided]:
@@ -52,14 +52,14 @@ def _reach_avoiding(network: Network, start: int, avoided: int) -> int:
     return bits
 
 
-def cuts(network: Network) -> list[Cut]:
+def cuts(indexed: IndexedGraph) -> list[Cut]:
     """Every include between project files, largest cut first.
 
     Each include becomes a node of its own. Seen from one file, the files lost with an include are then
     those that it dominates.
     """
-    down, count = network.down, len(network.project)
-    edges = [(tail, head) for tail in network.project for head in down.next[tail]]
+    down, count = indexed.down, len(indexed.project)
+    edges = [(tail, head) for tail in indexed.project for head in down.next[tail]]
     split: rustworkx.PyDiGraph[int, None] = rustworkx.PyDiGraph()
     split.add_nodes_from(range(count + len(edges)))
     split.add_edges_from_no_data(
@@ -68,7 +68,7 @@ def cuts(network: Network) -> list[Cut]:
     pairs: Counter[Edge] = Counter()
     affected: Counter[Edge] = Counter()
     # A file with one include loses just what that include's file loses, so it is counted along with it.
-    weight = [1] * len(network.files)
+    weight = [1] * len(indexed.files)
     for component in reversed(down.components):
         for start in component:
             heads = down.next[start]
@@ -87,23 +87,23 @@ def cuts(network: Network) -> list[Cut]:
                         affected[edge] += weight[start]
                         above = edge[0]
                     below[above] += size
-    doubtful = _doubtful(network)
+    doubtful = _doubtful(indexed)
     found = [
         Cut((tail, head), pairs[tail, head], affected[tail, head], lost.bit_count(), not doubtful >> tail & 1)
-        for tail in network.project
-        for head, lost in dropped_by_include(network, tail).items()
+        for tail in indexed.project
+        for head, lost in dropped_by_include(indexed, tail).items()
     ]
     return sorted(found, key=lambda cut: (-cut.pairs, cut.edge))
 
 
-def _doubtful(network: Network) -> int:
+def _doubtful(indexed: IndexedGraph) -> int:
     """An include's cut is in doubt if its file, or any dependant, reaches a file whose includes are."""
-    down = network.down
+    down = indexed.down
     unsure = down.incomplete
-    for includer, _ in network.likely:
+    for includer, _ in indexed.likely:
         unsure |= 1 << includer
     doubtful = 0
-    for node in network.project:
-        if down.reach[node] & unsure or not network.files[node].dependants_complete:
+    for node in indexed.project:
+        if down.reach[node] & unsure or not indexed.files[node].dependants_complete:
             doubtful |= down.reach[node]
     return doubtful

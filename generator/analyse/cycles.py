@@ -3,7 +3,7 @@
 import heapq
 from typing import NamedTuple
 
-from generator.analyse.network import Edge, Network
+from generator.analyse.indexed import Edge, IndexedGraph
 from generator.graph.components import components, spread
 
 # Putting back needless removals costs a search each, which only a huge tangle cannot afford.
@@ -15,9 +15,9 @@ class Cycle(NamedTuple):
     edges: list[Edge]
 
 
-def cycles(network: Network) -> list[Cycle]:
+def cycles(indexed: IndexedGraph) -> list[Cycle]:
     """Largest first."""
-    proved = network.down.proved
+    proved = indexed.down.proved
     found = []
     for component in components(proved):
         if len(component) > 1:
@@ -26,8 +26,8 @@ def cycles(network: Network) -> list[Cycle]:
     return sorted(found, key=lambda cycle: (-len(cycle.files), cycle.files))
 
 
-def self_includes(network: Network) -> list[int]:
-    return [node for node in network.project if (node, node) in network.includes]
+def self_includes(indexed: IndexedGraph) -> list[int]:
+    return [node for node in indexed.project if (node, node) in indexed.includes]
 
 
 def breaking_set(cycle: Cycle) -> list[Edge]:

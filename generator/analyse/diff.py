@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from generator.analyse.cycles import cycles
-from generator.analyse.network import Count, Edge, Network
+from generator.analyse.indexed import Count, Edge, IndexedGraph
 from generator.graph.lookup import display_path
 from generator.graph.model import File
 from generator.graph.naming import ends_with
@@ -31,7 +31,7 @@ class Diff(NamedTuple):
     unverified: int
 
 
-def diff(old: Network, new: Network) -> Diff:
+def diff(old: IndexedGraph, new: IndexedGraph) -> Diff:
     to_old = match_files(new, old)
     to_new = {before: after for after, before in to_old.items()}
     added, unsure_added = _only_in(new, old, to_old)
@@ -73,11 +73,11 @@ def diff(old: Network, new: Network) -> Diff:
     )
 
 
-def match_files(one: Network, other: Network) -> dict[int, int]:
+def match_files(one: IndexedGraph, other: IndexedGraph) -> dict[int, int]:
     """By path; then by the end of the path; then by a name that is left only once on each side."""
     groups: dict[tuple[bool, str], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for side, network in enumerate((one, other)):
-        for node, file in enumerate(network.files):
+    for side, indexed in enumerate((one, other)):
+        for node, file in enumerate(indexed.files):
             groups[file.external, file.name][side].append(node)
     matched: dict[int, int] = {}
     for ours, theirs in groups.values():
@@ -100,22 +100,22 @@ def _same_end(one: File, other: File) -> bool:
     return ends_with(one.known_path, other.known_path) or ends_with(other.known_path, one.known_path)
 
 
-def _same_includes(one: Network, other: Network) -> Callable[[File, File], bool]:
+def _same_includes(one: IndexedGraph, other: IndexedGraph) -> Callable[[File, File], bool]:
     """Tells namesakes apart where one side knows no paths: by the names of their neighbours."""
 
-    def neighbours(network: Network, file: File) -> list[set[str]]:
-        node = network.number[file.id]
-        return [{network.files[near].name for near in side.next[node]} for side in (network.down, network.up)]
+    def neighbours(indexed: IndexedGraph, file: File) -> list[set[str]]:
+        node = indexed.number[file.id]
+        return [{indexed.files[near].name for near in side.next[node]} for side in (indexed.down, indexed.up)]
 
     return lambda a, b: any(x and x == y for x, y in zip(neighbours(one, a), neighbours(other, b), strict=True))
 
 
-def _knows_every_file(network: Network) -> bool:
-    files = network.graph.project_files
-    return network.graph.lists_every_file or all(file.complete and file.dependants_complete for file in files)
+def _knows_every_file(indexed: IndexedGraph) -> bool:
+    files = indexed.graph.project_files
+    return indexed.graph.lists_every_file or all(file.complete and file.dependants_complete for file in files)
 
 
-def _only_in(here: Network, there: Network, partner: dict[int, int]) -> tuple[set[Edge], int]:
+def _only_in(here: IndexedGraph, there: IndexedGraph, partner: dict[int, int]) -> tuple[set[Edge], int]:
     """The proved includes of `here` that `there` certainly lacks, and how many more it may lack."""
     every_file = _knows_every_file(there)
     ambiguous = _ambiguous(here, there, partner)
@@ -140,7 +140,7 @@ def _only_in(here: Network, there: Network, partner: dict[int, int]) -> tuple[se
     return certain, unsure
 
 
-def _ambiguous(here: Network, there: Network, partner: dict[int, int]) -> set[int]:
+def _ambiguous(here: IndexedGraph, there: IndexedGraph, partner: dict[int, int]) -> set[int]:
     """Unmatched files that may yet be an unmatched namesake, because a path is unknown."""
     taken = set(partner.values())
     left = {there.files[node].name: there.files[node] for node in there.project if node not in taken}
@@ -153,7 +153,7 @@ def _ambiguous(here: Network, there: Network, partner: dict[int, int]) -> set[in
     }
 
 
-def _files_only_in(here: Network, there: Network, partner: dict[int, int], changed: set[Edge]) -> list[int]:
+def _files_only_in(here: IndexedGraph, there: IndexedGraph, partner: dict[int, int], changed: set[Edge]) -> list[int]:
     """Without a file index, a file is known to be new only by an include that is."""
     involved = {node for edge in changed for node in edge}
     every_file = there.graph.lists_every_file

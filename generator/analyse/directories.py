@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from generator.analyse.network import Edge, Network
+from generator.analyse.indexed import Edge, IndexedGraph
 from generator.graph.components import components
 
 # Stands, among a directory's parts, for the files that lie directly in it.
@@ -32,14 +32,14 @@ class Directory:
         return len(self.files) if part == OWN_FILES else self.children[part].file_count
 
 
-def directory_tree(network: Network) -> dict[str, Directory]:
+def directory_tree(indexed: IndexedGraph) -> dict[str, Directory]:
     """Every directory by path, parents first; the root's path is empty. Files of unknown path are in none."""
     root = Directory("")
     found = {"": root}
     folders: dict[int, list[str]] = {}
-    placed = (node for node in network.project if network.files[node].path is not None)
-    for node in sorted(placed, key=lambda node: (network.files[node].directory or "").casefold()):
-        folders[node] = [name for name in (network.files[node].directory or "").split("/") if name]
+    placed = (node for node in indexed.project if indexed.files[node].path is not None)
+    for node in sorted(placed, key=lambda node: (indexed.files[node].directory or "").casefold()):
+        folders[node] = [name for name in (indexed.files[node].directory or "").split("/") if name]
         directory = root
         root.file_count += 1
         for name in folders[node]:
@@ -50,7 +50,7 @@ def directory_tree(network: Network) -> dict[str, Directory]:
             directory.file_count += 1
         directory.files.append(node)
     for tail in sorted(folders):
-        for head in network.down.next[tail]:
+        for head in indexed.down.next[tail]:
             if head in folders and folders[tail] != folders[head]:
                 directory = root
                 for one, other in zip([*folders[tail], OWN_FILES], [*folders[head], OWN_FILES], strict=False):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from generator.analyse.network import Count, Network
+from generator.analyse.indexed import Count, IndexedGraph
 
 
 class Hotspot(NamedTuple):
@@ -14,12 +14,12 @@ class Hotspot(NamedTuple):
     sources: Count | None
 
 
-def hotspot(network: Network, node: int) -> Hotspot:
-    sources = network.up.count(node, network.sources) if network.sources else None
-    return Hotspot(node, network.down.count(node), network.up.count(node), sources)
+def hotspot(indexed: IndexedGraph, node: int) -> Hotspot:
+    sources = indexed.up.count(node, indexed.sources) if indexed.sources else None
+    return Hotspot(node, indexed.down.count(node), indexed.up.count(node), sources)
 
 
-def hotspots(network: Network, external: bool = False) -> list[Hotspot]:
+def hotspots(indexed: IndexedGraph, external: bool = False) -> list[Hotspot]:
     """Most depended on first."""
-    found = [hotspot(network, node) for node in (network.externals if external else network.project)]
+    found = [hotspot(indexed, node) for node in (indexed.externals if external else indexed.project)]
     return sorted(found, key=lambda spot: (-spot.dependants.total, spot.node))

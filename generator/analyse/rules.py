@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from generator.analyse.chains import Chain, proved_chain, shortest_chain
 from generator.analyse.cycles import cycles
-from generator.analyse.network import Edge, Network, bit_set, members
+from generator.analyse.indexed import Edge, IndexedGraph, bit_set, members
 from generator.graph.lookup import display_path, matching
 from generator.problems import UserError, plural, some_of
-from generator.settings import Rule
+from generator.settings.rules import Rule
 
 
 class Breach(NamedTuple):
@@ -28,37 +28,37 @@ class Outcome(NamedTuple):
     unverified: list[str]
 
 
-def check_rule(network: Network, rule: Rule) -> Outcome:
+def check_rule(indexed: IndexedGraph, rule: Rule) -> Outcome:
     bans: list[tuple[set[int], set[int]]] = []
     if rule.layers:
         above: set[int] = set()
         for patterns in rule.layers:
             # A file belongs to the first layer that matches it.
-            layer = _select(network, rule, patterns, among=set(range(len(network.files))) - above)
+            layer = _select(indexed, rule, patterns, among=set(range(len(indexed.files))) - above)
             bans += [(layer, above)] if above else []
             above = above | layer
     else:
-        sources = set(network.project)
-        sources = _select(network, rule, rule.sources, among=sources) if rule.sources else sources
-        bans.append((sources, _select(network, rule, rule.must_not_reach, among=set(range(len(network.files))))))
-    sources = {node for sources, _ in bans for node in sources if node in network.project}
-    breaches = [breach for sources, targets in bans for breach in _reaching(network, rule, sources, targets)]
+        sources = set(indexed.project)
+        sources = _select(indexed, rule, rule.sources, among=sources) if rule.sources else sources
+        bans.append((sources, _select(indexed, rule, rule.must_not_reach, among=set(range(len(indexed.files))))))
+    sources = {node for sources, _ in bans for node in sources if node in indexed.project}
+    breaches = [breach for sources, targets in bans for breach in _reaching(indexed, rule, sources, targets)]
     if rule.no_cycles:
-        breaches += _in_cycles(network, rule, sources)
+        breaches += _in_cycles(indexed, rule, sources)
     if rule.max_includes_all is not None:
-        counts = ((node, network.down.count(node).sure) for node in sorted(sources))
+        counts = ((node, indexed.down.count(node).sure) for node in sorted(sources))
         breaches += [Breach(rule.name, node, None, count) for node, count in counts if count > rule.max_includes_all]
-    about_externals = any(network.files[node].external for _, targets in bans for node in targets)
+    about_externals = any(indexed.files[node].external for _, targets in bans for node in targets)
     about_externals = about_externals or rule.allow_unmatched
-    return Outcome(rule, list(dict.fromkeys(breaches)), _unverified(network, rule, sources, about_externals))
+    return Outcome(rule, list(dict.fromkeys(breaches)), _unverified(indexed, rule, sources, about_externals))
 
 
-def breach_chain(network: Network, breach: Breach, rule: Rule) -> Chain | None:
+def breach_chain(indexed: IndexedGraph, breach: Breach, rule: Rule) -> Chain | None:
     if breach.target is None:
         return None
     if rule.no_cycles:
-        return [breach.source, *(proved_chain(network, breach.target, breach.source) or [])]
-    return shortest_chain(network, breach.source, breach.target)
+        return [breach.source, *(proved_chain(indexed, breach.target, breach.source) or [])]
+    return shortest_chain(indexed, breach.source, breach.target)
 
 
 def busiest_crossings(outcome: Outcome, chains: list[Chain]) -> list[tuple[Edge, int]]:
@@ -78,15 +78,15 @@ def describe(rule: Rule) -> str:
     return f"{sources} must not reach {', '.join(rule.must_not_reach)}"
 
 
-def _select(network: Network, rule: Rule, patterns: tuple[str, ...], among: set[int]) -> set[int]:
+def _select(indexed: IndexedGraph, rule: Rule, patterns: tuple[str, ...], among: set[int]) -> set[int]:
     """A rule that checks nothing would pass in silence, so that is an error unless the rule allows it."""
-    chosen = {network.number[file.id] for file in matching(network.files, patterns)} & among
+    chosen = {indexed.number[file.id] for file in matching(indexed.files, patterns)} & among
     if rule.allow_unmatched:
         return chosen
     for pattern in patterns:
-        if not matching(network.files, [pattern.removeprefix("!")]):
+        if not matching(indexed.files, [pattern.removeprefix("!")]):
             raise UserError(
-                f'rule "{rule.name}": the pattern "{pattern}" matches no file.{_hint(network, pattern)} '
+                f'rule "{rule.name}": the pattern "{pattern}" matches no file.{_hint(indexed, pattern)} '
                 "To ban what is not there yet, set allow_unmatched = true."
             )
     if patterns and not chosen:
@@ -94,46 +94,46 @@ def _select(network: Network, rule: Rule, patterns: tuple[str, ...], among: set[
     return chosen
 
 
-def _hint(network: Network, pattern: str) -> str:
-    if "<" in pattern and not network.externals:
+def _hint(indexed: IndexedGraph, pattern: str) -> str:
+    if "<" in pattern and not indexed.externals:
         return " The input names no external headers; maps alone never do."
-    if "<" not in pattern and matching(network.files, [f"**/{pattern}"]):
+    if "<" not in pattern and matching(indexed.files, [f"**/{pattern}"]):
         return f' Did you mean "**/{pattern}"?'
-    if unknown := sum(file.path is None for file in network.graph.project_files):
+    if unknown := sum(file.path is None for file in indexed.graph.project_files):
         return f" The input does not tell the directory of {plural(unknown, 'file')}."
-    return f" Paths look like {display_path(network.files[0])}." if network.files else ""
+    return f" Paths look like {display_path(indexed.files[0])}." if indexed.files else ""
 
 
-def _reaching(network: Network, rule: Rule, sources: set[int], targets: set[int]) -> Iterator[Breach]:
+def _reaching(indexed: IndexedGraph, rule: Rule, sources: set[int], targets: set[int]) -> Iterator[Breach]:
     wanted = bit_set(sources)
     pairs = [
         (source, target)
         for target in targets
-        for source in members(network.up.sure_reach[target] & wanted)
+        for source in members(indexed.up.sure_reach[target] & wanted)
         if source != target
     ]
     return (Breach(rule.name, source, target) for source, target in sorted(pairs))
 
 
-def _in_cycles(network: Network, rule: Rule, sources: set[int]) -> list[Breach]:
+def _in_cycles(indexed: IndexedGraph, rule: Rule, sources: set[int]) -> list[Breach]:
     """One breach for each include of a cycle, so that a baseline notices a cycle that grows."""
-    touched = (cycle for cycle in cycles(network) if not sources.isdisjoint(cycle.files))
+    touched = (cycle for cycle in cycles(indexed) if not sources.isdisjoint(cycle.files))
     return [Breach(rule.name, tail, head) for cycle in touched for tail, head in cycle.edges]
 
 
-def _unverified(network: Network, rule: Rule, sources: set[int], about_externals: bool) -> list[str]:
+def _unverified(indexed: IndexedGraph, rule: Rule, sources: set[int], about_externals: bool) -> list[str]:
     reach = 0
     for source in sources:
-        reach |= network.down.reach[source]
-    reached = [network.files[node] for node in network.project if reach >> node & 1]
+        reach |= indexed.down.reach[source]
+    reached = [indexed.files[node] for node in indexed.project if reach >> node & 1]
     notes = []
     if incomplete := [display_path(file) for file in reached if not file.complete]:
         notes.append(f"the includes of {plural(len(incomplete), 'file')} are not all known: {some_of(incomplete, 3)}")
     elif about_externals and (nameless := [display_path(file) for file in reached if not file.externals_complete]):
         notes.append(f"{plural(len(nameless), 'file')} may include unnamed headers: {some_of(nameless, 3)}")
-    if guesses := sum(reach >> includer & 1 for includer, _ in network.likely):
+    if guesses := sum(reach >> includer & 1 for includer, _ in indexed.likely):
         notes.append(f"{plural(guesses, 'likely include')} did not count")
-    unplaced = sum(file.path is None for file in network.graph.project_files)
+    unplaced = sum(file.path is None for file in indexed.graph.project_files)
     patterns = [*rule.sources, *rule.must_not_reach, *(pattern for layer in rule.layers for pattern in layer)]
     if unplaced and any("/" in pattern and "<" not in pattern for pattern in patterns):
         notes.append(f"the directory of {plural(unplaced, 'file')} is unknown, so patterns may miss them")

@@ -34,7 +34,8 @@ def select(
     )
     if all(file.external for file in files):
         raise UserError(f"the exclude patterns ({', '.join(exclude)}) leave no file.")
-    return replace(graph, files=files, includes=includes, excluded=graph.excluded + len(dropped))
+    uses = tuple(use for use in graph.uses if dropped.isdisjoint((use.user, use.used)))
+    return replace(graph, files=files, includes=includes, uses=uses, excluded=graph.excluded + len(dropped))
 
 
 def _stripped(file: File, folders: list[str]) -> File:

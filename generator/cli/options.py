@@ -1,20 +1,16 @@
-"""Options that several commands share, and the settings and graph that they stand for."""
+"""Options that several commands share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import click
 
-from generator.problems import Warnings
-
-if TYPE_CHECKING:
-    from generator.analyse.network import Network
-    from generator.settings import Settings
+from generator.settings import Settings, load_settings, with_flags
 
 PATH = click.Path(path_type=Path)
 
-config = click.option("-c", "--config", type=PATH, help="Settings file.  [default: includemap.toml]")
 inputs = click.option(
     "-i", "--input", "inputs", type=PATH, multiple=True, help="What to read; repeatable.  [default: input]"
 )
@@ -25,24 +21,22 @@ quiet = click.option("-q", "--quiet", is_flag=True, help="Print only warnings an
 verbose = click.option("-v", "--verbose", is_flag=True, help="Print every warning, and more detail.")
 
 
-def settings_from(config: Path | None, inputs: Sequence[Path] = (), **flags: Any) -> "Settings":
-    """Flags win over the settings file."""
-    from generator.settings import load_settings, with_flags
+class Configuration(NamedTuple):
+    """The options that say how any command reads its input."""
 
-    return with_flags(load_settings(config), input=tuple(inputs), **flags)
+    file: Path | None
 
-
-def network_from(settings: "Settings", warnings: Warnings) -> "Network":
-    from generator.analyse.network import Network
-    from generator.pipeline import load_graph
-    from generator.read.folders import list_folders
-    from generator.workers import Workers
-
-    with Workers(None, ["generator.read.inputs"]) as workers:
-        return Network(load_graph(list_folders(settings.input, warnings), settings, workers, warnings).graph)
+    def settings(self, inputs: Sequence[Path] = (), **flags: Any) -> Settings:
+        """Flags win over the settings file."""
+        return with_flags(load_settings(self.file), input=tuple(inputs), **flags)
 
 
-def print_json(answer: object) -> None:
-    import json
+def configured(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds those options to a command, which gets them as one argument, `configuration`."""
 
-    click.echo(json.dumps(answer))
+    @click.option("-c", "--config", type=PATH, help="Settings file.  [default: includemap.toml]")
+    @wraps(command)
+    def with_configuration(config: Path | None, **arguments: Any) -> None:
+        command(configuration=Configuration(config), **arguments)
+
+    return with_configuration

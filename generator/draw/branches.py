@@ -3,7 +3,7 @@
 import heapq
 from collections import defaultdict
 
-from generator.analyse.network import Side
+from generator.analyse.indexed import Traversal
 from generator.draw.excerpt import Excerpt
 from generator.draw.folding import Group, summarised
 from generator.draw.layout import SIDEWAYS_NODE_GAP
@@ -16,16 +16,16 @@ _LONGEST_LIST = 4
 class Branches:
     """Each file hangs under the one through which it is first reached."""
 
-    def __init__(self, side: Side, root: int, depth: int | None) -> None:
-        self._side, self._root = side, root
+    def __init__(self, traversal: Traversal, root: int, depth: int | None) -> None:
+        self._traversal, self._root = traversal, root
         self._children: dict[int, list[int]] = defaultdict(list)
         self._depth = {root: 0}
         order = [root]
         for tail in order:
             if self._depth[tail] == depth:
                 break
-            fan = [head for head in side.next[tail] if head not in self._depth]
-            fan.sort(key=lambda head: (-side.reach[head].bit_count(), head))
+            fan = [head for head in traversal.next[tail] if head not in self._depth]
+            fan.sort(key=lambda head: (-traversal.reach[head].bit_count(), head))
             self._depth.update(dict.fromkeys(fan, self._depth[tail] + 1))
             self._children[tail] = fan
             order += fan
@@ -35,7 +35,7 @@ class Branches:
 
     def pruned(self, height: int, deepest: int, at_root: int) -> tuple[Excerpt, list[Group]]:
         """Opens the heaviest branches first, while their ends fit into `height` when stacked."""
-        side, root, likely = self._side, self._root, self._side.network.likely
+        traversal, root, likely = self._traversal, self._root, self._traversal.indexed.likely
         arrows: dict[int, dict[int, ArrowKind]] = {root: {}}
         groups: list[Group] = []
         waiting = [(0, root)]
@@ -48,13 +48,13 @@ class Branches:
             height -= extra
             groups += opened
             for head in self._children[tail]:
-                arrows[tail][head] = "likely" if side.edge(tail, head) in likely else ""
+                arrows[tail][head] = "likely" if traversal.edge(tail, head) in likely else ""
                 arrows[head] = {}
             for (head, *others), summary in opened:
                 if not others and not summary and self._children[head] and self._depth[head] < deepest:
                     heapq.heappush(waiting, (-self._weight[head], head))
-        is_cut = len(arrows) < side.reach[root].bit_count()
-        return Excerpt(side, list(arrows), arrows, is_cut, is_tree=True), groups
+        is_cut = len(arrows) < traversal.reach[root].bit_count()
+        return Excerpt(traversal, list(arrows), arrows, is_cut, is_tree=True), groups
 
     def _grouped(self, tail: int, most: int) -> list[Group]:
         children = sorted(self._children[tail], key=lambda child: (-self._weight[child], child))
@@ -62,7 +62,7 @@ class Branches:
         rest = sorted(children[len(named) :])
         longest = min(_LONGEST_LIST_AT_ROOT, 2 * most) if tail == self._root else _LONGEST_LIST
         if len(rest) > longest:
-            return [Group([child]) for child in named] + summarised(self._side.network, rest, most - len(named))
+            return [Group([child]) for child in named] + summarised(self._traversal.indexed, rest, most - len(named))
         return [Group([child]) for child in named] + ([Group(rest)] if rest else [])
 
 

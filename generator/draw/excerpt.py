@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from generator.analyse.network import Side, bit_set
+from generator.analyse.indexed import Traversal, bit_set
 from generator.draw.view import ArrowKind, Cell, shortened
 
 
@@ -11,7 +11,7 @@ from generator.draw.view import ArrowKind, Cell, shortened
 class Excerpt:
     """`nodes[0]` is the root. `arrows` maps each tail to its heads."""
 
-    side: Side
+    traversal: Traversal
     nodes: list[int]
     arrows: dict[int, dict[int, ArrowKind]]
     is_cut: bool
@@ -38,38 +38,38 @@ class Excerpt:
             return 0
         reach = 0
         for node in nodes:
-            for head in self.side.next[node]:
+            for head in self.traversal.next[node]:
                 if head not in self.arrows:
-                    reach |= self.side.reach[node]
+                    reach |= self.traversal.reach[node]
                     break
         return (reach & self._hidden).bit_count() if reach else 0
 
     def cell(self, node: int) -> Cell:
-        return Cell(shortened(self.side.network.labels[node]), node, self.beyond([node]))
+        return Cell(shortened(self.traversal.indexed.labels[node]), node, self.beyond([node]))
 
 
-def reduced(side: Side, nodes: list[int], is_cut: bool) -> Excerpt:
+def reduced(traversal: Traversal, nodes: list[int], is_cut: bool) -> Excerpt:
     """Leaves out implied includes, except the root's own. `nodes` come nearest first."""
-    root, essential, likely = nodes[0], side.essential, side.network.likely
+    root, essential, likely = nodes[0], traversal.essential, traversal.indexed.likely
     shown = set(nodes)
     arrows: dict[int, dict[int, ArrowKind]] = {
         tail: {head: "" for head in essential[tail] if head in shown} for tail in nodes
     }
-    arrows[root] = {head: "" if head in arrows[root] else "implied" for head in side.next[root]}
+    arrows[root] = {head: "" if head in arrows[root] else "implied" for head in traversal.next[root]}
     if is_cut:
-        _reconnect(side, nodes, arrows)
+        _reconnect(traversal, nodes, arrows)
     if likely:
         for tail, heads in arrows.items():
-            heads.update({head: "likely" for head in heads if side.edge(tail, head) in likely})
-    return Excerpt(side, nodes, arrows, is_cut)
+            heads.update({head: "likely" for head in heads if traversal.edge(tail, head) in likely})
+    return Excerpt(traversal, nodes, arrows, is_cut)
 
 
-def _reconnect(side: Side, nodes: list[int], arrows: dict[int, dict[int, ArrowKind]]) -> None:
+def _reconnect(traversal: Traversal, nodes: list[int], arrows: dict[int, dict[int, ArrowKind]]) -> None:
     """The chain that implies an include may run through files that are cut. Then the include is drawn."""
     joined = {nodes[0]}
     for tail in nodes:
         queue = [tail] if tail == nodes[0] else []
-        for head in side.next[tail]:
+        for head in traversal.next[tail]:
             if head in arrows and head not in joined and tail != nodes[0]:
                 arrows[tail].setdefault(head, "")
                 joined.add(head)
@@ -79,8 +79,8 @@ def _reconnect(side: Side, nodes: list[int], arrows: dict[int, dict[int, ArrowKi
             joined.update(arrows[node])
 
 
-def direct_only(side: Side, root: int, is_cut: bool) -> Excerpt:
-    heads, likely = side.next[root], side.network.likely
+def direct_only(traversal: Traversal, root: int, is_cut: bool) -> Excerpt:
+    heads, likely = traversal.next[root], traversal.indexed.likely
     arrows: dict[int, dict[int, ArrowKind]] = {head: {} for head in heads}
-    arrows[root] = {head: "likely" if side.edge(root, head) in likely else "" for head in heads}
-    return Excerpt(side, [root, *heads], arrows, is_cut, is_tree=True)
+    arrows[root] = {head: "likely" if traversal.edge(root, head) in likely else "" for head in heads}
+    return Excerpt(traversal, [root, *heads], arrows, is_cut, is_tree=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from generator.analyse.network import Side
+from generator.analyse.indexed import Traversal
 from generator.draw.file_views import file_views, title_of
 from generator.draw.fit import Drawing, Frame, fit
 from generator.draw.layout import Layouts
@@ -16,16 +16,16 @@ class FilePictures:
         self._layouts = layouts
         self._recent: dict[object, Drawing] = {}
 
-    def of(self, side: Side, root: int, frame: Frame) -> Drawing:
-        box = root_box(side.network.labels[root], root)
-        heads = side.next[root]
+    def of(self, traversal: Traversal, root: int, frame: Frame) -> Drawing:
+        box = root_box(traversal.indexed.labels[root], root)
+        heads = traversal.next[root]
         # In a cycle the root is among its own neighbours' neighbours, so its picture is like no other.
-        in_cycle = any(side.height[head] == side.height[root] for head in heads)
-        kinds = tuple(side.proved[root]), tuple(side.essential[root])
-        key = side, frame, box.width, tuple(heads), kinds, root if in_cycle else None
+        in_cycle = any(traversal.height[head] == traversal.height[root] for head in heads)
+        kinds = tuple(traversal.proved[root]), tuple(traversal.essential[root])
+        key = traversal, frame, box.width, tuple(heads), kinds, root if in_cycle else None
         if key not in self._recent:
             if len(self._recent) >= _KEPT:
                 self._recent.clear()
-            self._recent[key] = fit(file_views(side, root), frame, self._layouts)
+            self._recent[key] = fit(file_views(traversal, root), frame, self._layouts)
         view, layout = self._recent[key]
-        return Drawing(replace(view, title=title_of(side, root), boxes=[box, *view.boxes[1:]]), layout)
+        return Drawing(replace(view, title=title_of(traversal, root), boxes=[box, *view.boxes[1:]]), layout)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import count, islice
 
-from generator.analyse.network import Network, Side
+from generator.analyse.indexed import IndexedGraph, Traversal
 from generator.draw import folding
 from generator.draw.branches import Branches
 from generator.draw.excerpt import Excerpt, direct_only, reduced
@@ -20,48 +20,48 @@ _STEPS_BEYOND_DIRECT = (36, 24, 14)
 _BRANCH_LIMITS = ((720, 4, 14), (640, 3, 12), (560, 2, 10), (560, 1, 10), (0, 1, 3))
 
 
-def title_of(side: Side, root: int) -> str:
-    label = side.network.labels[root]
-    return f"What {label} includes" if side.forwards else f"What includes {label}"
+def title_of(traversal: Traversal, root: int) -> str:
+    label = traversal.indexed.labels[root]
+    return f"What {label} includes" if traversal.forwards else f"What includes {label}"
 
 
-def file_views(side: Side, root: int, depth: int | None = None) -> Iterator[View]:
-    total = side.reach[root].bit_count() - 1
-    direct, title = len(side.next[root]), title_of(side, root)
-    steps = _nearest_first(side, root, depth)
+def file_views(traversal: Traversal, root: int, depth: int | None = None) -> Iterator[View]:
+    total = traversal.reach[root].bit_count() - 1
+    direct, title = len(traversal.next[root]), title_of(traversal, root)
+    steps = _nearest_first(traversal, root, depth)
     nearest = [node for step in steps for node in step]
     sizes = [len(nearest)] if len(nearest) <= _FOLDABLE else []
     if direct < MOST_CELLS:
         cuts = (sum(map(len, steps[: extra + 1])) for extra in _STEPS_BEYOND_DIRECT)
         sizes += [size for size in dict.fromkeys(cuts) if size < min(len(nearest), _FOLDABLE)]
     for size in sizes:
-        excerpt = reduced(side, [root, *nearest[:size]], is_cut=size < total)
+        excerpt = reduced(traversal, [root, *nearest[:size]], is_cut=size < total)
         for groups in _foldings(excerpt):
             yield _noted(folding.view_of(excerpt, groups, title), excerpt, total)
     # Naming every direct file comes before showing what lies behind some of them.
     if MOST_BOXES // 2 < direct < MOST_CELLS and total < 4 * direct:
-        excerpt = direct_only(side, root, is_cut=direct < total)
+        excerpt = direct_only(traversal, root, is_cut=direct < total)
         yield _noted(folding.view_of(excerpt, folding.twins(excerpt, excerpt.nodes[1:]), title), excerpt, total)
-    branches = Branches(side, root, depth)
+    branches = Branches(traversal, root, depth)
     for limits in _BRANCH_LIMITS:
         excerpt, groups = branches.pruned(*limits)
         yield _noted(folding.view_of(excerpt, groups, title), excerpt, total)
 
 
-def _nearest_first(side: Side, root: int, depth: int | None) -> list[list[int]]:
+def _nearest_first(traversal: Traversal, root: int, depth: int | None) -> list[list[int]]:
     """The steps in which a picture can grow: first all the direct files, then a file or a whole fan at a time.
 
     At equal distance, files that lead further come first. Stops once there are too many to fold.
     """
-    level = side.next[root]
+    level = traversal.next[root]
     steps, seen = [level], {root, *level}
     for _ in islice(count(), depth and depth - 1):
         found: list[list[int]] = []
         for tail in level:
-            fan = [head for head in side.next[tail] if head not in seen]
+            fan = [head for head in traversal.next[tail] if head not in seen]
             seen.update(fan)
             found += [fan] if len(fan) >= folding.WIDE_FAN else [[head] for head in fan]
-        steps += sorted(found, key=lambda step: (-side.reach[step[0]].bit_count() - len(step), step[0]))
+        steps += sorted(found, key=lambda step: (-traversal.reach[step[0]].bit_count() - len(step), step[0]))
         level = [node for step in found for node in step]
         if not level or len(seen) > _FOLDABLE + 1:
             break
@@ -79,8 +79,10 @@ def _foldings(excerpt: Excerpt) -> Iterator[list[folding.Group]]:
 
 
 def _noted(view: View, excerpt: Excerpt, total: int) -> View:
-    side, shown = excerpt.side, excerpt.arrows
-    left_out = sum(head in shown and head not in heads for tail, heads in shown.items() for head in side.next[tail])
+    traversal, shown = excerpt.traversal, excerpt.arrows
+    left_out = sum(
+        head in shown and head not in heads for tail, heads in shown.items() for head in traversal.next[tail]
+    )
     if left_out and excerpt.is_tree:
         view.notes.append(f"Draws one shortest chain to each, leaving out {plural(left_out, 'other include')}.")
     elif left_out:
@@ -97,45 +99,45 @@ def _noted(view: View, excerpt: Excerpt, total: int) -> View:
     return view
 
 
-def external_views(network: Network, root: int) -> Iterator[View]:
+def external_views(indexed: IndexedGraph, root: int) -> Iterator[View]:
     """For a file that includes nothing but external headers."""
-    heads = [head for head in network.written[root] if head != root]
+    heads = [head for head in indexed.written[root] if head != root]
     for size in (40, 14, 6):
-        cells = tuple(Cell(shortened(network.labels[head]), head) for head in heads[:size])
+        cells = tuple(Cell(shortened(indexed.labels[head]), head) for head in heads[:size])
         boxes = [
-            root_box(network.labels[root], root),
+            root_box(indexed.labels[root], root),
             make_box("list" if len(cells) > 1 else "external", cells),
         ]
         shown = f"; shows {size} of {len(heads):,}" if size < len(heads) else ""
         yield View(
-            title_of(network.down, root),
+            title_of(indexed.down, root),
             boxes,
             [Arrow(0, 1)],
             notes=[f"It includes external headers only{shown}."],
         )
 
 
-def full_view(side: Side, root: int, depth: int | None) -> View:
+def full_view(traversal: Traversal, root: int, depth: int | None) -> View:
     """Every file and include, external headers too."""
-    network = side.network
-    levels = [[root], *islice(side.levels(root), depth)]
+    indexed = traversal.indexed
+    levels = [[root], *islice(traversal.levels(root), depth)]
     nodes = [node for level in levels for node in level]
-    if side.forwards:
+    if traversal.forwards:
         includers = (node for level in levels[:depth] for node in level)
-        nodes += sorted({head for node in includers for head in network.written[node] if head in network.externals})
+        nodes += sorted({head for node in includers for head in indexed.written[node] if head in indexed.externals})
     box_of = {node: index for index, node in enumerate(nodes)}
     boxes = [
         make_box(
-            "root" if node == root else "external" if node in network.externals else "file",
-            (Cell(network.labels[node], node),),
-            side.edge(root, node) in network.includes,
+            "root" if node == root else "external" if node in indexed.externals else "file",
+            (Cell(indexed.labels[node], node),),
+            traversal.edge(root, node) in indexed.includes,
         )
         for node in nodes
     ]
     arrows = []
     for includer in nodes:
-        for included in network.written[includer]:
+        for included in indexed.written[includer]:
             if included in box_of:
-                kind: ArrowKind = "likely" if (includer, included) in network.likely else ""
-                arrows.append(Arrow(*side.edge(box_of[includer], box_of[included]), kind))
-    return View(title_of(side, root), boxes, sorted(arrows), reversed=not side.forwards)
+                kind: ArrowKind = "likely" if (includer, included) in indexed.likely else ""
+                arrows.append(Arrow(*traversal.edge(box_of[includer], box_of[included]), kind))
+    return View(title_of(traversal, root), boxes, sorted(arrows), reversed=not traversal.forwards)

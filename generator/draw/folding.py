@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from generator.analyse.network import Network
+from generator.analyse.indexed import IndexedGraph
 from generator.draw.excerpt import Excerpt
 from generator.draw.view import Arrow, ArrowKind, Cell, View, make_box, root_box, shortened
 from generator.problems import plural
@@ -40,11 +40,11 @@ def twins(excerpt: Excerpt, nodes: Iterable[int]) -> list[Group]:
 
 def fans(excerpt: Excerpt) -> list[Group] | None:
     """Folds each file's wide fan of children. None if there is no such fan."""
-    side, root = excerpt.side, excerpt.nodes[0]
+    traversal, root = excerpt.traversal, excerpt.nodes[0]
     depth = {root: 0}
     siblings: dict[tuple[int, int, bool], list[int]] = defaultdict(list)
     # Files of one depth never include each other, so folding them makes no false cycle.
-    for node in sorted(excerpt.nodes[1:], key=lambda node: -side.height[node]):
+    for node in sorted(excerpt.nodes[1:], key=lambda node: -traversal.height[node]):
         above, parent = max(((depth[tail], tail) for tail in excerpt.parents[node] if tail in depth), default=(0, root))
         depth[node] = above + 1
         siblings[parent, above, excerpt.is_direct(node)].append(node)
@@ -52,7 +52,7 @@ def fans(excerpt: Excerpt) -> list[Group] | None:
         group
         for fan in siblings.values()
         if len(fan) >= WIDE_FAN
-        for group in summarised(side.network, fan, most=6)
+        for group in summarised(traversal.indexed, fan, most=6)
         if group.summary and len(group.nodes) >= (2 * WIDE_FAN if group.summary == _MIXED else WIDE_FAN // 2)
     ]
     if not folds:
@@ -61,14 +61,14 @@ def fans(excerpt: Excerpt) -> list[Group] | None:
     return twins(excerpt, (node for node in excerpt.nodes[1:] if node not in folded)) + folds
 
 
-def summarised(network: Network, nodes: list[int], most: int) -> list[Group]:
+def summarised(indexed: IndexedGraph, nodes: list[int], most: int) -> list[Group]:
     """At most `most` groups, largest first: by directory or, where that tells nothing, by the end of the name."""
-    keyed = _by_directory(network, nodes, most)
+    keyed = _by_directory(indexed, nodes, most)
     if len(keyed.get("", ())) * 2 > len(nodes):
-        keyed = _by_ending(network, nodes)
+        keyed = _by_ending(indexed, nodes)
     elif len(keyed) == 1:
         (folder,) = keyed
-        by_ending = _by_ending(network, nodes)
+        by_ending = _by_ending(indexed, nodes)
         if 2 * sum(sorted(map(len, by_ending.values()))[-(most - 1) :]) >= len(nodes):
             keyed = {folder + ending: group for ending, group in by_ending.items()}
     ranked = sorted(keyed.items(), key=lambda entry: (-len(entry[1]), entry[0]))
@@ -80,11 +80,11 @@ def summarised(network: Network, nodes: list[int], most: int) -> list[Group]:
     return [*groups, Group(rest, _MIXED if len(rest) > _SMALLEST_FOLD else "")]
 
 
-def _by_directory(network: Network, nodes: list[int], most: int) -> dict[str, list[int]]:
+def _by_directory(indexed: IndexedGraph, nodes: list[int], most: int) -> dict[str, list[int]]:
     """By as many leading folders as still put most of the files into `most` groups."""
     exact: dict[str, list[int]] = defaultdict(list)
     for node in nodes:
-        exact[network.files[node].directory or ""].append(node)
+        exact[indexed.files[node].directory or ""].append(node)
     keyed: dict[str, list[int]] = {}
     for depth in range(max(folder.count("/") for folder in exact) + 1, 0, -1):
         coarser: dict[str, list[int]] = defaultdict(list)
@@ -98,17 +98,17 @@ def _by_directory(network: Network, nodes: list[int], most: int) -> dict[str, li
     return keyed
 
 
-def _by_ending(network: Network, nodes: list[int]) -> dict[str, list[int]]:
+def _by_ending(indexed: IndexedGraph, nodes: list[int]) -> dict[str, list[int]]:
     keyed = defaultdict(list)
     for node in nodes:
-        ending = _LAST_WORD.search(network.files[node].name)
+        ending = _LAST_WORD.search(indexed.files[node].name)
         keyed["*" + (ending[0] if ending else "")].append(node)
     return keyed
 
 
 def view_of(excerpt: Excerpt, groups: list[Group], title: str) -> View:
     root = excerpt.nodes[0]
-    boxes = [root_box(excerpt.side.network.labels[root], root)]
+    boxes = [root_box(excerpt.traversal.indexed.labels[root], root)]
     box_of = {root: 0}
     for nodes, summary in groups:
         for node in nodes:
@@ -126,4 +126,4 @@ def view_of(excerpt: Excerpt, groups: list[Group], title: str) -> View:
             if ends[0] != ends[1] and (ends not in kinds or _STRENGTH[kind] < _STRENGTH[kinds[ends]]):
                 kinds[ends] = kind
     arrows = [Arrow(*ends, kind) for ends, kind in sorted(kinds.items())]
-    return View(title, boxes, arrows, reversed=not excerpt.side.forwards)
+    return View(title, boxes, arrows, reversed=not excerpt.traversal.forwards)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from generator.analyse.cycles import Cycle
 from generator.analyse.directories import OWN_FILES, Directory
-from generator.analyse.network import Edge, Network
+from generator.analyse.indexed import Edge, IndexedGraph
 from generator.draw.fit import MOST_ARROWS, MOST_BOXES
 from generator.draw.view import Arrow, Cell, View, make_box, shortened
 from generator.problems import plural
@@ -13,7 +13,7 @@ from generator.problems import plural
 _SIZES = (MOST_BOXES, 28, 20, 14, 10, 6, 3, 2)
 
 
-def cycle_views(network: Network, cycle: Cycle, breaking: list[Edge]) -> Iterator[View]:
+def cycle_views(indexed: IndexedGraph, cycle: Cycle, breaking: list[Edge]) -> Iterator[View]:
     """A cycle too large to show whole is shown around its first breaking include."""
     near = defaultdict(list)
     for tail, head in cycle.edges:
@@ -27,7 +27,7 @@ def cycle_views(network: Network, cycle: Cycle, breaking: list[Edge]) -> Iterato
     breaks = set(breaking)
     for size in sorted({min(size, len(queue)) for size in _SIZES}, reverse=True):
         box_of = {node: index for index, node in enumerate(queue[:size])}
-        boxes = [make_box("file", (Cell(shortened(network.labels[node]), node),)) for node in box_of]
+        boxes = [make_box("file", (Cell(shortened(indexed.labels[node]), node),)) for node in box_of]
         arrows = [
             Arrow(box_of[tail], box_of[head], "breaks" if (tail, head) in breaks else "")
             for tail, head in cycle.edges
@@ -41,7 +41,7 @@ def part_label(part: str) -> str:
     return "(files here)" if part == OWN_FILES else f"{part}/"
 
 
-def directory_views(network: Network, directory: Directory, parts: list[str]) -> Iterator[View]:
+def directory_views(indexed: IndexedGraph, directory: Directory, parts: list[str]) -> Iterator[View]:
     """A cell's node is its place in `parts`, which lists includers first."""
     for size in sorted({min(size, len(parts)) for size in _SIZES}, reverse=True):
         shown = directory.busiest(parts, size)
@@ -59,7 +59,7 @@ def directory_views(network: Network, directory: Directory, parts: list[str]) ->
             Arrow(
                 shown.index(one),
                 shown.index(other),
-                "likely" if network.likely.issuperset(edges) else "",
+                "likely" if indexed.likely.issuperset(edges) else "",
                 len(edges),
             )
             for (one, other), edges in directory.between.items()

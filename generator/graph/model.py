@@ -6,6 +6,8 @@ from enum import Enum
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from generator.graph.uses import Use
+
 Evidence = Literal["stated", "deduced", "likely"]
 KnownFrom = Literal["xml", "list", "dot", "svg", "map", "other maps", "listing"]
 
@@ -50,6 +52,7 @@ class File(NamedTuple):
     externals_complete: bool = False
     unnamed: int = 0
     also_reaches: tuple[str, ...] = ()
+    lines: int | None = None
 
     @property
     def known_path(self) -> str:
@@ -87,6 +90,7 @@ class IncludeGraph:
     lists_every_file: bool = False
     prefix_stripped: bool = False
     excluded: int = 0
+    uses: tuple[Use, ...] = ()
 
     @cached_property
     def by_id(self) -> dict[str, File]:

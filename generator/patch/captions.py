@@ -6,11 +6,11 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from generator.formats.patch_marks import unpatch
 from generator.graph.model import Direction, File
 from generator.problems import Unreadable
 from generator.read.pages import embeds
-from generator.read.patch_marks import unpatch
-from generator.read.text import decode, plain, read_bytes
+from generator.text import decode, plain, read_bytes
 
 NAME = "\0"
 _ENGLISH = {Direction.INCLUDES: f"What {NAME} includes:", Direction.INCLUDED_BY: f"What includes {NAME}:"}

@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from generator.formats.patch_record import RECORD, SITE_FOLDER
 from generator.problems import UserError, some_of
 from generator.read.folders import overlap
-from generator.read.patch_record import RECORD, SITE_FOLDER
 
 # Marks a copy that is not finished, so that a killed run can be repeated.
 _UNFINISHED = ".includemap-copying"

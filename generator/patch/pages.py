@@ -8,20 +8,20 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from generator.build.output import replace_file
 from generator.draw.fit import Frame
+from generator.formats.patch_marks import Mark, unpatch, wrap
+from generator.formats.patch_record import SITE_FOLDER
 from generator.graph.model import Direction, File
 from generator.patch import editing
 from generator.patch.blocks import Blocks
 from generator.patch.captions import NAME
 from generator.problems import Unreadable
 from generator.read.pages import Embed, check_whole, embeds, from_root
-from generator.read.patch_marks import Mark, unpatch, wrap
-from generator.read.patch_record import SITE_FOLDER
-from generator.read.text import decode, read_bytes
 from generator.site.addresses import root_of
 from generator.site.figures import PAGE_FRAME
-from generator.site.output import replace_file
 from generator.site.session import Desk
+from generator.text import decode, read_bytes
 
 # What a 1,440 px window leaves beside a tree view and a page outline, or under doxygen-awesome-css.
 _NARROW_FRAME = Frame(900, PAGE_FRAME.height)

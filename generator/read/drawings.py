@@ -6,10 +6,10 @@ from typing import Literal
 from lxml import etree
 
 from generator.problems import Unreadable
-from generator.read.facts import Box, Picture
+from generator.read.facts import DoxygenBox, Picture
 from generator.read.names import parse_link
-from generator.read.text import check_box_count
 from generator.read.xml_text import parse_xml
+from generator.text import check_box_count
 
 _SVG = "{http://www.w3.org/2000/svg}"
 _XLINK = "{http://www.w3.org/1999/xlink}"
@@ -39,7 +39,7 @@ def read_svg(data: bytes, origin: str) -> Picture:
     return _picture(origin, "svg", label, boxes, joins)
 
 
-def _svg_box(group: etree._Element) -> Box:
+def _svg_box(group: etree._Element) -> DoxygenBox:
     href, title, label, truncated = None, "", "", False
     for part in group.iter(f"{_SVG}a", f"{_SVG}polygon", f"{_SVG}text"):
         if part.tag == f"{_SVG}text":
@@ -48,7 +48,7 @@ def _svg_box(group: etree._Element) -> Box:
             href, title = part.get(f"{_XLINK}href"), part.get(f"{_XLINK}title") or ""
         else:
             truncated = truncated or part.get("stroke") in _RED
-    return Box(parse_link(href) if href else None, title, label, truncated=truncated)
+    return DoxygenBox(parse_link(href) if href else None, title, label, truncated=truncated)
 
 
 def read_dot(text: str, origin: str) -> Picture:
@@ -63,7 +63,7 @@ def read_dot(text: str, origin: str) -> Picture:
         values = {key: _unescaped(value) for key, value in _DOT_ATTRIBUTE.findall(rest)}
         link = parse_link(values["URL"]) if "URL" in values else None
         truncated = values.get("color") in _RED
-        boxes[tail] = Box(link, values.get("tooltip", ""), values.get("label", ""), truncated=truncated)
+        boxes[tail] = DoxygenBox(link, values.get("tooltip", ""), values.get("label", ""), truncated=truncated)
     return _picture(origin, "dot", "", boxes, joins)
 
 
@@ -74,7 +74,7 @@ def _unescaped(value: str) -> str:
 
 
 def _picture(
-    origin: str, kind: Literal["svg", "dot"], label: str, boxes: dict[str, Box], joins: list[tuple[str, str]]
+    origin: str, kind: Literal["svg", "dot"], label: str, boxes: dict[str, DoxygenBox], joins: list[tuple[str, str]]
 ) -> Picture:
     check_box_count(len(boxes))
     if not boxes:

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from generator.graph.model import Direction
+from generator.read.code import Code
 
 
-class Link(NamedTuple):
+class DoxygenLink(NamedTuple):
     """A link to a file's page or listing. `href` is from the site's root, unless it is a URL."""
 
     stem: str
@@ -14,8 +15,8 @@ class Link(NamedTuple):
     external: bool = False
 
 
-class Box(NamedTuple):
-    link: Link | None
+class DoxygenBox(NamedTuple):
+    link: DoxygenLink | None
     title: str = ""
     label: str = ""
     number: int = 0
@@ -30,7 +31,7 @@ class Picture:
     origin: str
     kind: Literal["map", "svg", "dot"]
     label: str
-    boxes: list[Box]
+    boxes: list[DoxygenBox]
     edges: list[tuple[int, int]] | None = None
     root: str | None = None
     direction: Direction | None = None
@@ -42,7 +43,7 @@ class Listed(NamedTuple):
     """An entry of an #include list. The spelling keeps its quotes or angle brackets."""
 
     spelling: str
-    link: Link | None = None
+    link: DoxygenLink | None = None
 
 
 class Directive(NamedTuple):
@@ -67,6 +68,7 @@ class Record:
     listing: str | None = None
     includes: list[Listed] | None = None
     directives: list[Directive] | None = None
+    code: Code | None = None
 
 
 @dataclass

@@ -6,7 +6,7 @@ from lxml import etree
 
 from generator.read.facts import Record
 from generator.read.names import parse_link, without_listing_suffix
-from generator.read.text import decode
+from generator.text import decode
 
 _FIRST_ROW = re.compile(rb'<tr\b[^<>]*>\s*<td class="(?:entry|indexkey)"')
 

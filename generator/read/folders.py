@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from generator.formats.written_files import MANIFEST
 from generator.problems import UserError, Warnings
 
-MANIFEST = "includemap-files.json"
-WORK_FOLDER = ".includemap-work"
 GRAPH_JSON = "graph.json"
 
 _SUBDIR = re.compile(r"d[0-9a-f]/(d[0-9a-f]{2}/)?")

@@ -5,17 +5,18 @@ from dataclasses import dataclass, field
 from os.path import isfile
 from typing import NamedTuple
 
+from generator.build.workers import in_parallel
+from generator.formats.patch_marks import unpatch
 from generator.graph.model import Direction
 from generator.problems import Unreadable, Warnings, plural, some_of
 from generator.read import names, pages
+from generator.read.code import read_html_code
 from generator.read.facts import Facts, Picture, Record
 from generator.read.file_index import read_file_index
 from generator.read.folders import Folder
 from generator.read.listings import read_listing
-from generator.read.patch_marks import unpatch
 from generator.read.pictures import FORMS, picture_stem, read_best
-from generator.read.text import read_bytes
-from generator.workers import Workers
+from generator.text import read_bytes
 
 _NOT_A_PAGE = (".js", ".xml", ".css", ".map", ".md5", ".dot", ".svg", ".png", ".gif", ".jpg", ".txt", ".md")
 _FILE_TITLE = re.compile(rb'<div class="title">(?:[^<]*?\s)??([^\s<]+\.\w+)[\s<]')
@@ -88,8 +89,8 @@ def _titled_file(path: str) -> str | None:
     return match[1].decode(errors="replace").rpartition("/")[2] if match else None
 
 
-def read_site(site: HtmlSite, facts: Facts, workers: Workers, warnings: Warnings) -> None:
-    readings = workers.map(_read_file, [_Job(site.folder.root, record) for record in site.records])
+def read_site(site: HtmlSite, facts: Facts, jobs: int | None, warnings: Warnings) -> None:
+    readings = in_parallel(_read_file, [_Job(site.folder.root, record) for record in site.records], jobs)
     lists_shown = any(reading.record.includes for reading in readings)
     for reading in readings:
         if not lists_shown:  # SHOW_INCLUDE_FILES=NO
@@ -146,7 +147,7 @@ def _read_picture(folder: Folder, source: str, direction: Direction, reading: _R
 
 def _read_listing(data: bytes, _: Folder, reading: _Reading) -> None:
     record = reading.record
-    record.directives = read_listing(data)
+    record.directives, record.code = read_listing(data), read_html_code(data)
     if record.page is None and record.name:
         record.label = pages.title_label(data, record.name)
         _complete_path(data, record)

@@ -4,18 +4,18 @@ import filecmp
 import os
 from collections.abc import Sequence
 
+from generator.build.workers import in_parallel
+from generator.formats.patch_record import PRUNED_GRAPH, SITE_FOLDER, is_pruned
 from generator.graph.model import IncludeGraph
 from generator.problems import UserError, Warnings, plural, some_of
 from generator.read.facts import Facts, Picture
 from generator.read.folders import Folder
 from generator.read.html_site import HtmlSite, find_site, read_site
 from generator.read.names import is_other_graph, picture_name
-from generator.read.patch_record import PRUNED_GRAPH, SITE_FOLDER, is_pruned
 from generator.read.pictures import FORMS, picture_stem, read_best
 from generator.read.saved_graph import read_saved_graph, saved_graphs
-from generator.read.text import PICTURE_LIMIT
 from generator.read.xml_output import read_xml_output, xml_files
-from generator.workers import Workers
+from generator.text import PICTURE_LIMIT
 
 _NEVER_A_MAP = (
     *(".png", ".gif", ".jpg", ".jpeg", ".pdf", ".eps", ".svg", ".dot", ".md5", ".js", ".css", ".json"),
@@ -23,7 +23,7 @@ _NEVER_A_MAP = (
 )
 
 
-def read_inputs(folders: Sequence[Folder], workers: Workers, warnings: Warnings) -> Facts | IncludeGraph:
+def read_inputs(folders: Sequence[Folder], jobs: int | None, warnings: Warnings) -> Facts | IncludeGraph:
     facts = Facts()
     sites: list[HtmlSite] = []
     xml: list[tuple[Folder, list[str]]] = []
@@ -40,10 +40,10 @@ def read_inputs(folders: Sequence[Folder], workers: Workers, warnings: Warnings)
         pruned_graph = os.path.join(site.folder.root, SITE_FOLDER, PRUNED_GRAPH)
         if os.path.isfile(pruned_graph) and is_pruned(site.page_paths):
             return read_saved_graph(pruned_graph)
-        read_site(site, facts, workers, warnings)
+        read_site(site, facts, jobs, warnings)
     if xml:
-        read_xml_output(*xml[_one_copy(xml, warnings)], facts, workers, warnings)
-    for pictures, problems in workers.map(_read_loose, [job for folder in loose for job in _loose_jobs(folder)]):
+        read_xml_output(*xml[_one_copy(xml, warnings)], facts, jobs, warnings)
+    for pictures, problems in in_parallel(_read_loose, [job for folder in loose for job in _loose_jobs(folder)], jobs):
         facts.pictures += pictures
         warnings += problems
     saved = saved_graphs(folders)

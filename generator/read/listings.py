@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 
 from generator.read.facts import Directive
-from generator.read.text import decode, plain
+from generator.text import decode, plain
 
 _PREPROCESSOR_SPAN = re.compile(rb'<span class="preprocessor">[ \t]*#[ \t]*(?:include|import|if|el|endif|define)')
 _LINE_ANCHOR = re.compile(rb'name="l(\d{1,9})"')

@@ -8,9 +8,9 @@ from lxml import etree
 
 from generator.graph.model import printable
 from generator.problems import Unreadable
-from generator.read.facts import Box, Picture
+from generator.read.facts import DoxygenBox, Picture
 from generator.read.names import is_other_compound, parse_link, picture_name, stem_of
-from generator.read.text import check_box_count
+from generator.text import check_box_count
 
 _WRAPPER = re.compile(r"""<map\b(?:[^<>"']++|"[^"]*+"|'[^']*+'){0,16}+>|</map\s*>""", re.IGNORECASE)
 _AREA_START = re.compile(r"<area\b", re.IGNORECASE)
@@ -104,7 +104,7 @@ def _picture(areas: list[etree._Element], origin: str, label: str) -> Picture:
     if not has_root:
         if 1 in numbers and label:
             raise Unreadable("its first box is a link, which an include graph's never is")
-        boxes.insert(0, Box(None, centre=-1.0))
+        boxes.insert(0, DoxygenBox(None, centre=-1.0))
     picture = Picture(origin, "map", label, boxes, numbered=numbered, shows_unlinked=has_root)
     if joins:
         picture.edges = _joined(boxes, joins)
@@ -114,17 +114,17 @@ def _picture(areas: list[etree._Element], origin: str, label: str) -> Picture:
     return picture
 
 
-def _box(area: etree._Element, number: int) -> Box:
+def _box(area: etree._Element, number: int) -> DoxygenBox:
     try:
         _, top, _, bottom = (area.get("coords") or "").split(",")
         centre = (int(top) + int(bottom)) / 2
     except (ValueError, OverflowError):
         raise Unreadable(f'a box has the coords "{(area.get("coords") or "")[:40]}", not four numbers') from None
     href = area.get("href")
-    return Box(parse_link(href.strip()) if href else None, area.get("title") or "", "", number, centre)
+    return DoxygenBox(parse_link(href.strip()) if href else None, area.get("title") or "", "", number, centre)
 
 
-def _joined(boxes: list[Box], joins: list[tuple[int, int]]) -> list[tuple[int, int]]:
+def _joined(boxes: list[DoxygenBox], joins: list[tuple[int, int]]) -> list[tuple[int, int]]:
     position = {box.number: index for index, box in enumerate(boxes)}
     try:
         return [(position[tail], position[head]) for tail, head in joins]

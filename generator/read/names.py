@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from generator.graph.model import Direction, printable
-from generator.read.facts import Link
+from generator.read.facts import DoxygenLink
 
 _CODES = (
     {"_": "__"}
@@ -105,10 +105,10 @@ def picture_name(stem: str, label: str = "") -> tuple[str, Direction] | None:
 
 
 @lru_cache(maxsize=65536)
-def parse_link(href: str) -> Link:
+def parse_link(href: str) -> DoxygenLink:
     """Read a link of a map (`$page`, `TAGFILE$page`), a page or an SVG."""
     tag_file, _, page = printable(href).rpartition("$")
     inside = _IN_SITE.fullmatch(page)
     if tag_file or not inside:
-        return Link(stem_of(page), "" if tag_file else page, external=True)
-    return Link(stem_of(page), inside[1])
+        return DoxygenLink(stem_of(page), "" if tag_file else page, external=True)
+    return DoxygenLink(stem_of(page), inside[1])

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from generator.graph.model import Direction
 from generator.graph.naming import path_ends
 from generator.problems import Unreadable
-from generator.read.facts import Link, Listed
+from generator.read.facts import DoxygenLink, Listed
 from generator.read.names import is_hashed, mangle, parse_link, picture_name, short_number, stem_of
-from generator.read.text import decode, plain
+from generator.text import decode, plain
 
 _ENTRY = rb"<code>#\s*(?:include|import)\s*((?:&quot;|&lt;|\")(?:[^<]++|</?a\b[^<>]*+>)*+)</code>\s*<br\s*/?>\s*"
 _LIST = re.compile(rb'<div class="textblock">\s*((?:%s)++)' % _ENTRY)
@@ -96,13 +96,13 @@ def include_list(page: bytes, href: str) -> list[Listed]:
     return [Listed(plain(entry), _link(entry, href)) for entry in entries if len(plain(entry)) > 2]
 
 
-def _link(entry: str, page_href: str) -> Link | None:
+def _link(entry: str, page_href: str) -> DoxygenLink | None:
     anchor = _ANCHOR.search(entry)
     if not anchor or not (target := _HREF.search(anchor[0])):
         return None
     href = html.unescape(target[1])
     if "elRef" in anchor[0]:
-        return Link(stem_of(href), from_root(page_href, href), external=True)
+        return DoxygenLink(stem_of(href), from_root(page_href, href), external=True)
     return parse_link(href)
 
 

@@ -8,7 +8,7 @@ from generator.read.drawings import read_dot, read_svg
 from generator.read.facts import Picture
 from generator.read.maps import read_map, split_maps
 from generator.read.names import is_other_graph, picture_name, stem_of
-from generator.read.text import PICTURE_LIMIT, read_bytes, read_text
+from generator.text import PICTURE_LIMIT, read_bytes, read_text
 
 # Fullest first. A picture wrapped in pan and zoom controls has a plain copy in _org.svg.
 FORMS = (".dot", "_org.svg", ".svg", ".map")

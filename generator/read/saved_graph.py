@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from generator.formats.graph_json import from_json
 from generator.graph.model import IncludeGraph
-from generator.graph.storage import from_json
 from generator.problems import Unreadable, UserError
 from generator.read.folders import GRAPH_JSON, Folder
-from generator.read.text import read_text
+from generator.text import read_text
 
 
 def saved_graphs(folders: Sequence[Folder]) -> list[str]:

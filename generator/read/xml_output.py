@@ -4,14 +4,15 @@ import os
 
 from lxml import etree
 
+from generator.build.workers import in_parallel
 from generator.problems import Unreadable, Warnings
-from generator.read.facts import Facts, Link, Listed, Record
+from generator.read.code import read_xml_code
+from generator.read.facts import DoxygenLink, Facts, Listed, Record
 from generator.read.folders import Folder
 from generator.read.listings import include_directives
 from generator.read.names import is_other_compound, stem_of
-from generator.read.text import read_bytes
 from generator.read.xml_text import parse_xml
-from generator.workers import Workers
+from generator.text import read_bytes
 
 
 def xml_files(folder: Folder, warnings: Warnings) -> list[str]:
@@ -30,8 +31,8 @@ def xml_files(folder: Folder, warnings: Warnings) -> list[str]:
     return [folder.path(os.path.basename(f"{compound.get('refid')}.xml")) for compound in listed]
 
 
-def read_xml_output(folder: Folder, paths: list[str], facts: Facts, workers: Workers, warnings: Warnings) -> None:
-    results = workers.map(_read_compound, paths)
+def read_xml_output(folder: Folder, paths: list[str], facts: Facts, jobs: int | None, warnings: Warnings) -> None:
+    results = in_parallel(_read_compound, paths, jobs)
     problems = [result for result in results if isinstance(result, str)]
     warnings += problems
     facts.xml = [result for result in results if isinstance(result, Record)]
@@ -61,13 +62,14 @@ def _read_compound(path: str) -> Record | str | None:
         brief=None if brief is None else "".join(brief.itertext()),
         includes=[_listed(entry) for entry in compound.iterfind("includes") if entry.text],
         directives=None if listing is None else include_directives(_preprocessor_lines(listing)),
+        code=None if listing is None else read_xml_code(listing),
     )
 
 
 def _listed(entry: etree._Element) -> Listed:
     spelling = f'"{entry.text}"' if entry.get("local") == "yes" else f"<{entry.text}>"
     target = entry.get("refid")
-    return Listed(spelling, Link(stem_of(target), "") if target else None)
+    return Listed(spelling, DoxygenLink(stem_of(target), "") if target else None)
 
 
 def _preprocessor_lines(listing: etree._Element) -> list[tuple[int, str]]:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from generator.graph.model import File, printable
 from generator.graph.naming import ends_with, shared_folders
-from generator.read.facts import Facts, Link
+from generator.read.facts import DoxygenLink, Facts
 from generator.read.names import decode_name, is_hashed, mangle, short_number, subdirs_folder, without_listing_suffix
 from generator.recover.identity import PathIndex, base_name, case_style, is_external, path_end
-from generator.recover.sheet import Sheet
+from generator.recover.puzzle import Puzzle
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
@@ -26,22 +26,22 @@ class _Entry:
 
 
 class Catalogue:
-    def __init__(self, facts: Facts, sheets: list[Sheet]) -> None:
+    def __init__(self, facts: Facts, puzzles: list[Puzzle]) -> None:
         self._entries: dict[str, _Entry] = defaultdict(_Entry)
         self._spelled_with_folders: set[str] = set()
         for record in facts.xml + facts.pages:
             entry = self._entries[record.id]
             for field in ("name", "label", "tree_path", "brief", "page", "listing"):
                 setattr(entry, field, getattr(entry, field) or getattr(record, field))
-        seen: set[tuple[Link, str, bool]] = set()
-        for sheet in sheets:
-            self._learn_root(sheet)
-            for file_id, box in zip(sheet.ids[1:], sheet.boxes[1:], strict=True):
-                if file_id and box.link and (key := (box.link, box.label, sheet.forwards)) not in seen:
+        seen: set[tuple[DoxygenLink, str, bool]] = set()
+        for puzzle in puzzles:
+            self._learn_root(puzzle)
+            for file_id, box in zip(puzzle.ids[1:], puzzle.boxes[1:], strict=True):
+                if file_id and box.link and (key := (box.link, box.label, puzzle.forwards)) not in seen:
                     seen.add(key)
-                    self._learn_box(file_id, box.link, box.label, box.title, sheet)
+                    self._learn_box(file_id, box.link, box.label, box.title, puzzle)
         if not facts.pages and not facts.xml:
-            self._give_roots_their_pages(sheets)
+            self._give_roots_their_pages(puzzles)
         self.paths = PathIndex({file_id: self._known_path(file_id) for file_id in self.project_ids()})
         for record in facts.xml + facts.pages:
             for spelling, link in record.includes or ():
@@ -49,7 +49,7 @@ class Catalogue:
                     self.paths.learn(without_listing_suffix(link.stem), spelling[1:-1])
         for link, label, _ in seen:
             self.paths.learn(without_listing_suffix(link.stem), label)
-        self._name_unlinked_boxes(sheets)
+        self._name_unlinked_boxes(puzzles)
 
     def project_ids(self) -> list[str]:
         return [file_id for file_id in self._entries if not is_external(file_id)]
@@ -57,7 +57,7 @@ class Catalogue:
     def has_page(self, file_id: str) -> bool:
         return self._entries[file_id].page is not None
 
-    def note_include(self, file_id: str, spelling: str, link: Link | None) -> None:
+    def note_include(self, file_id: str, spelling: str, link: DoxygenLink | None) -> None:
         entry = self._entries[file_id]
         if is_external(file_id):
             entry.url = entry.url or (link.href if link and link.external else None)
@@ -66,13 +66,13 @@ class Catalogue:
         if "/" in path_end(spelling):
             self._spelled_with_folders.add(file_id)
 
-    def _learn_root(self, sheet: Sheet) -> None:
-        entry = self._entries[sheet.root]
-        if base_name(sheet.picture.label):
-            entry.label = sheet.picture.label
-        entry.brief = entry.brief or sheet.boxes[0].title.strip()
+    def _learn_root(self, puzzle: Puzzle) -> None:
+        entry = self._entries[puzzle.root]
+        if base_name(puzzle.picture.label):
+            entry.label = puzzle.picture.label
+        entry.brief = entry.brief or puzzle.boxes[0].title.strip()
 
-    def _learn_box(self, file_id: str, link: Link, label: str, title: str, sheet: Sheet) -> None:
+    def _learn_box(self, file_id: str, link: DoxygenLink, label: str, title: str, puzzle: Puzzle) -> None:
         entry = self._entries[file_id]
         if label:
             self.note_include(file_id, label, link)
@@ -83,54 +83,56 @@ class Catalogue:
         else:
             entry.listing = entry.listing or link.href
         # Before 1.8.15 a box without a brief has its label for a title, and 1.5 gives the wrong file's brief.
-        if not sheet.picture.shows_unlinked:
+        if not puzzle.picture.shows_unlinked:
             unwrapped = title.replace("\\l", "")
             if base_name(unwrapped) == self._name(file_id):
                 label, title = unwrapped, ""
-            elif not sheet.picture.numbered:
+            elif not puzzle.picture.numbered:
                 title = ""
         entry.brief = entry.brief or title.strip()
         # An included-by picture labels every box with its path; an includes picture, with its spelling.
-        if not sheet.forwards and not entry.label and base_name(label):
+        if not puzzle.forwards and not entry.label and base_name(label):
             entry.label = label
 
-    def _give_roots_their_pages(self, sheets: list[Sheet]) -> None:
+    def _give_roots_their_pages(self, puzzles: list[Puzzle]) -> None:
         """A root is never a link. Its page is named after it, as the other pages are."""
         links = [entry.page or entry.listing or "" for entry in self._entries.values()]
         extension = Counter(link.rpartition(".")[2] for link in links if link).most_common(1) or [("html", 0)]
         spread_over = {link.split("/")[1] for link in links if "/" in link}
-        for sheet in sheets:
-            entry = self._entries[sheet.root]
+        for puzzle in puzzles:
+            entry = self._entries[puzzle.root]
             if entry.page is None:
-                folder = subdirs_folder(sheet.root, spread_over) if spread_over else ""
-                entry.page = f"{folder}{sheet.root}.{extension[0][0]}"
+                folder = subdirs_folder(puzzle.root, spread_over) if spread_over else ""
+                entry.page = f"{folder}{puzzle.root}.{extension[0][0]}"
 
-    def _name_unlinked_boxes(self, sheets: list[Sheet]) -> None:
+    def _name_unlinked_boxes(self, puzzles: list[Puzzle]) -> None:
         """A labelled box with no link is an external header, unless it includes something.
 
         Then it is a project file that has neither a page nor a listing.
         """
         style = case_style(self._entries)
         unlinked = [
-            (sheet, position, printable(box.label))
-            for sheet in sheets
-            if sheet.picture.kind != "map"
-            for position, box in enumerate(sheet.boxes)
-            if sheet.ids[position] is None and base_name(box.label)
+            (puzzle, position, printable(box.label))
+            for puzzle in puzzles
+            if puzzle.picture.kind != "map"
+            for position, box in enumerate(puzzle.boxes)
+            if puzzle.ids[position] is None and base_name(box.label)
         ]
-        includers = {sheet: {edge[not sheet.forwards] for edge in sheet.picture.edges or ()} for sheet, *_ in unlinked}
-        for sheet, position, label in sorted(unlinked, key=lambda found: found[0].forwards):
-            if position in includers[sheet] and not self._unlinkable(label):
+        includers = {
+            puzzle: {edge[not puzzle.forwards] for edge in puzzle.picture.edges or ()} for puzzle, *_ in unlinked
+        }
+        for puzzle, position, label in sorted(unlinked, key=lambda found: found[0].forwards):
+            if position in includers[puzzle] and not self._unlinkable(label):
                 end = path_end(label)
                 file_id = mangle(end if self.paths.named(label) else base_name(end), style[True] > style[False])
-                self._entries[file_id].label = None if sheet.forwards else label
+                self._entries[file_id].label = None if puzzle.forwards else label
                 self.paths.add(file_id, end)
-        for sheet, position, label in unlinked:
+        for puzzle, position, label in unlinked:
             fitting = self._unlinkable(label)
-            if len(fitting) == 1 and fitting[0] not in sheet.at:
-                sheet.ids[position], sheet.at[fitting[0]] = fitting[0], position
+            if len(fitting) == 1 and fitting[0] not in puzzle.at:
+                puzzle.ids[position], puzzle.at[fitting[0]] = fitting[0], position
             else:
-                sheet.ids[position] = f"<{label}>"
+                puzzle.ids[position] = f"<{label}>"
 
     def _unlinkable(self, label: str) -> list[str]:
         fitting = self.paths.fitting(label)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from generator.graph.model import external_id, printable
 from generator.graph.naming import ends_with
-from generator.read.facts import Facts, Link
+from generator.read.facts import DoxygenLink, Facts
 from generator.read.names import decode_name, folds_case, without_listing_suffix
 
 
@@ -31,9 +31,9 @@ class Identity:
         self.recorded = {record.id for record in facts.pages + facts.xml}
         self._pages = self.recorded | {picture.root for picture in facts.pictures if picture.root}
         self._closed = facts.lists_every_file
-        self._ids: dict[Link, str] = {}
+        self._ids: dict[DoxygenLink, str] = {}
 
-    def of(self, link: Link, spelling: str = "") -> str:
+    def of(self, link: DoxygenLink, spelling: str = "") -> str:
         file_id = self._ids.get(link)
         if file_id is None:
             # `_foo_source` is the listing of Foo, unless there is a file FooSource.

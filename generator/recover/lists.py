@@ -7,7 +7,7 @@ from generator.problems import Warnings
 from generator.read.facts import Directive, Facts, Record
 from generator.recover.catalogue import Catalogue
 from generator.recover.identity import Identity, base_name, is_external
-from generator.recover.sheet import Sheet
+from generator.recover.puzzle import Puzzle
 
 
 class IncludeList(NamedTuple):
@@ -19,10 +19,10 @@ class IncludeList(NamedTuple):
 
 
 def include_lists(
-    facts: Facts, sheets: list[Sheet], identity: Identity, catalogue: Catalogue, warnings: Warnings
+    facts: Facts, puzzles: list[Puzzle], identity: Identity, catalogue: Catalogue, warnings: Warnings
 ) -> dict[str, IncludeList]:
     """The direct includes, in order, of every file that has a list."""
-    own = {sheet.root: sheet for sheet in sheets if sheet.forwards}
+    own = {puzzle.root: puzzle for puzzle in puzzles if puzzle.forwards}
     in_xml = {record.id: record for record in facts.xml}
     lists: dict[str, IncludeList] = {}
     for record in facts.xml + facts.pages:
@@ -47,7 +47,7 @@ def include_lists(
     return lists
 
 
-def _undocumented(spelling: str, includer: str, own: Sheet | None, catalogue: Catalogue) -> tuple[list[str], bool]:
+def _undocumented(spelling: str, includer: str, own: Puzzle | None, catalogue: Catalogue) -> tuple[list[str], bool]:
     """A page leaves undocumented files unlinked, like external ones. Which may this be, and is that certain?"""
     namesakes = [
         other

@@ -7,7 +7,7 @@ two includes to be had.
 import heapq
 from collections.abc import Callable
 
-from generator.recover.sheet import Sheet, highest, lowest, members
+from generator.recover.puzzle import Puzzle, highest, lowest, members
 
 Verdict = Callable[[int, int], bool | None]
 
@@ -15,13 +15,13 @@ Verdict = Callable[[int, int], bool | None]
 MOST_CANDIDATES = 100
 
 
-def possible_parents(sheet: Sheet, candidates: list[int], verdict: Verdict) -> list[int] | None:
+def possible_parents(puzzle: Puzzle, candidates: list[int], verdict: Verdict) -> list[int] | None:
     """For each box the set of its possible parents, or None if no search fits."""
-    floors = _floors(sheet, candidates, verdict)
+    floors = _floors(puzzle, candidates, verdict)
     parents = [0]
     stack = 1
-    for head in range(1, len(sheet)):
-        stack &= sheet.ancestors[head]
+    for head in range(1, len(puzzle)):
+        stack &= puzzle.ancestors[head]
         possible = stack >> floors[head] << floors[head]
         if possible.bit_count() <= MOST_CANDIDATES:
             possible = sum(1 << tail for tail in members(possible) if verdict(tail, head) is not False)
@@ -32,14 +32,14 @@ def possible_parents(sheet: Sheet, candidates: list[int], verdict: Verdict) -> l
     return parents
 
 
-def _floors(sheet: Sheet, candidates: list[int], verdict: Verdict) -> list[int]:
+def _floors(puzzle: Puzzle, candidates: list[int], verdict: Verdict) -> list[int]:
     """A tail is an ancestor of every box numbered between it and its head, so their parents are no lower."""
-    floors = [0] * len(sheet)
+    floors = [0] * len(puzzle)
     spans: list[tuple[int, int]] = []
-    for head in reversed(range(1, len(sheet))):
+    for head in reversed(range(1, len(puzzle))):
         heapq.heappush(spans, (-lowest(candidates[head]), highest(candidates[head])))
-        if sheet.ancestors[head].bit_count() <= MOST_CANDIDATES:
-            for tail in members(sheet.ancestors[head]):
+        if puzzle.ancestors[head].bit_count() <= MOST_CANDIDATES:
+            for tail in members(puzzle.ancestors[head]):
                 if verdict(tail, head):
                     heapq.heappush(spans, (-tail, tail))
         while spans[0][1] >= head:

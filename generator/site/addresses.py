@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from urllib.parse import quote, urlsplit
 
-from generator.analyse.network import Network
+from generator.analyse.indexed import IndexedGraph
 from generator.graph.model import Direction
 from generator.graph.naming import OutputNames, page_stems
 from generator.settings import Settings
@@ -36,11 +36,11 @@ def url_path(path: str) -> str:
 
 
 class Addresses:
-    def __init__(self, network: Network, directories: Iterable[str], settings: Settings) -> None:
-        self._files = network.files
+    def __init__(self, indexed: IndexedGraph, directories: Iterable[str], settings: Settings) -> None:
+        self._files = indexed.files
         self._settings = settings
-        stems = page_stems(network.graph)
-        self.stems = [stems[file.id] for file in network.files]
+        stems = page_stems(indexed.graph)
+        self.stems = [stems[file.id] for file in indexed.files]
         self.pages = [f"{stem}.html" for stem in self.stems]
         # How scripts and shared URLs name a file. Unlike its number, this stays put as the project changes.
         self.keys = [stem.removeprefix("files/") if stem[0] == "f" else f"~{stem}" for stem in self.stems]

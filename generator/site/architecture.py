@@ -37,7 +37,7 @@ class Architecture(NamedTuple):
 
 def directory_figure(site: Site, page: str, directory: Directory) -> Figure:
     parts = layered_parts(directory)
-    drawing = fit(directory_views(site.network, directory, parts), PAGE_FRAME, site.layouts)
+    drawing = fit(directory_views(site.indexed, directory, parts), PAGE_FRAME, site.layouts)
     name = site.addresses.directories[directory.path].removesuffix(".html")
     return overview_figure(site, page, drawing, partial(_targets, site, directory, parts), name)
 
@@ -60,7 +60,7 @@ def _part_link(site: Site, page: str, directory: Directory, part: str) -> Link:
 def architecture(site: Site, page: str, directory: Directory) -> Architecture | None:
     if not directory.between:
         return None
-    network, between = site.network, directory.between
+    indexed, between = site.indexed, directory.between
     parts = layered_parts(directory)
     place = {part: index for index, part in enumerate(parts)}
     row = site.theme.row("edge_row")
@@ -68,7 +68,7 @@ def architecture(site: Site, page: str, directory: Directory) -> Architecture | 
     groups = (
         RowGroup(
             [
-                row(site.file_link(page, tail), site.file_link(page, head), (tail, head) in network.likely)
+                row(site.file_link(page, tail), site.file_link(page, head), (tail, head) in indexed.likely)
                 for tail, head in between[pair]
             ],
             Link(f"{part_label(pair[0])} → {part_label(pair[1])}", None),
@@ -89,8 +89,8 @@ def architecture(site: Site, page: str, directory: Directory) -> Architecture | 
         if not (edges := between.get((one, other))):
             return None
         back = between.get((other, one), [])
-        likely = network.likely.issuperset(edges)
-        mutual = len(back) >= len(edges) and not likely and not network.likely.issuperset(back)
+        likely = indexed.likely.issuperset(edges)
+        mutual = len(back) >= len(edges) and not likely and not indexed.likely.issuperset(back)
         anchor = anchors[one, other]
         shade = 1 + int(3 * (len(edges) / heaviest) ** 0.5)
         return MatrixCell(len(edges), f"{found_on[anchor]}#{anchor}", shade, mutual, likely)

@@ -9,9 +9,9 @@ from markupsafe import Markup
 from generator.graph.lookup import find_file
 from generator.graph.naming import OutputNames
 from generator.problems import Unreadable, UserError, Warnings
-from generator.read.text import decode, read_bytes
 from generator.site.addresses import HOME
 from generator.site.context import Link, Site
+from generator.text import decode, read_bytes
 
 _MARKDOWN = (".md", ".markdown")
 
@@ -72,7 +72,7 @@ def _places(site: Site, folder: Path, sources: list[str], warnings: Warnings) ->
         else:
             try:
                 noted[source] = find_file(site.plan.graph, stem.removeprefix("notes/")).id
-                places[source] = site.addresses.pages[site.network.number[noted[source]]]
+                places[source] = site.addresses.pages[site.indexed.number[noted[source]]]
             except UserError as error:
                 warnings.append(f"{folder / source}: {error}")
     return places, noted

@@ -5,9 +5,11 @@ from urllib.parse import quote, urlsplit
 
 from generator.analyse.baseline import Baseline
 from generator.analyse.cuts import cuts
-from generator.graph.storage import to_json
+from generator.build.output import publish
+from generator.formats.graph_json import to_json
 from generator.problems import Warnings
 from generator.site.addresses import HOME
+from generator.site.assets import assets
 from generator.site.authoring import Document, read_documents
 from generator.site.context import Site
 from generator.site.cycle_page import write_cycles
@@ -15,11 +17,11 @@ from generator.site.directory_pages import write_directory, write_directory_over
 from generator.site.file_tables import write_file_index
 from generator.site.home_page import write_home
 from generator.site.hotspot_page import write_hotspots
-from generator.site.output import publish
+from generator.site.paging import data_script
 from generator.site.redirects import write_redirects
 from generator.site.rule_page import write_rules
 from generator.site.session import Desk, Session
-from generator.site.shared_data import write_shared_data
+from generator.site.shared_data import shared_data
 
 
 def build_site(session: Session, baseline: Baseline | None, warnings: Warnings) -> int:
@@ -32,7 +34,7 @@ def build_site(session: Session, baseline: Baseline | None, warnings: Warnings) 
         write_redirects(site, own_pages=list(session.desk.stage.written))
 
     # Files with the same includes share a picture, so they should meet in one process.
-    nodes = sorted(range(len(site.network.files)), key=site.network.down.next.__getitem__)
+    nodes = sorted(range(len(site.indexed.files)), key=site.indexed.down.next.__getitem__)
     pages: list[int | str] = [*(path for path in site.tree if path), *nodes]
     session.run("Drawing", _write_page, pages, meanwhile=write_overviews)
     manifest_size = publish(session.output, session.scratch, session.staging, session.written)
@@ -47,12 +49,13 @@ def _write_page(desk: Desk, page: int | str) -> None:
 
 
 def _write_overviews(site: Site, documents: list[Document], baseline: Baseline | None, warnings: Warnings) -> None:
-    for path, content in site.theme.assets().items():
+    for path, content in assets(site.settings.extra_css).items():
         site.put(path, content)
     site.put(".nojekyll", "")
     site.put("graph.json", to_json(site.plan.graph))
-    write_shared_data(site)
-    all_cuts = cuts(site.network)
+    guides = [(guide.text, guide.href or "") for guide in site.plan.guides]
+    site.put("assets/data.js", data_script(shared_data(site.indexed, site.addresses, guides)))
+    all_cuts = cuts(site.indexed)
     write_home(site, all_cuts, next((document for document in documents if document.page == HOME), None))
     write_file_index(site)
     write_directory_overviews(site)

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from generator.analyse.cycles import Cycle, cycles
 from generator.analyse.directories import directory_tree, first_fork
-from generator.analyse.network import Edge, Network
+from generator.analyse.indexed import Edge, IndexedGraph
 from generator.draw.file_pictures import FilePictures
 from generator.draw.layout import Layouts
 from generator.graph.model import IncludeGraph
@@ -42,15 +42,15 @@ class Site:
         self.layouts = layouts
         self.pictures = FilePictures(layouts)
         self.put = put
-        self.network = Network(plan.graph)
-        self.tree = directory_tree(self.network)
-        self.addresses = Addresses(self.network, self.tree, plan.settings)
+        self.indexed = IndexedGraph(plan.graph)
+        self.tree = directory_tree(self.indexed)
+        self.addresses = Addresses(self.indexed, self.tree, plan.settings)
         self.theme = Theme(plan.settings)
         self.title = plan.settings.title or plan.graph.project or "Include map"
 
     @cached_property
     def cycles(self) -> list[Cycle]:
-        return cycles(self.network)
+        return cycles(self.indexed)
 
     @cached_property
     def cycle_of(self) -> dict[int, Cycle]:
@@ -69,14 +69,14 @@ class Site:
         return [section for section, has_content in offered if has_content]
 
     def file_link(self, page: str, node: int) -> Link:
-        return Link(self.network.labels[node], link(page, self.addresses.pages[node]))
+        return Link(self.indexed.labels[node], link(page, self.addresses.pages[node]))
 
     def outside_link(self, page: str, url: str | None) -> str | None:
         return link(page, url) if url else None
 
     def line_link(self, page: str, edge: Edge) -> Link | None:
         """An include's line number, linked to the source where that is published."""
-        line = self.network.includes[edge].line
+        line = self.indexed.includes[edge].line
         return Link(str(line), self.outside_link(page, self.addresses.source(edge[0], line))) if line else None
 
     def breadcrumb(self, page: str, directory: str | None) -> list[Link]:

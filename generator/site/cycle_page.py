@@ -16,9 +16,9 @@ _FIRST_BYTES = 200_000
 
 
 def write_cycles(site: Site) -> None:
-    network, name_row = site.network, site.theme.row("name_row")
+    indexed, name_row = site.indexed, site.theme.row("name_row")
     sections = [_section(site, number, cycle) for number, cycle in enumerate(site.cycles, start=1)]
-    clashes = [name_row(site.file_link(PAGE, node), "") for node in self_includes(network)]
+    clashes = [name_row(site.file_link(PAGE, node), "") for node in self_includes(indexed)]
     look = Listing(style="sections")
     site.write_page(
         PAGE,
@@ -26,14 +26,14 @@ def write_cycles(site: Site) -> None:
         "Cycles",
         cycles=paged(site, PAGE, "cycles", "Cycles", split([RowGroup(sections)], _FIRST_BYTES), look),
         self_includes=paged(site, PAGE, "self", "Files that include themselves", split([RowGroup(clashes)])),
-        incomplete=sum(not network.files[node].complete for node in network.project),
+        incomplete=sum(not indexed.files[node].complete for node in indexed.project),
     )
 
 
 def _section(site: Site, number: int, cycle: Cycle) -> Markup:
     breaking = breaking_set(cycle)
     key = site.addresses.keys[cycle.files[0]]
-    drawing = fit(cycle_views(site.network, cycle, breaking), PAGE_FRAME, site.layouts)
+    drawing = fit(cycle_views(site.indexed, cycle, breaking), PAGE_FRAME, site.layouts)
     name_row, edge_row = site.theme.row("name_row"), site.theme.row("edge_row")
     files = [name_row(site.file_link(PAGE, node), "") for node in cycle.files]
     edges = [edge_row(site.file_link(PAGE, tail), site.file_link(PAGE, head), False) for tail, head in breaking]
@@ -41,7 +41,7 @@ def _section(site: Site, number: int, cycle: Cycle) -> Markup:
     look = Listing(style="edges")
     values = {
         "anchor": f"cycle-{key}",
-        "first": site.network.labels[cycle.files[0]],
+        "first": site.indexed.labels[cycle.files[0]],
         "figure": overview_figure(site, PAGE, drawing, partial(file_targets, site), f"cycles/{key}"),
         "files": paged(site, PAGE, f"files-of-{number}", title, split([RowGroup(files)])),
         "breaking": paged(site, PAGE, f"breaking-{number}", title, split([RowGroup(edges)]), look),

@@ -40,8 +40,8 @@ def write_directory(site: Site, path: str) -> None:
 def write_directory_overviews(site: Site) -> None:
     if len(site.tree) == 1:
         return
-    root, network = site.tree[""], site.network
-    unplaced = sum(network.files[node].path is None for node in network.project)
+    root, indexed = site.tree[""], site.indexed
+    unplaced = sum(indexed.files[node].path is None for node in indexed.project)
     depth = _affordable_depth(root)
     site.write_page(
         DIRECTORIES,

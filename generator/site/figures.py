@@ -38,7 +38,7 @@ def file_targets(site: Site, page: str) -> Targets:
 @lru_cache(maxsize=20_000)
 def _target(site: Site, folder: str, node: int) -> Target:
     addresses = site.addresses
-    return Target(link(folder, addresses.pages[node]), tooltip(site.network.files[node]), addresses.keys[node])
+    return Target(link(folder, addresses.pages[node]), tooltip(site.indexed.files[node]), addresses.keys[node])
 
 
 def figure_of(drawing: Drawing, targets: Targets, fold_href: str = "", dot: str | None = None) -> Figure:
@@ -48,10 +48,10 @@ def figure_of(drawing: Drawing, targets: Targets, fold_href: str = "", dot: str 
 
 def file_figure(site: Site, page: str, node: int, direction: Direction) -> Figure | None:
     """The file's own page also writes the picture's DOT file."""
-    side, addresses = site.network.side(direction), site.addresses
-    if not side.next[node]:
+    traversal, addresses = site.indexed.towards(direction), site.addresses
+    if not traversal.next[node]:
         return None
-    drawing = site.pictures.of(side, node, PAGE_FRAME)
+    drawing = site.pictures.of(traversal, node, PAGE_FRAME)
     dot = addresses.dot(node, direction)
     if page == addresses.pages[node]:
         site.put(dot, to_dot(drawing.view, file_targets(site, dot), drawing.layout.sideways))

@@ -24,13 +24,13 @@ class FilePages:
         self._lists = FileLists(site)
 
     def write(self, node: int) -> None:
-        site, network, addresses = self._site, self._site.network, self._site.addresses
-        file, page = network.files[node], addresses.pages[node]
+        site, indexed, addresses = self._site, self._site.indexed, self._site.addresses
+        file, page = indexed.files[node], addresses.pages[node]
         cycle = site.cycle_of.get(node)
         site.write_page(
             page,
             "file.html",
-            network.labels[node],
+            indexed.labels[node],
             file=file,
             key=addresses.keys[node],
             breadcrumb=site.breadcrumb(page, file.directory),
@@ -38,12 +38,12 @@ class FilePages:
             source_href=site.outside_link(page, addresses.source(node)),
             note=site.plan.notes.get(file.id),
             known_from=_SOURCE_IN_WORDS[file.known_from],
-            includes_itself=(node, node) in network.includes,
+            includes_itself=(node, node) in indexed.includes,
             cycle_size=len(cycle.files) if cycle else 0,
             cycle_href=link(page, f"cycles.html#cycle-{addresses.keys[cycle.files[0]]}") if cycle else None,
-            sources=network.up.count(node, network.sources) if network.sources else None,
-            includes=self._lists.lists(node, network.down),
-            included_by=self._lists.lists(node, network.up),
+            sources=indexed.up.count(node, indexed.sources) if indexed.sources else None,
+            includes=self._lists.lists(node, indexed.down),
+            included_by=self._lists.lists(node, indexed.up),
             includes_figure=file_figure(site, page, node, Direction.INCLUDES),
             included_by_figure=file_figure(site, page, node, Direction.INCLUDED_BY),
         )

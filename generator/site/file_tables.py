@@ -16,13 +16,13 @@ def file_table(
     site: Site, page: str, name: str, nodes: Iterable[int], first_rows: int = 100, directories: bool = True
 ) -> Listing:
     """Files with no includes either way go last."""
-    network, row = site.network, site.theme.row("file_row")
-    nodes = sorted(nodes, key=network.is_isolated)
-    external = bool(nodes) and nodes[0] in network.externals
+    indexed, row = site.indexed, site.theme.row("file_row")
+    nodes = sorted(nodes, key=indexed.is_isolated)
+    external = bool(nodes) and nodes[0] in indexed.externals
     directories = directories and not external and len(site.tree) > 1
     rows = []
     for node in nodes:
-        file, spot = network.files[node], hotspot(network, node)
+        file, spot = indexed.files[node], hotspot(indexed, node)
         directory = None
         if directories:
             target = site.addresses.directories.get(file.directory) if file.directory else None
@@ -32,24 +32,24 @@ def file_table(
             spot.dependants,
             *([spot.sources] if spot.sources else []),
         ]
-        rows.append(row(site.file_link(page, node), file.short_brief, directory, counts, network.is_isolated(node)))
+        rows.append(row(site.file_link(page, node), file.short_brief, directory, counts, indexed.is_isolated(node)))
     columns = (
         Column("Header" if external else "File"),
         *([Column("Directory", "directory")] if directories else []),
         *([] if external else [_PULLS_IN]),
         _DEPENDANTS,
-        *([_SOURCES] if network.sources else []),
+        *([_SOURCES] if indexed.sources else []),
     )
     return table(site, page, name, "External headers" if external else "Files", columns, rows, first_rows)
 
 
 def write_file_index(site: Site) -> None:
-    network, page = site.network, "files.html"
+    indexed, page = site.indexed, "files.html"
     site.write_page(
         page,
         "files.html",
         "Files",
-        files=file_table(site, page, "files", network.project),
-        isolated=sum(map(network.is_isolated, network.project)),
-        externals=file_table(site, page, "external", network.externals, first_rows=50),
+        files=file_table(site, page, "files", indexed.project),
+        isolated=sum(map(indexed.is_isolated, indexed.project)),
+        externals=file_table(site, page, "external", indexed.externals, first_rows=50),
     )

@@ -23,16 +23,16 @@ _CUT_COLUMNS = (
 
 
 def write_hotspots(site: Site, cuts: list[Cut]) -> None:
-    network = site.network
-    ranked = [spot for spot in hotspots(network) if not network.is_isolated(spot.node)]
-    external = [spot.node for spot in hotspots(network, external=True)]
+    indexed = site.indexed
+    ranked = [spot for spot in hotspots(indexed) if not indexed.is_isolated(spot.node)]
+    external = [spot.node for spot in hotspots(indexed, external=True)]
     site.write_page(
         PAGE,
         "hotspots.html",
         "Hotspots",
         chart=scatter(site, PAGE, ranked),
         exact=all(spot.includes.exact and spot.dependants.exact for spot in ranked),
-        headers_only=not network.sources,
+        headers_only=not indexed.sources,
         files=file_table(site, PAGE, "files", [spot.node for spot in ranked], _FIRST_ROWS),
         cuts=_cut_table(site, "cuts", [cut for cut in cuts if cut.certain]),
         uncertain_cuts=_cut_table(site, "uncertain-cuts", [cut for cut in cuts if not cut.certain]),
@@ -41,21 +41,21 @@ def write_hotspots(site: Site, cuts: list[Cut]) -> None:
 
 
 def _cut_table(site: Site, name: str, cuts: list[Cut]) -> Listing:
-    network, row = site.network, site.theme.row("cut_row")
+    indexed, row = site.indexed, site.theme.row("cut_row")
     rows = []
     for rank, cut in enumerate(cuts):
         tail, head = cut.edge
-        lost = dropped_files(network, cut.edge) if rank < _ROWS_WITH_NAMES else []
+        lost = dropped_files(indexed, cut.edge) if rank < _ROWS_WITH_NAMES else []
         rows.append(
             row(
                 site.file_link(PAGE, tail),
-                network.files[tail].directory,
+                indexed.files[tail].directory,
                 site.line_link(PAGE, cut.edge),
                 site.file_link(PAGE, head),
                 cut,
                 [site.file_link(PAGE, node) for node in lost[:_NAMES_SHOWN]],
                 site.addresses.keys[head],
-                cut.edge in network.likely,
+                cut.edge in indexed.likely,
             )
         )
     return table(site, PAGE, name, "Includes by cut", _CUT_COLUMNS, rows, _FIRST_ROWS)

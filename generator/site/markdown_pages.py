@@ -55,7 +55,7 @@ class MarkdownRenderer:
     def file_markup(self, name: str, option: str, embed: bool) -> Markup:
         site, page = self._site, self._places[self._source]
         try:
-            node = site.network.number[find_file(site.plan.graph, name).id]
+            node = site.indexed.number[find_file(site.plan.graph, name).id]
         except UserError as error:
             self.warn(str(error))
             return Markup("<code>{}</code>").format(name)

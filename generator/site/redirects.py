@@ -15,8 +15,8 @@ def write_redirects(site: Site, own_pages: Collection[str]) -> None:
     """The site's own pages win a clash. Names that differ only in case share one page that offers both."""
     taken = set(map(folded, own_pages))
     sharing = defaultdict(list)
-    for node in site.network.project:
-        name = site.network.files[node].doxygen_page
+    for node in site.indexed.project:
+        name = site.indexed.files[node].doxygen_page
         if name and _PAGE_NAME.fullmatch(name) and len(name.encode()) < 250 and folded(name) not in taken:
             sharing[folded(name)].append((name, node))
     for named in sharing.values():

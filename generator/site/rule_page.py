@@ -8,7 +8,7 @@ from generator.analyse.baseline import Baseline
 from generator.analyse.chains import rests_on_likely
 from generator.analyse.rules import breach_chain, check_rule, describe
 from generator.problems import UserError, Warnings
-from generator.settings import Rule
+from generator.settings.rules import Rule
 from generator.site.context import Site
 from generator.site.paging import Listing, RowGroup, paged, split
 
@@ -38,16 +38,16 @@ def write_rules(site: Site, baseline: Baseline | None, warnings: Warnings) -> No
 
 
 def _report(site: Site, number: int, rule: Rule, baseline: Baseline | None) -> RuleReport:
-    network, row = site.network, site.theme.row("breach_row")
-    outcome = check_rule(network, rule)
+    indexed, row = site.indexed, site.theme.row("breach_row")
+    outcome = check_rule(indexed, rule)
     rows: dict[bool, list[Markup]] = {True: [], False: []}
     for breach in outcome.breaches:
-        accepted = bool(baseline and baseline.accepts(network, breach))
-        chain = breach_chain(network, breach, rule) or [
+        accepted = bool(baseline and baseline.accepts(indexed, breach))
+        chain = breach_chain(indexed, breach, rule) or [
             node for node in (breach.source, breach.target) if node is not None
         ]
         links = [site.file_link(PAGE, node) for node in chain]
-        rows[accepted].append(row(links, breach.pulled_in, rests_on_likely(network, chain), accepted))
+        rows[accepted].append(row(links, breach.pulled_in, rests_on_likely(indexed, chain), accepted))
     pages = split([RowGroup(rows[False] + rows[True])], _ALL_RULES_BYTES // len(site.settings.rules))
     breaches = paged(site, PAGE, f"breaches-of-{number}", rule.name, pages, Listing(style="chains"))
     return RuleReport(rule.name, describe(rule), len(rows[False]), breaches, tuple(outcome.unverified))

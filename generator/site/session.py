@@ -6,12 +6,12 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from generator.build.cache import BuildCache, pack
+from generator.build.output import Stage, Written
+from generator.build.workers import Workers
 from generator.draw.layout import Layouts
-from generator.site.cache import BuildCache, pack
 from generator.site.context import Plan, Site
 from generator.site.file_pages import FilePages
-from generator.site.output import Stage, Written
-from generator.workers import Workers
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -1,19 +1,21 @@
 """The one data file behind search, trees, folds and answers. scripts/data.js reads it."""
 
+from collections.abc import Sequence
+
+from generator.analyse.indexed import IndexedGraph
 from generator.graph.lookup import display_path
-from generator.site.context import Site
-from generator.site.paging import data_script
+from generator.site.addresses import Addresses
 
 
-def write_shared_data(site: Site) -> None:
-    network, addresses = site.network, site.addresses
+def shared_data(indexed: IndexedGraph, addresses: Addresses, guides: Sequence[tuple[str, str]]) -> dict[str, object]:
+    """`guides` holds the title and the page of each Markdown page."""
     files = []
-    for node, file in enumerate(network.files):
-        includes = [network.includes[node, other] for other in network.written[node]]
+    for node, file in enumerate(indexed.files):
+        includes = [indexed.includes[node, other] for other in indexed.written[node]]
         files.append(
             [
                 addresses.keys[node],
-                network.labels[node],
+                indexed.labels[node],
                 display_path(file),
                 file.short_brief,
                 sum(
@@ -21,14 +23,14 @@ def write_shared_data(site: Site) -> None:
                     for bit, flag in enumerate((file.complete, file.externals_complete, file.dependants_complete))
                 ),
                 [
-                    [network.number[include.included], int(include.evidence == "likely"), include.line or 0]
+                    [indexed.number[include.included], int(include.evidence == "likely"), include.line or 0]
                     for include in includes
                 ],
-                [network.number[other] for other in file.also_reaches],
+                [indexed.number[other] for other in file.also_reaches],
                 addresses.source_template(node) if any(include.line for include in includes) else None,
                 addresses.doxygen(node),
             ]
         )
     places = [[f"{path}/", page, "directory"] for path, page in addresses.directories.items() if path]
-    places += [[guide.text, guide.href or "", "page"] for guide in site.plan.guides]
-    site.put("assets/data.js", data_script({"files": files, "places": places, "excluded": network.graph.excluded}))
+    places += [[title, page, "page"] for title, page in guides]
+    return {"files": files, "places": places, "excluded": indexed.graph.excluded}

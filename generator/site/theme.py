@@ -1,4 +1,4 @@
-"""Finds the theme, renders its templates, and joins its styles and scripts into the files that pages load."""
+"""Renders the theme's templates, and the user's."""
 
 import traceback
 from collections.abc import Callable, Iterator
@@ -11,24 +11,7 @@ from markupsafe import Markup
 
 from generator.problems import UserError, plural
 from generator.settings import Settings
-from generator.site.theme_folder import THEME
-
-_PICTURE_STYLES = ("graph", "figure")
-_SITE_STYLES = ("colours", "base", "header", "file", "lists", "overview", "prose", *_PICTURE_STYLES, "print")
-_PICTURE_SCRIPTS = ("dom", "data", "highlight", "folds", "fullscreen", "figure")
-_SITE_SCRIPTS = (
-    *_PICTURE_SCRIPTS,
-    "match",
-    "picker",
-    "search",
-    "tabs",
-    "routes",
-    "answers",
-    "tree",
-    "rest",
-    "table",
-    "reveal",
-)
+from generator.theme_folder import THEME
 
 
 class Theme:
@@ -58,18 +41,6 @@ class Theme:
             macro: Callable[..., Markup] = getattr(self._environment.get_template("rows.html").module, name)
         return macro
 
-    def assets(self) -> dict[str, str | bytes]:
-        extra = [sheet.read_text(encoding="utf-8-sig", errors="replace") for sheet in self._settings.extra_css]
-        return {
-            "assets/site.css": styles(*_SITE_STYLES),
-            "assets/custom.css": "\n".join(extra),
-            "assets/picture.css": styles(*_PICTURE_STYLES, "doxygen"),
-            "assets/scheme.js": _scripts("scheme"),
-            "assets/site.js": _scripts(*_SITE_SCRIPTS),
-            "assets/picture.js": _scripts(*_PICTURE_SCRIPTS),
-            "assets/icon.svg": (THEME / "icon.svg").read_bytes(),
-        }
-
     @contextmanager
     def _reporting(self, template: str) -> Iterator[None]:
         """A fault in the user's own templates is theirs to mend, so it gets a file and line, not a traceback."""
@@ -86,13 +57,3 @@ class Theme:
                 raise
             where = places[-1] if places else folder / template
             raise UserError(f"{where}: {type(error).__name__}: {error}") from error
-
-
-def styles(*names: str) -> str:
-    return "\n".join((THEME / "styles" / f"{name}.css").read_text(encoding="utf-8") for name in names)
-
-
-def _scripts(*names: str) -> str:
-    """Browsers refuse modules from file://, so the scripts share one private scope instead."""
-    sources = ((THEME / "scripts" / f"{name}.js").read_text(encoding="utf-8") for name in names)
-    return '(() => {\n"use strict";\n\n' + "\n".join(sources) + "})();\n"

@@ -10,10 +10,10 @@ from generator.analyse.cuts import cuts, dropped_by_include
 from generator.analyse.cycles import breaking_set, cycles
 from generator.analyse.directories import directory_tree
 from generator.analyse.hotspots import hotspots
-from generator.analyse.network import members
+from generator.analyse.indexed import members
 from generator.analyse.rules import check_rule
-from generator.settings import Rule
-from tests.support.graphs import network_of, random_project
+from generator.settings.rules import Rule
+from tests.support.graphs import indexed_of, random_project
 
 
 def distances(edges, start):
@@ -40,12 +40,12 @@ class Case:
             name: chance.choice(folders) + name.replace(".h", chance.choice([".h", ".h", ".c"])) for name in project
         }
         guess = lambda: "?" * (chance.random() < 0.2 * (seed % 2))  # noqa: E731
-        self.network = network = network_of(
+        self.indexed = indexed = indexed_of(
             {path[name]: [path.get(other, other) + guess() for other in others] for name, others in project.items()}
         )
-        self.every = {(a, b) for a, b in network.includes if a != b}
-        self.edges = {(a, b) for a, b in self.every if b in network.project}
-        self.proved = self.edges - network.likely
+        self.every = {(a, b) for a, b in indexed.includes if a != b}
+        self.edges = {(a, b) for a, b in self.every if b in indexed.project}
+        self.proved = self.edges - indexed.likely
 
 
 @pytest.fixture(scope="module")
@@ -55,9 +55,9 @@ def cases():
 
 def test_reach(cases):
     for case in cases:
-        network = case.network
-        sources = {node for node in network.project if network.files[node].name.endswith(".c")}
-        for spot in hotspots(network) + hotspots(network, external=True):
+        indexed = case.indexed
+        sources = {node for node in indexed.project if indexed.files[node].name.endswith(".c")}
+        for spot in hotspots(indexed) + hotspots(indexed, external=True):
             dependants = {a for a, b in pairs(case.every) if b == spot.node}
             assert spot.includes[:2] == (len(reach(case.edges, spot.node)), len(reach(case.proved, spot.node)))
             assert spot.dependants.total == len(dependants)
@@ -66,25 +66,25 @@ def test_reach(cases):
 
 def test_cuts(cases):
     for case in cases:
-        found = cuts(case.network)
+        found = cuts(case.indexed)
         assert {cut.edge for cut in found} == case.edges
         for cut in found:
             lost = pairs(case.edges) - pairs(case.edges - {cut.edge})
             assert (cut.pairs, cut.affected) == (len(lost), len({a for a, _ in lost}))
             includer, included = cut.edge
             assert cut.dropped == sum(a == includer for a, _ in lost)
-            assert set(members(dropped_by_include(case.network, includer)[included])) == {
+            assert set(members(dropped_by_include(case.indexed, includer)[included])) == {
                 b for a, b in lost if a == includer
             }
 
 
 def test_why(cases):
     for case in cases:
-        network = case.network
-        for start, goal in product(network.project, range(len(network.files))):
+        indexed = case.indexed
+        for start, goal in product(indexed.project, range(len(indexed.files))):
             if start == goal:
                 continue
-            answer = why(network, start, goal)
+            answer = why(indexed, start, goal)
             onwards = {(a, b) for a, b in case.every if a != start}
             lengths = {b: distances(onwards, b).get(goal) for a, b in case.every if a == start}
             assert {chain[1]: len(chain) - 2 for chain in answer.by_direct_include} == {
@@ -95,7 +95,7 @@ def test_why(cases):
             if answer.by_direct_include:
                 assert len(answer.by_direct_include[0]) - 1 == distances(case.every, start)[goal]
                 assert set(answer.unavoidable) == {e for e in case.every if goal not in reach(case.every - {e}, start)}
-            assert answer.certain == (goal in reach(case.every - network.likely, start))
+            assert answer.certain == (goal in reach(case.every - indexed.likely, start))
 
 
 def test_cycles_and_what_breaks_them(cases):
@@ -106,29 +106,29 @@ def test_cycles_and_what_breaks_them(cases):
             for a, b in linked
             if (b, a) in linked
         }
-        found = cycles(case.network)
+        found = cycles(case.indexed)
         assert {frozenset(cycle.files) for cycle in found} == true
         for cycle in found:
             left = set(cycle.edges) - set(breaking_set(cycle))
             assert not any(a in reach(left, b) for a, b in left)
             assert all(a in reach(left, b) for a, b in breaking_set(cycle))  # none is needless
-    assert sum(bool(cycles(case.network)) for case in cases) > 20
+    assert sum(bool(cycles(case.indexed)) for case in cases) > 20
 
 
 def test_leaving_out_implied_includes_keeps_all_reach(cases):
     for case in cases:
-        for side in (case.network.down, case.network.up):
-            kept = {side.edge(tail, head) for tail in case.network.project for head in side.essential[tail]}
+        for traversal in (case.indexed.down, case.indexed.up):
+            kept = {traversal.edge(tail, head) for tail in case.indexed.project for head in traversal.essential[tail]}
             assert pairs(kept) == pairs(case.edges)
             assert pairs(kept & case.proved) == pairs(case.proved)
-            if case.edges == case.proved and not cycles(case.network):
+            if case.edges == case.proved and not cycles(case.indexed):
                 assert kept == {(a, b) for a, b in case.edges if b not in reach(case.edges - {(a, b)}, a)}
 
 
 def test_each_include_between_directories_is_in_one_cell(cases):
     for case in cases:
-        files, found = case.network.files, []
-        for directory in directory_tree(case.network).values():
+        files, found = case.indexed.files, []
+        for directory in directory_tree(case.indexed).values():
             for parts, edges in directory.between.items():
                 found += edges
                 for part, node in (pair for edge in edges for pair in zip(parts, edge, strict=True)):
@@ -139,8 +139,8 @@ def test_each_include_between_directories_is_in_one_cell(cases):
 def test_must_not_reach(cases):
     for case in cases:
         under = {
-            top: {n for n in case.network.project if case.network.files[n].path.startswith(top)} for top in ("p/", "r/")
+            top: {n for n in case.indexed.project if case.indexed.files[n].path.startswith(top)} for top in ("p/", "r/")
         }
         if all(under.values()):
-            outcome = check_rule(case.network, Rule("rule", ("p/**",), ("r/**",)))
+            outcome = check_rule(case.indexed, Rule("rule", ("p/**",), ("r/**",)))
             assert {breach[1:3] for breach in outcome.breaches} == pairs(case.proved) & set(product(*under.values()))

@@ -25,7 +25,7 @@ def test_files_are_matched_across_naming_styles_and_new_namesakes(tmp_path, styl
     assert found["pulls_in_more"][0] == {"file": "a/util.h", "before": 0, "after": 2}
 
 
-def test_what_one_side_does_not_know_is_no_change(sample_html, tmp_path):
+def test_what_one_traversal_does_not_know_is_no_change(sample_html, tmp_path):
     shutil.copytree(ARMNN, "fewer", ignore=shutil.ignore_patterns("Re*"))
     for one, other in ((ARMNN, "fewer"), (sample_html, maps_of(sample_html, tmp_path / "maps"))):
         for found in (changes(one, other), changes(other, one)):

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from generator.analyse.chains import why
 from tests.support.cli import build
-from tests.support.graphs import network_of, random_project, saved
+from tests.support.graphs import indexed_of, random_project, saved
 
 
 def test_why_from_the_box_has_line_links_and_a_url_to_share(visit, open_page):
@@ -39,11 +39,11 @@ def test_a_likely_chain_says_so(visit):
 
 def test_the_page_and_the_command_line_agree(open_page, tmp_path):
     project = random_project(11, most_files=12)
-    network, site = network_of(project), build(tmp_path / "site", saved("in/graph.json", project))
+    indexed, site = indexed_of(project), build(tmp_path / "site", saved("in/graph.json", project))
     page, answered = open_page((site / "index.html").as_uri()), 0
-    for start, goal in product(network.project[:4], network.project):
+    for start, goal in product(indexed.project[:4], indexed.project):
         if start != goal:
-            answer, names = why(network, start, goal), (network.labels[start], network.labels[goal])
+            answer, names = why(indexed, start, goal), (indexed.labels[start], indexed.labels[goal])
             page.goto(f"{site.as_uri()}/files/{names[0]}.html#why={names[1]}")
             expect(page.locator(".answer h2")).to_have_text("Why does {} include {}?".format(*names))
             hops = [row.count("→") for row in page.locator(".answer li").all_text_contents()]

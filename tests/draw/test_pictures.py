@@ -8,7 +8,7 @@ from generator.draw.file_views import file_views
 from generator.draw.fit import Frame, fit
 from generator.draw.layout import Layouts
 from generator.site.figures import PAGE_FRAME
-from tests.support.graphs import large_project, network_of, random_project
+from tests.support.graphs import indexed_of, large_project, random_project
 
 
 def tangle(seed):
@@ -35,30 +35,33 @@ def files_in(box):
 @pytest.mark.parametrize("frame", [PAGE_FRAME, Frame(900, 1400)], ids=["page", "beside a tree view"])
 @pytest.mark.parametrize("name", PROJECTS)
 def test_every_picture_fits_and_is_true(name, frame):
-    network, layouts = network_of(PROJECTS[name]), Layouts()
-    for side, root in (
-        (side, root) for side in (network.down, network.up) for root in network.project if side.next[root]
+    indexed, layouts = indexed_of(PROJECTS[name]), Layouts()
+    for traversal, root in (
+        (traversal, root)
+        for traversal in (indexed.down, indexed.up)
+        for root in indexed.project
+        if traversal.next[root]
     ):
-        view, layout = fit(file_views(side, root), frame, layouts)
+        view, layout = fit(file_views(traversal, root), frame, layouts)
         assert layout.width <= frame.width and layout.height <= frame.height
         shown = [node for box in view.boxes for node in files_in(box)]
-        assert len(shown) == len(set(shown)) and set(shown) <= {root, *side.reached(root)}
+        assert len(shown) == len(set(shown)) and set(shown) <= {root, *traversal.reached(root)}
         assert {node for arrow in view.arrows if arrow.tail == 0 for node in files_in(view.boxes[arrow.head])} == set(
-            side.next[root]
+            traversal.next[root]
         )
         assert {arrow.head for arrow in view.arrows} >= set(range(1, len(view.boxes)))
         for arrow in view.arrows:
             tails, heads = view.boxes[arrow.tail], view.boxes[arrow.head]
-            joined = [head in side.next[tail] for tail in files_in(tails) for head in files_in(heads)]
+            joined = [head in traversal.next[tail] for tail in files_in(tails) for head in files_in(heads)]
             assert any(joined) if "fold" in (tails.kind, heads.kind) else all(joined)
-        assert any(note.startswith("Shows") for note in view.notes) == (len(shown) <= side.count(root).total)
+        assert any(note.startswith("Shows") for note in view.notes) == (len(shown) <= traversal.count(root).total)
         frames = [(x, y, x + box.width, y + box.height) for (x, y), box in zip(layout.corners, view.boxes, strict=True)]
         assert not any(a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3] for a, b in combinations(frames, 2))
 
 
 def arrows_of(project, root):
-    network = network_of(project)
-    view, _ = fit(file_views(network.down, network.number[root]), PAGE_FRAME, Layouts())
+    indexed = indexed_of(project)
+    view, _ = fit(file_views(indexed.down, indexed.number[root]), PAGE_FRAME, Layouts())
     return {(view.boxes[a].cells[0].text, view.boxes[b].cells[0].text): kind for a, b, kind, _ in view.arrows}
 
 
@@ -83,9 +86,12 @@ def test_a_shared_picture_is_the_one_that_the_file_would_get_alone():
         chance, project = random.Random(seed), random_project(seed)
         for name, others in list(project.items()):
             project[f"like-{name}"] = [other + "?" * (chance.random() < 0.1) for other in others]
-        network, layouts = network_of(project), Layouts()
+        indexed, layouts = indexed_of(project), Layouts()
         pictures = FilePictures(layouts)
-        for side, root in (
-            (side, root) for side in (network.down, network.up) for root in network.project if side.next[root]
+        for traversal, root in (
+            (traversal, root)
+            for traversal in (indexed.down, indexed.up)
+            for root in indexed.project
+            if traversal.next[root]
         ):
-            assert pictures.of(side, root, PAGE_FRAME) == fit(file_views(side, root), PAGE_FRAME, layouts)
+            assert pictures.of(traversal, root, PAGE_FRAME) == fit(file_views(traversal, root), PAGE_FRAME, layouts)

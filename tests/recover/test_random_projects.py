@@ -5,10 +5,10 @@ import random
 
 import pytest
 
-from generator.analyse.network import Network
+from generator.analyse.indexed import IndexedGraph
 from tests.support.cli import edges, load_cleanly, write
 from tests.support.drawn_maps import draw_maps
-from tests.support.graphs import network_of, random_project
+from tests.support.graphs import indexed_of, random_project
 
 PROJECTS = int(os.environ.get("PROJECTS", "70"))
 
@@ -21,14 +21,14 @@ def check(project, maps, folder):
     graph = load_cleanly(write(folder, maps))
     found = edges(graph)
     assert found <= true, folder
-    network, truth = Network(graph), network_of(project)
-    for node, file in enumerate(network.files):
+    indexed, truth = IndexedGraph(graph), indexed_of(project)
+    for node, file in enumerate(indexed.files):
         if file.complete:
             assert {pair for pair in true if pair[0] == file.name} <= found, (folder, file.name)
         if file.dependants_complete:
             assert {pair for pair in true if pair[1] == file.name} <= found, (folder, file.name)
         assert file.unnamed <= sum(other[0] == "<" for other in project[file.name]), folder
-        assert network.down.count(node).sure <= truth.down.count(truth.number[file.name]).total, folder
+        assert indexed.down.count(node).sure <= truth.down.count(truth.number[file.name]).total, folder
     return len(found), len(true)
 
 

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from generator import pipeline
 from generator.cli import main
+from generator.loading import load_graph
 from generator.read.folders import list_folders
 from generator.settings import Settings
-from generator.workers import Workers
 
 REPOSITORY = Path(__file__).parents[2]
 ARMNN = REPOSITORY / "input"
@@ -35,7 +34,7 @@ def load(*inputs):
     """The graph and the warnings, without building a site."""
     warnings = []
     folders = list_folders([Path(path) for path in inputs], warnings)
-    return pipeline.load_graph(folders, Settings(), Workers(), warnings).graph, warnings
+    return load_graph(folders, Settings(), 1, warnings).graph, warnings
 
 
 def load_cleanly(*inputs):

@@ -4,8 +4,8 @@ import json
 import random
 from pathlib import Path
 
-from generator.analyse.network import Network
-from generator.graph.storage import from_json
+from generator.analyse.indexed import IndexedGraph
+from generator.formats.graph_json import from_json
 
 
 def graph_json(includes, incomplete=(), briefs=None):
@@ -36,8 +36,8 @@ def saved(path, includes, **options):
     return Path(path)
 
 
-def network_of(includes, **options):
-    return Network(from_json(graph_json(includes, **options)))
+def indexed_of(includes, **options):
+    return IndexedGraph(from_json(graph_json(includes, **options)))
 
 
 def random_project(seed, most_files=14, cycles=True):

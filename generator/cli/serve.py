@@ -17,11 +17,12 @@ from typing import Any
 import click
 
 from generator import pipeline
+from generator.build.cache import files_below, fingerprint
 from generator.cli import console, options
+from generator.cli.progress import progress_bar
 from generator.problems import UserError, Warnings
 from generator.settings import DEFAULT_FILE, Settings
-from generator.site.cache import files_below, fingerprint
-from generator.site.theme_folder import THEME
+from generator.theme_folder import THEME
 
 _RELOAD = "/includemap-reload.js"
 _BUILD = "/includemap-build"
@@ -69,22 +70,34 @@ class _Handler(SimpleHTTPRequestHandler):
         """Requests are not worth a line each."""
 
 
-def preview(config: Path | None, inputs: Sequence[Path], port: int, jobs: int | None) -> None:
+@click.command(epilog="Example: includemap serve path/to/html --port 8080")
+@click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=options.PATH)
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
+@options.jobs
+@options.configured
+def serve(inputs: tuple[Path, ...], port: int, jobs: int | None, configuration: options.Configuration) -> None:
+    """Preview the site on this machine, rebuilding on change."""
+
+    with console.reporting():
+        _preview(configuration, inputs, port, jobs)
+
+
+def _preview(configuration: options.Configuration, inputs: Sequence[Path], port: int, jobs: int | None) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the temporary site is removed
     with suppress(KeyboardInterrupt), tempfile.TemporaryDirectory(prefix="includemap-") as folder:
-        load = partial(options.settings_from, config, inputs, output=Path(folder))
+        load = partial(configuration.settings, inputs, output=Path(folder))
         try:
             server = _Server(("127.0.0.1", port), partial(_Handler, directory=folder))
         except OSError as error:
             raise UserError(f"cannot listen on port {port}: {error.strerror}. Choose another with --port.") from error
         with server:
             settings = load()
-            state = _state(settings, config)
+            state = _state(settings, configuration)
             _build(settings, jobs, server)
             threading.Thread(target=server.serve_forever, daemon=True).start()
             click.echo(f"Serving http://127.0.0.1:{server.server_port}/ until Ctrl+C")
             while True:
-                state = _next_state(state, settings, config)
+                state = _next_state(state, settings, configuration)
                 try:
                     settings = load()
                     _build(settings, jobs, server)
@@ -92,12 +105,17 @@ def preview(config: Path | None, inputs: Sequence[Path], port: int, jobs: int | 
                     console.complain("error", "red", console.describe_error(error))
 
 
-def _state(settings: Settings, config: Path | None) -> str:
-    watched = [*settings.input, *settings.authored, config or DEFAULT_FILE, *filter(None, [settings.baseline])]
+def _state(settings: Settings, configuration: options.Configuration) -> str:
+    watched = [
+        *settings.input,
+        *settings.authored,
+        configuration.file or DEFAULT_FILE,
+        *filter(None, [settings.baseline]),
+    ]
     return fingerprint(files_below(watched))
 
 
-def _next_state(built: str, settings: Settings, config: Path | None) -> str:
+def _next_state(built: str, settings: Settings, configuration: options.Configuration) -> str:
     """Waits until the files have changed and then come to rest.
 
     Polling survives a folder that is deleted and made again, and an editor that saves by renaming.
@@ -105,7 +123,7 @@ def _next_state(built: str, settings: Settings, config: Path | None) -> str:
     previous = built
     while True:
         started = time.monotonic()
-        state = _state(settings, config)
+        state = _state(settings, configuration)
         if built != state == previous:
             return state
         previous = state
@@ -115,7 +133,7 @@ def _next_state(built: str, settings: Settings, config: Path | None) -> str:
 def _build(settings: Settings, jobs: int | None, server: _Server) -> None:
     warnings: Warnings = []
     try:
-        with console.progress_bar(quiet=False) as progress:
+        with progress_bar(quiet=False) as progress:
             report = pipeline.build(settings, jobs, warnings, progress)
     finally:
         console.show_warnings(warnings, every_one=False)

@@ -37,7 +37,7 @@ def is_single(bits: int) -> bool:
     return bits & (bits - 1) == 0
 
 
-class Sheet:
+class Puzzle:
     def __init__(self, picture: Picture, identity: Identity) -> None:
         assert picture.root and picture.direction
         self.picture = picture

@@ -117,3 +117,8 @@ def _exit_with_parent() -> None:
     if parent := parent_process():
         parent.join()
         os._exit(1)
+
+
+def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], jobs: int | None) -> list[Result]:
+    with Workers(jobs) as workers:
+        return workers.map(work, items)

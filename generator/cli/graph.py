@@ -1,21 +1,28 @@
-"""`graph`: one file's picture, for other tools."""
+"""`graph`: a picture, for other tools."""
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from generator.analyse.indexed import Traversal
 from generator.cli import console, options
-
-if TYPE_CHECKING:
-    from generator.analyse.network import Side
-    from generator.settings import Settings
+from generator.draw import exports
+from generator.draw.file_views import file_views, full_view
+from generator.draw.fit import Drawing, fit
+from generator.draw.layout import Layouts
+from generator.draw.svg import Target, to_svg
+from generator.graph.lookup import find_file
+from generator.loading import load_indexed
+from generator.settings import Settings
+from generator.site.addresses import Addresses
+from generator.site.assets import styles
+from generator.site.figures import PAGE_FRAME, tooltip
 
 _FORMATS = {".dot": "dot", ".gv": "dot", ".svg": "svg", ".png": "png", ".mmd": "mermaid"}
 
 
-@click.command()
+@click.command(epilog="Example: includemap graph Oven.h -i path/to/html -o oven.svg")
 @click.argument("file")
 @options.inputs
 @click.option("--included-by", is_flag=True, help="Show what includes FILE.")
@@ -23,7 +30,7 @@ _FORMATS = {".dot": "dot", ".gv": "dot", ".svg": "svg", ".png": "png", ".mmd": "
 @click.option("--full", is_flag=True, help="Fold nothing; keep external headers and implied includes.")
 @click.option("-T", "kind", type=click.Choice(["dot", "svg", "png", "mermaid"]), help="[default: by PATH, else dot]")
 @click.option("-o", "--output", type=options.PATH, help="[default: standard output]")
-@options.config
+@options.configured
 def graph(
     file: str,
     inputs: tuple[Path, ...],
@@ -32,10 +39,9 @@ def graph(
     full: bool,
     kind: str | None,
     output: Path | None,
-    config: Path | None,
+    configuration: options.Configuration,
 ) -> None:
     """Export a file's picture. FILE is an id, a path, or a unique end of a path."""
-    from generator.graph.lookup import find_file
 
     kind = kind or _FORMATS.get((output and output.suffix.lower()) or ".dot")
     if kind is None:
@@ -43,33 +49,25 @@ def graph(
     if kind == "png" and output is None and sys.stdout.isatty():
         raise click.UsageError("a PNG needs -o PATH, or a pipe.")
     with console.reporting() as warnings:
-        settings = options.settings_from(config, inputs)
-        network = options.network_from(settings, warnings)
-        node = network.number[find_file(network.graph, file).id]
-        data = _export(network.up if included_by else network.down, node, depth, full, kind, settings)
+        settings = configuration.settings(inputs)
+        indexed = load_indexed(settings, warnings)
+        node = indexed.number[find_file(indexed.graph, file).id]
+        data = _export(indexed.up if included_by else indexed.down, node, depth, full, kind, settings)
         if output:
             output.write_bytes(data)
         else:
             click.echo(data, nl=False)
 
 
-def _export(side: "Side", node: int, depth: int | None, full: bool, kind: str, settings: "Settings") -> bytes:
-    from generator.draw import exports
-    from generator.draw.file_views import file_views, full_view
-    from generator.draw.fit import Drawing, fit
-    from generator.draw.layout import Layouts
-    from generator.draw.svg import Target, to_svg
-    from generator.site.addresses import Addresses
-    from generator.site.figures import PAGE_FRAME, tooltip
-    from generator.site.theme import styles
+def _export(traversal: Traversal, node: int, depth: int | None, full: bool, kind: str, settings: Settings) -> bytes:
 
-    pages = Addresses(side.network, (), settings).pages
+    pages = Addresses(traversal.indexed, (), settings).pages
 
     def target(other: int) -> Target:
-        return Target((settings.site_url or "") + pages[other], tooltip(side.network.files[other]))
+        return Target((settings.site_url or "") + pages[other], tooltip(traversal.indexed.files[other]))
 
-    drawing = None if full else fit(file_views(side, node, depth), PAGE_FRAME, Layouts())
-    view = drawing.view if drawing else full_view(side, node, depth)
+    drawing = None if full else fit(file_views(traversal, node, depth), PAGE_FRAME, Layouts())
+    view = drawing.view if drawing else full_view(traversal, node, depth)
     sideways = bool(drawing and drawing.layout.sideways)
     if kind == "svg":
         drawing = drawing or Drawing(view, Layouts().of(view, sideways))

@@ -7,7 +7,7 @@ import zlib
 from typing import NamedTuple
 
 from generator.problems import Unreadable
-from generator.read.text import PAGE_LIMIT
+from generator.text import PAGE_LIMIT
 
 FORMAT = 1
 SIGN = b"<!--includemap "

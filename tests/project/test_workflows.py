@@ -1,4 +1,3 @@
-import ast
 import re
 import shutil
 import subprocess
@@ -6,19 +5,6 @@ import subprocess
 import pytest
 
 from tests.support.cli import REPOSITORY
-
-ORDER = [
-    *("problems", "workers", "settings", "graph", "read", "recover", "analyse", "draw", "site", "patch"),
-    *("pipeline", "patching", "cli"),
-]
-
-
-def test_imports_point_one_way():
-    for path in (REPOSITORY / "generator").rglob("*.py"):
-        stage = path.relative_to(REPOSITORY / "generator").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("generator."):
-                assert ORDER.index(node.module.split(".")[1]) <= ORDER.index(stage), path
 
 
 def test_the_pages_workflows_pass_actionlint(tmp_path):

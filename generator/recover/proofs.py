@@ -6,48 +6,50 @@ from functools import cached_property
 
 from generator.graph.model import Direction
 from generator.recover.identity import is_external
-from generator.recover.sheet import Pair, Sheet
+from generator.recover.puzzle import Pair, Puzzle
 
 
-class Table:
-    def __init__(self, sheets: list[Sheet], listed: Mapping[str, Set[str]]) -> None:
+class Proofs:
+    def __init__(self, puzzles: list[Puzzle], listed: Mapping[str, Set[str]]) -> None:
         """`listed` holds the direct includes of each file whose page or XML was read. It outranks pictures."""
-        self.sheets = sheets
+        self.puzzles = puzzles
         self.listed = listed
-        self.proved: dict[Pair, set[Sheet]] = defaultdict(set)
-        self.own = {(sheet.root, sheet.forwards): sheet for sheet in sheets}
-        self.largest = max(map(len, sheets), default=0)
-        self.showing: dict[str, list[Sheet]] = defaultdict(list)
-        for sheet in sheets:
-            for file_id in sheet.at:
-                self.showing[file_id].append(sheet)
+        self.proved: dict[Pair, set[Puzzle]] = defaultdict(set)
+        self.own = {(puzzle.root, puzzle.forwards): puzzle for puzzle in puzzles}
+        self.largest = max(map(len, puzzles), default=0)
+        self.showing: dict[str, list[Puzzle]] = defaultdict(list)
+        for puzzle in puzzles:
+            for file_id in puzzle.at:
+                self.showing[file_id].append(puzzle)
         self._tails: dict[tuple[str | None, bool], set[str]] = defaultdict(set)
-        self._denied: dict[Pair, Sheet | None] = {}
+        self._denied: dict[Pair, Puzzle | None] = {}
 
     @cached_property
     def with_children(self) -> dict[Direction, set[str]]:
-        """Ask only once the table is final."""
+        """Ask only once the proofs are final."""
         includers, included = ({pair[end] for pair in self.proved} for end in (0, 1))
         return {Direction.INCLUDES: includers, Direction.INCLUDED_BY: included}
 
     @cached_property
     def shows_grandchildren(self) -> bool:
         """Whether some picture has a box that is not a direct child of its root."""
-        return any(self.verdict(sheet.pair(0, head)) is False for sheet in self.sheets for head in range(1, len(sheet)))
+        return any(
+            self.verdict(puzzle.pair(0, head)) is False for puzzle in self.puzzles for head in range(1, len(puzzle))
+        )
 
-    def prove(self, pair: Pair, sheet: Sheet) -> None:
+    def prove(self, pair: Pair, puzzle: Puzzle) -> None:
         if pair not in self.proved:
             self._tails[pair[1], True].add(pair[0])
             self._tails[pair[0], False].add(pair[1])
-        self.proved[pair].add(sheet)
+        self.proved[pair].add(puzzle)
 
-    def proved_tails(self, sheet: Sheet, head: int) -> int:
+    def proved_tails(self, puzzle: Puzzle, head: int) -> int:
         """The boxes that are proved to lead to this one, as a bit set."""
-        tails = self._tails.get((sheet.ids[head], sheet.forwards), set())
-        shown = filter(sheet.at.__contains__, tails) if len(tails) < len(sheet) else tails.intersection(sheet.at)
-        return sum(1 << sheet.at[tail] for tail in shown)
+        tails = self._tails.get((puzzle.ids[head], puzzle.forwards), set())
+        shown = filter(puzzle.at.__contains__, tails) if len(tails) < len(puzzle) else tails.intersection(puzzle.at)
+        return sum(1 << puzzle.at[tail] for tail in shown)
 
-    def own_sheet(self, file_id: str, direction: Direction) -> Sheet | None:
+    def own_puzzle(self, file_id: str, direction: Direction) -> Puzzle | None:
         return self.own.get((file_id, direction is Direction.INCLUDES))
 
     def verdict(self, pair: Pair | None) -> bool | None:
@@ -65,27 +67,27 @@ class Table:
             self._denied[pair] = next(self.deniers(pair), None)
         return False if self._denied[pair] else None
 
-    def verdicts_in(self, sheet: Sheet) -> Callable[[int, int], bool | None]:
-        return lambda tail, head: self.verdict(sheet.pair(tail, head))
+    def verdicts_in(self, puzzle: Puzzle) -> Callable[[int, int], bool | None]:
+        return lambda tail, head: self.verdict(puzzle.pair(tail, head))
 
-    def grounds(self, pair: Pair) -> set[Sheet]:
+    def grounds(self, pair: Pair) -> set[Puzzle]:
         """The pictures that a verdict rests on."""
         return set(self.proved[pair] if pair in self.proved else self.deniers(pair))
 
     def forget_doubts(self) -> None:
         """Call after trimming, which may have decided pairs that were open."""
-        self._denied = {pair: sheet for pair, sheet in self._denied.items() if sheet}
+        self._denied = {pair: puzzle for pair, puzzle in self._denied.items() if puzzle}
 
-    def deniers(self, pair: Pair) -> Iterator[Sheet]:
+    def deniers(self, pair: Pair) -> Iterator[Puzzle]:
         includer, included = pair
         # A picture always shows all of its root's direct children.
         for key, other in (((includer, True), included), ((included, False), includer)):
             if (own := self.own.get(key)) is not None and other not in own.at:
                 yield own
-        for sheet in self.showing_both(pair):
-            if sheet.denies(pair):
-                yield sheet
+        for puzzle in self.showing_both(pair):
+            if puzzle.denies(pair):
+                yield puzzle
 
-    def showing_both(self, pair: Pair) -> Iterator[Sheet]:
+    def showing_both(self, pair: Pair) -> Iterator[Puzzle]:
         rare, common = sorted(pair, key=lambda file_id: len(self.showing.get(file_id, ())))
-        return (sheet for sheet in self.showing.get(rare, ()) if common in sheet.at)
+        return (puzzle for puzzle in self.showing.get(rare, ()) if common in puzzle.at)

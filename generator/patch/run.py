@@ -9,19 +9,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from generator import pipeline
-from generator.graph.storage import to_json
+from generator.build.output import exclusive_work_folder, remove_files, replace_file
+from generator.build.workers import Workers
+from generator.formats.graph_json import to_json
+from generator.formats.patch_record import PRUNED_GRAPH, RECORD, SITE_FOLDER, is_pruned, record_json, recorded_pages
+from generator.formats.written_files import MANIFEST, owned_files
+from generator.loading import load_graph
 from generator.patch.captions import captions
 from generator.patch.copying import copy_site, finish_copy
 from generator.patch.pages import Patch, patch_page, restore_page
 from generator.patch.pruning import prune as prune_files
 from generator.problems import Unreadable, UserError, Warnings, some_of
-from generator.read.folders import MANIFEST, Folder, list_folders
+from generator.read.folders import Folder, list_folders
 from generator.read.html_site import HtmlSite, find_site
-from generator.read.patch_record import PRUNED_GRAPH, RECORD, SITE_FOLDER, is_pruned, record_json, recorded_pages
 from generator.settings import Settings
-from generator.site.output import exclusive_work_folder, owned_files, remove_files, replace_file
 from generator.site.session import Progress
-from generator.workers import Workers
 
 _OLDEST_DOXYGEN = (1, 8)
 
@@ -84,7 +86,7 @@ def patch(
     settings = replace(settings, output=root / SITE_FOLDER, doxygen_url="../", site_url=site_url)
     with Workers(jobs, (*pipeline.PRELOAD, "generator.patch.pages")) as workers:
         progress("Reading", 0, 1)
-        loaded = pipeline.load_graph(target.folders, settings, workers, warnings)
+        loaded = load_graph(target.folders, settings, jobs, warnings)
         with pipeline.site_session(loaded.graph, settings, workers, progress) as session:
             report = pipeline.write_site(session, loaded, warnings)
             documented = {record.page for record in target.site.records if record.page}
@@ -97,8 +99,8 @@ def patch(
                 replace_file(settings.output / PRUNED_GRAPH, to_json(loaded.unfiltered).encode(), session.scratch)
             elif (settings.output / PRUNED_GRAPH).exists() and not is_pruned(target.site.page_paths):
                 (settings.output / PRUNED_GRAPH).unlink()
-            network = session.desk.site.network
-            linked = (file for file in files if not network.is_isolated(network.number[file.id]))
+            indexed = session.desk.site.indexed
+            linked = (file for file in files if not indexed.is_isolated(indexed.number[file.id]))
             task = partial(patch_page, Patch(root, captions(root, linked), prune))
             results = session.run("Patching", task, [file.id for file in files])
     warnings += sorted(result.warning for result in results if result.warning)

@@ -3,41 +3,39 @@
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from generator.analyse import diff as differences
+from generator.analyse.diff import Diff, Growth
 from generator.cli import console, options
+from generator.loading import load_indexed
 from generator.problems import plural
-
-if TYPE_CHECKING:
-    from generator.analyse.diff import Diff, Growth
 
 _TOP_GROWTH = 10
 # Keeps a pull request's comment well under GitHub's 65,536 characters.
 _MOST_MARKDOWN_ROWS = 50
 
 
-@click.command()
+@click.command(epilog="Example: includemap diff old/html new/html --format markdown")
 @click.argument("old", type=options.PATH)
 @click.argument("new", type=options.PATH)
 @click.option("--format", "kind", type=click.Choice(["text", "markdown", "json"]), default="text", show_default=True)
-@options.config
-def diff(old: Path, new: Path, kind: str, config: Path | None) -> None:
+@options.configured
+def diff(old: Path, new: Path, kind: str, configuration: options.Configuration) -> None:
     """Compare two versions. OLD and NEW are each an INPUT."""
-    from generator.analyse import diff as differences
 
     with console.reporting() as warnings:
-        before, after = (options.network_from(options.settings_from(config, [side]), warnings) for side in (old, new))
+        before, after = (load_indexed(configuration.settings([side]), warnings) for side in (old, new))
     changes = differences.diff(before, after)
     if kind == "json":
-        options.print_json(_as_json(changes))
+        console.print_json(_as_json(changes))
     else:
         click.echo("\n".join(_as_markdown(changes) if kind == "markdown" else _as_text(changes)))
 
 
-def _as_json(changes: "Diff") -> dict[str, object]:
-    def growth(entries: list["Growth"]) -> list[dict[str, object]]:
+def _as_json(changes: Diff) -> dict[str, object]:
+    def growth(entries: list[Growth]) -> list[dict[str, object]]:
         return [{"file": entry.file, "before": entry.before.total, "after": entry.after.sure} for entry in entries]
 
     return {
@@ -53,8 +51,8 @@ def _as_json(changes: "Diff") -> dict[str, object]:
     }
 
 
-def _sections(changes: "Diff", name: Callable[[str], str], arrow: str) -> list[tuple[str, list[str]]]:
-    def growth(entries: list["Growth"]) -> list[str]:
+def _sections(changes: Diff, name: Callable[[str], str], arrow: str) -> list[tuple[str, list[str]]]:
+    def growth(entries: list[Growth]) -> list[str]:
         return [f"{name(entry.file)}: {entry.before} {arrow} {entry.after}" for entry in entries[:_TOP_GROWTH]]
 
     sections = [
@@ -73,21 +71,21 @@ def _sections(changes: "Diff", name: Callable[[str], str], arrow: str) -> list[t
     return [(title, rows) for title, rows in counted if rows]
 
 
-def _closing(changes: "Diff", any_change: bool) -> Iterator[str]:
+def _closing(changes: Diff, any_change: bool) -> Iterator[str]:
     if not any_change:
         yield "No known changes." if changes.unverified else "No changes."
     if changes.unverified:
         yield f"Not compared: {plural(changes.unverified, 'include')} known on one side only."
 
 
-def _as_text(changes: "Diff") -> Iterator[str]:
+def _as_text(changes: Diff) -> Iterator[str]:
     sections = _sections(changes, str, "->")
     for title, rows in sections:
         yield from (title, *(f"  {row}" for row in rows), "")
     yield from _closing(changes, bool(sections))
 
 
-def _as_markdown(changes: "Diff") -> Iterator[str]:
+def _as_markdown(changes: Diff) -> Iterator[str]:
     sections = _sections(changes, _code_span, "→")
     yield "### Include graph changes\n"
     for title, rows in sections:

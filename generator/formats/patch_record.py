@@ -5,9 +5,9 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
+from generator.formats.patch_marks import unpatch
 from generator.problems import Unreadable, UserError
-from generator.read.patch_marks import unpatch
-from generator.read.text import read_bytes, read_text
+from generator.text import read_bytes, read_text
 
 FORMAT = 1
 SITE_FOLDER = "includemap"

@@ -17,7 +17,7 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from generator.site.theme_folder import PACKAGE, THEME
+from generator.theme_folder import PACKAGE, THEME
 
 _SITES_KEPT = 12
 _LIBRARIES = ("pygraphviz", "jinja2", "markdown", "pymdownx", "lxml", "rustworkx", "pathspec")

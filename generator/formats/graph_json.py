@@ -3,13 +3,16 @@
 import json
 from typing import Any, get_args
 
+import msgspec
+
 from generator.graph.model import Evidence, File, Include, IncludeGraph, KnownFrom, printable
 from generator.graph.naming import page_stems
+from generator.graph.uses import Use
 from generator.problems import Unreadable
 
 FORMAT = 1
 
-_ALWAYS_WRITTEN = ("id", "name", "path", "brief", "external", "complete", "doxygen_page")
+_ALWAYS_WRITTEN = ("id", "name", "path", "brief", "external", "complete", "doxygen_page", "lines")
 _TEXT_FIELDS = ("path", "brief", "doxygen_page", "listing", "path_end", "url")
 
 
@@ -22,7 +25,8 @@ def to_json(graph: IncludeGraph) -> str:
     flags = {"lists_every_file": graph.lists_every_file, "prefix_stripped": graph.prefix_stripped}
     head = encode({"format": FORMAT, "project": graph.project, "excluded": graph.excluded} | flags)
     between = ",\n"
-    return f'{head[:-1]},\n"files": [\n{between.join(files)}\n],\n"includes": [\n{between.join(includes)}\n]}}\n'
+    tables = {"files": files, "includes": includes, "uses": map(encode, msgspec.to_builtins(graph.uses))}
+    return head[:-1] + "".join(f',\n"{key}": [\n{between.join(rows)}\n]' for key, rows in tables.items()) + "}\n"
 
 
 def _file_entry(file: File) -> dict[str, Any]:
@@ -63,6 +67,7 @@ def from_json(text: str) -> IncludeGraph:
         lists_every_file=_value(data, "lists_every_file", bool, closed),
         excluded=_value(data, "excluded", int, 0),
         prefix_stripped=_value(data, "prefix_stripped", bool, False),
+        uses=msgspec.convert(data.get("uses", ()), tuple[Use, ...]),
     )
 
 
@@ -81,6 +86,7 @@ def _read_file(entry: dict[str, Any], closed: bool) -> File:
         externals_complete=_value(entry, "externals_complete", bool, complete),
         unnamed=_value(entry, "unnamed", int, 0),
         also_reaches=tuple(printable(str(other)) for other in also_reaches),
+        lines=_value(entry, "lines", int, None),
         **texts,
     )
 

@@ -45,7 +45,7 @@ def members(bits: int) -> list[int]:
     return [match.start() for match in re.finditer("1", f"{bits:b}"[::-1])]
 
 
-class Network:
+class IndexedGraph:
     """Project files come first, in the order of their labels; external headers follow."""
 
     def __init__(self, graph: IncludeGraph) -> None:
@@ -68,23 +68,23 @@ class Network:
             self.written[includer].append(included)
 
     @cached_property
-    def down(self) -> "Side":
+    def down(self) -> "Traversal":
         ours = len(self.project)
         following = [
             [head for head in heads if head != tail and head < ours] for tail, heads in enumerate(self.written)
         ]
-        return Side(self, Direction.INCLUDES, following)
+        return Traversal(self, Direction.INCLUDES, following)
 
     @cached_property
-    def up(self) -> "Side":
+    def up(self) -> "Traversal":
         following: list[list[int]] = [[] for _ in self.files]
         for tail, heads in enumerate(self.written):
             for head in heads:
                 if head != tail:
                     following[head].append(tail)
-        return Side(self, Direction.INCLUDED_BY, following)
+        return Traversal(self, Direction.INCLUDED_BY, following)
 
-    def side(self, direction: Direction) -> "Side":
+    def towards(self, direction: Direction) -> "Traversal":
         return self.down if direction is Direction.INCLUDES else self.up
 
     @cached_property
@@ -95,11 +95,11 @@ class Network:
         return not self.down.next[node] and not self.up.next[node]
 
 
-class Side:
+class Traversal:
     """The graph followed one way. External headers are left out, except as a start for `up`."""
 
-    def __init__(self, network: Network, direction: Direction, following: list[list[int]]) -> None:
-        self.network = network
+    def __init__(self, indexed: IndexedGraph, direction: Direction, following: list[list[int]]) -> None:
+        self.indexed = indexed
         self.direction = direction
         self.forwards = direction is Direction.INCLUDES
         self.next = following
@@ -110,7 +110,7 @@ class Side:
 
     @cached_property
     def proved(self) -> list[list[int]]:
-        likely = self.network.likely
+        likely = self.indexed.likely
         if not likely:
             return self.next
         return [[head for head in heads if self.edge(tail, head) not in likely] for tail, heads in enumerate(self.next)]
@@ -127,14 +127,14 @@ class Side:
     @cached_property
     def sure_reach(self) -> list[int]:
         """The same without likely includes, but with what a map shows for certain."""
-        network = self.network
-        if not network.likely and not any(file.also_reaches for file in network.files):
+        indexed = self.indexed
+        if not indexed.likely and not any(file.also_reaches for file in indexed.files):
             return self.reach
         following = [heads.copy() for heads in self.proved]
-        for node, file in enumerate(network.files):
+        for node, file in enumerate(indexed.files):
             for other in file.also_reaches:
-                tail, head = self.edge(node, network.number[other])
-                if head in network.project:
+                tail, head = self.edge(node, indexed.number[other])
+                if head in indexed.project:
                     following[tail].append(head)
         return _closure(following, components(following))
 
@@ -166,7 +166,7 @@ class Side:
 
     @cached_property
     def incomplete(self) -> int:
-        files = self.network.files
+        files = self.indexed.files
         known: Callable[[File], bool] = (
             (lambda file: file.complete) if self.forwards else (lambda file: file.dependants_complete)
         )

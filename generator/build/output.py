@@ -4,7 +4,6 @@ Changed files are first written to a staging folder, so a build that fails leave
 The list of written files says what a later build may replace or remove.
 """
 
-import json
 import os
 import shutil
 import tempfile
@@ -13,10 +12,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from generator.formats.written_files import MANIFEST, manifest_json, owned_files
 from generator.problems import UserError, some_of
-from generator.read.folders import MANIFEST, WORK_FOLDER
 
-FORMAT = 1
+WORK_FOLDER = ".includemap-work"
 
 
 class Written(NamedTuple):
@@ -92,29 +91,6 @@ def _remove_scratch(work: Path) -> None:
         shutil.rmtree(left, ignore_errors=True)
 
 
-def owned_files(output: Path) -> set[str]:
-    path = output / MANIFEST
-    if not os.path.lexists(path):
-        return set()
-    try:
-        data = json.loads(path.read_bytes())
-        if data["format"] != FORMAT:
-            raise UserError(f"{path} has format {data['format']}, from a newer includemap. Upgrade this one.")
-        return {name for name in data["files"] if _may_be_ours(name)}
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise UserError(
-            f"{path} is damaged, so it is unknown which files are ours. Build into an empty folder."
-        ) from error
-
-
-def _may_be_ours(name: str) -> bool:
-    """A list that someone has edited must not lead outside the folder, or into .git."""
-    parts = name.replace("\\", "/").split("/")
-    return name == ".nojekyll" or all(
-        part and part[0] != "." and ":" not in part and "\0" not in part for part in parts
-    )
-
-
 def publish(output: Path, scratch: Path, staging: Path, written: Collection[str]) -> int:
     """Moves the staged files into place, and removes what only earlier builds wrote. Returns the list's size."""
     owned = owned_files(output)
@@ -171,7 +147,7 @@ def remove_files(output: Path, names: Collection[str]) -> None:
 
 
 def _write_manifest(output: Path, scratch: Path, files: set[str]) -> int:
-    data = json.dumps({"format": FORMAT, "files": sorted(files)}, indent=0, ensure_ascii=False).encode() + b"\n"
+    data = manifest_json(files)
     replace_file(output / MANIFEST, data, scratch)
     return len(data)
 

@@ -2,5 +2,5 @@
 
 from pathlib import Path
 
-PACKAGE = Path(__file__).resolve().parent.parent
+PACKAGE = Path(__file__).resolve().parent
 THEME = (PACKAGE if (PACKAGE / "themes").is_dir() else PACKAGE.parent) / "themes" / "default"

@@ -1,0 +1,42 @@
+"""`build`: writes the site."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from generator import pipeline
+from generator.cli import console, options
+from generator.cli.progress import progress_bar
+from generator.reports.build import summary, warn_of_size
+
+
+@click.command(epilog="Example: includemap build path/to/html -o site")
+@click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=options.PATH)
+@click.option("-o", "--output", type=options.PATH, metavar="DIR", help="Where to write the site.  [default: site]")
+@click.option("--title", help="The site's title.")
+@click.option("--site-url", metavar="URL", help="Where the site will be published.")
+@click.option("--doxygen-url", metavar="URL", help="Where Doxygen's pages are: a URL, or a path from the site.")
+@options.jobs
+@options.strict
+@options.configured
+@options.quiet
+@options.verbose
+def build(
+    inputs: tuple[Path, ...],
+    jobs: int | None,
+    strict: bool,
+    configuration: options.Configuration,
+    quiet: bool,
+    verbose: bool,
+    **flags: Path | str | None,
+) -> None:
+    """Build a static site. INPUT defaults to input/."""
+
+    with console.reporting(strict or verbose) as warnings, progress_bar(quiet) as progress:
+        settings = configuration.settings(inputs, **flags)
+        report = pipeline.build(settings, jobs, warnings, progress)
+        warn_of_size(report, warnings)
+    if not quiet:
+        click.echo("\n".join([*summary(report, warnings, verbose), f"Open      {settings.output / 'index.html'}"]))
+    sys.exit(1 if strict and warnings else 0)

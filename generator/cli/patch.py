@@ -1,0 +1,61 @@
+"""`patch`: our pictures inside Doxygen's own pages."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from generator.cli import console, options
+from generator.cli.progress import progress_bar
+from generator.patch import run
+from generator.patch.run import Outcome
+from generator.problems import plural
+from generator.reports.build import megabytes, summary
+
+
+@click.command(epilog="Example: includemap patch path/to/html")
+@click.argument("html_root", type=options.PATH)
+@click.option("-o", "--output", "copy", type=options.PATH, metavar="COPY", help="Work on a copy, made here.")
+@click.option("--undo", is_flag=True, help="Put Doxygen's pictures back, and remove includemap/.")
+@click.option("--prune", is_flag=True, help="Also delete the replaced pictures and maps. Cannot be undone.")
+@options.jobs
+@options.strict
+@options.configured
+@options.quiet
+@options.verbose
+def patch(
+    html_root: Path,
+    copy: Path | None,
+    undo: bool,
+    prune: bool,
+    jobs: int | None,
+    strict: bool,
+    configuration: options.Configuration,
+    quiet: bool,
+    verbose: bool,
+) -> None:
+    """Replace the include pictures inside a Doxygen site."""
+
+    if undo and prune:
+        raise click.UsageError("--undo and --prune exclude each other.")
+    with console.reporting(strict or verbose) as warnings, progress_bar(quiet) as progress:
+        settings = configuration.settings()
+        with run.target_in(html_root, copy, warnings) as target:
+            if undo:
+                lines = [f"Restored  {plural(run.undo(target, warnings), 'page')} in {target.root}"]
+            else:
+                report, outcome = run.patch(target, settings, prune, jobs, warnings, progress)
+                lines = [*summary(report, warnings, verbose), *_patch_summary(outcome, prune)]
+                lines.append(f"Open      {target.root / 'includemap' / 'index.html'}")
+    if not quiet:
+        click.echo("\n".join(lines))
+    sys.exit(1 if strict and warnings else 0)
+
+
+def _patch_summary(outcome: Outcome, prune: bool) -> Iterator[str]:
+    pictures = f"{plural(outcome.replaced, 'picture')} replaced, {outcome.added:,} added"
+    yield f"Patched   {plural(outcome.pages, 'page')}: {pictures}"
+    if prune:
+        saved = megabytes(outcome.pruned_bytes)
+        yield f"Pruned    {plural(outcome.pruned_files, 'file')}, saving {saved}. This cannot be undone."

@@ -1,0 +1,1 @@
+"""What the commands print: text, JSON, Markdown and annotations."""

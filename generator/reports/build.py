@@ -1,0 +1,30 @@
+"""The summary of a build."""
+
+from generator.pipeline import Report
+from generator.problems import Warnings, plural
+
+_PAGES_LIMIT = 10**9
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} KB"
+
+
+def warn_of_size(report: Report, warnings: Warnings) -> None:
+    if report.size > 0.8 * _PAGES_LIMIT:
+        warnings.append(f"the site takes {megabytes(report.size)}, and GitHub Pages allows 1 GB; `exclude` trims it")
+
+
+def summary(report: Report, warnings: Warnings, verbose: bool) -> list[str]:
+    read = ", ".join(plural(count, kind) for kind, count in report.read.items())
+    externals = f", {plural(report.externals, 'external header')}" if report.externals else ""
+    evidence = ", ".join(f"{report.evidence.get(kind, 0):,} {kind}" for kind in ("stated", "deduced", "likely"))
+    rewritten = f"{report.rewritten:,} written" if report.rewritten else "nothing changed"
+    return [
+        f"Read      {read}",
+        f"Files     {plural(report.files, 'file')}{externals}",
+        f"Includes  {sum(report.evidence.values()):,}: {evidence}",
+        f"Warnings  {len(warnings):,}",
+        f"Site      {megabytes(report.size)} in {plural(report.file_count, 'file')}, {rewritten}",
+        *([f"Layouts   {report.laid_out:,} new"] if verbose else []),
+    ]

@@ -1,0 +1,100 @@
+"""includemap.toml. docs/settings.md describes each key."""
+
+import os
+import tomllib
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from generator.problems import UserError
+from generator.settings.components import Component, read_components
+from generator.settings.rules import Rule, read_rules
+from generator.settings.values import check_keys, texts
+
+DEFAULT_FILE = Path("includemap.toml")
+
+
+@dataclass(frozen=True)
+class Settings:
+    input: tuple[Path, ...] = (Path("input"),)
+    output: Path = Path("site")
+    title: str | None = None
+    site_url: str | None = None
+    doxygen_url: str | None = None
+    source_url: str | None = None
+    pages: Path | None = None
+    templates: Path | None = None
+    extra_css: tuple[Path, ...] = ()
+    exclude: tuple[str, ...] = ()
+    strip_prefix: tuple[str, ...] = ()
+    baseline: Path | None = None
+    rules: tuple[Rule, ...] = ()
+    components: tuple[Component, ...] = ()
+
+    @property
+    def authored(self) -> list[Path]:
+        """The user's own files and folders that go into a site."""
+        return [path for path in (self.pages, self.templates, *self.extra_css) if path]
+
+
+def load_settings(path: Path | None) -> Settings:
+    """Paths in the file are relative to it."""
+    if path is None and not DEFAULT_FILE.exists():
+        return Settings()
+    path = path or DEFAULT_FILE
+    try:
+        return _settings(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}") from error
+    except UnicodeError as error:
+        raise UserError(f"{path}: TOML must be saved as UTF-8") from error
+    except ValueError as error:
+        raise UserError(f"{path}: {error}") from error
+
+
+def with_flags(settings: Settings, **flags: Any) -> Settings:
+    try:
+        given: dict[str, Any] = {
+            key: _url(value, key) if key.endswith("_url") else value for key, value in flags.items() if value
+        }
+    except ValueError as error:
+        raise UserError(str(error)) from error
+    return replace(settings, **given)
+
+
+def _settings(data: dict[str, Any], base: Path) -> Settings:
+    check_keys(data, list(Settings.__dataclass_fields__), "")
+    values: dict[str, Any] = {}
+    for key, value in data.items():
+        if key == "rules":
+            values[key] = read_rules(value)
+        elif key == "components":
+            values[key] = read_components(value)
+        elif key in ("input", "extra_css"):
+            values[key] = tuple(base / text for text in texts(value, key))
+        elif key in ("exclude", "strip_prefix"):
+            values[key] = texts(value, key)
+        elif not isinstance(value, str):
+            raise ValueError(f"{key} must be a string")
+        elif key in ("output", "pages", "templates", "baseline"):
+            values[key] = Path(os.path.normpath(base / value))
+        else:
+            values[key] = (value if key == "title" else _url(value, key)) if value else None
+    settings = Settings(**values)
+    for key, folder in (("pages", settings.pages), ("templates", settings.templates)):
+        if folder and not folder.is_dir():
+            raise ValueError(f"{key} names {folder}, which is not a folder")
+    for sheet in settings.extra_css:
+        if not sheet.is_file():
+            raise ValueError(f"extra_css names {sheet}, which is not a file")
+    return settings
+
+
+def _url(value: str, key: str) -> str:
+    scheme = urlsplit(value).scheme
+    if key == "site_url" and scheme not in ("http", "https"):
+        raise ValueError("site_url must start with http:// or https://")
+    if scheme not in ("", "http", "https", "file"):
+        raise ValueError(f"{key} must be a web address or a relative path")
+    return value if key == "source_url" and "{path}" in value else value.rstrip("/") + "/"

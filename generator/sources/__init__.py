@@ -1,0 +1,1 @@
+"""Stage 0: from what the user names to folders that hold Doxygen's output."""
