@@ -1,12 +1,14 @@
 """The command line. Each command is the module of its name, loaded when it is called, so that `--help` is quick."""
 
 import importlib
-import io
 import sys
+from typing import Any
 
 import click
 
 from generator import __version__
+from generator.cli import console, streams
+from generator.problems import did_you_mean
 
 COMMANDS = {
     "build": "Build a static site.",
@@ -21,6 +23,23 @@ COMMANDS = {
 
 
 class _Commands(click.Group):
+    """Exit status 1 is a command's "no". Left to themselves, click and Python give it for trouble too."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        streams.take_over()
+        sys.excepthook = console.report_crash
+        with console.ending_on_trouble():
+            return super().main(*args, **kwargs)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with console.ending_on_trouble():  # before click can turn an interrupt into status 1
+            return super().invoke(ctx)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {args[0]!r}.{did_you_mean(args[0], COMMANDS)}")
+        return super().resolve_command(ctx, args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -42,8 +61,5 @@ def main() -> None:
 
     \b
     An INPUT is Doxygen's html or xml folder, saved include maps, or a graph.json.
-    Exit status: 0 done; 1 the answer is no; 2 bad usage or no usable input.
+    Exit status: 0 done; 1 the answer is no; 2 there is no answer, and a message says why.
     """
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
