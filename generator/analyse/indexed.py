@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from generator.graph.components import components
-from generator.graph.model import Direction, File, Include, IncludeGraph
+from generator.graph.model import Direction, File, Include, IncludeGraph, NotFollowed
 from generator.graph.naming import labels
 
 Edge = tuple[int, int]
@@ -46,20 +46,24 @@ def members(bits: int) -> list[int]:
 
 
 class IndexedGraph:
-    """Project files come first, in the order of their labels; external headers follow."""
+    """Project files come first, in the order of their labels; then `externals`; then the unfollowed externals."""
 
     def __init__(self, graph: IncludeGraph) -> None:
         self.graph = graph
         label = labels(graph)
+        unfollowed = graph.unfollowed_externals
         self.files: list[File] = sorted(
-            graph.files, key=lambda file: (file.external, label[file.id].casefold(), file.id)
+            graph.files, key=lambda file: (file.external, file.id in unfollowed, label[file.id].casefold(), file.id)
         )
         self.labels = [label[file.id] for file in self.files]
         self.number = {file.id: node for node, file in enumerate(self.files)}
         self.project = range(len(graph.project_files))
-        self.externals = range(len(self.project), len(self.files))
+        self.externals = range(len(self.project), len(self.files) - len(unfollowed))
         self.includes: dict[Edge, Include] = {
             (self.number[include.includer], self.number[include.included]): include for include in graph.includes
+        }
+        self.not_followed: dict[Edge, NotFollowed] = {
+            (self.number[include.includer], self.number[include.included]): include for include in graph.not_followed
         }
         self.likely = {edge for edge, include in self.includes.items() if include.evidence == "likely"}
         # In source order, with external headers and a file's include of itself.

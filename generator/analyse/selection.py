@@ -23,8 +23,9 @@ def select(
     dropped = {file.id for file in matching(graph.files, exclude)}
     if not dropped:
         return graph
-    includes = tuple(include for include in graph.includes if dropped.isdisjoint(include[:2]))
-    used = {include.included for include in includes}
+    includes = tuple(include for include in graph.includes if dropped.isdisjoint(include.ends))
+    not_followed = tuple(include for include in graph.not_followed if dropped.isdisjoint(include.ends))
+    used = {include.included for include in includes} | {include.included for include in not_followed}
     # What a map says is reached may have been reached through an excluded file.
     through_dropped = any(not graph.by_id[file_id].external for file_id in dropped)
     files = tuple(
@@ -35,7 +36,8 @@ def select(
     if all(file.external for file in files):
         raise UserError(f"the exclude patterns ({', '.join(exclude)}) leave no file.")
     uses = tuple(use for use in graph.uses if dropped.isdisjoint((use.user, use.used)))
-    return replace(graph, files=files, includes=includes, uses=uses, excluded=graph.excluded + len(dropped))
+    excluded = graph.excluded + len(dropped)
+    return replace(graph, files=files, includes=includes, not_followed=not_followed, uses=uses, excluded=excluded)
 
 
 def _stripped(file: File, folders: list[str]) -> File:

@@ -1,143 +1,218 @@
 """graph.json, written and read. docs/graph-json.md is its specification."""
 
-import json
-from typing import Any, get_args
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, Any, get_args
 
 import msgspec
 
-from generator.graph.model import Evidence, File, Include, IncludeGraph, KnownFrom, printable
+from generator.graph.model import (
+    Evidence,
+    File,
+    Gap,
+    Hides,
+    Include,
+    IncludeGraph,
+    KnownFrom,
+    NotFollowed,
+    Reason,
+    external_file,
+    printable,
+)
 from generator.graph.naming import page_stems
 from generator.graph.uses import Use
 from generator.problems import Unreadable
 
 FORMAT = 1
 
-_ALWAYS_WRITTEN = ("id", "name", "path", "brief", "external", "complete", "doxygen_page", "lines")
-_TEXT_FIELDS = ("path", "brief", "doxygen_page", "listing", "path_end", "url")
+_ALWAYS_WRITTEN = ("id", "name", "path", "brief", "external", "doxygen_page", "dependants_complete", "lines")
+_ENDS = {"includer": "from", "included": "to"}
+_STRONGEST_FIRST = get_args(Evidence)
+
+_Name = Annotated[str, msgspec.Meta(min_length=1)]
+_Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+
+
+class _Gap(msgspec.Struct):
+    reason: str
+    hides: Hides = "any"
+    line: _Count | None = None
+    text: str | None = None
+
+
+class _File(msgspec.Struct):
+    id: _Name
+    name: _Name
+    path: str | None = None
+    brief: str | None = None
+    external: bool | None = None
+    doxygen_page: str | None = None
+    listing: str | None = None
+    path_end: str | None = None
+    url: str | None = None
+    known_from: str | None = None
+    complete: bool | None = None
+    externals_complete: bool | None = None
+    dependants_complete: bool | None = None
+    gaps: list[_Gap] | None = None
+    unnamed: _Count | None = None
+    also_reaches: list[str] | None = None
+    lines: _Count | None = None
+
+
+class _Include(msgspec.Struct, rename=_ENDS):
+    includer: _Name
+    included: _Name
+    evidence: Evidence
+    spelling: str | None = None
+    line: _Count | None = None
+
+
+class _NotFollowed(msgspec.Struct, rename=_ENDS):
+    includer: _Name
+    included: _Name
+    spelling: _Name
+    line: _Count
+    condition: _Name
+
+
+class _Version(msgspec.Struct):
+    format: int | None = None
+
+
+class _Graph(msgspec.Struct):
+    files: list[_File]
+    includes: list[_Include]
+    not_followed: tuple[_NotFollowed, ...] = ()
+    uses: tuple[Use, ...] = ()
+    project: str | None = None
+    excluded: _Count | None = None
+    lists_every_file: bool | None = None
+    prefix_stripped: bool | None = None
+    omits_undocumented: bool | None = None
 
 
 def to_json(graph: IncludeGraph) -> str:
     """One file or include on each line, so that a change to the project is a small diff."""
     stems = page_stems(graph)
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    files = (encode(_file_entry(file) | {"page": f"{stems[file.id]}.html"}) for file in graph.files)
-    includes = (encode(_include_entry(include)) for include in graph.includes)
-    flags = {"lists_every_file": graph.lists_every_file, "prefix_stripped": graph.prefix_stripped}
-    head = encode({"format": FORMAT, "project": graph.project, "excluded": graph.excluded} | flags)
-    between = ",\n"
-    tables = {"files": files, "includes": includes, "uses": map(encode, msgspec.to_builtins(graph.uses))}
-    return head[:-1] + "".join(f',\n"{key}": [\n{between.join(rows)}\n]' for key, rows in tables.items()) + "}\n"
-
-
-def _file_entry(file: File) -> dict[str, Any]:
-    entry = {key: value for key, value in file._asdict().items() if value or key in _ALWAYS_WRITTEN}
-    return entry | {
-        "dependants_complete": file.dependants_complete,
-        "externals_complete": file.externals_complete,
+    files = (file for file in graph.files if file.id not in graph.unfollowed_externals)
+    tables: dict[str, Iterable[object]] = {
+        "files": (_file_entry(file) | {"page": f"{stems[file.id]}.html"} for file in files),
+        "includes": map(_include_entry, graph.includes),
+        "not_followed": (_NotFollowed(*include) for include in graph.not_followed),
+        "uses": graph.uses,
     }
+    settings = ("project", "excluded", "lists_every_file", "prefix_stripped", "omits_undocumented")
+    head = _line({"format": FORMAT} | {key: getattr(graph, key) for key in settings})
+    bodies = {key: ",\n".join(map(_line, rows)) for key, rows in tables.items()}
+    return head[:-1] + "".join(f',\n"{key}": [\n{body}\n]' for key, body in bodies.items()) + "}\n"
 
 
-def _include_entry(include: Include) -> dict[str, Any]:
-    entry = {"from": include.includer, "to": include.included, "evidence": include.evidence}
-    extras = {"spelling": include.spelling, "line": include.line}
-    return entry | {key: value for key, value in extras.items() if value}
+def _line(value: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+
+
+def _file_entry(file: File) -> dict[str, object]:
+    entry = {key: value for key, value in file._asdict().items() if value or key in _ALWAYS_WRITTEN}
+    return entry | {"complete": file.complete, "externals_complete": file.externals_complete}
+
+
+def _include_entry(include: Include) -> dict[str, object]:
+    return {_ENDS.get(key, key): value for key, value in include._asdict().items() if value}
 
 
 def from_json(text: str) -> IncludeGraph:
-    try:
-        data = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise Unreadable(f"it is not valid JSON ({error})") from error
-    version = data.get("format") if isinstance(data, dict) else None
-    if not isinstance(version, int):
-        raise Unreadable('it has no "format" number, so it is not a graph.json')
-    if version != FORMAT:
-        raise Unreadable(f"it has format {version}, and this includemap reads format {FORMAT}; upgrade it")
-    entries = _objects(data, "files")
+    stored = _decode(text)
     # A graph written by another program may leave out the optional keys. It then stands as a closed world.
-    closed = all(entry.get("complete") or entry.get("external") for entry in entries)
-    files = [_read_file(entry, closed) for entry in entries]
-    includes = [_read_include(entry) for entry in _objects(data, "includes")]
-    _check_references(files, includes)
-    distinct = {(include.includer, include.included): include for include in includes}
-    return IncludeGraph(
+    closed = all(entry.complete or entry.external for entry in stored.files)
+    files = [_read_file(entry, closed) for entry in stored.files]
+    _refuse_repeats("id", (file.id for file in files))
+    if not stored.prefix_stripped:  # two prefixes can leave one path
+        _refuse_repeats("path", (file.path for file in files if file.path and not file.external))
+    includes: dict[tuple[str, str], Include] = {}
+    for include in (Include(**_fields(entry)) for entry in stored.includes):
+        rivals = includes.get(include.ends, include), include
+        includes[include.ends] = min(rivals, key=lambda rival: _STRONGEST_FIRST.index(rival.evidence))
+    skipped = (NotFollowed(**_fields(entry)) for entry in stored.not_followed)
+    not_followed = {include.ends: include for include in skipped if include.ends not in includes}
+    unlisted = {include.included for include in not_followed.values()} - {file.id for file in files}
+    files += [external_file(file_id) for file_id in unlisted if file_id.startswith("<") and file_id.endswith(">")]
+    graph = IncludeGraph(
         files=tuple(sorted(files, key=lambda file: file.id)),
-        includes=tuple(sorted(distinct.values(), key=lambda include: include.includer)),
-        project=_text(data, "project"),
-        lists_every_file=_value(data, "lists_every_file", bool, closed),
-        excluded=_value(data, "excluded", int, 0),
-        prefix_stripped=_value(data, "prefix_stripped", bool, False),
-        uses=msgspec.convert(data.get("uses", ()), tuple[Use, ...]),
+        includes=tuple(sorted(includes.values(), key=lambda include: include.includer)),
+        not_followed=tuple(not_followed.values()),
+        uses=stored.uses,
+        project=printable(stored.project or "") or None,
+        excluded=stored.excluded or 0,
+        lists_every_file=closed if stored.lists_every_file is None else stored.lists_every_file,
+        prefix_stripped=bool(stored.prefix_stripped),
+        omits_undocumented=bool(stored.omits_undocumented),
     )
+    _check_references(graph)
+    return graph
 
 
-def _read_file(entry: dict[str, Any], closed: bool) -> File:
-    complete = _value(entry, "complete", bool, False)
-    also_reaches = _value(entry, "also_reaches", list, [])
-    known_from = entry.get("known_from")
-    texts: dict[str, Any] = {key: _text(entry, key) for key in _TEXT_FIELDS}
-    return File(
-        id=_required(entry, "id"),
-        name=_required(entry, "name"),
-        external=_value(entry, "external", bool, False),
-        complete=complete,
-        known_from=known_from if known_from in get_args(KnownFrom) else None,
-        dependants_complete=_value(entry, "dependants_complete", bool, closed),
-        externals_complete=_value(entry, "externals_complete", bool, complete),
-        unnamed=_value(entry, "unnamed", int, 0),
-        also_reaches=tuple(printable(str(other)) for other in also_reaches),
-        lines=_value(entry, "lines", int, None),
-        **texts,
-    )
+def _decode(text: str) -> _Graph:
+    try:
+        if (version := msgspec.json.decode(text, type=_Version).format) is None:
+            raise Unreadable('it has no "format" number, so it is not a graph.json')
+        if version != FORMAT:
+            raise Unreadable(f"it has format {version}, and this includemap reads format {FORMAT}; upgrade it")
+        return msgspec.json.decode(text, type=_Graph)
+    except msgspec.ValidationError as error:
+        raise Unreadable(f"a value is wrong or missing ({error})") from error
+    except msgspec.DecodeError as error:
+        raise Unreadable(f"it is not valid JSON ({error})") from error
+    except RecursionError as error:
+        raise Unreadable("it is nested too deeply to be a graph.json") from error
 
 
-def _read_include(entry: dict[str, Any]) -> Include:
-    evidence = entry.get("evidence")
-    if evidence not in ("stated", "deduced", "likely"):
-        raise Unreadable(f'"evidence" must be one of {", ".join(get_args(Evidence))} in {_brief(entry)}')
-    ends = _required(entry, "from"), _required(entry, "to")
-    return Include(*ends, evidence, _text(entry, "spelling"), _value(entry, "line", int, None))
+def _fields(entry: msgspec.Struct) -> dict[str, Any]:
+    """Those that have a value, with their text fit to show."""
+    fields = msgspec.structs.asdict(entry).items()
+    return {
+        key: printable(value) if isinstance(value, str) else value for key, value in fields if value not in (None, "")
+    }
 
 
-def _check_references(files: list[File], includes: list[Include]) -> None:
-    by_id: dict[str, File] = {}
-    for file in files:
-        if by_id.setdefault(file.id, file) is not file:
-            raise Unreadable(f'two files have the id "{file.id}"')
-    named = [other for file in files for other in file.also_reaches]
-    for file_id in named + [end for include in includes for end in include[:2]]:
-        if file_id not in by_id:
-            raise Unreadable(f'an include names "{file_id}", which is not among its files')
+def _read_file(entry: _File, closed: bool) -> File:
+    if "\0" in f"{entry.id}{entry.name}{entry.path}":
+        raise Unreadable(f'the file "{printable(entry.path or entry.id)}" has a NUL in its id, name or path')
+    fields = {key: value for key, value in _fields(entry).items() if key in File._fields}
+    fields["known_from"] = entry.known_from if entry.known_from in get_args(KnownFrom) else None
+    fields["also_reaches"] = tuple(map(printable, entry.also_reaches or ()))
+    fields["gaps"] = (Gap("external"),) if entry.external else tuple(map(_read_gap, entry.gaps or ()))
+    fields.setdefault("dependants_complete", closed)
+    file = File(**fields)
+    if file.complete and not entry.complete:
+        return file._replace(gaps=(*file.gaps, Gap("unstated")))
+    if file.externals_complete and entry.externals_complete is False:
+        return file._replace(gaps=(*file.gaps, Gap("unnamed" if file.unnamed else "unstated", "externals")))
+    return file
+
+
+def _read_gap(entry: _Gap) -> Gap:
+    if entry.reason not in get_args(Reason):  # a later release may know more
+        entry.reason = "unstated"
+    return Gap(**_fields(entry))
+
+
+def _refuse_repeats(key: str, values: Iterable[str]) -> None:
+    for value, count in Counter(values).most_common(1):
+        if count > 1:
+            raise Unreadable(f'two files have the {key} "{value}"')
+
+
+def _check_references(graph: IncludeGraph) -> None:
+    includes: list[Include | NotFollowed] = [*graph.includes, *graph.not_followed]
+    named = {
+        "an include": (end for include in includes for end in include.ends),
+        "also_reaches": (other for file in graph.files for other in file.also_reaches),
+        "a use": (end for use in graph.uses for end in (use.user, use.used)),
+    }
+    for what, ids in named.items():
+        if (unknown := next((file_id for file_id in ids if file_id not in graph.by_id), None)) is not None:
+            raise Unreadable(f'{what} names "{printable(unknown)}", which is not among its files')
     for include in includes:
-        if by_id[include.includer].external:
+        if graph.by_id[include.includer].external:
             raise Unreadable(f'the external header "{include.includer}" has includes of its own')
-
-
-def _objects(data: dict[str, Any], key: str) -> list[dict[str, Any]]:
-    entries = data.get(key)
-    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise Unreadable(f'"{key}" must be a list of objects')
-    return entries
-
-
-def _value(entry: dict[str, Any], key: str, kind: type, default: Any) -> Any:
-    value = entry.get(key)
-    if value is None:
-        return default
-    if not isinstance(value, kind):
-        raise Unreadable(f'"{key}" has the wrong type in {_brief(entry)}')
-    return value
-
-
-def _text(entry: dict[str, Any], key: str) -> str | None:
-    return printable(value) if (value := _value(entry, key, str, None)) else None
-
-
-def _required(entry: dict[str, Any], key: str) -> str:
-    if (value := _text(entry, key)) is None:
-        raise Unreadable(f'"{key}" is missing from {_brief(entry)}')
-    return value
-
-
-def _brief(entry: dict[str, Any]) -> str:
-    return json.dumps(entry)[:120]

@@ -6,10 +6,26 @@ from enum import Enum
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+import msgspec
+
 from generator.graph.uses import Use
 
 Evidence = Literal["stated", "deduced", "likely"]
 KnownFrom = Literal["xml", "list", "dot", "svg", "map", "other maps", "listing"]
+Reason = Literal[
+    "external",
+    "unreadable",
+    "untold",
+    "pictures",
+    "unnamed",
+    "unreported",
+    "undecided",
+    "namesake",
+    "no listing",
+    "unstated",
+]
+# Any include at all; only those of external headers; or only those that Doxygen skipped.
+Hides = Literal["any", "externals", "skipped"]
 
 SOURCE_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".m", ".mm")
 _SHORT_BRIEF = 160
@@ -34,6 +50,15 @@ class Direction(Enum):
         return Direction.INCLUDED_BY if self is Direction.INCLUDES else Direction.INCLUDES
 
 
+class Gap(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Why some of a file's includes may be missing. `text` is the line or the file at fault. See gaps.py."""
+
+    reason: Reason
+    hides: Hides = "any"
+    line: int | None = None
+    text: str | None = None
+
+
 class File(NamedTuple):
     """A project file or an external header. docs/graph-json.md describes each field."""
 
@@ -42,17 +67,26 @@ class File(NamedTuple):
     path: str | None = None
     brief: str | None = None
     external: bool = False
-    complete: bool = False
     doxygen_page: str | None = None
     listing: str | None = None
     path_end: str | None = None
     url: str | None = None
     known_from: KnownFrom | None = None
     dependants_complete: bool = False
-    externals_complete: bool = False
     unnamed: int = 0
     also_reaches: tuple[str, ...] = ()
     lines: int | None = None
+    gaps: tuple[Gap, ...] = ()
+
+    @property
+    def complete(self) -> bool:
+        """All the includes of project files that Doxygen followed are known."""
+        return all(gap.hides != "any" for gap in self.gaps)
+
+    @property
+    def externals_complete(self) -> bool:
+        """So are those of external headers, by name."""
+        return all(gap.hides == "skipped" for gap in self.gaps)
 
     @property
     def known_path(self) -> str:
@@ -74,6 +108,10 @@ class File(NamedTuple):
         return not self.external and self.name.lower().endswith(SOURCE_ENDINGS)
 
 
+def external_file(file_id: str, url: str | None = None) -> File:
+    return File(file_id, file_id[1:-1], external=True, url=url, gaps=(Gap("external"),))
+
+
 class Include(NamedTuple):
     includer: str
     included: str
@@ -81,9 +119,29 @@ class Include(NamedTuple):
     spelling: str | None = None
     line: int | None = None
 
+    @property
+    def ends(self) -> tuple[str, str]:
+        return self.includer, self.included
+
+
+class NotFollowed(NamedTuple):
+    """An include that a listing shows under an #if, and Doxygen skipped. `condition` is a preprocessor expression."""
+
+    includer: str
+    included: str
+    spelling: str
+    line: int
+    condition: str
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        return self.includer, self.included
+
 
 @dataclass(frozen=True)
 class IncludeGraph:
+    """No pair of files is in both `includes` and `not_followed`."""
+
     files: tuple[File, ...]
     includes: tuple[Include, ...]
     project: str | None = None
@@ -91,6 +149,8 @@ class IncludeGraph:
     prefix_stripped: bool = False
     excluded: int = 0
     uses: tuple[Use, ...] = ()
+    not_followed: tuple[NotFollowed, ...] = ()
+    omits_undocumented: bool = False
 
     @cached_property
     def by_id(self) -> dict[str, File]:
@@ -99,3 +159,9 @@ class IncludeGraph:
     @cached_property
     def project_files(self) -> list[File]:
         return [file for file in self.files if not file.external]
+
+    @cached_property
+    def unfollowed_externals(self) -> set[str]:
+        """The external headers that only not-followed includes name. They are in `files`, but in no count."""
+        named = {include.included for include in self.not_followed if self.by_id[include.included].external}
+        return named and named - {include.included for include in self.includes}

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from generator.graph.model import Direction, Evidence, File, Include, IncludeGraph, printable
+from generator.graph.model import Direction, Evidence, File, Gap, Include, IncludeGraph, printable
 from generator.problems import Warnings
 from generator.read.facts import Directive, Facts
 from generator.recover.catalogue import Catalogue
@@ -142,9 +142,10 @@ def _finished_files(
         if not file.external:
             own = direct[file_id].coverage
             file = file._replace(
-                complete=own.complete,
                 known_from=own.known_from,
-                externals_complete=own.externals_complete,
+                gaps=()
+                if own.externals_complete
+                else (Gap("unnamed", "externals") if own.complete else Gap("pictures"),),
                 unnamed=own.unnamed,
                 also_reaches=tuple(sorted(other for other in reaches.get(file_id, ()) if other in direct)),
             )

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from generator.graph.model import File, printable
+from generator.graph.model import File, external_file, printable
 from generator.graph.naming import ends_with, shared_folders
 from generator.read.facts import DoxygenLink, Facts
 from generator.read.names import decode_name, is_hashed, mangle, short_number, subdirs_folder, without_listing_suffix
@@ -158,7 +158,7 @@ class Catalogue:
         files = {}
         for file_id, entry in self._entries.items():
             if is_external(file_id):
-                files[file_id] = File(file_id, file_id[1:-1], external=True, url=entry.url or None)
+                files[file_id] = external_file(file_id, entry.url or None)
                 continue
             path, end = paths.get(file_id), self._end(file_id)
             files[file_id] = File(

@@ -68,11 +68,15 @@ def test_dangling_and_looping_links_do_no_harm():
     [
         (lambda data: data.update(format=2), "format 2"),
         (lambda data: data.pop("format"), 'no "format"'),
-        (lambda data: data.update(files=3), '"files" must be a list'),
-        (lambda data: data["files"][0].update(name=7), '"name" has the wrong type'),
+        (lambda data: data.update(files=3), "Expected `array`, got `int` - at `$.files`"),
+        (lambda data: data["files"][0].update(name=7), "$.files[0].name"),
         (lambda data: data["files"].append(data["files"][0]), "two files"),
         (lambda data: data["includes"][0].update(to="ghost"), "ghost"),
-        (lambda data: data["includes"][0].update(evidence="sure"), '"evidence" must be'),
+        (lambda data: data["includes"][0].update(evidence="sure"), "$.includes[0].evidence"),
+        (lambda data: data["includes"][0].update(line=True), "$.includes[0].line"),
+        (lambda data: data["files"][0].update(path="b.h"), 'two files have the path "b.h"'),
+        (lambda data: data["files"][0].update(path="a\0.h"), "has a NUL"),
+        (lambda data: data.update(uses=[{"from": "a.h", "to": "ghost"}]), 'a use names "ghost"'),
     ],
 )
 def test_a_bad_graph_json_is_refused_with_its_cause(damage, cause):

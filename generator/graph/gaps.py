@@ -1,0 +1,32 @@
+"""Says, in a sentence with the cure, why some of a file's includes may be missing."""
+
+from generator.graph.model import File, Gap, Reason
+
+LEFT_OUT = "Doxygen left out the files that have no documentation. Run it with EXTRACT_ALL=YES."
+NOT_FOLLOWED = "To follow an include under #if, define the macros of its condition in Doxygen's PREDEFINED."
+
+_SENTENCES: dict[Reason, str] = {
+    "external": "{place} is an external header, so what it includes is unknown. To see inside, add it to Doxygen's "
+    "INPUT.",
+    "unreadable": "{place} may include more, because {text} is missing or damaged. Run Doxygen again.",
+    "untold": "Nothing in the input tells what {place} includes. Give Doxygen's whole html folder, made with "
+    "EXTRACT_ALL=YES and SHOW_INCLUDE_FILES=YES, or its XML.",
+    "pictures": "{place} is known only from pictures, which do not show all that it includes. Give Doxygen's whole "
+    "html folder, made with EXTRACT_ALL=YES and SHOW_INCLUDE_FILES=YES, or its XML.",
+    "unnamed": "{place} may include external headers, which maps do not name. Give Doxygen's whole html folder, or "
+    "its XML.",
+    "unreported": "{place} has `{text}`, which Doxygen did not report. Name the header in a plain #include, outside "
+    "any @cond.",
+    "undecided": "{place} has `{text}` under an #if, and no page that says whether Doxygen followed it. Run Doxygen "
+    "with EXTRACT_ALL=YES.",
+    "namesake": "{place} includes {text}, which could be one of several files. Write more of its path, or set "
+    "Doxygen's INCLUDE_PATH and EXTRACT_ALL=YES.",
+    "no listing": "{place} has no source listing, so includes that Doxygen skipped, as under #if, cannot be seen. "
+    "Give Doxygen's whole html folder, made with SOURCE_BROWSER=YES, or its XML.",
+    "unstated": "The saved graph does not have all that {place} includes. Make it again from Doxygen's output.",
+}
+
+
+def explain(file: File, gap: Gap) -> str:
+    path = file.id if file.external else file.known_path
+    return _SENTENCES[gap.reason].format(place=f"{path}:{gap.line}" if gap.line else path, text=gap.text)
