@@ -34,7 +34,7 @@ def hotspots_json(indexed: IndexedGraph) -> dict[str, object]:
                 "only_route_to": dropped,
                 "certain": certain,
             }
-            for (tail, head), pairs, affected, dropped, certain in cuts(indexed)
+            for (tail, head), pairs, affected, dropped, certain, _ in cuts(indexed)
         ],
     }
 
