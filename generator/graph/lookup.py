@@ -1,42 +1,86 @@
-"""Finding files from what people type: a name, or a pattern."""
+"""Finding files from what people type or paste: a name, or a pattern. scripts/names.js has the same rules."""
 
-from collections.abc import Callable, Iterable, Sequence
+import posixpath
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
 
-from generator.graph.model import File, IncludeGraph
-from generator.graph.naming import ends_with
+from pathspec import PathSpec, Pattern
+
+from generator.graph.model import File, IncludeGraph, external_id
+from generator.graph.naming import ends_with, path_ends
 from generator.problems import UserError, did_you_mean, some_of
+
+_BEFORE = re.compile(r"^(#\s*(include_next|include|import)|(In file included )?from(?= )|file://)\s*")
+_QUOTED = re.compile(r"""^[<"'`]([^>"'`]+)""")
+_POSITION = re.compile(r"(:\d+|\(\d+(,\d+)?\))([:,].*)?$|#L\d+$")
+_ABSOLUTE = re.compile(r"^(/|~/|[A-Za-z]:/)")
 
 
 def find_file(graph: IncludeGraph, wanted: str) -> File:
-    """The file with this id, path or unique end of a path. Project files come before external headers."""
-    if wanted in graph.by_id:
-        return graph.by_id[wanted]
-    path = wanted.replace("\\", "/").removeprefix("./")
-    externals = [file for file in graph.files if file.external]
-    tests: list[tuple[list[File], Callable[[File], bool]]] = [
-        (graph.project_files, lambda file: file.path == path),
-        (graph.project_files, lambda file: ends_with(file.known_path, path)),
-        (externals, lambda file: file.name == path),
-        # Maps often tell only a file's name, while the user knows its whole path.
-        (graph.project_files, lambda file: file.path is None and ends_with(path, file.known_path)),
-        (externals, lambda file: ends_with(file.name, path)),
-    ]
-    for files, test in tests:
-        matches = [file for file in files if test(file)]
-        if len(matches) == 1:
-            return matches[0]
-        if matches:
-            names = {display_path(file) for file in matches}
-            choices = names if len(names) == len(matches) else {file.id for file in matches}
-            raise UserError(f'"{wanted}" could be {some_of(choices, 12)}. Give more of the path.')
+    """The one file that `wanted` names; see `files_called`."""
+    matches = files_called(graph, wanted)
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        names = {display_path(file) for file in matches}
+        choices = names if len(names) == len(matches) else {file.id for file in matches}
+        raise UserError(f'"{wanted}" could be {some_of(choices, 12)}. Give more of the path.')
+    path = pasted_path(wanted)
     name = path.rpartition("/")[2]
-    hint = did_you_mean(path, (file.known_path for file in graph.files if file.name == name))
-    hint = hint or did_you_mean(name.strip("<>"), (file.name for file in graph.files))
-    if not hint and (holding := [display_path(file) for file in graph.files if name.strip("<>") in file.name]):
+    namesakes = [file.known_path for file in graph.files if _composed(file.name) == name]
+    hint = did_you_mean(path, namesakes) or (f" Did you mean {some_of(namesakes)}?" if namesakes else "")
+    hint = hint or did_you_mean(name, (file.name for file in graph.files))
+    if not hint and (holding := [display_path(file) for file in graph.files if name and name in file.name]):
         hint = f" These hold that word: {some_of(holding)}."
-    if not externals and any(file.unnamed for file in graph.files):
+    if not any(file.external for file in graph.files) and any(file.unnamed for file in graph.files):
         hint += " Maps do not name external headers."
     raise UserError(f'no file is called "{wanted}".{hint}')
+
+
+def files_called(graph: IncludeGraph, wanted: str) -> list[File]:
+    """The files that fit an id, a path, an end of one, or a line that holds one, equally well and best."""
+    path = pasted_path(wanted)
+    for file_id in (wanted, external_id(path) if f"<{path}>" in wanted else wanted):
+        if file_id in graph.by_id:
+            return [graph.by_id[file_id]]
+    # A file may really have a quote or a backslash in its name, so the text is first taken as it stands.
+    for text in dict.fromkeys((_composed(wanted), path)):
+        fits = [(fit, file) for file in graph.files if (fit := _fit(file, text))]
+        if best := max((fit for fit, _ in fits), default=0):
+            return [file for fit, file in fits if fit == best]
+    return []
+
+
+def pasted_path(text: str) -> str:
+    """The path in an #include line, a compiler's message or the like."""
+    text = _BEFORE.sub("", _composed(text).strip())
+    text = quoted[1] if (quoted := _QUOTED.match(text)) else text
+    path = posixpath.normpath(_POSITION.sub("", text).replace("\\", "/"))
+    return re.sub(r"^(\.\./)+", "", path)
+
+
+def _fit(file: File, path: str) -> float:
+    """Higher is better, and 0 is no fit. Project files come before external headers."""
+    own = _composed(file.known_path)
+    if own.rpartition("/")[2] != path.rpartition("/")[2]:
+        return 0
+    if file.external and ends_with(own, path):
+        return 1000 if own == path else 0.5
+    if ends_with(own, path):
+        return 3000 if own == path and file.path else 2000
+    # The user's path may start higher up than Doxygen's, or on another machine. A name alone is weak evidence.
+    shared = sum(ends_with(path, end) for end in path_ends(own))
+    whole, absolute = ends_with(path, own), bool(_ABSOLUTE.match(path))
+    folders_unknown = file.path is None and not file.external
+    if (whole and (absolute or folders_unknown)) or (shared > 1 and (whole or absolute)):
+        return 4 * shared + 2 * whole + (not file.external)
+    return 0
+
+
+def _composed(text: str) -> str:
+    """macOS stores an accented letter as two characters, while keyboards type it as one."""
+    return unicodedata.normalize("NFC", text)
 
 
 def display_path(file: File) -> str:
@@ -47,13 +91,13 @@ def matching(files: Iterable[File], patterns: Sequence[str]) -> list[File]:
     """Patterns are those of .gitignore. One in angle brackets matches external headers only."""
     if not patterns:
         return []
-    import pathspec
+    project = PathSpec([rule for pattern in patterns if pattern.lstrip("!")[:1] != "<" for rule in _parsed(pattern)])
+    external = PathSpec([rule for pattern in patterns for rule in _parsed(pattern)])
+    return [file for file in files if (external if file.external else project).match_file(_composed(file.known_path))]
 
-    bare = [pattern for pattern in patterns if not pattern.lstrip("!").startswith("<")]
-    unbracketed = [pattern.replace("<", "/", 1).removesuffix(">") for pattern in patterns]
+
+def _parsed(pattern: str) -> Sequence[Pattern]:
     try:
-        project = pathspec.PathSpec.from_lines("gitignore", bare)
-        external = pathspec.PathSpec.from_lines("gitignore", unbracketed)
-    except ValueError as error:
-        raise UserError(f"bad pattern among {', '.join(patterns)}: {error}") from error
-    return [file for file in files if (external if file.external else project).match_file(file.known_path)]
+        return PathSpec.from_lines("gitignore", [re.sub(r"^(!?)<(.*?)>?$", r"\1/\2", _composed(pattern))]).patterns
+    except (ValueError, re.error) as error:
+        raise UserError(f'the pattern "{pattern}" is not valid: {getattr(error, "msg", error)}') from error
