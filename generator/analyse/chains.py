@@ -3,19 +3,31 @@
 from itertools import pairwise
 from typing import NamedTuple
 
+from generator.analyse.absence import Doubts, doubts
 from generator.analyse.indexed import Edge, IndexedGraph
 
 Chain = list[int]
 
 
 class Why(NamedTuple):
-    """`by_direct_include` is sorted shortest first. `proved` uses no likely include."""
+    """`by_direct_include` is sorted shortest first. `proved` uses no likely include.
+
+    `conditional` is a chain with includes that Doxygen did not follow. It is sought only if there is no other.
+    """
 
     by_direct_include: list[Chain]
     unavoidable: list[Edge]
     proved: Chain | None
     certain: bool
     complete: bool
+    conditional: Chain | None
+    doubts: Doubts
+
+
+class _Way(NamedTuple):
+    length: int
+    guesses: int
+    onward: int
 
 
 def why(indexed: IndexedGraph, start: int, goal: int) -> Why:
@@ -23,7 +35,10 @@ def why(indexed: IndexedGraph, start: int, goal: int) -> Why:
     proved = chains[0] if chains and not rests_on_likely(indexed, chains[0]) else proved_chain(indexed, start, goal)
     unavoidable = _unavoidable(indexed, chains[0]) if chains else []
     certain = bool(proved) or _map_shows(indexed, start, goal)
-    return Why(chains, unavoidable, proved, certain, _all_known(indexed, start, goal))
+    open_to = doubts(indexed, [start], [goal])
+    conditional = shortest_chain(indexed.possible, start, goal) if open_to.not_followed and not chains else None
+    complete = not any(open_to) and not indexed.graph.excluded
+    return Why(chains, unavoidable, proved, certain, complete, conditional, open_to)
 
 
 def shortest_chain(indexed: IndexedGraph, start: int, goal: int) -> Chain | None:
@@ -55,22 +70,21 @@ def rests_on_likely(indexed: IndexedGraph, chain: Chain) -> bool:
 
 def _chains(indexed: IndexedGraph, start: int, goal: int) -> list[Chain]:
     """Searches back from the goal, never through the start. Of equal chains, the one with fewer guesses wins."""
-    best = {goal: (0, 0, goal)}
+    best = {goal: _Way(0, 0, goal)}
     queue = [goal]
     for head in queue:
-        length, guesses, _ = best[head]
         for tail in indexed.up.next[head]:
-            step = length + 1, guesses + ((tail, head) in indexed.likely), head
+            step = _Way(best[head].length + 1, best[head].guesses + ((tail, head) in indexed.likely), head)
             if tail != start and (tail not in best or step < best[tail]):
                 if tail not in best:
                     queue.append(tail)
                 best[tail] = step
     chains = []
     for first in indexed.written[start]:
-        if first in best and first != start:
+        if first in best:
             chain = [start, first]
             while chain[-1] != goal:
-                chain.append(best[chain[-1]][2])
+                chain.append(best[chain[-1]].onward)
             chains.append(chain)
     return sorted(chains, key=lambda chain: (len(chain), sum(edge in indexed.likely for edge in pairwise(chain))))
 
@@ -98,14 +112,3 @@ def _map_shows(indexed: IndexedGraph, start: int, goal: int) -> bool:
     if not any(file.also_reaches for file in indexed.files):
         return False
     return start != goal and bool(indexed.up.sure_reach[goal] >> start & 1)
-
-
-def _all_known(indexed: IndexedGraph, start: int, goal: int) -> bool:
-    """Whether no unknown include could add a chain."""
-    files = indexed.files
-    if files[start].external:
-        return False
-    below = [files[node] for node in (start, *indexed.down.reached(start))]
-    if all(file.externals_complete if files[goal].external else file.complete for file in below):
-        return True
-    return all(files[node].dependants_complete for node in (goal, *indexed.up.reached(goal)))

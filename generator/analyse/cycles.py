@@ -1,4 +1,4 @@
-"""Include cycles, and a small set of includes that breaks each. Likely includes form none."""
+"""Include cycles, and a small set of includes that breaks each. Likely includes and name clashes form none."""
 
 import heapq
 from typing import NamedTuple
@@ -17,7 +17,8 @@ class Cycle(NamedTuple):
 
 def cycles(indexed: IndexedGraph) -> list[Cycle]:
     """Largest first."""
-    proved = indexed.down.proved
+    clashes = indexed.clashes
+    proved = [[head for head in heads if (tail, head) not in clashes] for tail, heads in enumerate(indexed.down.proved)]
     found = []
     for component in components(proved):
         if len(component) > 1:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from generator.analyse.clashes import probable_clashes
 from generator.graph.components import components
 from generator.graph.model import Direction, File, Include, IncludeGraph, NotFollowed
 from generator.graph.naming import labels
@@ -48,7 +50,7 @@ def members(bits: int) -> list[int]:
 class IndexedGraph:
     """Project files come first, in the order of their labels; then `externals`; then the unfollowed externals."""
 
-    def __init__(self, graph: IncludeGraph) -> None:
+    def __init__(self, graph: IncludeGraph, follow_all: bool = False) -> None:
         self.graph = graph
         label = labels(graph)
         unfollowed = graph.unfollowed_externals
@@ -65,11 +67,25 @@ class IndexedGraph:
         self.not_followed: dict[Edge, NotFollowed] = {
             (self.number[include.includer], self.number[include.included]): include for include in graph.not_followed
         }
+        if follow_all:
+            for edge, skipped in self.not_followed.items():
+                self.includes[edge] = Include(*skipped.ends, "stated", skipped.spelling, skipped.line)
         self.likely = {edge for edge, include in self.includes.items() if include.evidence == "likely"}
         # In source order, with external headers and a file's include of itself.
         self.written: list[list[int]] = [[] for _ in self.files]
         for includer, included in self.includes:
             self.written[includer].append(included)
+
+    @cached_property
+    def possible(self) -> "IndexedGraph":
+        """The same files under the same numbers, as if Doxygen had followed every include."""
+        return IndexedGraph(self.graph, follow_all=True) if self.not_followed else self
+
+    @cached_property
+    def clashes(self) -> set[Edge]:
+        """Includes that Doxygen led to a project file, and that probably mean the system header of that name."""
+        found = probable_clashes(replace(self.graph, includes=tuple(self.includes.values())))
+        return {(self.number[include.includer], self.number[include.included]) for include in found}
 
     @cached_property
     def down(self) -> "Traversal":

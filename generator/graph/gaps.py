@@ -2,7 +2,10 @@
 
 from generator.graph.model import File, Gap, Reason
 
-LEFT_OUT = "Doxygen left out the files that have no documentation. Run it with EXTRACT_ALL=YES."
+LEFT_OUT = "Doxygen left out any file that has neither documentation nor a listing. Run it with EXTRACT_ALL=YES."
+NOT_LISTED = (
+    "The input has no whole index of its files, so some may be missing. Give Doxygen's whole html or xml folder."
+)
 NOT_FOLLOWED = "To follow an include under #if, define the macros of its condition in Doxygen's PREDEFINED."
 
 _SENTENCES: dict[Reason, str] = {

@@ -3,61 +3,105 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from generator.analyse.absence import Doubts
 from generator.analyse.chains import Chain, Why, rests_on_likely
-from generator.analyse.indexed import IndexedGraph
+from generator.analyse.indexed import Edge, IndexedGraph
+from generator.graph.gaps import NOT_FOLLOWED, explain
 from generator.graph.lookup import display_path
-from generator.problems import plural
+from generator.problems import plural, some_of
+
+_GAPS_SHOWN = 3
 
 
 def why_json(indexed: IndexedGraph, answer: Why, every_route: bool) -> dict[str, object]:
-    def ids(nodes: Chain | tuple[int, int]) -> list[str]:
+    def ids(nodes: Chain | Edge) -> list[str]:
         return [indexed.files[node].id for node in nodes]
 
+    def ends(edge: Edge) -> dict[str, object]:
+        return dict(zip(("from", "to"), ids(edge), strict=True))
+
     chains = answer.by_direct_include[: None if every_route else 1]
+    skipped = {edge: indexed.not_followed[edge] for edge in answer.doubts.not_followed}
     return {
         "paths": [ids(chain) for chain in chains],
         "likely": [rests_on_likely(indexed, chain) for chain in chains],
         "proved_path": ids(answer.proved) if answer.proved else None,
-        "unavoidable": [dict(zip(("from", "to"), ids(edge), strict=True)) for edge in answer.unavoidable],
+        "unavoidable": [ends(edge) for edge in answer.unavoidable],
         "certain": answer.certain,
         "complete": answer.complete,
+        "conditional_path": ids(answer.conditional) if answer.conditional else None,
+        "not_followed": [
+            ends(edge) | {"line": include.line, "condition": include.condition} for edge, include in skipped.items()
+        ],
+        "gaps": [
+            {"file": indexed.files[node].id, "reason": gap.reason, "message": explain(indexed.files[node], gap)}
+            for node, gap in answer.doubts.gaps
+        ],
+        "unseen_externals": ids(answer.doubts.externals),
     }
 
 
 def chain_lines(indexed: IndexedGraph, chain: Chain) -> Iterator[str]:
     """Each hop as `path:line`, which editors and CI logs turn into links."""
-    for includer, included in pairwise(chain):
-        include = indexed.includes[includer, included]
+    for edge in pairwise(chain):
+        include = indexed.includes.get(edge) or indexed.not_followed[edge]
         line = f":{include.line}" if include.line else ""
-        mark = "  (likely)" if include.evidence == "likely" else ""
-        yield f"  {display_path(indexed.files[includer])}{line} includes {display_path(indexed.files[included])}{mark}"
+        includer, included = (display_path(indexed.files[node]) for node in edge)
+        yield f"  {includer}{line} includes {included}{_mark(indexed, edge)}"
+
+
+def _mark(indexed: IndexedGraph, edge: Edge) -> str:
+    if edge in indexed.not_followed:
+        return f"  (not followed: #if {indexed.not_followed[edge].condition})"
+    if edge in indexed.clashes:
+        return f"  (probably a name clash with the system's {indexed.includes[edge].spelling})"
+    return "  (likely)" if edge in indexed.likely else ""
 
 
 def why_text(indexed: IndexedGraph, answer: Why, start: int, goal: int, every_route: bool) -> Iterator[str]:
-    first, last, chains = indexed.labels[start], indexed.labels[goal], answer.by_direct_include
-    if not chains:
-        if answer.certain:
-            yield f"{first} reaches {last}: a map shows that for certain. No chain is known."
-        elif indexed.files[start].external:
-            yield f"{first} is an external header, so what it includes is unknown."
-        elif answer.complete and indexed.graph.excluded:
-            yield f"{first} does not include {last}, unless through an excluded file."
-        elif answer.complete:
-            yield f"{first} does not include {last}, directly or not."
-        else:
-            yield f"Chains from {first} to {last}: none known. The input does not tell all the includes on the way."
-        return
-    yield f"{first} {'reaches' if answer.certain else 'likely reaches'} {last}."
-    for number, chain in enumerate(chains if every_route else chains[:1]):
-        name = f"Through {indexed.labels[chain[1]]}" if number else "Shortest chain" + " known" * (not answer.complete)
+    first, last = indexed.labels[start], "itself" if start == goal else indexed.labels[goal]
+    if answer.by_direct_include:
+        yield f"{first} {'reaches' if answer.certain else 'likely reaches'} {last}."
+        yield from _routes(indexed, answer, every_route)
+    elif answer.certain:
+        yield f"{first} reaches {last}: a map shows that for certain. No chain is known."
+    elif answer.conditional:
+        yield f"{first} reaches {last} under a condition, by includes that Doxygen did not follow."
+        yield f"\nShortest chain known ({plural(len(answer.conditional) - 1, 'step')}):"
+        yield from chain_lines(indexed, answer.conditional)
+        yield f"\n{NOT_FOLLOWED}"
+    elif any(answer.doubts):
+        yield f"Chains from {first} to {last}: none known."
+        yield from _reasons(indexed, answer.doubts)
+    elif indexed.graph.excluded:
+        yield f"{first} does not include {last}, unless through an excluded file."
+    else:
+        yield f"{first} does not include {last}, directly or not."
+
+
+def _reasons(indexed: IndexedGraph, doubts: Doubts) -> Iterator[str]:
+    for node, gap in doubts.gaps[:_GAPS_SHOWN]:
+        yield f"  {explain(indexed.files[node], gap)}"
+    if further := doubts.gaps[_GAPS_SHOWN:]:
+        yield f"  {plural(len(further), 'more gap')} on the way; --json lists them."
+    if doubts.externals:
+        headers = some_of([indexed.labels[node] for node in doubts.externals], 3)
+        yield f"  It may come through an external header, whose own includes are unknown: {headers}."
+
+
+def _routes(indexed: IndexedGraph, answer: Why, every_route: bool) -> Iterator[str]:
+    chains = answer.by_direct_include
+    shown, known = chains if every_route else chains[:1], "" if answer.complete else " known"
+    for number, chain in enumerate(shown):
+        name = f"Through {indexed.labels[chain[1]]}" if number else f"Shortest chain{known}"
         guess = ", resting on likely includes" if rests_on_likely(indexed, chain) else ""
         yield f"\n{name} ({plural(len(chain) - 1, 'step')}{guess}):"
         yield from chain_lines(indexed, chain)
-    if answer.proved and answer.proved not in (chains if every_route else chains[:1]):
+    if answer.proved and answer.proved not in shown:
         yield "\nShortest chain of proved includes:"
         yield from chain_lines(indexed, answer.proved)
-    known = "" if answer.complete else " known"
-    if len(chains) > 1 and not every_route:
+    if len(chains) > len(shown):
+        first = indexed.labels[chains[0][0]]
         yield f"\n{len(chains)} direct includes of {first} lead there; --all shows a chain for each."
     if len(answer.unavoidable) == len(chains[0]) - 1:
         yield f"\nThis is the only{known} route."
@@ -67,3 +111,6 @@ def why_text(indexed: IndexedGraph, answer: Why, start: int, goal: int, every_ro
             yield from chain_lines(indexed, list(edge))
     else:
         yield "\nNo single include lies on every route."
+    if skipped := answer.doubts.not_followed:
+        yield f"\nUnder other conditions, {plural(len(skipped), 'more include')} would lead there, such as:"
+        yield from chain_lines(indexed, list(skipped[0]))

@@ -1,0 +1,92 @@
+"""Whether we may say that something is not included, and if not, why. Every command and page asks here."""
+
+from collections.abc import Collection, Iterable
+from functools import cache
+from typing import NamedTuple
+
+from generator.analyse.indexed import Edge, IndexedGraph, bit_set, members
+from generator.graph.gaps import LEFT_OUT, NOT_LISTED
+from generator.graph.model import Gap, IncludeGraph
+
+
+class FileGap(NamedTuple):
+    node: int
+    gap: Gap
+
+
+class Doubts(NamedTuple):
+    """All empty if nothing that we have not seen could change an answer.
+
+    `not_followed` are includes that another configuration would add. `externals` are headers that we cannot see into.
+    """
+
+    gaps: list[FileGap]
+    not_followed: list[Edge]
+    externals: list[int]
+
+
+def doubts(
+    indexed: IndexedGraph, sources: Iterable[int], targets: Collection[int] | None = None, any_external: bool = False
+) -> Doubts:
+    """What could add a route from a source to a target.
+
+    Without `targets`, to any project file. `any_external` also asks about headers that the graph does not name.
+    """
+    possible, files = indexed.possible, indexed.files
+    below = _union(possible.down.reach, sources)
+    above = bit_set(indexed.project) if targets is None else _union(possible.up.reach, targets)
+    about_externals = any_external or any(files[node].external for node in targets or ())
+    # If all that leads to the targets is known, no include that Doxygen followed can add a route.
+    closed_above = targets is not None and not any_external and not above & possible.up.incomplete
+    reached = members(below)
+    skipped = [(tail, head) for tail, head in indexed.not_followed if below >> tail & 1 and above >> head & 1]
+    # A header in quotes may be one of the project's own that Doxygen did not read, and so include any other.
+    unseen = {
+        head
+        for tail in reached
+        for head in possible.written[tail]
+        if files[head].external and (about_externals or (possible.includes[tail, head].spelling or "").startswith('"'))
+    }
+    gaps = _gaps(indexed, reached, about_externals, closed_above)
+    return Doubts(gaps, skipped, sorted(unseen.difference(targets or ())))
+
+
+class Dependants:
+    """What could give a file a further direct dependant. Ask `unseen_files` too."""
+
+    def __init__(self, indexed: IndexedGraph) -> None:
+        self._indexed = indexed
+        self._gaps = cache(self._find_gaps)
+
+    def doubts(self, node: int) -> Doubts:
+        indexed, file = self._indexed, self._indexed.files[node]
+        skipped = [(tail, node) for tail in indexed.possible.up.next[node] if (tail, node) in indexed.not_followed]
+        return Doubts(self._gaps(file.external, file.dependants_complete), skipped, [])
+
+    def _find_gaps(self, about_externals: bool, closed_above: bool) -> list[FileGap]:
+        return _gaps(self._indexed, self._indexed.project, about_externals, closed_above)
+
+
+def unseen_files(graph: IncludeGraph) -> str | None:
+    """Why the project may have files that the graph lacks, as a sentence with the cure."""
+    if graph.omits_undocumented:
+        return LEFT_OUT
+    return None if graph.lists_every_file else NOT_LISTED
+
+
+def _gaps(indexed: IndexedGraph, nodes: Iterable[int], about_externals: bool, closed_above: bool) -> list[FileGap]:
+    """What Doxygen itself did not see is missing from its lists of dependants too."""
+    return [
+        FileGap(node, gap)
+        for node in nodes
+        for gap in indexed.files[node].gaps
+        if about_externals or gap.hides != "externals"
+        if not closed_above or gap.hides == "skipped" or gap.reason in ("unreported", "external")
+    ]
+
+
+def _union(reach: list[int], nodes: Iterable[int]) -> int:
+    bits = 0
+    for node in nodes:
+        bits |= reach[node]
+    return bits
