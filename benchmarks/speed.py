@@ -14,13 +14,13 @@ from benchmarks.projects import POCO, REPOSITORY, WORK, generated_maps, html_of,
 from benchmarks.running import COMMAND, SITE, build, cold_build, timed
 from generator.analyse.cuts import cuts
 from generator.analyse.indexed import IndexedGraph
+from generator.build.memo import Memo
 from generator.draw.file_pictures import FilePictures
-from generator.draw.layout import Layouts
+from generator.draw.fit import PAGE_FRAME
 from generator.formats.graph_json import from_json
 from generator.read.folders import list_folders
 from generator.read.inputs import read_inputs
 from generator.recover.assemble import recover
-from generator.site.figures import PAGE_FRAME
 
 Row = dict[str, object]
 VTK = "vtk9-doc"
@@ -100,7 +100,7 @@ def _stages(package: str) -> Row:
     laps.append(time.perf_counter())
     cuts(indexed)
     laps.append(time.perf_counter())
-    pictures = FilePictures(Layouts())
+    pictures = FilePictures(Memo())
     for traversal in (indexed.down, indexed.up):
         for node in sorted(filter(traversal.next.__getitem__, indexed.project), key=traversal.next.__getitem__):
             pictures.of(traversal, node, PAGE_FRAME)

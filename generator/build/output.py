@@ -6,45 +6,44 @@ The list of written files says what a later build may replace or remove.
 
 import os
 import shutil
-import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
 
-from generator.formats.written_files import MANIFEST, manifest_json, owned_files
+from filelock import FileLock
+
+from generator.formats.written_files import MANIFEST, WORK_FOLDER, manifest_json, owned_files
 from generator.problems import UserError, some_of
-
-WORK_FOLDER = ".includemap-work"
-
-
-class Written(NamedTuple):
-    size: int
-    changed: bool
 
 
 class Stage:
-    """Collects files for one output folder. Each process has its own."""
+    """Collects the files that differ from those in the output folder."""
 
-    def __init__(self, output: str, staging: str) -> None:
-        self._output, self._staging = output, staging
-        self._folders: set[str] = set()
-        self.written: dict[str, Written] = {}
+    def __init__(self, output: Path, scratch: Path) -> None:
+        self.output, self.scratch, self.folder = output, scratch, scratch / "site"
+        self.folder.mkdir()
+        self._is_first = os.listdir(output) == [WORK_FOLDER]
+        self._folders = {""}
 
-    def put(self, path: str, content: str | bytes) -> None:
-        data = content.encode() if isinstance(content, str) else content
-        changed = not _holds(f"{self._output}/{path}", data)
-        if changed:
-            if (folder := path.rpartition("/")[0]) not in self._folders:
-                os.makedirs(f"{self._staging}/{folder}", exist_ok=True)
-                self._folders.add(folder)
-            with open(f"{self._staging}/{path}", "wb") as stream:
-                stream.write(data)
-        self.written[path] = Written(len(data), changed)
+    def put(self, path: str, data: bytes) -> bool:
+        """False if the output folder holds these bytes already."""
+        if not self._is_first and _holds(f"{self.output}/{path}", data):
+            return False
+        if (folder := path.rpartition("/")[0]) not in self._folders:
+            os.makedirs(self.folder / folder, exist_ok=True)
+            self._folders.add(folder)
+        _write(f"{self.folder}/{path}", data)
+        return True
 
-    def take_written(self) -> dict[str, Written]:
-        written, self.written = self.written, {}
-        return written
+
+def _write(path: str, data: bytes) -> None:
+    """In three system calls, where `open` takes six."""
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0), 0o666)
+    try:
+        while data:
+            data = data[os.write(descriptor, data) :]
+    finally:
+        os.close(descriptor)
 
 
 def _holds(path: str, data: bytes) -> bool:
@@ -60,8 +59,6 @@ def _holds(path: str, data: bytes) -> bool:
 @contextmanager
 def exclusive_work_folder(output: Path) -> Iterator[Path]:
     """An empty scratch folder inside `output`. Waits while another build holds it."""
-    from filelock import FileLock
-
     work = output / WORK_FOLDER
     if work.is_symlink():
         raise UserError(f"{work} is a symbolic link. Remove it.")
@@ -76,7 +73,10 @@ def exclusive_work_folder(output: Path) -> Iterator[Path]:
             lock.release()
     try:
         _remove_scratch(work)
-        yield Path(tempfile.mkdtemp(dir=work))
+        # Not mkdtemp: on Windows its owner-only permissions would travel into the site.
+        scratch = work / f"tmp{os.getpid()}"
+        scratch.mkdir()
+        yield scratch
     finally:
         _remove_scratch(work)
         with suppress(OSError):
@@ -91,8 +91,9 @@ def _remove_scratch(work: Path) -> None:
         shutil.rmtree(left, ignore_errors=True)
 
 
-def publish(output: Path, scratch: Path, staging: Path, written: Collection[str]) -> int:
-    """Moves the staged files into place, and removes what only earlier builds wrote. Returns the list's size."""
+def publish(stage: Stage, written: Collection[str]) -> None:
+    """Moves the staged files into place, and removes what only earlier builds wrote."""
+    output, scratch, staging = stage.output, stage.scratch, stage.folder
     owned = owned_files(output)
     files = set(written)
     if ".nojekyll" not in owned and os.path.lexists(output / ".nojekyll"):
@@ -107,12 +108,13 @@ def publish(output: Path, scratch: Path, staging: Path, written: Collection[str]
             "Move them away, or choose another folder with -o."
         )
     # Listing both old and new files first lets the next build finish the job if this one is killed.
-    _write_manifest(output, scratch, owned | files)
+    replace_file(output / MANIFEST, manifest_json(owned | files), scratch)
     remove_files(output, stale)
     for name in moves:
         (output / name).parent.mkdir(parents=True, exist_ok=True)
         os.replace(staging / name, output / name)
-    return _write_manifest(output, scratch, files)
+    if stale:
+        replace_file(output / MANIFEST, manifest_json(files), scratch)
 
 
 def _moves(staging: Path, output: Path, prefix: str) -> Iterator[str]:
@@ -144,12 +146,6 @@ def remove_files(output: Path, names: Collection[str]) -> None:
         if (real / folder).resolve() == real / folder:
             with suppress(OSError):
                 (real / folder).rmdir()
-
-
-def _write_manifest(output: Path, scratch: Path, files: set[str]) -> int:
-    data = manifest_json(files)
-    replace_file(output / MANIFEST, data, scratch)
-    return len(data)
 
 
 def replace_file(path: Path, data: bytes, scratch: Path) -> bool:

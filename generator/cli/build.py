@@ -5,10 +5,11 @@ from pathlib import Path
 
 import click
 
-from generator import pipeline
 from generator.cli import console, options
 from generator.cli.progress import progress_bar
+from generator.last_build import LastBuild
 from generator.reports.build import summary, warn_of_size
+from generator.sources.inputs import input_folders, refuse_overlap
 
 
 @click.command(epilog="Example: includemap build path/to/html -o site")
@@ -35,7 +36,14 @@ def build(
 
     with console.reporting(strict or verbose) as warnings, progress_bar(quiet) as progress:
         settings = configuration.settings(inputs, **flags)
-        report = pipeline.build(settings, jobs, warnings, progress)
+        refuse_overlap(settings)
+        folders = input_folders(settings, warnings, progress)
+        last = LastBuild(settings, folders)
+        if not (report := last.repeat(warnings)):
+            from generator import pipeline  # takes longer to load than all of the above
+
+            report = pipeline.build(folders, settings, jobs, warnings, progress)
+            last.record(report, warnings)
         warn_of_size(report, warnings)
     if not quiet:
         click.echo("\n".join([*summary(report, warnings, verbose), f"Open      {settings.output / 'index.html'}"]))

@@ -6,18 +6,19 @@ from pathlib import Path
 import click
 
 from generator.analyse.indexed import Traversal
+from generator.build.memo import Memo
 from generator.cli import console, options
 from generator.draw import exports
+from generator.draw.dot import to_dot
 from generator.draw.file_views import file_views, full_view
-from generator.draw.fit import Drawing, fit
-from generator.draw.layout import Layouts
+from generator.draw.fit import PAGE_FRAME, Drawing, fit
+from generator.draw.layout import layout_of
 from generator.draw.svg import Target, to_svg
 from generator.graph.lookup import find_file
 from generator.loading import load_indexed
 from generator.settings import Settings
 from generator.site.addresses import Addresses
 from generator.site.assets import styles
-from generator.site.figures import PAGE_FRAME, tooltip
 
 _FORMATS = {".dot": "dot", ".gv": "dot", ".svg": "svg", ".png": "png", ".mmd": "mermaid"}
 
@@ -61,18 +62,24 @@ def graph(
 
 def _export(traversal: Traversal, node: int, depth: int | None, full: bool, kind: str, settings: Settings) -> bytes:
 
-    pages = Addresses(traversal.indexed, (), settings).pages
+    targets = Addresses(traversal.indexed, (), settings).targets
 
-    def target(other: int) -> Target:
-        return Target((settings.site_url or "") + pages[other], tooltip(traversal.indexed.files[other]))
+    def target(file_id: str) -> Target:
+        return targets[file_id]._replace(href=f"{settings.site_url or ''}{targets[file_id].href}")
 
-    drawing = None if full else fit(file_views(traversal, node, depth), PAGE_FRAME, Layouts())
+    drawing = None if full else fit(file_views(traversal, node, depth), PAGE_FRAME, Memo())
     view = drawing.view if drawing else full_view(traversal, node, depth)
     sideways = bool(drawing and drawing.layout.sideways)
     if kind == "svg":
-        drawing = drawing or Drawing(view, Layouts().of(view, sideways))
-        return to_svg(drawing, target, target(node).href or "", ' target="_top"', styles("graph", "export")).encode()
+        drawing = drawing or Drawing(view, layout_of(view, sideways, Memo()))
+        return to_svg(
+            drawing,
+            target,
+            target(traversal.indexed.files[node].id).href or "",
+            ' target="_top"',
+            styles("graph", "export"),
+        ).encode()
     if kind == "mermaid":
         return exports.to_mermaid(view, sideways).encode()
-    dot = exports.to_dot(view, target, sideways)
+    dot = to_dot(view, target, sideways)
     return exports.to_png(dot) if kind == "png" else dot.encode()

@@ -22,6 +22,7 @@ from generator.cli import console, options
 from generator.cli.progress import progress_bar
 from generator.problems import UserError, Warnings
 from generator.settings import DEFAULT_FILE, Settings
+from generator.sources.inputs import input_folders
 from generator.theme_folder import THEME
 
 _RELOAD = "/includemap-reload.js"
@@ -134,7 +135,7 @@ def _build(settings: Settings, jobs: int | None, server: _Server) -> None:
     warnings: Warnings = []
     try:
         with progress_bar(quiet=False) as progress:
-            report = pipeline.build(settings, jobs, warnings, progress)
+            report = pipeline.build(input_folders(settings, warnings), settings, jobs, warnings, progress)
     finally:
         console.show_warnings(warnings, every_one=False)
     if report.rewritten:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from generator.analyse.indexed import Traversal, bit_set
-from generator.draw.view import ArrowKind, Cell, shortened
+from generator.draw.view import ArrowKind, Cell, file_cell
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Excerpt:
         return (reach & self._hidden).bit_count() if reach else 0
 
     def cell(self, node: int) -> Cell:
-        return Cell(shortened(self.traversal.indexed.labels[node]), node, self.beyond([node]))
+        return file_cell(self.traversal.indexed, node, self.beyond([node]))
 
 
 def reduced(traversal: Traversal, nodes: list[int], is_cut: bool) -> Excerpt:

@@ -3,21 +3,21 @@
 from dataclasses import replace
 
 from generator.analyse.indexed import Traversal
+from generator.build.memo import Memo
 from generator.draw.file_views import file_views, title_of
 from generator.draw.fit import Drawing, Frame, fit
-from generator.draw.layout import Layouts
 from generator.draw.view import root_box
 
 _KEPT = 500
 
 
 class FilePictures:
-    def __init__(self, layouts: Layouts) -> None:
+    def __init__(self, layouts: Memo) -> None:
         self._layouts = layouts
         self._recent: dict[object, Drawing] = {}
 
     def of(self, traversal: Traversal, root: int, frame: Frame) -> Drawing:
-        box = root_box(traversal.indexed.labels[root], root)
+        box = root_box(traversal.indexed, root)
         heads = traversal.next[root]
         # In a cycle the root is among its own neighbours' neighbours, so its picture is like no other.
         in_cycle = any(traversal.height[head] == traversal.height[root] for head in heads)

@@ -8,7 +8,7 @@ from generator.draw import folding
 from generator.draw.branches import Branches
 from generator.draw.excerpt import Excerpt, direct_only, reduced
 from generator.draw.fit import MOST_BOXES, MOST_CELLS
-from generator.draw.view import Arrow, ArrowKind, Cell, View, make_box, root_box, shortened
+from generator.draw.view import Arrow, ArrowKind, Cell, View, file_cell, make_box, root_box
 from generator.problems import plural
 
 # Up to this many files, a box each reads better than lists.
@@ -103,9 +103,9 @@ def external_views(indexed: IndexedGraph, root: int) -> Iterator[View]:
     """For a file that includes nothing but external headers."""
     heads = [head for head in indexed.written[root] if head != root]
     for size in (40, 14, 6):
-        cells = tuple(Cell(shortened(indexed.labels[head]), head) for head in heads[:size])
+        cells = tuple(file_cell(indexed, head) for head in heads[:size])
         boxes = [
-            root_box(indexed.labels[root], root),
+            root_box(indexed, root),
             make_box("list" if len(cells) > 1 else "external", cells),
         ]
         shown = f"; shows {size} of {len(heads):,}" if size < len(heads) else ""
@@ -129,7 +129,7 @@ def full_view(traversal: Traversal, root: int, depth: int | None) -> View:
     boxes = [
         make_box(
             "root" if node == root else "external" if node in indexed.externals else "file",
-            (Cell(indexed.labels[node], node),),
+            (Cell(indexed.labels[node], indexed.files[node].id),),
             traversal.edge(root, node) in indexed.includes,
         )
         for node in nodes

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from generator.build.memo import Memo
 from generator.draw import layout as gaps
-from generator.draw.layout import Layout, Layouts
+from generator.draw.layout import Layout, layout_of
 from generator.draw.view import View
 
 # More than this can fit a screen, but cannot be read at a glance.
@@ -24,22 +25,26 @@ class Frame(NamedTuple):
     height: int
 
 
+# What is left of a 1,440 px window beside the page's margins and a scroll bar.
+PAGE_FRAME = Frame(1340, 1400)
+
+
 class Drawing(NamedTuple):
     view: View
     layout: Layout
 
 
-def fit(views: Iterable[View], frame: Frame, layouts: Layouts) -> Drawing:
+def fit(views: Iterable[View], frame: Frame, layouts: Memo) -> Drawing:
     """Layout is the costly step, so a view is laid out only if an estimate says that it may fit."""
     for view in views:
         if len(view.boxes) > MOST_BOXES or len(view.arrows) > MOST_ARROWS:
             continue
         for sideways in _promising_orientations(view, frame):
-            layout = layouts.of(view, sideways)
+            layout = layout_of(view, sideways, layouts)
             root_in_view = view.boxes[0].kind != "root" or layout.corners[0][1] <= _LOWEST_ROOT
             if layout.width <= frame.width and layout.height <= frame.height and root_in_view:
                 return Drawing(view, layout)
-    return Drawing(view, layouts.of(view, sideways=True))  # the last view is the smallest there is
+    return Drawing(view, layout_of(view, True, layouts))  # the last view is the smallest there is
 
 
 def _promising_orientations(view: View, frame: Frame) -> list[bool]:

@@ -107,16 +107,16 @@ def _by_ending(indexed: IndexedGraph, nodes: list[int]) -> dict[str, list[int]]:
 
 
 def view_of(excerpt: Excerpt, groups: list[Group], title: str) -> View:
-    root = excerpt.nodes[0]
-    boxes = [root_box(excerpt.traversal.indexed.labels[root], root)]
+    root, indexed = excerpt.nodes[0], excerpt.traversal.indexed
+    boxes = [root_box(indexed, root)]
     box_of = {root: 0}
     for nodes, summary in groups:
         for node in nodes:
             box_of[node] = len(boxes)
         direct = excerpt.is_direct(nodes[0])
         if summary:
-            cells = Cell(shortened(summary)), Cell(plural(len(nodes), "file"), None, excerpt.beyond(nodes))
-            boxes.append(make_box("fold", cells, direct, tuple(nodes)))
+            cells = Cell(shortened(summary)), Cell(plural(len(nodes), "file"), "", excerpt.beyond(nodes))
+            boxes.append(make_box("fold", cells, direct, tuple(indexed.files[node].id for node in nodes)))
         else:
             boxes.append(make_box("list" if len(nodes) > 1 else "file", tuple(map(excerpt.cell, nodes)), direct))
     kinds: dict[tuple[int, int], ArrowKind] = {}

@@ -1,10 +1,13 @@
 """Asks Graphviz where boxes and arrows go. It gets sizes and no text, so fonts play no part."""
 
-import hashlib
-from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
+import msgspec
+from pygraphviz import graphviz as gv
+
+from generator.build.cache import digest
+from generator.build.memo import Memo
 from generator.draw.view import View
 from generator.problems import UserError
 
@@ -27,45 +30,23 @@ class Layout(NamedTuple):
     paths: list[str]
 
 
-class Layouts:
-    """Lays views out, each distinct shape once. `stored` looks up what an earlier build laid out."""
+_decode = msgspec.msgpack.Decoder(Layout).decode
 
-    def __init__(self, stored: Callable[[str], Any] = lambda key: None) -> None:
-        self._stored = stored
-        self.used: dict[str, Layout | None] = {}
-        self._recent: dict[str, Layout] = {}
 
-    def of(self, view: View, sideways: bool) -> Layout:
-        shape = (
-            [box[-2:] for box in view.boxes],
-            [arrow[:2] for arrow in view.arrows],
-            view.reversed,
-            sideways,
-        )
-        key = hashlib.blake2b(repr(shape).encode(), digest_size=16).hexdigest()
-        if key in self._recent:
-            layout = self._recent[key]
-        elif fields := self._stored(key):
-            layout = Layout(*fields)
-            self.used.setdefault(key, None)
-        else:
-            layout = self.used[key] = _lay_out(view, sideways)
-        if len(self._recent) > 2000:
-            self._recent.clear()
-        self._recent[key] = layout
-        return layout
-
-    def take_used(self) -> dict[str, Layout | None]:
-        """The layouts used since the last call: the new ones in full, and None for those that were stored."""
-        used, self.used = self.used, {}
-        return used
+def layout_of(view: View, sideways: bool, memo: Memo) -> Layout:
+    """Each distinct shape is laid out once."""
+    sizes = [(box.width, box.height) for box in view.boxes]
+    key = digest((sizes, [(arrow.tail, arrow.head) for arrow in view.arrows], view.reversed, sideways))
+    if stored := memo.get(key):
+        return _decode(stored)
+    layout = _lay_out(view, sideways)
+    memo.put(key, msgspec.msgpack.encode(layout))
+    return layout
 
 
 @cache
 def _context() -> Any:
-    from pygraphviz import graphviz
-
-    return graphviz.gvContextWithBuiltins()
+    return gv.gvContextWithBuiltins()
 
 
 def _lay_out(view: View, sideways: bool) -> Layout:
@@ -92,15 +73,14 @@ def _lay_out(view: View, sideways: bool) -> Layout:
     paths = []
     for arrow in view.arrows:
         # Graphviz now and then fails to route an edge; a straight line still tells the truth.
-        xs, ys = splines.get(arrow[:2]) or _straight(view, corners, arrow[:2])
+        ends = arrow.tail, arrow.head
+        xs, ys = splines.get(ends) or _straight(view, corners, ends)
         paths.append(_path(xs[::-1], ys[::-1]) if view.reversed else _path(xs, ys))
     return Layout(round(wide) + 2 * MARGIN, round(high) + 2 * MARGIN, sideways, corners, paths)
 
 
 def _run_dot(view: View, sideways: bool) -> str:
     # The low-level calls reuse one context and skip a temporary file, which halves the time of a small graph.
-    from pygraphviz import graphviz as gv
-
     graph = gv.agraphnew(b"view", False, True)
     try:
         gaps = (SIDEWAYS_NODE_GAP, SIDEWAYS_RANK_GAP) if sideways else (NODE_GAP, RANK_GAP)

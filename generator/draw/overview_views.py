@@ -7,7 +7,7 @@ from generator.analyse.cycles import Cycle
 from generator.analyse.directories import OWN_FILES, Directory
 from generator.analyse.indexed import Edge, IndexedGraph
 from generator.draw.fit import MOST_ARROWS, MOST_BOXES
-from generator.draw.view import Arrow, Cell, View, make_box, shortened
+from generator.draw.view import Arrow, Cell, View, file_cell, make_box, shortened
 from generator.problems import plural
 
 _SIZES = (MOST_BOXES, 28, 20, 14, 10, 6, 3, 2)
@@ -27,7 +27,7 @@ def cycle_views(indexed: IndexedGraph, cycle: Cycle, breaking: list[Edge]) -> It
     breaks = set(breaking)
     for size in sorted({min(size, len(queue)) for size in _SIZES}, reverse=True):
         box_of = {node: index for index, node in enumerate(queue[:size])}
-        boxes = [make_box("file", (Cell(shortened(indexed.labels[node]), node),)) for node in box_of]
+        boxes = [make_box("file", (file_cell(indexed, node),)) for node in box_of]
         arrows = [
             Arrow(box_of[tail], box_of[head], "breaks" if (tail, head) in breaks else "")
             for tail, head in cycle.edges
@@ -42,14 +42,14 @@ def part_label(part: str) -> str:
 
 
 def directory_views(indexed: IndexedGraph, directory: Directory, parts: list[str]) -> Iterator[View]:
-    """A cell's node is its place in `parts`, which lists includers first."""
+    """`parts` lists includers first. A cell's subject is its part's label."""
     for size in sorted({min(size, len(parts)) for size in _SIZES}, reverse=True):
         shown = directory.busiest(parts, size)
         boxes = [
             make_box(
                 "directory",
                 (
-                    Cell(shortened(part_label(part)), parts.index(part)),
+                    Cell(shortened(part_label(part)), part_label(part)),
                     Cell(plural(directory.part_size(part), "file")),
                 ),
             )
@@ -81,6 +81,6 @@ def directory_views(indexed: IndexedGraph, directory: Directory, parts: list[str
 def _strongest(arrows: list[Arrow], size: int) -> list[Arrow]:
     """Each box's heaviest arrow, then the heaviest of the rest."""
     heaviest = sorted(arrows, key=lambda arrow: -arrow.includes)
-    kept = {next((arrow for arrow in heaviest if box in arrow[:2]), heaviest[0]) for box in range(size)}
+    kept = {next((arrow for arrow in heaviest if box in (arrow.tail, arrow.head)), heaviest[0]) for box in range(size)}
     rest = [arrow for arrow in heaviest if arrow not in kept]
     return sorted([*kept, *rest[: max(0, 3 * size // 2 - len(kept))]])

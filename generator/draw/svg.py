@@ -25,7 +25,7 @@ class Target(NamedTuple):
     key: str = ""
 
 
-Targets = Callable[[int], Target]
+Targets = Callable[[str], Target]
 
 
 def to_svg(drawing: Drawing, target: Targets, fold_href: str = "", link_attributes: str = "", style: str = "") -> str:
@@ -38,7 +38,7 @@ def to_svg(drawing: Drawing, target: Targets, fold_href: str = "", link_attribut
     ]
     heaviest = max((arrow.includes for arrow in view.arrows), default=0)
     for arrow, path in zip(view.arrows, layout.paths, strict=True):
-        includer, included = (arrow.head, arrow.tail) if view.reversed else arrow[:2]
+        includer, included = view.ends(arrow)
         kind = f' class="im-{arrow.kind}"' if arrow.kind else ""
         start = f'<path{kind} data-from="{includer}" data-to="{included}" d="{path}"'
         if arrow.includes:
@@ -56,11 +56,11 @@ def to_svg(drawing: Drawing, target: Targets, fold_href: str = "", link_attribut
             continue
         attributes = f' class="{classes}"{link_attributes}'
         if box.kind == "fold":
-            keys = " ".join(target(node).key for node in box.members[:quota])
+            keys = " ".join(target(member).key for member in box.members[:quota])
             attributes += f' data-count="{len(box.members)}" data-members="{html.escape(keys)}"'
             leads_to = Target(fold_href or None, f"{box.cells[0].text}: {box.cells[1].text}")
         else:
-            leads_to = target(box.cells[0].node or 0)
+            leads_to = target(box.cells[0].subject)
         left = x + (box.width - text_width(box.cells[0].text)) // 2 if box.kind == "root" else x + PAD_X
         lines = "".join(
             _text(cell, left, y + PAD_Y + _BASELINE + row * LINE_HEIGHT) for row, cell in enumerate(box.cells)
@@ -77,7 +77,7 @@ def _list(box: Box, x: int, y: int, target: Targets, link_attributes: str) -> st
         column, row = divmod(index, rows)
         left = x + PAD_X + sum(box.columns[:column]) + column * COLUMN_GAP
         text = _text(cell, left, y + PAD_Y + _BASELINE + row * LINE_HEIGHT)
-        lines.append(_link(target(cell.node or 0), link_attributes, text))
+        lines.append(_link(target(cell.subject), link_attributes, text))
     return "".join(lines)
 
 

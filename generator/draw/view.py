@@ -9,6 +9,8 @@ from functools import lru_cache
 from math import ceil
 from typing import Literal, NamedTuple
 
+from generator.analyse.indexed import IndexedGraph
+
 CHAR_WIDTH = 7.25  # of any common monospace font at 12 px
 LINE_HEIGHT = 18
 PAD_X = 9
@@ -24,10 +26,13 @@ ArrowKind = Literal["", "implied", "likely", "breaks"]
 
 
 class Cell(NamedTuple):
-    """A line of a box. `beyond` counts the files that it leads to and the picture leaves out."""
+    """A line of a box. `subject` is the id of its file or directory.
+
+    `beyond` counts the files that it leads to and the picture leaves out.
+    """
 
     text: str
-    node: int | None = None
+    subject: str = ""
     beyond: int = 0
 
     @property
@@ -41,7 +46,7 @@ class Box(NamedTuple):
     kind: BoxKind
     cells: tuple[Cell, ...]
     direct: bool
-    members: tuple[int, ...]
+    members: tuple[str, ...]
     columns: tuple[int, ...]
     width: int
     height: int
@@ -66,9 +71,17 @@ class View:
     reversed: bool = False
     notes: list[str] = field(default_factory=list)
 
+    def ends(self, arrow: Arrow) -> tuple[int, int]:
+        """The includer's box, and the included file's."""
+        return (arrow.head, arrow.tail) if self.reversed else (arrow.tail, arrow.head)
+
+    def subjects(self) -> list[str]:
+        named = [cell.subject for box in self.boxes for cell in box.cells if cell.subject]
+        return named + [member for box in self.boxes for member in box.members]
+
 
 @lru_cache(maxsize=20_000)
-def make_box(kind: BoxKind, cells: tuple[Cell, ...], direct: bool = False, members: tuple[int, ...] = ()) -> Box:
+def make_box(kind: BoxKind, cells: tuple[Cell, ...], direct: bool = False, members: tuple[str, ...] = ()) -> Box:
     if len(cells) == 1:
         width = text_width(cells[0].text + cells[0].marker)
         if kind == "root":
@@ -81,8 +94,12 @@ def make_box(kind: BoxKind, cells: tuple[Cell, ...], direct: bool = False, membe
     return Box(kind, cells, direct, members, columns, width, rows * LINE_HEIGHT + 2 * PAD_Y)
 
 
-def root_box(label: str, node: int) -> Box:
-    return make_box("root", (Cell(shortened(label), node),))
+def file_cell(indexed: IndexedGraph, node: int, beyond: int = 0) -> Cell:
+    return Cell(shortened(indexed.labels[node]), indexed.files[node].id, beyond)
+
+
+def root_box(indexed: IndexedGraph, node: int) -> Box:
+    return make_box("root", (file_cell(indexed, node),))
 
 
 def shortened(label: str) -> str:

@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
+import msgspec
+
 from generator.formats.patch_marks import unpatch
 from generator.problems import Unreadable, UserError
 from generator.text import read_bytes, read_text
@@ -14,6 +16,11 @@ SITE_FOLDER = "includemap"
 RECORD = "includemap-patch.json"
 # The graph before any setting is applied. Once the pictures are deleted, nothing else holds all that they told.
 PRUNED_GRAPH = "includemap-pruned-graph.json"
+
+
+class _Record(msgspec.Struct):
+    format: int
+    pages: list[str] = []
 
 
 def record_json(pages: Iterable[str]) -> str:
@@ -35,9 +42,9 @@ def recorded_pages(root: str) -> set[str]:
     if not os.path.isfile(path):
         return set()
     try:
-        data = json.loads(read_text(path))
-        if data["format"] != FORMAT:
-            raise UserError(f"{path} has format {data['format']}, from a newer includemap. Upgrade this one.")
-        return {str(page) for page in data["pages"]}
-    except (Unreadable, ValueError, KeyError, TypeError) as error:
+        record = msgspec.json.decode(read_text(path), type=_Record)
+    except (Unreadable, ValueError, RecursionError) as error:
         raise UserError(f"{path} is damaged. Delete it and run the command again.") from error
+    if record.format != FORMAT:
+        raise UserError(f"{path} has format {record.format}, from a newer includemap. Upgrade this one.")
+    return set(record.pages)

@@ -11,6 +11,8 @@ from generator.problems import UserError
 
 FORMAT = 1
 MANIFEST = "includemap-files.json"
+# Exists while a build runs, and after one that was killed.
+WORK_FOLDER = ".includemap-work"
 
 
 class _Listed(msgspec.Struct):

@@ -4,23 +4,21 @@ import html
 import os
 import re
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from generator.build.output import replace_file
-from generator.draw.fit import Frame
+from generator.draw.fit import PAGE_FRAME, Frame
 from generator.formats.patch_marks import Mark, unpatch, wrap
 from generator.formats.patch_record import SITE_FOLDER
 from generator.graph.model import Direction, File
 from generator.patch import editing
-from generator.patch.blocks import Blocks
+from generator.patch.blocks import Block, Blocks
 from generator.patch.captions import NAME
 from generator.problems import Unreadable
 from generator.read.pages import Embed, check_whole, embeds, from_root
 from generator.site.addresses import root_of
-from generator.site.figures import PAGE_FRAME
-from generator.site.session import Desk
+from generator.site.render.renderer import Renderer
 from generator.text import decode, read_bytes
 
 # What a 1,440 px window leaves beside a tree view and a page outline, or under doxygen-awesome-css.
@@ -33,6 +31,9 @@ class Patch(NamedTuple):
     root: Path
     captions: dict[Direction, str]
     prune: bool
+    blocks: Blocks
+    render: Renderer
+    scratch: Path
 
 
 class Patched(NamedTuple):
@@ -44,13 +45,12 @@ class Patched(NamedTuple):
     warning: str | None = None
 
 
-def patch_page(patch: Patch, desk: Desk, file_id: str) -> Patched:
-    file = desk.site.plan.graph.by_id[file_id]
+def patch_page(patch: Patch, file: File) -> Patched:
     href = file.doxygen_page or ""
     try:
         path = own_file(patch.root, href)
-        data, outcome = _patched(read_bytes(str(path)), file, patch, _blocks(desk))
-        replace_file(path, data, desk.scratch)
+        data, outcome = _patched(read_bytes(str(path)), file, patch)
+        replace_file(path, data, patch.scratch)
     except Unreadable as error:
         return Patched(href, warning=f"{patch.root / href}: left as it is, because {error}")
     except PermissionError as error:
@@ -80,12 +80,7 @@ def _lies_in(root: Path, href: str) -> bool:
     return not os.path.isabs(href) and os.path.realpath(root / href) == os.path.join(real, *href.split("/"))
 
 
-@lru_cache(maxsize=1)
-def _blocks(desk: Desk) -> Blocks:
-    return Blocks(desk.site)
-
-
-def _patched(data: bytes, file: File, patch: Patch, blocks: Blocks) -> tuple[bytes, Patched]:
+def _patched(data: bytes, file: File, patch: Patch) -> tuple[bytes, Patched]:
     href = file.doxygen_page or ""
     page, marks = unpatch(data)
     check_whole(page)
@@ -101,10 +96,10 @@ def _patched(data: bytes, file: File, patch: Patch, blocks: Blocks) -> tuple[byt
             kept = next((mark.linked for mark in marks if mark.direction == direction.value), None)
             linked = _old_links(page[image_end:end], href, embed, patch.root) if kept is None else kept
             mark = Mark(page[start : image_end if pruned else end], linked, direction.value, pruned)
-            markup = blocks.render(file.id, direction, href, frame, linked, None) or b""
+            markup = _markup(patch.blocks.of(file.id, direction, href, frame, linked, None), patch.render)
             edits.append(editing.Edit(start, end, wrap(markup, mark)))
         heading = patch.captions[direction].replace(NAME, file.name)
-        if not own and (added := blocks.render(file.id, direction, href, frame, (), heading)):
+        if not own and (added := _markup(patch.blocks.of(file.id, direction, href, frame, (), heading), patch.render)):
             place = editing.place_for(page, direction, found[0] if found else None)
             edits.append(editing.Edit(place, place, wrap(added, Mark())))
     outcome = Patched(href, tuple(embed.source for embed in found), len(edits) - len(found))
@@ -114,6 +109,11 @@ def _patched(data: bytes, file: File, patch: Patch, blocks: Blocks) -> tuple[byt
         place = editing.place_for_assets(page, min(edit.start for edit in edits))
         edits.insert(0, editing.Edit(place, place, wrap(tags.encode(), Mark())))
     return editing.apply(page, edits), outcome
+
+
+def _markup(block: Block | None, render: Renderer) -> bytes:
+    """Character references keep it right whatever encoding the page declares."""
+    return render(block)[block.page].decode().encode("ascii", "xmlcharrefreplace") if block else b""
 
 
 def _old_links(image_map: bytes, href: str, embed: Embed, root: Path) -> tuple[str, ...]:

@@ -8,22 +8,28 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from generator import pipeline
+from generator.analyse.indexed import IndexedGraph
+from generator.build.incremental import building
 from generator.build.output import exclusive_work_folder, remove_files, replace_file
-from generator.build.workers import Workers
 from generator.formats.graph_json import to_json
 from generator.formats.patch_record import PRUNED_GRAPH, RECORD, SITE_FOLDER, is_pruned, record_json, recorded_pages
 from generator.formats.written_files import MANIFEST, owned_files
+from generator.last_build import Report
 from generator.loading import load_graph
+from generator.patch.blocks import Blocks
 from generator.patch.captions import captions
 from generator.patch.copying import copy_site, finish_copy
 from generator.patch.pages import Patch, patch_page, restore_page
 from generator.patch.pruning import prune as prune_files
-from generator.problems import Unreadable, UserError, Warnings, some_of
+from generator.pipeline import write_site
+from generator.problems import Progress, Unreadable, UserError, Warnings, some_of
 from generator.read.folders import Folder, list_folders
 from generator.read.html_site import HtmlSite, find_site
 from generator.settings import Settings
-from generator.site.session import Progress
+from generator.site.addresses import Addresses
+from generator.site.render.renderer import Renderer
+from generator.site.render.templates import Templates
+from generator.site.values import Surroundings
 
 _OLDEST_DOXYGEN = (1, 8)
 
@@ -80,29 +86,30 @@ def _find_target(given: Path, warnings: Warnings) -> Target:
 
 def patch(
     target: Target, settings: Settings, prune: bool, jobs: int | None, warnings: Warnings, progress: Progress
-) -> tuple[pipeline.Report, Outcome]:
+) -> tuple[Report, Outcome]:
     root = target.root
     site_url = settings.site_url and f"{settings.site_url}{SITE_FOLDER}/"
     settings = replace(settings, output=root / SITE_FOLDER, doxygen_url="../", site_url=site_url)
-    with Workers(jobs, (*pipeline.PRELOAD, "generator.patch.pages")) as workers:
-        progress("Reading", 0, 1)
-        loaded = load_graph(target.folders, settings, jobs, warnings)
-        with pipeline.site_session(loaded.graph, settings, workers, progress) as session:
-            report = pipeline.write_site(session, loaded, warnings)
-            documented = {record.page for record in target.site.records if record.page}
-            files = [file for file in loaded.graph.project_files if file.doxygen_page in documented]
-            pages = {file.doxygen_page or "" for file in files}
-            # Pages of deleted or excluded files would link to pages that the site no longer has.
-            _restore(root, recorded_pages(str(root)) - pages, session.scratch, warnings)
-            replace_file(settings.output / RECORD, record_json(pages).encode(), session.scratch)
-            if prune:
-                replace_file(settings.output / PRUNED_GRAPH, to_json(loaded.unfiltered).encode(), session.scratch)
-            elif (settings.output / PRUNED_GRAPH).exists() and not is_pruned(target.site.page_paths):
-                (settings.output / PRUNED_GRAPH).unlink()
-            indexed = session.desk.site.indexed
-            linked = (file for file in files if not indexed.is_isolated(indexed.number[file.id]))
-            task = partial(patch_page, Patch(root, captions(root, linked), prune))
-            results = session.run("Patching", task, [file.id for file in files])
+    progress("Reading", 0, 1)
+    loaded = load_graph(target.folders, settings, jobs, warnings)
+    indexed = IndexedGraph(loaded.graph)
+    with building(settings.output, jobs, progress) as turn:
+        report = write_site(turn, indexed, loaded.read, settings, warnings)
+        documented = {record.page for record in target.site.records if record.page}
+        files = [file for file in loaded.graph.project_files if file.doxygen_page in documented]
+        pages = {file.doxygen_page or "" for file in files}
+        # Pages of deleted or excluded files would link to pages that the site no longer has.
+        _restore(root, recorded_pages(str(root)) - pages, turn.scratch, warnings)
+        replace_file(settings.output / RECORD, record_json(pages).encode(), turn.scratch)
+        if prune:
+            replace_file(settings.output / PRUNED_GRAPH, to_json(loaded.unfiltered).encode(), turn.scratch)
+        elif (settings.output / PRUNED_GRAPH).exists() and not is_pruned(target.site.page_paths):
+            (settings.output / PRUNED_GRAPH).unlink()
+        linked = (file for file in files if not indexed.is_isolated(indexed.number[file.id]))
+        blocks = Blocks(indexed, Addresses(indexed, (), settings), turn.memo)
+        render = Renderer(Templates(settings.templates), Surroundings())
+        work = partial(patch_page, Patch(root, captions(root, linked), prune, blocks, render, turn.scratch))
+        results = turn.map("Patching", work, files)
     warnings += sorted(result.warning for result in results if result.warning)
     replaced = [image for result in results for image in result.replaced]
     freed = prune_files(target.site.folder, replaced) if prune else (0, 0)

@@ -1,6 +1,6 @@
 """The summary of a build."""
 
-from generator.pipeline import Report
+from generator.last_build import Report
 from generator.problems import Warnings, plural
 
 _PAGES_LIMIT = 10**9
@@ -25,6 +25,6 @@ def summary(report: Report, warnings: Warnings, verbose: bool) -> list[str]:
         f"Files     {plural(report.files, 'file')}{externals}",
         f"Includes  {sum(report.evidence.values()):,}: {evidence}",
         f"Warnings  {len(warnings):,}",
-        f"Site      {megabytes(report.size)} in {plural(report.file_count, 'file')}, {rewritten}",
-        *([f"Layouts   {report.laid_out:,} new"] if verbose else []),
+        f"Site      {megabytes(report.size)} in {plural(len(report.stamps), 'file')}, {rewritten}",
+        *([f"Rendered  {plural(report.rendered, 'page')}", f"Layouts   {report.laid_out:,} new"] if verbose else []),
     ]

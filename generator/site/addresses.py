@@ -1,15 +1,22 @@
 """Where everything is: pages within the site, and Doxygen's pages and the source outside it."""
 
+import re
 from collections.abc import Iterable
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
-from generator.analyse.indexed import IndexedGraph
-from generator.graph.model import Direction
+from generator.analyse.indexed import Edge, IndexedGraph
+from generator.draw.svg import Target
+from generator.graph.lookup import display_path
+from generator.graph.model import Direction, File
 from generator.graph.naming import OutputNames, page_stems
 from generator.settings import Settings
+from generator.site.values import Link
 
 HOME = "index.html"
 DIRECTORIES = "directories.html"
+
+_WEB = re.compile("https?://", re.IGNORECASE)
+_LINE = re.compile(r"\{(?:00)?line\}")
 
 
 def root_of(page: str) -> str:
@@ -22,7 +29,7 @@ def folder_of(page: str) -> str:
     return page[: page.rfind("/") + 1]
 
 
-def link(page: str, target: str) -> str:
+def relative(page: str, target: str) -> str:
     """`target` is a path from the site's root, or a full URL."""
     if target.startswith("/") or "://" in target:
         return target
@@ -37,13 +44,18 @@ def url_path(path: str) -> str:
 
 class Addresses:
     def __init__(self, indexed: IndexedGraph, directories: Iterable[str], settings: Settings) -> None:
-        self._files = indexed.files
+        self._files, self._includes = indexed.files, indexed.includes
         self._settings = settings
         stems = page_stems(indexed.graph)
         self.stems = [stems[file.id] for file in indexed.files]
         self.pages = [f"{stem}.html" for stem in self.stems]
         # How scripts and shared URLs name a file. Unlike its number, this stays put as the project changes.
         self.keys = [stem.removeprefix("files/") if stem[0] == "f" else f"~{stem}" for stem in self.stems]
+        self.links = list(map(Link, indexed.labels, self.pages))
+        self.targets = {
+            file.id: Target(page, _tooltip(file), key)
+            for file, page, key in zip(indexed.files, self.pages, self.keys, strict=True)
+        }
         names = OutputNames()
         self.directories = {path: f"dirs/{names.claim(path)}.html" if path else DIRECTORIES for path in directories}
 
@@ -52,25 +64,42 @@ class Addresses:
 
     def doxygen(self, node: int) -> str | None:
         file, base = self._files[node], self._settings.doxygen_url
-        if file.url and urlsplit(file.url.replace("[", "").replace("]", "")).scheme in ("http", "https"):
+        if file.url and _WEB.match(file.url):
             return file.url
         if file.url and base and ":" not in file.url:
             return file.url if file.url.startswith("/") else base + file.url
         return base + url_path(file.doxygen_page) if base and file.doxygen_page else None
 
+    def breadcrumb(self, directory: str | None) -> list[Link]:
+        names = [name for name in (directory or "").split("/") if name]
+        return [Link(name, self.directories["/".join(names[:depth])]) for depth, name in enumerate(names, start=1)]
+
+    def line(self, edge: Edge) -> Link | None:
+        """An include's line number, linked to the source where that is published."""
+        return self.line_of(edge[0], self._includes[edge].line)
+
+    def line_of(self, node: int, line: int | None) -> Link | None:
+        return Link(str(line), self.source(node, line)) if line else None
+
     def source(self, node: int, line: int | None = None) -> str | None:
-        start, anchor = self.source_template(node) or (None, "")
-        return (
-            start + anchor.replace("{line}", str(line)).replace("{00line}", f"{line:05}") if start and line else start
-        )
+        if not (template := self.source_template(node)):
+            return None
+        url = "".join(template).replace("{line}", str(line or 1)).replace("{00line}", f"{line or 1:05}")
+        return url if line else url.partition("#")[0]
 
     def source_template(self, node: int) -> tuple[str, str] | None:
-        """The file's source, and the anchor of a line in it. The repository comes before Doxygen's listing."""
+        """The URL of a line of the file, cut before its first placeholder. The repository comes before Doxygen."""
         file, settings = self._files[node], self._settings
         if settings.source_url and file.path:
-            start, _, anchor = settings.source_url.partition("#")
-            start = start if "{path}" in start else start + "{path}"
-            return start.replace("{path}", url_path(file.path)), f"#{anchor or 'L{line}'}"
+            url, _, anchor = settings.source_url.partition("#")
+            url = (url if "{path}" in url else url + "{path}").replace("{path}", url_path(file.path))
+            if in_query := _LINE.search(url):
+                return url[: in_query.start()], url[in_query.start() :] + (anchor and f"#{anchor}")
+            return url, f"#{anchor or 'L{line}'}"
         if settings.doxygen_url and file.listing:
             return settings.doxygen_url + url_path(file.listing), "#l{00line}"
         return None
+
+
+def _tooltip(file: File) -> str:
+    return f"{display_path(file)}\n{file.short_brief}" if file.brief else display_path(file)

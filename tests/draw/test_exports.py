@@ -18,11 +18,11 @@ def arrows(*arguments):
 
 
 def test_dot_is_tidy_and_follows_the_flags():
-    likely = 'b_h -> c_h [style=dashed, tooltip="likely"];'
-    assert arrows("top.h") == ["top_h -> a_h;", "a_h -> b_h;", "a_h -> c_h;", likely]
-    assert arrows("top.h", "--depth", "1") == ["top_h -> a_h;"]
-    assert arrows("top.h", "--depth", "1", "--full") == ["top_h -> a_h;", "top_h -> _2_map;"]
-    assert arrows("b.h", "--included-by") == ["a_h -> b_h;", "top_h -> a_h;"]
+    likely = "b_h -> c_h [style=dashed tooltip=likely]"
+    assert arrows("top.h") == ["top_h -> a_h", "a_h -> b_h", "a_h -> c_h", likely]
+    assert arrows("top.h", "--depth", "1") == ["top_h -> a_h"]
+    assert arrows("top.h", "--depth", "1", "--full") == ["top_h -> a_h", "top_h -> _2_map"]
+    assert arrows("b.h", "--included-by") == ["a_h -> b_h", "top_h -> a_h"]
     assert arrows("c.h") == []
 
 
@@ -41,4 +41,4 @@ def test_png_needs_no_system_graphviz_and_prints_no_font_warnings():
 def test_mermaid():
     run("graph", "top.h", "--full", "-o", "top.mmd")
     text = Path("top.mmd").read_text()
-    assert text.startswith("flowchart TB") and "-.->" in text and '["#60;map#62;"]' in text
+    assert text.startswith("flowchart TB") and "-.->" in text and '["#60;map#62"]' in text

@@ -3,11 +3,10 @@ from itertools import combinations
 
 import pytest
 
+from generator.build.memo import Memo
 from generator.draw.file_pictures import FilePictures
 from generator.draw.file_views import file_views
-from generator.draw.fit import Frame, fit
-from generator.draw.layout import Layouts
-from generator.site.figures import PAGE_FRAME
+from generator.draw.fit import PAGE_FRAME, Frame, fit
 from tests.support.graphs import indexed_of, large_project, random_project
 
 
@@ -28,14 +27,14 @@ PROJECTS = {
 }
 
 
-def files_in(box):
-    return list(box.members) or [cell.node for cell in box.cells]
-
-
 @pytest.mark.parametrize("frame", [PAGE_FRAME, Frame(900, 1400)], ids=["page", "beside a tree view"])
 @pytest.mark.parametrize("name", PROJECTS)
 def test_every_picture_fits_and_is_true(name, frame):
-    indexed, layouts = indexed_of(PROJECTS[name]), Layouts()
+    indexed, layouts = indexed_of(PROJECTS[name]), Memo()
+
+    def files_in(box):
+        return [indexed.number[file_id] for file_id in box.members or [cell.subject for cell in box.cells]]
+
     for traversal, root in (
         (traversal, root)
         for traversal in (indexed.down, indexed.up)
@@ -61,7 +60,7 @@ def test_every_picture_fits_and_is_true(name, frame):
 
 def arrows_of(project, root):
     indexed = indexed_of(project)
-    view, _ = fit(file_views(indexed.down, indexed.number[root]), PAGE_FRAME, Layouts())
+    view, _ = fit(file_views(indexed.down, indexed.number[root]), PAGE_FRAME, Memo())
     return {(view.boxes[a].cells[0].text, view.boxes[b].cells[0].text): kind for a, b, kind, _ in view.arrows}
 
 
@@ -86,7 +85,7 @@ def test_a_shared_picture_is_the_one_that_the_file_would_get_alone():
         chance, project = random.Random(seed), random_project(seed)
         for name, others in list(project.items()):
             project[f"like-{name}"] = [other + "?" * (chance.random() < 0.1) for other in others]
-        indexed, layouts = indexed_of(project), Layouts()
+        indexed, layouts = indexed_of(project), Memo()
         pictures = FilePictures(layouts)
         for traversal, root in (
             (traversal, root)

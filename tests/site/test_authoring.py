@@ -87,7 +87,12 @@ def test_a_template_can_extend_the_built_in_one_and_css_is_added():
         'templates = "mine"\nextra_css = "x.css"', {"mine/file.html": template, "x.css": "a { color: red }"}
     )
     assert words(site / "files/a.h.html", "//footer") == "Own a.h"
-    assert "red" in (site / parse(site / "index.html").xpath("//link[@rel='stylesheet']/@href")[-1]).read_text()
+    assert (
+        "red"
+        in (
+            site / parse(site / "index.html").xpath("//link[@rel='stylesheet']/@href")[-1].partition("?")[0]
+        ).read_text()
+    )
 
 
 @pytest.mark.parametrize("template", ["\n{% if %}", "\n{{ nothing }}"])

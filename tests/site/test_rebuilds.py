@@ -46,7 +46,7 @@ def staging_has_begun():
 
 
 def workers_of(process):
-    return [child for child in psutil.Process(process.pid).children() if "spawn_main" in " ".join(child.cmdline())]
+    return psutil.Process(process.pid).children()
 
 
 def stamps():
@@ -106,8 +106,10 @@ def test_a_deleted_or_edited_page_is_repaired(expected):
 )
 def test_a_damaged_cache_is_ignored(expected, damage):
     run("build")
-    (database,) = Path("cache").rglob("*.sqlite")
-    database.write_bytes(damage(database.read_bytes()))
+    kept = [path for path in Path("cache").rglob("*") if path.is_file()]
+    assert kept
+    for path in kept:
+        path.write_bytes(damage(path.read_bytes()))
     shutil.rmtree("site")
     assert snapshot(build(Path("site"))) == expected
 

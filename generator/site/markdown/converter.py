@@ -13,12 +13,13 @@ from markdown.inlinepatterns import InlineProcessor
 from markdown.treeprocessors import Treeprocessor
 from markupsafe import Markup
 
+from generator.analyse.indexed import IndexedGraph
 from generator.graph.lookup import find_file
 from generator.graph.model import Direction
 from generator.problems import UserError, Warnings
-from generator.site.addresses import link
-from generator.site.context import Site
-from generator.site.figures import file_figure
+from generator.site.addresses import Addresses, relative
+from generator.site.pages.pictures import Pictures
+from generator.site.values import Picture, Prose
 
 _FILE_LINK = r"(!?)\[\[([^\[\]|\n]+?)(?:\\?\|([^\[\]\n]+))?\]\]"
 # Fences work inside lists, and a line that starts with #include is no heading.
@@ -27,46 +28,59 @@ _CONFIG = {"pymdownx.highlight": {"use_pygments": False}}
 _ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|/|#|$")
 # Below code spans, so that `[[nodiscard]]` in backticks stays code; above escapes and ordinary links.
 _FILE_LINK_PRIORITY = 185
+# Stands for a picture. No text can hold it, as a NUL is taken out first.
+_PICTURE = "<figure>\0{}</figure>"
 
 
-class MarkdownRenderer:
-    def __init__(self, site: Site, folder: Path, places: dict[str, str], warnings: Warnings) -> None:
-        self._site = site
+class Converter:
+    def __init__(
+        self,
+        indexed: IndexedGraph,
+        addresses: Addresses,
+        pictures: Pictures,
+        folder: Path,
+        places: dict[str, str],
+        warnings: Warnings,
+    ) -> None:
+        self._indexed, self._addresses, self._pictures = indexed, addresses, pictures
         self._folder = folder
         self._places = places
         self._warnings = warnings
         self._source = ""
+        self._embedded: list[Picture] = []
 
-    def render(self, text: str, source: str, is_note: bool) -> tuple[str, Markup]:
+    def convert(self, text: str, source: str, is_note: bool) -> tuple[str, Prose]:
         """The title, taken from a leading heading, and the rest. A note has no title and no anchors."""
-        self._source = source
+        self._source, self._embedded = source, []
         anchors = [] if is_note else [TocExtension(permalink="#", slugify=slugify_unicode)]
         markdown = Markdown(extensions=[*_EXTENSIONS, *anchors], extension_configs=_CONFIG, output_format="html")
         tidy = _Tidy(self, takes_title=not is_note)
         markdown.inlinePatterns.register(_FileLinks(self, markdown), "file_links", _FILE_LINK_PRIORITY)
         markdown.treeprocessors.register(tidy, "tidy", 6)
-        body = markdown.convert(text)
+        parts = re.split(_PICTURE.format(r"(\d+)"), markdown.convert(text.replace("\0", "")))
         title = Markup(markdown.postprocessors["raw_html"].run(tidy.title)).striptags()
-        return html.unescape(title), Markup(body)
+        pieces = (self._embedded[int(part)] if index % 2 else part for index, part in enumerate(parts))
+        return html.unescape(title), Prose(tuple(pieces))
 
     def warn(self, message: str) -> None:
         self._warnings.append(f"{self._folder / self._source}: {message}")
 
     def file_markup(self, name: str, option: str, embed: bool) -> Markup:
-        site, page = self._site, self._places[self._source]
+        page = self._places[self._source]
         try:
-            node = site.indexed.number[find_file(site.plan.graph, name).id]
+            node = self._indexed.number[find_file(self._indexed.graph, name).id]
         except UserError as error:
             self.warn(str(error))
             return Markup("<code>{}</code>").format(name)
         if embed and option not in ("", *(direction.value for direction in Direction)):
             self.warn(f'a picture shows "includes" or "included-by", not "{option}"')
-        elif embed and (figure := file_figure(site, page, node, Direction(option or "includes"))):
-            return Markup(site.theme.render("embedded.html", {"figure": figure}))
+        elif embed and (picture := self._pictures.of_file(node, Direction(option or "includes"))):
+            self._embedded.append(picture)
+            return Markup(_PICTURE.format(len(self._embedded) - 1))
         elif embed:
             self.warn(f'{name} has no "{option or "includes"}" picture, because no such include is known')
         text = option if option and not embed else Markup("<code>{}</code>").format(name)
-        return Markup('<a href="{}">{}</a>').format(site.file_link(page, node).href, text)
+        return Markup('<a href="{}">{}</a>').format(relative(page, self._addresses.pages[node]), text)
 
     def resolved(self, href: str) -> str:
         """A relative link is written from the Markdown file; it must work from the page."""
@@ -75,26 +89,26 @@ class MarkdownRenderer:
         path, mark, anchor = href.partition("#")
         source = posixpath.normpath(posixpath.join(posixpath.dirname(self._source), unquote(path)))
         if source in self._places:
-            return link(self._places[self._source], self._places[source]) + mark + anchor
+            return relative(self._places[self._source], self._places[source]) + mark + anchor
         if not path.endswith((".html", ".json", "/")):
             self.warn(f'the link to "{path}" leads to no file in {self._folder}')
         return href
 
 
 class _FileLinks(InlineProcessor):
-    def __init__(self, renderer: MarkdownRenderer, markdown: Markdown) -> None:
+    def __init__(self, converter: Converter, markdown: Markdown) -> None:
         super().__init__(_FILE_LINK, markdown)
-        self._renderer = renderer
+        self._converter = converter
 
     def handleMatch(self, match: re.Match[str], data: str) -> tuple[str, int, int]:  # type: ignore[override]
-        markup = self._renderer.file_markup(match[2].strip(), (match[3] or "").strip(), embed=bool(match[1]))
+        markup = self._converter.file_markup(match[2].strip(), (match[3] or "").strip(), embed=bool(match[1]))
         return self.md.htmlStash.store(str(markup)), match.start(), match.end()
 
 
 class _Tidy(Treeprocessor):
-    def __init__(self, renderer: MarkdownRenderer, takes_title: bool) -> None:
+    def __init__(self, converter: Converter, takes_title: bool) -> None:
         super().__init__()
-        self._renderer = renderer
+        self._converter = converter
         self._takes_title = takes_title
         self.title = ""
 
@@ -105,7 +119,7 @@ class _Tidy(Treeprocessor):
         for element in root.iter():
             for attribute in ("href", "src"):
                 if attribute in element.attrib:
-                    element.set(attribute, self._renderer.resolved(element.attrib[attribute]))
+                    element.set(attribute, self._converter.resolved(element.attrib[attribute]))
             # Table cells are aligned by inline styles, which a content security policy blocks.
             if alignment := re.search(r"left|center|right", element.attrib.pop("style", "")):
                 element.set("class", f"align-{alignment[0]}")

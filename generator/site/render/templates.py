@@ -1,26 +1,25 @@
-"""Renders the theme's templates, and the user's."""
+"""Finds the theme's templates and the user's, and reports a fault in the user's as theirs."""
 
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
 
 from generator.problems import UserError, plural
-from generator.settings import Settings
 from generator.theme_folder import THEME
 
 
-class Theme:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+class Templates:
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
         own = jinja2.FileSystemLoader(THEME / "templates")
         loaders = [own, jinja2.PrefixLoader({"default": own})]
-        if settings.templates:
-            loaders.insert(0, jinja2.FileSystemLoader(settings.templates, encoding="utf-8-sig"))
+        if folder:
+            loaders.insert(0, jinja2.FileSystemLoader(folder, encoding="utf-8-sig"))
         self._environment = jinja2.Environment(
             loader=jinja2.ChoiceLoader(loaders),
             autoescape=True,
@@ -30,30 +29,37 @@ class Theme:
             auto_reload=False,
         )
         self._environment.filters |= {"plural": plural, "number": "{:,}".format}
+        self._macro = cache(self._find_macro)
 
-    def render(self, template: str, values: dict[str, Any]) -> str:
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Templates, (self._folder,)
+
+    def render(self, template: str, variables: dict[str, Any]) -> str:
         with self._reporting(template):
-            return self._environment.get_template(template).render(values)
+            return self._environment.get_template(template).render(variables)
 
-    def row(self, name: str) -> Callable[..., Markup]:
-        """A macro of rows.html. Long lists are rendered row by row, so that they can be paged by size."""
-        with self._reporting("rows.html"):
-            macro: Callable[..., Markup] = getattr(self._environment.get_template("rows.html").module, name)
+    def call(self, template: str, macro: str, calls: list[dict[str, Any]]) -> list[str]:
+        """The output of a macro for each set of arguments."""
+        with self._reporting(template):
+            function = self._macro(template, macro)
+            return [function(**arguments) for arguments in calls]
+
+    def _find_macro(self, template: str, name: str) -> Callable[..., str]:
+        macro: Callable[..., str] = getattr(self._environment.get_template(template).module, name)
         return macro
 
     @contextmanager
     def _reporting(self, template: str) -> Iterator[None]:
-        """A fault in the user's own templates is theirs to mend, so it gets a file and line, not a traceback."""
         try:
             yield
         except Exception as error:
-            if not (folder := self._settings.templates):
+            if not (folder := self._folder):
                 raise
             frames = traceback.extract_tb(error.__traceback__)
             places = [
                 f"{frame.filename}:{frame.lineno}" for frame in frames if Path(frame.filename).is_relative_to(folder)
             ]
-            if not places and not isinstance(error, jinja2.TemplateError | UnicodeError | AttributeError):
+            if not places and not isinstance(error, jinja2.TemplateError | UnicodeError | AttributeError | TypeError):
                 raise
             where = places[-1] if places else folder / template
             raise UserError(f"{where}: {type(error).__name__}: {error}") from error

@@ -1,11 +1,10 @@
 """The hotspot chart: how much each file pulls in, against how much depends on it."""
 
 from math import log1p
-from typing import NamedTuple
 
 from generator.analyse.hotspots import Hotspot
 from generator.draw.view import shortened, text_width
-from generator.site.context import Link, Site
+from generator.site.values import Link, Part
 
 WIDTH, HEIGHT = 1340, 400
 LEFT, RIGHT, TOP, BOTTOM = 64, 1320, 22, 350
@@ -13,7 +12,7 @@ _MOST_POINTS = 300
 _MOST_LABELS = 14
 
 
-class Point(NamedTuple):
+class Point(Part, frozen=True):
     x: int
     y: int
     link: Link
@@ -22,7 +21,7 @@ class Point(NamedTuple):
     label_x: int
 
 
-class Chart(NamedTuple):
+class Chart(Part, frozen=True):
     points: list[Point]
     x_ticks: list[tuple[int, int]]
     y_ticks: list[tuple[int, int]]
@@ -31,7 +30,7 @@ class Chart(NamedTuple):
     plot: tuple[int, int, int, int] = (LEFT, TOP, RIGHT, BOTTOM)
 
 
-def scatter(site: Site, page: str, spots: list[Hotspot]) -> Chart | None:
+def scatter(links: list[Link], spots: list[Hotspot]) -> Chart | None:
     """Both axes are logarithmic. Files with the same figures share a point."""
     if len(spots) < 2:
         return None
@@ -50,7 +49,7 @@ def scatter(site: Site, page: str, spots: list[Hotspot]) -> Chart | None:
     points: list[Point] = []
     labelled: list[tuple[int, int, int]] = []
     for (x, y), spot in list(distinct.items())[:_MOST_POINTS]:
-        file = site.file_link(page, spot.node)
+        file = links[spot.node]
         label = shortened(file.text)
         width = text_width(label)
         start = x + 9 if x + 9 + width <= RIGHT else x - 9 - width

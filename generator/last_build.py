@@ -1,0 +1,60 @@
+"""What a build reports, and whether the last one still stands. That is answered without reading any input."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from generator.build.cache import Stamp, digest, files_below, fingerprint, recall, remember, stamp
+from generator.formats.written_files import WORK_FOLDER
+from generator.graph.model import printable
+from generator.problems import Warnings
+from generator.read.folders import Folder
+from generator.settings import Settings
+
+_TOPIC = "report"
+
+
+class Report(NamedTuple):
+    """`stamps` has every file of the site. The last three count this build's work."""
+
+    read: dict[str, int]
+    files: int
+    externals: int
+    evidence: dict[str, int]
+    stamps: dict[str, Stamp | None]
+    rendered: int = 0
+    rewritten: int = 0
+    laid_out: int = 0
+
+    @property
+    def size(self) -> int:
+        return sum(found.size for found in self.stamps.values() if found)
+
+
+class _Kept(NamedTuple):
+    inputs: bytes
+    report: Report
+    warnings: Warnings
+
+
+class LastBuild:
+    """Make this before reading, so that a file that changes during a build is seen by the next."""
+
+    def __init__(self, settings: Settings, folders: Sequence[Folder]) -> None:
+        self._output = settings.output
+        inputs = [folder.path(name) for folder in folders for name in folder.files]
+        authored = files_below([*settings.authored, *filter(None, [settings.baseline])])
+        self._inputs = digest((ascii(settings), fingerprint(inputs + authored)))
+
+    def repeat(self, warnings: Warnings) -> Report | None:
+        """Its report and warnings, if no input, setting or written file has changed since."""
+        last = recall(self._output, _TOPIC, _Kept)
+        if not last or last.inputs != self._inputs or os.path.lexists(self._output / WORK_FOLDER):
+            return None
+        if any(stamp(f"{self._output}/{path}") != then for path, then in last.report.stamps.items()):
+            return None
+        warnings[:] = last.warnings
+        return last.report._replace(rendered=0, rewritten=0, laid_out=0)
+
+    def record(self, report: Report, warnings: Warnings) -> None:
+        remember(self._output, _TOPIC, _Kept(self._inputs, report, list(map(printable, warnings))))

@@ -1,0 +1,113 @@
+"""Everything that a site holds, as tasks that each make one value."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+from generator.analyse.cuts import Cut, cuts
+from generator.analyse.cycles import cycles
+from generator.analyse.directories import directory_tree, first_fork
+from generator.analyse.indexed import IndexedGraph
+from generator.build.incremental import Task
+from generator.build.memo import Memo
+from generator.formats.graph_json import to_json
+from generator.problems import Warnings
+from generator.settings import Settings
+from generator.site.addresses import DIRECTORIES, HOME, Addresses
+from generator.site.assets import assets
+from generator.site.markdown.documents import read_documents
+from generator.site.pages.cycles import cycles_page
+from generator.site.pages.directories import directory_tasks
+from generator.site.pages.file import file_page
+from generator.site.pages.file_lists import FileLists
+from generator.site.pages.file_tables import files_page
+from generator.site.pages.home import home_page
+from generator.site.pages.hotspots import hotspots_page
+from generator.site.pages.pictures import Pictures
+from generator.site.pages.plain import ABOUT, not_found_page, sitemap
+from generator.site.pages.redirects import redirects
+from generator.site.pages.rules import rules_page
+from generator.site.render.renderer import data_script
+from generator.site.shared_data import shared_data
+from generator.site.values import Asset, Link, Page, Surroundings
+
+_SECTIONS = ("Files", "Directories", "Architecture", "Hotspots", "Cycles", "Rules")
+
+
+class Contents:
+    """A task may read the graph and the settings. Anything else that it reads must be in its `own_input`."""
+
+    def __init__(self, indexed: IndexedGraph, settings: Settings, layouts: Memo, warnings: Warnings) -> None:
+        self._indexed, self._settings = indexed, settings
+        self._title = settings.title or indexed.graph.project or "Include map"
+        self._tree = directory_tree(indexed)
+        self._cycles = cycles(indexed)
+        self.addresses = Addresses(indexed, self._tree, settings)
+        self._pictures = Pictures(indexed, self.addresses, layouts)
+        self._documents = read_documents(settings.pages, indexed, self.addresses, self._pictures, warnings)
+        self._guides = [Link(guide.title, guide.page) for guide in self._documents.guides]
+
+        tasks = [*self._overviews(warnings), *self._files(), *self._given_files()]
+        names = {task.name for task in tasks}
+        sections = [Link(name, f"{name.lower()}.html") for name in _SECTIONS if f"{name.lower()}.html" in names]
+        if settings.site_url:
+            pages = [HOME, *(link.href or "" for link in sections + self._guides), *self.addresses.pages]
+            pages += [page for page in self.addresses.directories.values() if page != DIRECTORIES]
+            tasks += [_given(not_found_page(settings.site_url)), _given(sitemap(settings.site_url, pages))]
+        self.tasks = [*tasks, *map(_given, redirects(indexed, self.addresses, (task.name for task in tasks)))]
+        self.surroundings = Surroundings(
+            self._title, settings.site_url, tuple(sections), tuple(self._guides), bool(settings.extra_css)
+        )
+
+    def _overviews(self, warnings: Warnings) -> Iterator[Task]:
+        indexed, addresses, pictures = self._indexed, self.addresses, self._pictures
+        written = self._documents.introduction
+        top = (written and written.title) or self._title, written and written.body
+        home = partial(home_page, indexed, addresses, pictures, first_fork(self._tree), self._all_cuts)
+        yield Task(HOME, partial(home, len(self._cycles), *top), top)
+        yield Task("hotspots.html", partial(hotspots_page, indexed, addresses, self._all_cuts))
+        yield Task("files.html", partial(files_page, indexed, addresses))
+        yield Task("cycles.html", partial(cycles_page, indexed, addresses, pictures, self._cycles))
+        yield Task("graph.json", self._graph_json)
+        yield Task("assets/data.js", self._shared_data, self._guides)
+        if self._settings.rules:
+            yield _given(rules_page(indexed, addresses, self._settings, warnings))
+        yield from directory_tasks(indexed, addresses, pictures, self._tree)
+
+    def _files(self) -> Iterator[Task]:
+        indexed, notes = self._indexed, self._documents.notes
+        page = partial(file_page, indexed, self.addresses, FileLists(indexed, self.addresses), self._pictures)
+        cycle_of = {node: cycle for cycle in self._cycles for node in cycle.files}
+        # Files with the same includes share a picture, so they should meet in one process.
+        for node in sorted(range(len(indexed.files)), key=indexed.down.next.__getitem__):
+            note = notes.get(node)
+            yield Task(self.addresses.pages[node], partial(page, node, cycle_of.get(node), note), note)
+
+    def _given_files(self) -> Iterator[Task]:
+        files = assets(self._settings.extra_css) | {".nojekyll": ""}
+        yield from (_given(Asset(path, content)) for path, content in files.items())
+        yield from map(_given, [ABOUT, *self._documents.guides])
+        yield from map(_given, self._documents.attachments)
+
+    @cached_property
+    def _cuts(self) -> list[Cut]:
+        return cuts(self._indexed)
+
+    def _all_cuts(self) -> list[Cut]:
+        """Costly, so computed once, and only in the process that needs it."""
+        return self._cuts
+
+    def _graph_json(self) -> Asset:
+        return Asset("graph.json", to_json(self._indexed.graph))
+
+    def _shared_data(self) -> Asset:
+        guides = [(guide.title, guide.page) for guide in self._documents.guides]
+        return Asset("assets/data.js", data_script(shared_data(self._indexed, self.addresses, guides)))
+
+
+def _given(value: Page | Asset) -> Task:
+    """For a value that is made already."""
+    return Task(value.page if isinstance(value, Page) else value.path, partial(_itself, value), value)
+
+
+def _itself(value: Page | Asset) -> Page | Asset:
+    return value

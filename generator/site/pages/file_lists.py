@@ -1,0 +1,131 @@
+"""The lists on a file's page: what it includes and what includes it, directly or not."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import chain, islice
+
+from generator.analyse.cuts import dropped_by_include
+from generator.analyse.indexed import Count, IndexedGraph, Traversal
+from generator.site.addresses import Addresses
+from generator.site.values import Group, Link, NameRow, Part, Question, Row, Rows
+
+# Past this many files reached by the average file, writing every indirect list out would fill gigabytes.
+# Such lists then stop at the nearest files, and a script loads the rest from the shared data.
+_MOST_PAIRS_A_FILE = 500
+_NEAREST_ROWS = 100
+
+
+class IncludeRow(Row, frozen=True):
+    """`resolved` tells namesakes apart, where a spelling such as "util.h" does not."""
+
+    macro = "include_row"
+    target: Link
+    spelled: bool
+    resolved: str
+    line: Link | None
+    evidence: str
+    external: bool
+    itself: bool
+    implied: bool
+    only_route: int
+    certain: bool
+    key: str
+
+
+class Lists(Part, frozen=True):
+    """One direction. `usual_evidence` is that of the direct rows that carry no mark."""
+
+    direct_count: Count
+    all_count: Count
+    direct: Rows
+    usual_evidence: str
+    indirect: Rows
+    left_to_script: int
+    externals: Rows | None
+
+
+class FileLists:
+    def __init__(self, indexed: IndexedGraph, addresses: Addresses) -> None:
+        self._indexed, self._addresses = indexed, addresses
+        self._rows = list(map(NameRow, addresses.links))
+        self._directories = [file.directory for file in indexed.files]
+        pairs = sum(indexed.down.reach[node].bit_count() for node in indexed.project)
+        self._writes_all = pairs <= _MOST_PAIRS_A_FILE * len(indexed.project)
+
+    def of(self, node: int, traversal: Traversal) -> Lists:
+        indexed, name = self._indexed, traversal.direction.value
+        title = f"{indexed.labels[node]} {'includes' if traversal.forwards else 'is included by'}"
+        evidence = {other: indexed.includes[traversal.edge(node, other)].evidence for other in traversal.next[node]}
+        proved = Counter(how for how in evidence.values() if how != "likely")
+        usual = max(proved, key=proved.__getitem__, default="")
+        further = chain.from_iterable(islice(traversal.levels(node), 1, None))
+        indirect = list(further if self._writes_all else islice(further, _NEAREST_ROWS))
+        count, sure = traversal.count(node), traversal.sure_reach[node]
+        guessed = {other: "likely" for other in indirect if not sure >> other & 1} if count.sure < count.total else {}
+        if traversal.forwards:
+            direct = Rows(name, f"{title}, directly", [Group(self._directives(node))], style="directives")
+        else:
+            unusual = {other: how for other, how in evidence.items() if how != usual}
+            direct = Rows(name, f"{title}, directly", self._by_directory(evidence, unusual))
+        why = Question(self._addresses.keys[node], name)
+        return Lists(
+            direct_count=traversal.direct_count(node),
+            all_count=count,
+            direct=direct,
+            usual_evidence=usual,
+            indirect=Rows(f"{name}-all", f"{title}, indirectly", self._by_directory(indirect, guessed), why=why),
+            left_to_script=traversal.reach[node].bit_count() - 1 - len(evidence) - len(indirect),
+            externals=self._externals(node, indirect) if traversal.forwards else None,
+        )
+
+    def _directives(self, node: int) -> list[IncludeRow]:
+        indexed, addresses, down = self._indexed, self._addresses, self._indexed.down
+        dropped = dropped_by_include(indexed, node)
+        certain = down.count(node).exact
+        rows = []
+        for other in indexed.written[node]:
+            include, label = indexed.includes[node, other], indexed.labels[other]
+            spelling = include.spelling or label
+            rows.append(
+                IncludeRow(
+                    target=Link(spelling, addresses.pages[other]),
+                    spelled=include.spelling is not None,
+                    resolved=label if label.strip("<>") not in spelling else "",
+                    line=addresses.line_of(node, include.line),
+                    evidence=include.evidence,
+                    external=other in indexed.externals,
+                    itself=other == node,
+                    implied=other in dropped and other not in down.essential[node],
+                    only_route=dropped.get(other, 0).bit_count(),
+                    certain=certain,
+                    key=addresses.keys[other],
+                )
+            )
+        return rows
+
+    def _externals(self, node: int, indirect: list[int]) -> Rows:
+        """The external headers that come in only through other files."""
+        indexed, written = self._indexed, self._indexed.written
+        first = indexed.externals.start
+        reached = {head for tail in (*indexed.down.next[node], *indirect) for head in written[tail] if head >= first}
+        rows = [
+            self._marked(other, "likely" if indexed.likely and not indexed.up.sure_reach[other] >> node & 1 else "")
+            for other in sorted(reached.difference(written[node]))
+        ]
+        return Rows("external", f"{indexed.labels[node]} reaches these external headers", [Group(rows)])
+
+    def _marked(self, node: int, mark: str | None) -> NameRow:
+        return NameRow(self._addresses.links[node], mark) if mark else self._rows[node]
+
+    def _by_directory(self, nodes: Iterable[int], marks: Mapping[int, str]) -> list[Group]:
+        directories, pages = self._directories, self._addresses.directories
+        grouped: dict[str | None, list[NameRow]] = defaultdict(list)
+        for node in sorted(nodes):
+            grouped[directories[node]].append(self._marked(node, marks[node]) if node in marks else self._rows[node])
+        if grouped.keys() <= {None, ""}:
+            return [Group([row for rows in grouped.values() for row in rows])]
+        groups = [
+            Group(grouped[path], Link(f"{path}/" if path else "Top level", pages.get(path, pages[""])))
+            for path in sorted(path for path in grouped if path is not None)
+        ]
+        return groups + ([Group(grouped[None], Link("Directory unknown", None))] if None in grouped else [])

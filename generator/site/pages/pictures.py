@@ -1,0 +1,36 @@
+"""The pictures that pages hold."""
+
+from collections.abc import Iterable, Mapping
+
+from generator.analyse.indexed import IndexedGraph
+from generator.build.memo import Memo
+from generator.draw.file_pictures import FilePictures
+from generator.draw.fit import PAGE_FRAME, Drawing, fit
+from generator.draw.svg import Target
+from generator.draw.view import View
+from generator.graph.model import Direction
+from generator.site.addresses import Addresses
+from generator.site.values import Picture
+
+
+class Pictures:
+    def __init__(self, indexed: IndexedGraph, addresses: Addresses, layouts: Memo) -> None:
+        self._indexed, self._addresses, self._layouts = indexed, addresses, layouts
+        self._of_files = FilePictures(layouts)
+
+    def of_file(self, node: int, direction: Direction, on_own_page: bool = False) -> Picture | None:
+        traversal, addresses = self._indexed.towards(direction), self._addresses
+        if not traversal.next[node]:
+            return None
+        drawing = self._of_files.of(traversal, node, PAGE_FRAME)
+        lists = f"{addresses.pages[node]}#{direction.value}-list"
+        return Picture(drawing, _used(addresses.targets, drawing), addresses.dot(node, direction), on_own_page, lists)
+
+    def fitted(self, views: Iterable[View], name: str, targets: Mapping[str, Target] | None = None) -> Picture:
+        """The first view that fits, with its DOT under `name`. Without `targets`, its subjects are files."""
+        drawing = fit(views, PAGE_FRAME, self._layouts)
+        return Picture(drawing, _used(targets or self._addresses.targets, drawing), f"graphs/{name}.dot")
+
+
+def _used(targets: Mapping[str, Target], drawing: Drawing) -> dict[str, Target]:
+    return {subject: targets[subject] for subject in drawing.view.subjects()}

@@ -1,0 +1,17 @@
+"""Rows that several kinds of page show."""
+
+from generator.analyse.indexed import Edge, IndexedGraph
+from generator.site.addresses import Addresses
+from generator.site.values import Link, Row
+
+
+class EdgeRow(Row, frozen=True):
+    macro = "edge_row"
+    includer: Link
+    included: Link
+    likely: bool
+
+
+def edge_row(indexed: IndexedGraph, addresses: Addresses, edge: Edge) -> EdgeRow:
+    includer, included = edge
+    return EdgeRow(addresses.links[includer], addresses.links[included], edge in indexed.likely)

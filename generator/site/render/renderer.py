@@ -1,0 +1,142 @@
+"""Turns a value into bytes: its page, the further pages of its long lists, and the DOT of its pictures."""
+
+import json
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from typing import Any, NamedTuple, cast
+
+from markupsafe import Markup
+from msgspec.structs import astuple
+
+from generator.draw.dot import to_dot
+from generator.draw.svg import Target, to_svg
+from generator.site.addresses import folder_of, relative, root_of
+from generator.site.render.paging import Listing, ShownGroup, first_page_bytes, further_page, split
+from generator.site.render.templates import Templates
+from generator.site.values import Asset, Link, NameRow, Page, Part, Picture, Prose, Row, Rows, Surroundings
+
+_MOST_ROWS_KEPT = 200_000
+
+
+class Figure(NamedTuple):
+    """A picture as templates get it. `legend` names the kinds of arrow that need explaining."""
+
+    svg: Markup
+    notes: list[str]
+    legend: list[str]
+    dot: str | None
+
+
+class Renderer:
+    def __init__(self, templates: Templates, surroundings: Surroundings) -> None:
+        self._templates = templates
+        self._surroundings = surroundings
+        self._name_rows: dict[str, dict[Row, str]] = {}
+        self._rows_kept = 0
+        self._page = self._folder = ""
+        self._files: dict[str, bytes] = {}
+
+    def __call__(self, value: Page | Asset) -> dict[str, bytes]:
+        """Each file by its path."""
+        if isinstance(value, Asset):
+            return {value.path: value.content.encode() if isinstance(value.content, str) else value.content}
+        self._page, self._folder, self._files = value.page, folder_of(value.page), {}
+        self._write(value.template, self._variables(value))
+        return self._files
+
+    def _write(self, template: str, variables: dict[str, Any]) -> None:
+        page, site_url = variables["page"], self._surroundings.site_url
+        shared = self._surroundings._asdict() | {"root": root_of(page), "canonical": site_url and site_url + page}
+        self._files[page] = self._templates.render(template, shared | variables).encode()
+
+    def _variables(self, part: Part) -> dict[str, Any]:
+        return dict(zip(part.__struct_fields__, map(self._shown, astuple(part)), strict=True))
+
+    def _shown(self, value: Any) -> Any:
+        """The value as a template gets it, with links that work from this page."""
+        kind = type(value)
+        if kind in (str, int, bool) or value is None:
+            return value
+        if kind is Link:
+            return Link(value.text, value.href and relative(self._folder, value.href))
+        if kind is Rows:
+            return self._listing(value)
+        if kind is Picture:
+            return self._figure(value)
+        if kind is Prose:
+            return Markup("".join(map(self._piece, value.pieces)))
+        if kind is list or kind is tuple:
+            return list(map(self._shown, value))
+        if isinstance(value, Part):
+            return kind(*map(self._shown, astuple(value)))
+        return value
+
+    def _piece(self, piece: str | Picture) -> str:
+        if isinstance(piece, str):
+            return piece
+        return self._templates.render("embedded.html", {"figure": self._figure(piece)})
+
+    def _figure(self, picture: Picture) -> Figure:
+        view, layout = picture.drawing
+
+        def targets(folder: str, subject: str) -> Target:
+            return _seen_from(folder, picture.targets[subject])
+
+        if picture.dot and picture.writes_dot:
+            self._files[picture.dot] = to_dot(view, partial(targets, folder_of(picture.dot)), layout.sideways).encode()
+        fold_href = picture.fold_href and relative(self._folder, picture.fold_href)
+        return Figure(
+            Markup(to_svg(picture.drawing, partial(targets, self._folder), fold_href)),
+            view.notes,
+            sorted({arrow.kind for arrow in view.arrows if arrow.kind}),
+            picture.dot and relative(self._folder, picture.dot),
+        )
+
+    def _listing(self, rows: Rows) -> Listing:
+        """Writes the further pages, and returns the part for the first."""
+        groups = [
+            ShownGroup(self._rows(group.rows), self._shown(group.heading), group.anchor, len(group.rows))
+            for group in rows.groups
+        ]
+        first, *rest = split(groups, first_page_bytes(rows, groups))
+        paths = [further_page(self._page, rows.name, number) for number in range(2, len(rest) + 2)]
+        further = [relative(self._folder, path) for path in paths]
+        found_on = {group.anchor: href for href, on in zip(further, rest, strict=True) for group in on if group.anchor}
+        total = sum(group.total for group in groups)
+        listing = Listing(first, total, further, found_on, rows.columns, None, rows.style, rows.why)
+        for number, (path, on_page) in enumerate(zip(paths, rest, strict=True), start=2):
+            place = {"page": path, "title": rows.title, "number": number, "back": relative(path, self._page)}
+            self._write("further.html", place | {"listing": listing._replace(groups=on_page)})
+        if not (rows.columns and rest):
+            return listing
+        # Sorting and filtering a table need all its rows.
+        script = f"assets/tables/{self._page.removesuffix('.html')}~{rows.name}.js"
+        self._files[script] = data_script(groups[0].rows).encode()
+        return listing._replace(script=script)
+
+    def _rows(self, rows: Sequence[Row]) -> list[str]:
+        """The rows of one group are of one kind."""
+        if not rows or type(rows[0]) is not NameRow:
+            return self._rendered(rows)
+        if self._rows_kept > _MOST_ROWS_KEPT:
+            self._name_rows, self._rows_kept = {}, 0
+        known = self._name_rows.setdefault(self._folder, {})
+        if None in (found := list(map(known.get, rows))):
+            missing = [row for row in rows if row not in known]
+            known.update(zip(missing, map(str, self._rendered(missing)), strict=True))
+            self._rows_kept += len(missing)
+            return [known[row] for row in rows]
+        return cast(list[str], found)
+
+    def _rendered(self, rows: Sequence[Row]) -> list[str]:
+        return self._templates.call(rows[0].template, rows[0].macro, list(map(self._variables, rows))) if rows else []
+
+
+def data_script(data: object) -> str:
+    """Browsers refuse `fetch` from file://, so data comes as a script that hands it to its own element."""
+    return f"document.currentScript.includemapData = {json.dumps(data, separators=(',', ':'))};\n"
+
+
+@lru_cache(maxsize=20_000)
+def _seen_from(folder: str, target: Target) -> Target:
+    return target._replace(href=target.href and relative(folder, target.href))
