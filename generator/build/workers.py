@@ -7,7 +7,9 @@ import os
 import signal
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -18,8 +20,10 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Below this many items for each process, starting one costs more than it saves.
-_WORTH_A_PROCESS = {"fork": 48, "spawn": 200}
-_BATCH = 24
+_WORTH_A_PROCESS = {"fork": 60, "spawn": 200}
+_BATCH = 16
+# Batches handed to a worker in advance, so that it need not wait for this process.
+_AHEAD = 3
 _MOST_ON_WINDOWS = 61
 
 _batch_in_this_worker: Callable[[int], list[Any]]
@@ -65,19 +69,22 @@ def _batches(batch: Callable[[int], list[Result]], size: int, jobs: int) -> Iter
         return
     pool = ProcessPoolExecutor(count, multiprocessing.get_context(method), _start_worker, (batch,))
     try:
-        waiting = {start: pool.submit(_run_in_worker, start) for start in starts}
-        # Workers start at the front; this process takes over batches from the back.
-        while waiting:
-            first, last = next(iter(waiting)), next(reversed(waiting))
-            if not waiting[first].done() and waiting[last].cancel():
-                del waiting[last]
-                yield last, batch(last)
-            else:
-                yield first, waiting.pop(first).result()
+        # Workers take batches from the front, and this process from the back.
+        waiting = deque(starts)
+        running: dict[Future[list[Result]], int] = {}
+        while waiting or running:
+            while waiting and len(running) < _AHEAD * count:
+                start = waiting.popleft()
+                running[pool.submit(_run_in_worker, start)] = start
+            if waiting:
+                start = waiting.pop()
+                yield start, batch(start)
+            for future in wait(running, timeout=0 if waiting else None).done:
+                yield running.pop(future), future.result()
     except BrokenProcessPool as error:
         raise UserError("a worker process died, perhaps for lack of memory. Run again, or use -j 1.") from error
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown()
 
 
 def _start_worker(batch: Callable[[int], list[Any]]) -> None:

@@ -37,7 +37,7 @@ def to_dot(view: View, target: Targets, sideways: bool = False) -> str:
     for arrow in view.arrows:
         includer, included = view.ends(arrow)
         body.append(_edge(names[includer], names[included], arrow.kind))
-    source: str = graphviz.Digraph(_text(view.title), " ".join(view.notes) or None, body=body).source
+    source: str = graphviz.Digraph(_text(view.title), comment=" ".join(view.notes) or None, body=body).source
     return source
 
 

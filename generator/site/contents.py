@@ -13,7 +13,7 @@ from generator.formats.graph_json import to_json
 from generator.problems import Warnings
 from generator.settings import Settings
 from generator.site.addresses import DIRECTORIES, HOME, Addresses
-from generator.site.assets import assets
+from generator.site.assets import asset_version, assets
 from generator.site.markdown.documents import read_documents
 from generator.site.pages.cycles import cycles_page
 from generator.site.pages.directories import directory_tasks
@@ -55,7 +55,13 @@ class Contents:
             tasks += [_given(not_found_page(settings.site_url)), _given(sitemap(settings.site_url, pages))]
         self.tasks = [*tasks, *map(_given, redirects(indexed, self.addresses, (task.name for task in tasks)))]
         self.surroundings = Surroundings(
-            self._title, settings.site_url, tuple(sections), tuple(self._guides), bool(settings.extra_css)
+            self._title,
+            settings.site_url,
+            tuple(sections),
+            tuple(self._guides),
+            bool(settings.extra_css),
+            asset_version(settings.extra_css),
+            settings.doxygen_url,
         )
 
     def _overviews(self, warnings: Warnings) -> Iterator[Task]:

@@ -110,3 +110,5 @@ class Surroundings(NamedTuple):
     sections: tuple[Link, ...] = ()
     guides: tuple[Link, ...] = ()
     has_custom_css: bool = False
+    asset_version: str = ""
+    doxygen_url: str | None = None

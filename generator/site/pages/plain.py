@@ -22,6 +22,7 @@ class NotFoundPage(Page, frozen=True):
     template = "404.html"
     root: str
     canonical: None = None
+    doxygen_root: None = None
 
 
 ABOUT = AboutPage("about.html", "How to read this site")

@@ -11,6 +11,7 @@ from msgspec.structs import astuple
 from generator.draw.dot import to_dot
 from generator.draw.svg import Target, to_svg
 from generator.site.addresses import folder_of, relative, root_of
+from generator.site.assets import version_of
 from generator.site.render.paging import Listing, ShownGroup, first_page_bytes, further_page, split
 from generator.site.render.templates import Templates
 from generator.site.values import Asset, Link, NameRow, Page, Part, Picture, Prose, Row, Rows, Surroundings
@@ -45,8 +46,12 @@ class Renderer:
         return self._files
 
     def _write(self, template: str, variables: dict[str, Any]) -> None:
-        page, site_url = variables["page"], self._surroundings.site_url
-        shared = self._surroundings._asdict() | {"root": root_of(page), "canonical": site_url and site_url + page}
+        page, around = variables["page"], self._surroundings
+        shared = around._asdict() | {
+            "root": root_of(page),
+            "canonical": around.site_url and around.site_url + page,
+            "doxygen_root": around.doxygen_url and relative(page, f"{around.doxygen_url}index.html"),
+        }
         self._files[page] = self._templates.render(template, shared | variables).encode()
 
     def _variables(self, part: Part) -> dict[str, Any]:
@@ -111,8 +116,9 @@ class Renderer:
             return listing
         # Sorting and filtering a table need all its rows.
         script = f"assets/tables/{self._page.removesuffix('.html')}~{rows.name}.js"
-        self._files[script] = data_script(groups[0].rows).encode()
-        return listing._replace(script=script)
+        text = data_script(groups[0].rows)
+        self._files[script] = text.encode()
+        return listing._replace(script=f"{script}?v={version_of(text)}")
 
     def _rows(self, rows: Sequence[Row]) -> list[str]:
         """The rows of one group are of one kind."""
