@@ -41,4 +41,4 @@ def test_png_needs_no_system_graphviz_and_prints_no_font_warnings():
 def test_mermaid():
     run("graph", "top.h", "--full", "-o", "top.mmd")
     text = Path("top.mmd").read_text()
-    assert text.startswith("flowchart TB") and "-.->" in text and '["#60;map#62"]' in text
+    assert text.startswith("flowchart TB") and "-.->" in text and '["#60;map#62;"]' in text
