@@ -22,7 +22,7 @@ _TALLEST_COLUMN = 14
 _ROOT_WIDTH_STEP = 112
 
 BoxKind = Literal["root", "file", "external", "list", "fold", "directory"]
-ArrowKind = Literal["", "implied", "likely", "breaks"]
+ArrowKind = Literal["", "implied", "likely", "breaks", "back", "added", "removed"]
 
 
 class Cell(NamedTuple):

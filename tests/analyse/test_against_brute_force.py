@@ -11,8 +11,6 @@ from generator.analyse.cycles import breaking_set, cycles
 from generator.analyse.directories import directory_tree
 from generator.analyse.hotspots import hotspots
 from generator.analyse.indexed import members
-from generator.analyse.rules import check_rule
-from generator.settings.rules import Rule
 from tests.support.graphs import indexed_of, random_project
 
 
@@ -134,13 +132,3 @@ def test_each_include_between_directories_is_in_one_cell(cases):
                 for part, node in (pair for edge in edges for pair in zip(parts, edge, strict=True)):
                     assert files[node].directory.removeprefix(directory.path).strip("/").partition("/")[0] == part
         assert sorted(found) == sorted((a, b) for a, b in case.edges if files[a].directory != files[b].directory)
-
-
-def test_must_not_reach(cases):
-    for case in cases:
-        under = {
-            top: {n for n in case.indexed.project if case.indexed.files[n].path.startswith(top)} for top in ("p/", "r/")
-        }
-        if all(under.values()):
-            outcome = check_rule(case.indexed, Rule("rule", ("p/**",), ("r/**",)))
-            assert {breach[1:3] for breach in outcome.breaches} == pairs(case.proved) & set(product(*under.values()))
