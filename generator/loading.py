@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 from generator.analyse.indexed import IndexedGraph
 from generator.analyse.selection import select
+from generator.analyse.vendored import suggest_exclude
 from generator.graph.model import IncludeGraph
-from generator.problems import UserError, Warnings
+from generator.problems import Progress, UserError, Warnings, no_progress
 from generator.read.facts import Facts
 from generator.read.folders import Folder
 from generator.read.inputs import read_inputs
 from generator.recover.assemble import recover
 from generator.settings import Settings
 from generator.sources.inputs import input_folders
+from generator.sources.resolving import resolve_includes
 
 _PICTURE_KINDS = {"map": "map", "svg": "SVG picture", "dot": ".dot file"}
 
@@ -26,17 +28,23 @@ class Loaded(NamedTuple):
     read: dict[str, int]
 
 
-def load_indexed(settings: Settings, warnings: Warnings) -> IndexedGraph:
+def load_indexed(settings: Settings, warnings: Warnings, progress: Progress = no_progress) -> IndexedGraph:
     """What a question is put to."""
-    return IndexedGraph(load_graph(input_folders(settings, warnings), settings, None, warnings).graph)
+    return IndexedGraph(load_graph(input_folders(settings, warnings, progress), settings, None, warnings).graph)
 
 
 def load_graph(folders: Sequence[Folder], settings: Settings, jobs: int | None, warnings: Warnings) -> Loaded:
     found = read_inputs(folders, jobs, warnings)
+    checkout = next((folder.checkout for folder in folders), None)
+    if checkout and isinstance(found, Facts):
+        resolve_includes(found.xml, checkout, warnings)
     graph, read = (recover(found, warnings), _tally(found)) if isinstance(found, Facts) else (found, {"saved graph": 1})
     if isinstance(found, Facts) and not graph.files:
         raise UserError("none of the maps could be used. Supply Doxygen's html folder, or its maps as it wrote them.")
-    return Loaded(select(graph, settings.exclude, settings.strip_prefix, warnings), graph, read)
+    selected = select(graph, settings.exclude, settings.strip_prefix, warnings)
+    if checkout and not settings.later:
+        suggest_exclude(selected, settings.exclude, warnings)
+    return Loaded(selected, graph, read)
 
 
 def _tally(facts: Facts) -> dict[str, int]:

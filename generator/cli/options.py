@@ -7,9 +7,12 @@ from typing import Any, NamedTuple
 
 import click
 
-from generator.settings import Settings, load_settings, with_flags
+from generator.graph.lookup import matching
+from generator.problems import UserError
+from generator.settings import DEFAULT_FILE, Settings, load_settings, with_flags
 
 PATH = click.Path(path_type=Path)
+_FOR_CODE = "For a source folder or Doxyfile:"
 
 inputs = click.option(
     "-i", "--input", "inputs", type=PATH, multiple=True, help="What to read; repeatable.  [default: input]"
@@ -25,18 +28,52 @@ class Configuration(NamedTuple):
     """The options that say how any command reads its input."""
 
     file: Path | None
+    compile_commands: Path | None = None
+    include_dirs: tuple[Path, ...] = ()
+    defines: tuple[str, ...] = ()
 
     def settings(self, inputs: Sequence[Path] = (), **flags: Any) -> Settings:
-        """Flags win over the settings file."""
-        return with_flags(load_settings(self.file), input=tuple(inputs), **flags)
+        """Flags win over the settings file. -I and -D add to its lists, at the end that wins."""
+        stored = load_settings(self.file)
+        try:
+            matching([], _patterns(stored))
+        except UserError as error:
+            raise UserError(f"{self.file or DEFAULT_FILE}: {error}") from error
+        return with_flags(
+            stored,
+            input=tuple(inputs),
+            compile_commands=self.compile_commands,
+            include_dirs=self.include_dirs + stored.include_dirs,
+            defines=stored.defines + self.defines,
+            **flags,
+        )
+
+
+def _patterns(settings: Settings) -> list[str]:
+    lists = [settings.exclude, *(component.patterns for component in settings.components)]
+    lists += [some for rule in settings.rules for some in (rule.sources, rule.must_not_reach, *rule.layers)]
+    return [pattern for some in lists for pattern in some]
 
 
 def configured(command: Callable[..., None]) -> Callable[..., None]:
     """Adds those options to a command, which gets them as one argument, `configuration`."""
 
     @click.option("-c", "--config", type=PATH, help="Settings file.  [default: includemap.toml]")
+    @click.option(
+        "-p", "compile_commands", type=PATH, metavar="BUILD", help=f"{_FOR_CODE} compile_commands.json, or its folder."
+    )
+    @click.option(
+        "-I",
+        "include_dirs",
+        type=PATH,
+        multiple=True,
+        metavar="DIR",
+        help=f"{_FOR_CODE} an include folder; repeatable.",
+    )
+    @click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help=f"{_FOR_CODE} a macro; repeatable.")
     @wraps(command)
     def with_configuration(config: Path | None, **arguments: Any) -> None:
-        command(configuration=Configuration(config), **arguments)
+        given = (arguments.pop(name) for name in ("compile_commands", "include_dirs", "defines"))
+        command(configuration=Configuration(config, *given), **arguments)
 
     return with_configuration

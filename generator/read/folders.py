@@ -3,9 +3,10 @@
 import os
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from generator.formats.written_files import MANIFEST
 from generator.problems import UserError, Warnings
@@ -17,6 +18,18 @@ _SPREAD_END = re.compile(r"[/\\]d[0-9a-f]/d[0-9a-f]{2}$")
 _OTHER_OUTPUT = ("refman.tex", "refman.rtf")
 
 
+class Checkout(NamedTuple):
+    """The code on which we ran Doxygen. Its paths start at `top`, whose own path in the repository is `prefix`.
+
+    `by_source` has the include folders of each source that a compilation database lists, by its real path.
+    """
+
+    top: Path
+    prefix: str
+    include_folders: tuple[str, ...]
+    by_source: Mapping[str, tuple[str, ...]]
+
+
 @dataclass
 class Folder:
     """A directory's files, with those that CREATE_SUBDIRS spread below it. `named` ones were given as inputs."""
@@ -24,6 +37,7 @@ class Folder:
     root: str
     files: dict[str, None] = field(default_factory=dict)
     named: set[str] = field(default_factory=set)
+    checkout: Checkout | None = None
 
     def path(self, name: str) -> str:
         return f"{self.root}{os.sep}{name}"
@@ -47,7 +61,10 @@ def list_folders(inputs: Sequence[Path], warnings: Warnings) -> list[Folder]:
             walk.descend(str(given))
         elif not os.path.isfile(given):
             problem = "is not a file or a folder" if os.path.exists(given) else "does not exist"
-            raise UserError(f"{given} {problem}. Give Doxygen's html or xml folder, its maps, or a graph.json.")
+            raise UserError(
+                f"{given} {problem}. Give a source folder such as `.`, a Doxyfile, Doxygen's html or xml folder, "
+                "its maps, or a graph.json."
+            )
     for given in inputs:
         if os.path.isfile(given):
             folder = walk.folders.setdefault(os.path.realpath(given.parent), Folder(str(given.parent)))

@@ -5,18 +5,19 @@ import tomllib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from generator.problems import UserError
 from generator.settings.components import Component, read_components
 from generator.settings.rules import Rule, read_rules
-from generator.settings.values import check_keys, texts
+from generator.settings.values import check_keys, macros, text, texts, url
 
 DEFAULT_FILE = Path("includemap.toml")
 
 
 @dataclass(frozen=True)
 class Settings:
+    """Each field is a key, except `later`: the settings of the version that this input is compared with."""
+
     input: tuple[Path, ...] = (Path("input"),)
     output: Path = Path("site")
     title: str | None = None
@@ -31,6 +32,14 @@ class Settings:
     baseline: Path | None = None
     rules: tuple[Rule, ...] = ()
     components: tuple[Component, ...] = ()
+    compile_commands: Path | None = None
+    include_dirs: tuple[Path, ...] = ()
+    defines: tuple[str, ...] = ()
+    later: "Settings | None" = None
+
+    def for_earlier(self, old: Path) -> "Settings":
+        """For reading an older version of the input just as this one is read."""
+        return replace(self, input=(old,), later=self)
 
     @property
     def authored(self) -> list[Path]:
@@ -49,6 +58,8 @@ def load_settings(path: Path | None) -> Settings:
         raise UserError(f"{path}: {error.strerror}") from error
     except UnicodeError as error:
         raise UserError(f"{path}: TOML must be saved as UTF-8") from error
+    except RecursionError as error:
+        raise UserError(f"{path}: its lists or tables are nested too deeply") from error
     except ValueError as error:
         raise UserError(f"{path}: {error}") from error
 
@@ -56,32 +67,35 @@ def load_settings(path: Path | None) -> Settings:
 def with_flags(settings: Settings, **flags: Any) -> Settings:
     try:
         given: dict[str, Any] = {
-            key: _url(value, key) if key.endswith("_url") else value for key, value in flags.items() if value
+            key: url(value, key) if key.endswith("_url") else value for key, value in flags.items() if value
         }
+        macros(given.get("defines", ()), "-D")
     except ValueError as error:
         raise UserError(str(error)) from error
     return replace(settings, **given)
 
 
 def _settings(data: dict[str, Any], base: Path) -> Settings:
-    check_keys(data, list(Settings.__dataclass_fields__), "")
+    check_keys(data, [key for key in Settings.__dataclass_fields__ if key != "later"], "")
     values: dict[str, Any] = {}
     for key, value in data.items():
         if key == "rules":
             values[key] = read_rules(value)
         elif key == "components":
             values[key] = read_components(value)
-        elif key in ("input", "extra_css"):
-            values[key] = tuple(base / text for text in texts(value, key))
+        elif key in ("input", "extra_css", "include_dirs"):
+            values[key] = tuple(base / path for path in texts(value, key))
         elif key in ("exclude", "strip_prefix"):
             values[key] = texts(value, key)
-        elif not isinstance(value, str):
-            raise ValueError(f"{key} must be a string")
-        elif key in ("output", "pages", "templates", "baseline"):
-            values[key] = Path(os.path.normpath(base / value))
+        elif key == "defines":
+            values[key] = macros(texts(value, key), key)
+        elif key in ("output", "pages", "templates", "baseline", "compile_commands"):
+            values[key] = Path(os.path.normpath(base / text(value, key)))
         else:
-            values[key] = (value if key == "title" else _url(value, key)) if value else None
+            values[key] = (value if key == "title" else url(value, key)) if text(value, key) else None
     settings = Settings(**values)
+    if not settings.input:
+        raise ValueError("input is an empty list")
     for key, folder in (("pages", settings.pages), ("templates", settings.templates)):
         if folder and not folder.is_dir():
             raise ValueError(f"{key} names {folder}, which is not a folder")
@@ -89,12 +103,3 @@ def _settings(data: dict[str, Any], base: Path) -> Settings:
         if not sheet.is_file():
             raise ValueError(f"extra_css names {sheet}, which is not a file")
     return settings
-
-
-def _url(value: str, key: str) -> str:
-    scheme = urlsplit(value).scheme
-    if key == "site_url" and scheme not in ("http", "https"):
-        raise ValueError("site_url must start with http:// or https://")
-    if scheme not in ("", "http", "https", "file"):
-        raise ValueError(f"{key} must be a web address or a relative path")
-    return value if key == "source_url" and "{path}" in value else value.rstrip("/") + "/"
