@@ -9,7 +9,6 @@ import posixpath
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from generator.graph.naming import ends_with
@@ -27,6 +26,8 @@ class _Unresolved(NamedTuple):
 
 def resolve_includes(records: Sequence[Record], checkout: Checkout, warnings: Warnings) -> None:
     """A header is searched as the first compiled source that reaches it would search."""
+    for record in records:  # Doxygen 1.9.4 fails to strip a folder with `$(` in its name
+        record.label = record.label and path_from(checkout.top, record.label)
     resolver = _Resolver(records, checkout)
     done: set[str] = set()
     for source, folders in sorted(checkout.by_source.items()):
@@ -40,8 +41,7 @@ def resolve_includes(records: Sequence[Record], checkout: Checkout, warnings: Wa
     if resolver.unresolved:
         warnings.append(_advice(resolver.unresolved))
     for record in records:
-        if record.label:
-            record.label = (checkout.prefix / Path(path_from(checkout.top, checkout.top / record.label))).as_posix()
+        record.label = record.label and posixpath.normpath(posixpath.join(checkout.prefix, record.label))
 
 
 class _Resolver:
