@@ -1,10 +1,12 @@
 """The one data file behind search, trees, folds and answers. scripts/data.js reads it."""
 
+import json
 from collections.abc import Sequence
 
 from generator.analyse.indexed import IndexedGraph
 from generator.graph.lookup import display_path
 from generator.site.addresses import Addresses
+from generator.site.assets import version_of
 
 
 def shared_data(indexed: IndexedGraph, addresses: Addresses, guides: Sequence[tuple[str, str]]) -> dict[str, object]:
@@ -34,3 +36,13 @@ def shared_data(indexed: IndexedGraph, addresses: Addresses, guides: Sequence[tu
     places = [[f"{path}/", page, "directory"] for path, page in addresses.directories.items() if path]
     places += [[title, page, "page"] for title, page in guides]
     return {"files": files, "places": places, "excluded": indexed.graph.excluded}
+
+
+def data_script(data: object) -> str:
+    """Browsers refuse `fetch` from file://, so data comes as a script that hands it to its own element."""
+    return f"document.currentScript.includemapData = {json.dumps(data, separators=(',', ':'))};\n"
+
+
+def version_script(script: str) -> str:
+    """Browsers ask for this past their cache, to learn whether their copy of the data is current."""
+    return data_script(version_of(script))
