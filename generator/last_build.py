@@ -21,6 +21,8 @@ class Report(NamedTuple):
     files: int
     externals: int
     evidence: dict[str, int]
+    not_followed: int
+    omits_undocumented: bool
     stamps: dict[str, Stamp | None]
     rendered: int = 0
     rewritten: int = 0

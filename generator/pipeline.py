@@ -44,6 +44,8 @@ def write_site(
         files=len(indexed.project),
         externals=len(indexed.externals),
         evidence=dict(Counter(include.evidence for include in graph.includes)),
+        not_followed=len(graph.not_followed),
+        omits_undocumented=graph.omits_undocumented,
         stamps=written.stamps,
         rendered=written.rendered,
         rewritten=written.rewritten,

@@ -18,6 +18,7 @@ _FOLDABLE = 600
 _STEPS_BEYOND_DIRECT = (36, 24, 14)
 # (height in px, depth, boxes at the root)
 _BRANCH_LIMITS = ((720, 4, 14), (640, 3, 12), (560, 2, 10), (560, 1, 10), (0, 1, 3))
+_MARKS = "+N counts those left out beyond a box; boxes may lead to the same ones, so the counts overlap."
 
 
 def title_of(traversal: Traversal, root: int) -> str:
@@ -88,9 +89,7 @@ def _noted(view: View, excerpt: Excerpt, total: int) -> View:
     elif left_out:
         view.notes.append(f"Leaves out {plural(left_out, 'include')} implied by longer chains.")
     if excerpt.is_cut:
-        view.notes.insert(
-            0, f"Shows {len(shown) - 1:,} of {total:,} files, leaving out distant ones; +N counts those beyond a box."
-        )
+        view.notes.insert(0, f"Shows {len(shown) - 1:,} of {total:,} files. {_MARKS}")
     if folded := [box for box in view.boxes if box.kind == "fold"]:
         files = sum(len(box.members) for box in folded)
         view.notes.append(f"Folds {plural(files, 'file')} into {plural(len(folded), 'box', 'boxes')}.")

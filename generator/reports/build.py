@@ -1,5 +1,6 @@
 """The summary of a build."""
 
+from generator.graph.gaps import LEFT_OUT, NOT_FOLLOWED
 from generator.last_build import Report
 from generator.problems import Warnings, plural
 
@@ -23,7 +24,9 @@ def summary(report: Report, warnings: Warnings, verbose: bool) -> list[str]:
     return [
         f"Read      {read}",
         f"Files     {plural(report.files, 'file')}{externals}",
+        *([f"          {LEFT_OUT}"] if report.omits_undocumented else []),
         f"Includes  {sum(report.evidence.values()):,}: {evidence}",
+        *([f"          {report.not_followed:,} more not followed. {NOT_FOLLOWED}"] if report.not_followed else []),
         f"Warnings  {len(warnings):,}",
         f"Site      {megabytes(report.size)} in {plural(len(report.stamps), 'file')}, {rewritten}",
         *([f"Rendered  {plural(report.rendered, 'page')}", f"Layouts   {report.laid_out:,} new"] if verbose else []),

@@ -61,16 +61,16 @@ def test_doxygens_page_names_redirect(armnn_site):
 
 def test_a_files_page_answers_first(sample_site):
     header = words(sample_site / "files/Schedule.h.html", "//article/header")
-    assert "A firing schedule. includes 2 directly, 3 in all; included by 2 directly, 3 in all" in header
+    assert "A firing schedule. includes 2 directly, 3 in all (9 lines); included by 2 directly, 3 in all" in header
     assert "In a cycle of 2 files" in header
     lists = words(sample_site / "files/Oven.h.html", "//*[@id='includes-list']")
     assert "All are known, from the #include list" in lists
-    assert '6#include "kiln/Sensor.h"only route to 3 files stated' in lists
+    assert '6#include "kiln/Sensor.h"only route to 3 files' in lists
     assert '"kiln/units.h"implied' in lists
 
 
 def test_incomplete_data_is_never_stated_as_fact(armnn_site):
-    assert "includes likely at least 16 directly" in words(armnn_site / "files/Layer.hpp.html")
+    assert "includes 16 likely directly, 34 likely in all" in words(armnn_site / "files/Layer.hpp.html")
     leaf = words(armnn_site / "files/CastLayer.hpp.html")
     assert "includes none known" in leaf and "nothing" not in leaf
     home = words(armnn_site / "index.html")

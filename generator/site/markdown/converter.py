@@ -18,6 +18,8 @@ from generator.graph.lookup import find_file
 from generator.graph.model import Direction
 from generator.problems import UserError, Warnings
 from generator.site.addresses import Addresses, relative
+from generator.site.markdown import lists
+from generator.site.markdown.raw_html import keep_open_tags_as_text, with_links_resolved
 from generator.site.pages.pictures import Pictures
 from generator.site.values import Picture, Prose
 
@@ -54,7 +56,9 @@ class Converter:
         self._source, self._embedded = source, []
         anchors = [] if is_note else [TocExtension(permalink="#", slugify=slugify_unicode)]
         markdown = Markdown(extensions=[*_EXTENSIONS, *anchors], extension_configs=_CONFIG, output_format="html")
-        tidy = _Tidy(self, takes_title=not is_note)
+        keep_open_tags_as_text(markdown, text)
+        markdown.preprocessors.register(lists.ListIndents(), "list_indents", lists.PRIORITY)
+        tidy = _Tidy(self, markdown, takes_title=not is_note)
         markdown.inlinePatterns.register(_FileLinks(self, markdown), "file_links", _FILE_LINK_PRIORITY)
         markdown.treeprocessors.register(tidy, "tidy", 6)
         parts = re.split(_PICTURE.format(r"(\d+)"), markdown.convert(text.replace("\0", "")))
@@ -102,12 +106,12 @@ class _FileLinks(InlineProcessor):
 
     def handleMatch(self, match: re.Match[str], data: str) -> tuple[str, int, int]:  # type: ignore[override]
         markup = self._converter.file_markup(match[2].strip(), (match[3] or "").strip(), embed=bool(match[1]))
-        return self.md.htmlStash.store(str(markup)), match.start(), match.end()
+        return self.md.htmlStash.store(markup), match.start(), match.end()
 
 
 class _Tidy(Treeprocessor):
-    def __init__(self, converter: Converter, takes_title: bool) -> None:
-        super().__init__()
+    def __init__(self, converter: Converter, markdown: Markdown, takes_title: bool) -> None:
+        super().__init__(markdown)
         self._converter = converter
         self._takes_title = takes_title
         self.title = ""
@@ -116,6 +120,10 @@ class _Tidy(Treeprocessor):
         if self._takes_title and len(root) and root[0].tag == "h1":
             self.title = "".join(root[0].itertext())
             root.remove(root[0])
+        raw = self.md.htmlStash.rawHtmlBlocks
+        for index, block in enumerate(raw):
+            if type(block) is str:  # our own links are Markup, and right already
+                raw[index] = with_links_resolved(block, self._converter.resolved)
         for element in root.iter():
             for attribute in ("href", "src"):
                 if attribute in element.attrib:

@@ -1,8 +1,11 @@
 """Each cycle, with a picture and includes that would break it."""
 
+from generator.analyse.absence import doubts, unseen_files
 from generator.analyse.cycles import Cycle, breaking_set, self_includes
+from generator.analyse.cycles import cycles as find_cycles
 from generator.analyse.indexed import IndexedGraph
 from generator.draw.overview_views import cycle_views
+from generator.graph.gaps import explain
 from generator.site.addresses import Addresses
 from generator.site.pages.pictures import Pictures
 from generator.site.pages.rows import edge_row
@@ -25,7 +28,10 @@ class CyclesPage(Page, frozen=True):
     template = "cycles.html"
     cycles: Rows
     self_includes: Rows
+    clashes: Rows
+    conditional: Rows
     incomplete: int
+    doubt: str | None
 
 
 def cycle_address(addresses: Addresses, cycle: Cycle) -> str:
@@ -45,11 +51,23 @@ def cycles_page(indexed: IndexedGraph, addresses: Addresses, pictures: Pictures,
         )
 
     sections = [section(number, cycle) for number, cycle in enumerate(cycles, start=1)]
-    clashes = [NameRow(addresses.links[node]) for node in self_includes(indexed)]
+    wrappers = [NameRow(addresses.links[node]) for node in self_includes(indexed)]
+    clashes = [edge_row(indexed, addresses, edge) for edge in sorted(indexed.clashes) if edge[0] != edge[1]]
+    in_any_configuration = find_cycles(indexed.possible) if indexed.not_followed else []
+    closing = [
+        edge_row(indexed.possible, addresses, edge)
+        for cycle in in_any_configuration
+        for edge in cycle.edges
+        if edge in indexed.not_followed
+    ]
+    gaps = doubts(indexed, indexed.project).gaps
     return CyclesPage(
         page=PAGE,
         title="Cycles",
         cycles=Rows("cycles", "Cycles", [Group(sections)], style="sections", first_bytes=200_000),
-        self_includes=Rows("self", "Files that include themselves", [Group(clashes)]),
+        self_includes=Rows("self", "Files that include themselves", [Group(wrappers)]),
+        clashes=Rows("clashes", "Probable name clashes", [Group(clashes)], style="edges"),
+        conditional=Rows("conditional", "Would close a cycle", [Group(closing)], style="edges"),
         incomplete=sum(not indexed.files[node].complete for node in indexed.project),
+        doubt=explain(indexed.files[gaps[0].node], gaps[0].gap) if gaps else unseen_files(indexed.graph),
     )

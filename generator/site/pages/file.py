@@ -2,6 +2,8 @@
 
 from generator.analyse.cycles import Cycle
 from generator.analyse.indexed import Count, IndexedGraph
+from generator.analyse.weight import weights
+from generator.graph.gaps import explain
 from generator.graph.model import Direction, File, KnownFrom
 from generator.problems import plural
 from generator.site.addresses import Addresses
@@ -30,6 +32,9 @@ class FilePage(Page, frozen=True):
     elsewhere: list[Link]
     note: Prose | None
     known_from: str
+    gaps: list[str]
+    external_count: int
+    lines_all: Count | None
     includes_itself: bool
     cycle: Link | None
     sources: Count | None
@@ -59,6 +64,9 @@ def file_page(
         elsewhere=[link for link in elsewhere if link.href],
         note=note,
         known_from=_SOURCE_IN_WORDS[file.known_from],
+        gaps=[explain(file, gap) for gap in file.gaps],
+        external_count=sum(other not in indexed.project for other in indexed.written[node]),
+        lines_all=weights(indexed).pulled_in(node) if indexed.down.next[node] else None,
         includes_itself=(node, node) in indexed.includes,
         cycle=cycle and Link(f"a cycle of {plural(len(cycle.files), 'file')}", cycle_address(addresses, cycle)),
         sources=indexed.up.count(node, indexed.sources) if indexed.sources else None,

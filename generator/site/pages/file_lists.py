@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import chain, islice
 
-from generator.analyse.cuts import dropped_by_include
+from generator.analyse.absence import Dependants, doubts
 from generator.analyse.indexed import Count, IndexedGraph, Traversal
 from generator.site.addresses import Addresses
-from generator.site.values import Group, Link, NameRow, Part, Question, Row, Rows
+from generator.site.pages.directives import include_rows, not_followed_rows
+from generator.site.values import Group, Link, NameRow, Part, Question, Rows
 
 # Past this many files reached by the average file, writing every indirect list out would fill gigabytes.
 # Such lists then stop at the nearest files, and a script loads the rest from the shared data.
@@ -15,25 +16,12 @@ _MOST_PAIRS_A_FILE = 500
 _NEAREST_ROWS = 100
 
 
-class IncludeRow(Row, frozen=True):
-    """`resolved` tells namesakes apart, where a spelling such as "util.h" does not."""
-
-    macro = "include_row"
-    target: Link
-    spelled: bool
-    resolved: str
-    line: Link | None
-    evidence: str
-    external: bool
-    itself: bool
-    implied: bool
-    only_route: int
-    certain: bool
-    key: str
-
-
 class Lists(Part, frozen=True):
-    """One direction. `usual_evidence` is that of the direct rows that carry no mark."""
+    """One direction. `usual_evidence` is that of the direct rows that carry no mark.
+
+    `conditional` counts the further files that not-followed includes would add. `nothing` is set if no project file
+    lies this way in any configuration.
+    """
 
     direct_count: Count
     all_count: Count
@@ -42,11 +30,15 @@ class Lists(Part, frozen=True):
     indirect: Rows
     left_to_script: int
     externals: Rows | None
+    not_followed: Rows
+    conditional: int
+    nothing: bool
 
 
 class FileLists:
     def __init__(self, indexed: IndexedGraph, addresses: Addresses) -> None:
         self._indexed, self._addresses = indexed, addresses
+        self._dependants = Dependants(indexed)
         self._rows = list(map(NameRow, addresses.links))
         self._directories = [file.directory for file in indexed.files]
         pairs = sum(indexed.down.reach[node].bit_count() for node in indexed.project)
@@ -62,46 +54,39 @@ class FileLists:
         indirect = list(further if self._writes_all else islice(further, _NEAREST_ROWS))
         count, sure = traversal.count(node), traversal.sure_reach[node]
         guessed = {other: "likely" for other in indirect if not sure >> other & 1} if count.sure < count.total else {}
+        direct_count = traversal.direct_count(node)
+        if not traversal.forwards and indexed.graph.omits_undocumented:
+            count, direct_count = count._replace(complete=False), direct_count._replace(complete=False)
         if traversal.forwards:
-            direct = Rows(name, f"{title}, directly", [Group(self._directives(node))], style="directives")
+            direct = Rows(
+                name,
+                f"{title}, directly",
+                [Group(include_rows(indexed, self._addresses, node, count.exact))],
+                style="directives",
+            )
         else:
             unusual = {other: how for other, how in evidence.items() if how != usual}
             direct = Rows(name, f"{title}, directly", self._by_directory(evidence, unusual))
+        skipped, possible = (
+            not_followed_rows(traversal, self._addresses, node),
+            indexed.possible.towards(traversal.direction),
+        )
         why = Question(self._addresses.keys[node], name)
         return Lists(
-            direct_count=traversal.direct_count(node),
+            direct_count=direct_count,
             all_count=count,
             direct=direct,
             usual_evidence=usual,
             indirect=Rows(f"{name}-all", f"{title}, indirectly", self._by_directory(indirect, guessed), why=why),
             left_to_script=traversal.reach[node].bit_count() - 1 - len(evidence) - len(indirect),
             externals=self._externals(node, indirect) if traversal.forwards else None,
+            not_followed=Rows(f"{name}-not-followed", f"{title}, under #if", [Group(skipped)], style="directives"),
+            conditional=(possible.reach[node] & ~traversal.reach[node]).bit_count(),
+            nothing=not count.total and count.exact and not self._in_doubt(node, traversal),
         )
 
-    def _directives(self, node: int) -> list[IncludeRow]:
-        indexed, addresses, down = self._indexed, self._addresses, self._indexed.down
-        dropped = dropped_by_include(indexed, node)
-        certain = down.count(node).exact
-        rows = []
-        for other in indexed.written[node]:
-            include, label = indexed.includes[node, other], indexed.labels[other]
-            spelling = include.spelling or label
-            rows.append(
-                IncludeRow(
-                    target=Link(spelling, addresses.pages[other]),
-                    spelled=include.spelling is not None,
-                    resolved=label if label.strip("<>") not in spelling else "",
-                    line=addresses.line_of(node, include.line),
-                    evidence=include.evidence,
-                    external=other in indexed.externals,
-                    itself=other == node,
-                    implied=other in dropped and other not in down.essential[node],
-                    only_route=dropped.get(other, 0).bit_count(),
-                    certain=certain,
-                    key=addresses.keys[other],
-                )
-            )
-        return rows
+    def _in_doubt(self, node: int, traversal: Traversal) -> bool:
+        return any(doubts(self._indexed, [node]) if traversal.forwards else self._dependants.doubts(node))
 
     def _externals(self, node: int, indirect: list[int]) -> Rows:
         """The external headers that come in only through other files."""

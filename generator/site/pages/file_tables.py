@@ -4,10 +4,12 @@ from collections.abc import Iterable
 
 from generator.analyse.hotspots import hotspot
 from generator.analyse.indexed import Count, IndexedGraph
+from generator.analyse.weight import weights
 from generator.site.addresses import Addresses
 from generator.site.values import Column, Group, Link, Page, Row, Rows
 
 _PULLS_IN = Column("Pulls in", "n", "Other project files that it reaches, directly or not")
+_LINES = Column("Lines pulled in", "n", "The lines of those files")
 _DEPENDANTS = Column("Dependants", "n", "Files that reach it, directly or not")
 _SOURCES = Column("Source files", "n", "Source files among its dependants")
 
@@ -17,7 +19,7 @@ class FileRow(Row, frozen=True):
     file: Link
     brief: str
     directory: Link | None
-    counts: list[Count]
+    counts: list[Count | None]
     isolated: bool
 
 
@@ -40,6 +42,8 @@ def file_table(
     nodes = sorted(nodes, key=indexed.is_isolated)
     external = bool(nodes) and nodes[0] in indexed.externals
     directories = directories and not external and len(addresses.directories) > 1
+    weigh = weights(indexed)
+    weighed = weigh.known and not external
     rows = []
     for node in nodes:
         file, spot = indexed.files[node], hotspot(indexed, node)
@@ -47,12 +51,15 @@ def file_table(
         if directories:
             page = addresses.directories.get(file.directory) if file.directory else None
             directory = Link(file.directory or ("unknown" if file.path is None else ""), page)
-        counts = [*([] if external else [spot.includes]), spot.dependants, *([spot.sources] if spot.sources else [])]
+        counts: list[Count | None] = [] if external else [spot.includes]
+        counts += [weigh.pulled_in(node)] if weighed else []
+        counts += [spot.dependants, *([spot.sources] if spot.sources else [])]
         rows.append(FileRow(addresses.links[node], file.short_brief, directory, counts, indexed.is_isolated(node)))
     columns = (
         Column("Header" if external else "File"),
         *([Column("Directory", "directory")] if directories else []),
         *([] if external else [_PULLS_IN]),
+        *([_LINES] if weighed else []),
         _DEPENDANTS,
         *([_SOURCES] if indexed.sources else []),
     )

@@ -1,12 +1,15 @@
 """The project at a glance."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
+from generator.analyse.absence import unseen_files
 from generator.analyse.cuts import Cut
 from generator.analyse.directories import Directory
-from generator.analyse.indexed import Count, IndexedGraph, Traversal
-from generator.graph.model import Direction
+from generator.analyse.indexed import Count, IndexedGraph
+from generator.analyse.weight import weights
+from generator.graph.gaps import explain
+from generator.graph.model import Direction, File
 from generator.site.addresses import HOME, Addresses
 from generator.site.pages.architecture import directory_picture
 from generator.site.pages.pictures import Pictures
@@ -17,11 +20,8 @@ _MOST_MAPPED_FILES = 12
 
 
 class Bar(Part, frozen=True):
-    """`share` is in percent of the longest bar."""
-
     link: Link
-    value: Count | str
-    share: int
+    value: Count
     second: Link | None = None
 
 
@@ -38,6 +38,13 @@ class Lead(Part, frozen=True):
     figure: Picture | None
 
 
+class Missing(Part, frozen=True):
+    """So many files have one kind of gap. The sentence is the first one's."""
+
+    files: int
+    sentence: str
+
+
 class HomePage(Page, frozen=True):
     template = "home.html"
     introduction: Prose | None
@@ -49,12 +56,15 @@ class HomePage(Page, frozen=True):
     cycle_count: int
     incomplete: int
     unplaced: int
-    unnamed: bool
+    not_followed: int
+    missing: list[Missing]
+    unseen_files: str | None
     mapped: list[MappedFile]
     lead: Lead | None
     most_depended_on: list[Bar]
     pulls_in_most: list[Bar]
     largest_cuts: list[Bar]
+    in_lines: bool
 
 
 def home_page(
@@ -71,7 +81,9 @@ def home_page(
     incomplete = sum(not file.complete for file in files)
     # With a handful of maps, the files that have one are all that is known well.
     mapped = _mapped(indexed) if 2 * incomplete > len(files) else []
-    certain = [cut for cut in cuts() if cut.certain and cut.pairs][:_TOP]
+    weigh = weights(indexed)
+    pulled_in = weigh.pulled_in if weigh.known else indexed.down.count
+    certain = [(cut, cut.lines if weigh.known else Count(cut.pairs, cut.pairs, True)) for cut in cuts() if cut.certain]
     return HomePage(
         page=HOME,
         title=title,
@@ -84,16 +96,22 @@ def home_page(
         cycle_count=cycle_count,
         incomplete=incomplete,
         unplaced=sum(file.path is None for file in files),
-        unnamed=any(file.unnamed for file in files),
+        not_followed=len(indexed.not_followed),
+        missing=_missing(files),
+        unseen_files=unseen_files(indexed.graph),
         mapped=[_mapped_file(indexed, links[node], node) for node in mapped[:_MOST_MAPPED_FILES]],
         lead=_lead(indexed, addresses, pictures, fork, mapped),
-        most_depended_on=_bars(indexed.up, links),
-        pulls_in_most=_bars(indexed.down, links),
-        largest_cuts=[
-            Bar(links[cut.edge[0]], f"{cut.pairs:,}", 100 * cut.pairs // certain[0].pairs, links[cut.edge[1]])
-            for cut in certain
-        ],
+        most_depended_on=_file_bars(links, {node: indexed.up.count(node) for node in indexed.project}),
+        pulls_in_most=_file_bars(links, {node: pulled_in(node) for node in indexed.project}),
+        largest_cuts=_bars([Bar(links[cut.edge[0]], size, links[cut.edge[1]]) for cut, size in certain if size]),
+        in_lines=weigh.known,
     )
+
+
+def _missing(files: list[File]) -> list[Missing]:
+    counts = Counter(reason for file in files for reason in {gap.reason for gap in file.gaps})
+    firsts = {gap.reason: (file, gap) for file in reversed(files) for gap in reversed(file.gaps)}
+    return [Missing(counts[reason], explain(*firsts[reason])) for reason in sorted(firsts)]
 
 
 def _mapped(indexed: IndexedGraph) -> list[int]:
@@ -122,7 +140,9 @@ def _lead(
     return Lead(f"What {indexed.labels[node]} includes", page, pictures.of_file(node, Direction.INCLUDES))
 
 
-def _bars(traversal: Traversal, links: list[Link]) -> list[Bar]:
-    counts = {node: traversal.count(node) for node in traversal.indexed.project if traversal.next[node]}
-    top = sorted(counts, key=lambda node: (-counts[node].sure, -counts[node].total))[:_TOP]
-    return [Bar(links[node], counts[node], 100 * counts[node].sure // (counts[top[0]].sure or 1)) for node in top]
+def _file_bars(links: list[Link], counts: Mapping[int, Count | None]) -> list[Bar]:
+    return _bars([Bar(links[node], count) for node, count in counts.items() if count])
+
+
+def _bars(bars: list[Bar]) -> list[Bar]:
+    return sorted((bar for bar in bars if bar.value.total), key=lambda bar: (-bar.value.sure, -bar.value.total))[:_TOP]

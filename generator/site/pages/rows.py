@@ -8,10 +8,12 @@ from generator.site.values import Link, Row
 class EdgeRow(Row, frozen=True):
     macro = "edge_row"
     includer: Link
+    line: Link | None
     included: Link
     likely: bool
 
 
 def edge_row(indexed: IndexedGraph, addresses: Addresses, edge: Edge) -> EdgeRow:
     includer, included = edge
-    return EdgeRow(addresses.links[includer], addresses.links[included], edge in indexed.likely)
+    line = addresses.line_of(includer, indexed.includes[edge].line)
+    return EdgeRow(addresses.links[includer], line, addresses.links[included], edge in indexed.likely)

@@ -1,5 +1,6 @@
 """Finds the theme's templates and the user's, and reports a fault in the user's as theirs."""
 
+import re
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,9 +9,21 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
+from generator.analyse.indexed import Count
 from generator.problems import UserError, plural
 from generator.theme_folder import THEME
+
+_BACKTICKS = re.compile("`(.*)`")
+
+
+def _lines(count: Count) -> str:
+    return f"{count} {'line' if count.total == 1 else 'lines'}"
+
+
+def _code_spans(sentence: str) -> Markup:
+    return Markup(_BACKTICKS.sub(r"<code>\1</code>", str(escape(sentence))))
 
 
 class Templates:
@@ -28,7 +41,12 @@ class Templates:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._environment.filters |= {"plural": plural, "number": "{:,}".format}
+        self._environment.filters |= {
+            "plural": plural,
+            "number": "{:,}".format,
+            "lines": _lines,
+            "code_spans": _code_spans,
+        }
         self._macro = cache(self._find_macro)
 
     def __reduce__(self) -> tuple[Any, ...]:

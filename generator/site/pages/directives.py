@@ -1,0 +1,79 @@
+"""The rows for include lines: those that Doxygen followed, and those that it did not."""
+
+from generator.analyse.cuts import dropped_by_include
+from generator.analyse.indexed import Count, IndexedGraph, Traversal
+from generator.analyse.weight import weights
+from generator.site.addresses import Addresses
+from generator.site.values import Link, Row
+
+
+class IncludeRow(Row, frozen=True):
+    """`resolved` tells namesakes apart, where a spelling such as "util.h" does not."""
+
+    template = "parts/directive_rows.html"
+    macro = "include_row"
+    target: Link
+    spelled: bool
+    resolved: str
+    line: Link | None
+    evidence: str
+    remark: str
+    only_route: int
+    route_lines: Count | None
+    certain: bool
+    key: str
+
+
+class NotFollowedRow(Row, frozen=True):
+    """`other` is the included file, by its spelling, or the includer."""
+
+    template = "parts/directive_rows.html"
+    macro = "not_followed_row"
+    other: Link
+    forwards: bool
+    line: Link | None
+    condition: str
+
+
+def include_rows(indexed: IndexedGraph, addresses: Addresses, node: int, certain: bool) -> list[IncludeRow]:
+    dropped, weigh = dropped_by_include(indexed, node), weights(indexed)
+    rows = []
+    for other in indexed.written[node]:
+        include, label, lost = indexed.includes[node, other], indexed.labels[other], dropped.get(other, 0)
+        spelling = include.spelling or label
+        rows.append(
+            IncludeRow(
+                target=Link(spelling, addresses.pages[other]),
+                spelled=include.spelling is not None,
+                resolved=label if label.strip("<>") not in spelling else "",
+                line=addresses.line_of(node, include.line),
+                evidence=include.evidence,
+                remark=_remark(indexed, node, other),
+                only_route=lost.bit_count(),
+                route_lines=weigh.count(lost) if lost else None,
+                certain=certain,
+                key=addresses.keys[other],
+            )
+        )
+    return rows
+
+
+def _remark(indexed: IndexedGraph, node: int, other: int) -> str:
+    if other == node:
+        return "itself: probably a name clash"
+    if other not in indexed.project:
+        return "external"
+    if (node, other) in indexed.clashes:
+        return "probably a name clash"
+    return "" if other in indexed.down.essential[node] else "implied"
+
+
+def not_followed_rows(traversal: Traversal, addresses: Addresses, node: int) -> list[NotFollowedRow]:
+    indexed, forwards = traversal.indexed, traversal.forwards
+    rows = []
+    for other in indexed.possible.written[node] if forwards else indexed.possible.up.next[node]:
+        includer, included = traversal.edge(node, other)
+        if skipped := indexed.not_followed.get((includer, included)):
+            link = Link(skipped.spelling, addresses.pages[other]) if forwards else addresses.links[other]
+            rows.append(NotFollowedRow(link, forwards, addresses.line_of(includer, skipped.line), skipped.condition))
+    return rows
