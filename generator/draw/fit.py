@@ -72,7 +72,8 @@ def _ranks(view: View) -> list[int]:
     """Each box's longest distance from the top, with the arrows that close a cycle left out."""
     heads: list[list[int]] = [[] for _ in view.boxes]
     for arrow in view.arrows:
-        heads[arrow.tail].append(arrow.head)
+        upper, lower = arrow.downhill
+        heads[upper].append(lower)
     finished: dict[int, None] = {}
     seen: set[int] = set()
 

@@ -1,5 +1,6 @@
 """Asks Graphviz where boxes and arrows go. It gets sizes and no text, so fonts play no part."""
 
+from collections import defaultdict
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -36,7 +37,9 @@ _decode = msgspec.msgpack.Decoder(Layout).decode
 def layout_of(view: View, sideways: bool, memo: Memo) -> Layout:
     """Each distinct shape is laid out once."""
     sizes = [(box.width, box.height) for box in view.boxes]
-    key = digest((sizes, [(arrow.tail, arrow.head) for arrow in view.arrows], view.reversed, sideways))
+    key = digest(
+        (sizes, [(arrow.tail, arrow.head, arrow.kind == "back") for arrow in view.arrows], view.reversed, sideways)
+    )
     if stored := memo.get(key):
         return _decode(stored)
     layout = _lay_out(view, sideways)
@@ -64,18 +67,17 @@ def _lay_out(view: View, sideways: bool) -> Layout:
         )
         for (x, y), box in zip(centres, view.boxes, strict=True)
     ]
-    splines = {}
+    splines = defaultdict(list)
     for row in rows[len(view.boxes) + 1 : -1]:
         fields = row.split()
         xs = [MARGIN + float(x) * _POINTS_PER_INCH for x in fields[4:-2:2]]
         ys = [y_start + float(y) * y_scale for y in fields[5:-2:2]]
-        splines[int(fields[1]), int(fields[2])] = xs, ys
+        splines[int(fields[1]), int(fields[2])].append((xs, ys))
     paths = []
     for arrow in view.arrows:
         # Graphviz now and then fails to route an edge; a straight line still tells the truth.
-        ends = arrow.tail, arrow.head
-        xs, ys = splines.get(ends) or _straight(view, corners, ends)
-        paths.append(_path(xs[::-1], ys[::-1]) if view.reversed else _path(xs, ys))
+        xs, ys = splines[arrow.downhill].pop() if splines[arrow.downhill] else _straight(view, corners, arrow.downhill)
+        paths.append(_path(xs[::-1], ys[::-1]) if view.reversed != (arrow.kind == "back") else _path(xs, ys))
     return Layout(round(wide) + 2 * MARGIN, round(high) + 2 * MARGIN, sideways, corners, paths)
 
 
@@ -100,7 +102,8 @@ def _run_dot(view: View, sideways: bool) -> str:
             gv.agxset(node, width, _inches(box.width))
             gv.agxset(node, height, _inches(box.height))
         for arrow in view.arrows:
-            gv.agedge(graph, nodes[arrow.tail], nodes[arrow.head], None, True)
+            upper, lower = arrow.downhill
+            gv.agedge(graph, nodes[upper], nodes[lower], None, True)
         if gv.gvLayout(_context(), graph, b"dot"):
             raise UserError(f'Graphviz could not lay out "{view.title}"; its own message is above.')
         plain: bytes = gv.gvRenderData(_context(), graph, b"plain")[1]

@@ -26,8 +26,7 @@ from generator.site.pages.pictures import Pictures
 from generator.site.pages.plain import ABOUT, not_found_page, sitemap
 from generator.site.pages.redirects import redirects
 from generator.site.pages.rules import rules_page
-from generator.site.render.renderer import data_script
-from generator.site.shared_data import shared_data
+from generator.site.shared_data import data_script, shared_data, version_script
 from generator.site.values import Asset, Link, Page, Surroundings
 
 _SECTIONS = ("Files", "Directories", "Architecture", "Hotspots", "Cycles", "Rules")
@@ -74,7 +73,8 @@ class Contents:
         yield Task("files.html", partial(files_page, indexed, addresses))
         yield Task("cycles.html", partial(cycles_page, indexed, addresses, pictures, self._cycles))
         yield Task("graph.json", self._graph_json)
-        yield Task("assets/data.js", self._shared_data, self._guides)
+        yield Task("assets/data.js", self._data, self._guides)
+        yield Task("assets/data-version.js", self._data_version, self._guides)
         if self._settings.rules:
             yield _given(rules_page(indexed, addresses, self._settings, warnings))
         yield from directory_tasks(indexed, addresses, pictures, self._tree)
@@ -105,9 +105,16 @@ class Contents:
     def _graph_json(self) -> Asset:
         return Asset("graph.json", to_json(self._indexed.graph))
 
-    def _shared_data(self) -> Asset:
+    @cached_property
+    def _data_script(self) -> str:
         guides = [(guide.title, guide.page) for guide in self._documents.guides]
-        return Asset("assets/data.js", data_script(shared_data(self._indexed, self.addresses, guides)))
+        return data_script(shared_data(self._indexed, self.addresses, guides))
+
+    def _data(self) -> Asset:
+        return Asset("assets/data.js", self._data_script)
+
+    def _data_version(self) -> Asset:
+        return Asset("assets/data-version.js", version_script(self._data_script))
 
 
 def _given(value: Page | Asset) -> Task:

@@ -1,6 +1,5 @@
 """Turns a value into bytes: its page, the further pages of its long lists, and the DOT of its pictures."""
 
-import json
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, cast
@@ -14,6 +13,7 @@ from generator.site.addresses import folder_of, relative, root_of
 from generator.site.assets import version_of
 from generator.site.render.paging import Listing, ShownGroup, first_page_bytes, further_page, split
 from generator.site.render.templates import Templates
+from generator.site.shared_data import data_script
 from generator.site.values import Asset, Link, NameRow, Page, Part, Picture, Prose, Row, Rows, Surroundings
 
 _MOST_ROWS_KEPT = 200_000
@@ -136,11 +136,6 @@ class Renderer:
 
     def _rendered(self, rows: Sequence[Row]) -> list[str]:
         return self._templates.call(rows[0].template, rows[0].macro, list(map(self._variables, rows))) if rows else []
-
-
-def data_script(data: object) -> str:
-    """Browsers refuse `fetch` from file://, so data comes as a script that hands it to its own element."""
-    return f"document.currentScript.includemapData = {json.dumps(data, separators=(',', ':'))};\n"
 
 
 @lru_cache(maxsize=20_000)
