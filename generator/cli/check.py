@@ -2,90 +2,83 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
-from generator.analyse.baseline import baseline_json, load_baseline
-from generator.analyse.chains import rests_on_likely
-from generator.analyse.indexed import IndexedGraph
-from generator.analyse.rules import Breach, Outcome, breach_chain, busiest_crossings, check_rule, describe
+from generator.analyse.check.verdict import Judge
 from generator.cli import console, options
-from generator.graph.lookup import display_path
-from generator.loading import load_indexed
+from generator.cli.loading import load_indexed
+from generator.cli.paths import path_prefix, shown_paths
+from generator.formats.baseline import EMPTY, Baseline, baseline_to_replace, listed, load_baseline, save_baseline
 from generator.problems import UserError, plural
-from generator.reports.why import chain_lines
-
-_FEW_BREACHES = 10
+from generator.reports.check import Checked, check_json, check_text
+from generator.reports.check_github import check_github
+from generator.settings import DEFAULT_FILE
 
 
 @click.command(epilog="Example: includemap check -i path/to/html --strict")
 @options.inputs
-@click.option("--baseline", type=options.PATH, help="Accept the breaches in this file; fail only on new ones.")
-@click.option("--write-baseline", is_flag=True, help="Write today's breaches to the baseline file.")
+@click.option("--format", "kind", type=click.Choice(["text", "json", "github"]), default="text", show_default=True)
+@path_prefix
+@click.option("--baseline", type=options.PATH, help="Accept the breaches and gaps in this file; fail only on new ones.")
+@click.option("--write-baseline", is_flag=True, help="Write today's breaches and gaps to the baseline file.")
+@click.option("--fail-on-stale", is_flag=True, help="Also fail if the baseline accepts what no longer occurs.")
 @click.option("--strict", is_flag=True, help="Also fail on a warning, or a rule that could not be verified.")
 @options.configured
 def check(
     inputs: tuple[Path, ...],
+    kind: str,
+    path_prefix: str | None,
     baseline: Path | None,
     write_baseline: bool,
+    fail_on_stale: bool,
     strict: bool,
     configuration: options.Configuration,
 ) -> None:
     """Check the rules in includemap.toml."""
-
+    settings = configuration.settings(inputs, baseline=baseline)
+    rules, stored, settings_file = settings.rules, settings.baseline, configuration.file or DEFAULT_FILE
+    if not rules:
+        raise UserError(f"there are no rules to check. Add a [[rules]] table to {settings_file}.")
+    if write_baseline and not stored:
+        raise UserError(f"--write-baseline needs --baseline PATH, or `baseline` in {settings_file}.")
+    accepted = EMPTY if not stored else baseline_to_replace(stored) if write_baseline else load_baseline(stored)
     with console.reporting(strict) as warnings:
-        settings = configuration.settings(inputs, baseline=baseline)
-        if not settings.rules:
-            raise UserError("there are no rules to check. Add a [[rules]] table to includemap.toml.")
-        if write_baseline and not settings.baseline:
-            raise UserError("--write-baseline needs --baseline PATH, or `baseline` in includemap.toml.")
         indexed = load_indexed(settings, warnings)
-        outcomes = [check_rule(indexed, rule) for rule in settings.rules]
-        if write_baseline and settings.baseline:
-            if settings.baseline.exists():
-                load_baseline(settings.baseline)  # refuses to overwrite anything else
-            breaches = [breach for outcome in outcomes for breach in outcome.breaches]
-            settings.baseline.write_bytes(baseline_json(indexed, breaches).encode())
-            click.echo(f"Wrote {plural(len(breaches), 'breach', 'breaches')} to {settings.baseline}")
-            return
-        accepted = load_baseline(settings.baseline) if settings.baseline else None
-    broken = 0
-    for outcome in outcomes:
-        new = [breach for breach in outcome.breaches if not (accepted and accepted.accepts(indexed, breach))]
-        click.echo("\n".join(_outcome_lines(indexed, outcome, new)))
-        broken += bool(new)
-    if accepted and (gone := len(set(accepted.entries) - accepted.used)):
-        click.echo(f"{plural(gone, 'breach', 'breaches')} of the baseline not found; --write-baseline drops them.")
-    unverified = sum(bool(outcome.unverified) for outcome in outcomes)
-    doubt = f"; {unverified} could not be fully verified" if unverified else ""
-    if indexed.graph.excluded:
-        click.echo(f"Chains through the {plural(indexed.graph.excluded, 'excluded file')} were not checked.")
-    click.echo(f"{broken} of {plural(len(outcomes), 'rule')} broken{doubt}.")
-    sys.exit(1 if broken or (strict and (warnings or unverified)) else 0)
+        if write_baseline and stored:
+            with _blaming(settings_file):
+                accepted = Judge(indexed, accepted, warnings if kind == "text" else []).fresh_baseline(rules)
+            save_baseline(stored, accepted)
+            click.echo(f"Wrote {_contents(accepted)} to {stored}", err=kind != "text")
+            if kind == "text":
+                return
+        with _blaming(settings_file):
+            judge = Judge(indexed, accepted, warnings)
+            verdicts = [judge.verdict(rule) for rule in rules]
+    stale = [entry for verdict in verdicts for entry in verdict.stale] + judge.of_other_rules(rules)
+    checked = Checked(indexed, shown_paths(indexed, path_prefix, ask_git=kind == "github"), verdicts, stale)
+    if kind == "json":
+        console.print_json(check_json(checked))
+    else:
+        lines = check_text(checked) if kind == "text" else check_github(checked, stored, strict, fail_on_stale)
+        click.echo("\n".join(lines))
+    sys.exit(1 if checked.broken or (strict and (warnings or checked.unverified)) or (fail_on_stale and stale) else 0)
 
 
-def _outcome_lines(indexed: IndexedGraph, outcome: Outcome, new: list[Breach]) -> Iterator[str]:
+@contextmanager
+def _blaming(settings_file: Path) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{settings_file}: {error}") from error
 
-    rule, old = outcome.rule, len(outcome.breaches) - len(new)
-    verdict = "BROKEN" if new else "UNVERIFIED" if outcome.unverified else "OK"
-    yield f"{verdict}  {rule.name}: {describe(rule)}" + (f" ({old:,} accepted by the baseline)" if old else "")
-    chains = []
-    for breach in new:
-        source = display_path(indexed.files[breach.source])
-        if breach.target is None:
-            yield f"  {source} pulls in {plural(breach.pulled_in or 0, 'file')}"
-            continue
-        chain = breach_chain(indexed, breach, rule) or []
-        chains += [chain] if chain and not rule.no_cycles else []
-        target = display_path(indexed.files[breach.target])
-        by_map = "; a map shows this for certain" if not chain or rests_on_likely(indexed, chain) else ""
-        yield (
-            f"  {source} is in a cycle through {target}" if rule.no_cycles else f"  {source} reaches {target}{by_map}"
-        )
-        yield from (f"  {line}" for line in chain_lines(indexed, chain))
-    if len(chains) > _FEW_BREACHES:
-        yield f"  Of these {len(chains):,} chains, the most cross the line here:"
-        for edge, count in busiest_crossings(outcome, chains):
-            yield f"  {count:7,}{next(chain_lines(indexed, list(edge)))}"
-    yield from (f"  could not verify: {note}" for note in outcome.unverified)
+
+def _contents(baseline: Baseline) -> str:
+    breaches, risks = (
+        sum(len(listed(entry.sources)) * max(1, len(listed(entry.targets))) for entry in entries)
+        for entries in (baseline.breaches, baseline.unverified)
+    )
+    gaps = risks + len(baseline.gaps)
+    return plural(breaches, "breach", "breaches") + (f" and {plural(gaps, 'gap')}" if gaps else "")

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from generator.problems import plural
 from generator.settings.values import check_keys, texts
+
+_CEILINGS = ("max_includes_all", "max_lines_all")
 
 
 @dataclass(frozen=True)
@@ -14,7 +17,30 @@ class Rule:
     layers: tuple[tuple[str, ...], ...] = ()
     no_cycles: bool = False
     max_includes_all: int | None = None
+    max_lines_all: int | None = None
     allow_unmatched: bool = False
+
+    @property
+    def ceiling(self) -> int | None:
+        return self.max_includes_all if self.max_lines_all is None else self.max_lines_all
+
+    @property
+    def patterns(self) -> list[str]:
+        return [*self.sources, *self.must_not_reach, *(pattern for layer in self.layers for pattern in layer)]
+
+    def __str__(self) -> str:
+        sources = ", ".join(self.sources) or "every file"
+        if self.layers:
+            return "no layer reaches one above it: " + " > ".join(", ".join(layer) for layer in self.layers)
+        if self.no_cycles:
+            return f"no cycle through {sources}" if self.sources else "no cycles"
+        if self.ceiling is not None:
+            return f"{sources} pulls in at most {self.amount(self.ceiling)}"
+        return f"{sources} must not reach {', '.join(self.must_not_reach)}"
+
+    def amount(self, count: int) -> str:
+        """In the unit of the ceiling."""
+        return plural(count, "file" if self.max_lines_all is None else "line")
 
 
 def read_rules(entries: Any) -> tuple[Rule, ...]:
@@ -28,18 +54,19 @@ def read_rules(entries: Any) -> tuple[Rule, ...]:
 
 
 def _rule(entry: dict[str, Any]) -> Rule:
-    kinds = ["must_not_reach", "layers", "no_cycles", "max_includes_all"]
+    kinds = ["must_not_reach", "layers", "no_cycles", *_CEILINGS]
     name = entry.get("name")
     check_keys(entry, ["name", "from", "allow_unmatched", *kinds], f' in the rule "{name}"' if name else " in a rule")
     if not isinstance(name, str) or not name:
         raise ValueError("every rule needs a name")
     if sum(kind in entry for kind in kinds) != 1:
         raise ValueError(f'the rule "{name}" needs exactly one of {", ".join(kinds)}')
-    layers, ceiling = entry.get("layers", []), entry.get("max_includes_all")
+    layers = entry.get("layers", [])
     if "layers" in entry and (not isinstance(layers, list) or len(layers) < 2 or "from" in entry):
         raise ValueError(f'the rule "{name}" needs a list of two or more layers, top first, and no "from"')
-    if ceiling is not None and (type(ceiling) is not int or ceiling < 0):
-        raise ValueError(f'max_includes_all in the rule "{name}" must be a whole number')
+    for key in _CEILINGS:
+        if key in entry and (type(entry[key]) is not int or entry[key] < 0):
+            raise ValueError(f'{key} in the rule "{name}" must be a whole number')
     if not isinstance(entry.get("allow_unmatched", False), bool):
         raise ValueError(f'allow_unmatched in the rule "{name}" must be true or false')
     if entry.get("no_cycles", True) is not True:
@@ -52,6 +79,7 @@ def _rule(entry: dict[str, Any]) -> Rule:
         must_not_reach=texts(entry.get("must_not_reach", []), "must_not_reach"),
         layers=tuple(texts(layer, "each layer") for layer in layers),
         no_cycles="no_cycles" in entry,
-        max_includes_all=ceiling,
+        max_includes_all=entry.get("max_includes_all"),
+        max_lines_all=entry.get("max_lines_all"),
         allow_unmatched=entry.get("allow_unmatched", False),
     )

@@ -1,9 +1,12 @@
-"""The project's rules, and the chain behind each breach."""
+"""The project's rules, with the includes that break each: what `check` prints."""
 
-from generator.analyse.baseline import load_baseline
-from generator.analyse.chains import rests_on_likely
-from generator.analyse.indexed import IndexedGraph
-from generator.analyse.rules import breach_chain, check_rule, describe
+from generator.analyse.check.breaches import Breach
+from generator.analyse.check.verdict import Judge, Verdict
+from generator.analyse.check.wording import coverage, evidence, footnotes
+from generator.analyse.doubts import summarise
+from generator.analyse.hops import caveat, is_include, line_of
+from generator.analyse.indexed import Edge, IndexedGraph
+from generator.formats.baseline import EMPTY, load_baseline
 from generator.problems import UserError, Warnings
 from generator.settings import Settings
 from generator.settings.rules import Rule
@@ -11,52 +14,89 @@ from generator.site.addresses import Addresses
 from generator.site.values import Group, Link, Page, Part, Row, Rows
 
 PAGE = "rules.html"
-_ALL_RULES_BYTES = 200_000
+_ALL_RULES_BYTES = 150_000
+_MOST_ROWS = 1000
+_MOST_OTHERS = 20
+
+
+class Hop(Part, frozen=True):
+    includer: Link
+    line: Link | None
+    verb: str
+    included: Link
+    caveat: str
 
 
 class BreachRow(Row, frozen=True):
+    """Among `hops`, None stands for those left out. `others` are further includes of a cycle."""
+
     template = "parts/rule_rows.html"
     macro = "breach_row"
-    chain: list[Link]
-    count: int | None
-    likely: bool
-    accepted: bool
+    include: Hop
+    sentence: str
+    hops: list[Hop | None]
+    others: list[Hop]
+    more_others: int
+
+
+class Breaches(Part, frozen=True):
+    total: int
+    rows: Rows
 
 
 class RuleReport(Part, frozen=True):
     name: str
     description: str
-    new: int = 0
-    breaches: Rows | None = None
-    unverified: tuple[str, ...] = ()
     error: str = ""
+    coverage: str = ""
+    breaches: Breaches | None = None
+    risks: Breaches | None = None
+    accepted: Breaches | None = None
+    doubts: tuple[str, ...] = ()
 
 
 class RulesPage(Page, frozen=True):
     template = "rules.html"
     rules: list[RuleReport]
+    notes: list[str]
 
 
 def rules_page(indexed: IndexedGraph, addresses: Addresses, settings: Settings, warnings: Warnings) -> RulesPage:
-    baseline = load_baseline(settings.baseline) if settings.baseline and settings.baseline.exists() else None
+    baseline = load_baseline(settings.baseline) if settings.baseline and settings.baseline.exists() else EMPTY
+    judge = Judge(indexed, baseline, warnings)
+    verdicts: list[Verdict] = []
+
+    def hop(edge: Edge) -> Hop:
+        includer, included = (addresses.links[node] for node in edge)
+        verb = "includes" if is_include(indexed, edge) else "reaches"
+        return Hop(includer, addresses.line_of(edge[0], line_of(indexed, edge)), verb, included, caveat(indexed, edge))
+
+    def row(rule: Rule, breach: Breach, sure: bool) -> BreachRow:
+        sentence, edges = evidence(indexed, indexed.labels, rule, breach, sure)
+        hops, others = [hop(edge) if edge else None for edge in edges], list(map(hop, breach.others[:_MOST_OTHERS]))
+        return BreachRow(hop(breach.include), sentence, hops, others, len(breach.others) - len(others))
 
     def report(number: int, rule: Rule) -> RuleReport:
+        def listed(kind: str, found: list[Breach]) -> Breaches | None:
+            rows = [Group([row(rule, breach, sure=kind != "unverified") for breach in found[:_MOST_ROWS]])]
+            room = _ALL_RULES_BYTES // len(settings.rules) // (1 if kind == "breaches" else 4)
+            listing = Rows(f"{kind}-of-{number}", f"{rule.name}: {kind}", rows, "breaches", first_bytes=room)
+            return Breaches(len(found), listing) if found else None
+
         try:
-            outcome = check_rule(indexed, rule)
+            verdicts.append(verdict := judge.verdict(rule))
         except UserError as error:
             warnings.append(str(error))
-            return RuleReport(rule.name, describe(rule), error=str(error))
-        rows: dict[bool, list[BreachRow]] = {True: [], False: []}
-        for breach in outcome.breaches:
-            accepted = bool(baseline and baseline.accepts(indexed, breach))
-            ends = [node for node in (breach.source, breach.target) if node is not None]
-            chain = breach_chain(indexed, breach, rule) or ends
-            links = [addresses.links[node] for node in chain]
-            rows[accepted].append(BreachRow(links, breach.pulled_in, rests_on_likely(indexed, chain), accepted))
-        room = _ALL_RULES_BYTES // len(settings.rules)
-        breaches = Rows(
-            f"breaches-of-{number}", rule.name, [Group(rows[False] + rows[True])], "chains", first_bytes=room
+            return RuleReport(rule.name, str(rule), error=str(error))
+        return RuleReport(
+            rule.name,
+            str(rule),
+            coverage=coverage(verdict),
+            breaches=listed("breaches", verdict.breaches),
+            risks=listed("unverified", verdict.risks),
+            accepted=listed("accepted", verdict.accepted),
+            doubts=tuple(doubt.sentence for doubt in summarise(verdict.doubts)),
         )
-        return RuleReport(rule.name, describe(rule), len(rows[False]), breaches, tuple(outcome.unverified))
 
-    return RulesPage(PAGE, "Rules", [report(number, rule) for number, rule in enumerate(settings.rules, start=1)])
+    reports = [report(number, rule) for number, rule in enumerate(settings.rules, start=1)]
+    return RulesPage(PAGE, "Rules", reports, list(footnotes(indexed, verdicts)))

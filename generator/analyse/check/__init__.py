@@ -1,0 +1,1 @@
+"""Checks the rules of includemap.toml. verdict.py joins the steps."""
