@@ -19,6 +19,7 @@ COMMANDS = {
     "hotspots": "Rank files by reach, and includes by what they cost.",
     "check": "Check the rules in includemap.toml.",
     "diff": "Compare two versions.",
+    "affected": "List the files that a change touches.",
 }
 
 
@@ -60,6 +61,7 @@ def main() -> None:
     """See how a C or C++ project's headers hang together.
 
     \b
-    An INPUT is Doxygen's html or xml folder, saved include maps, or a graph.json.
+    An INPUT is a source folder, a Doxyfile, Doxygen's html or xml folder, saved include maps,
+    or a graph.json.
     Exit status: 0 done; 1 the answer is no; 2 there is no answer, and a message says why.
     """

@@ -1,0 +1,77 @@
+"""The files that a change touches. Wherever there is a choice, the answer is the longer one."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from generator.analyse.doubts import Doubt, doubts_about
+from generator.analyse.indexed import IndexedGraph
+from generator.analyse.routes import possible_routes, proved_routes
+from generator.graph.components import spread
+from generator.graph.roots import PathIndex, composed, in_repository
+from generator.problems import plural
+
+_UPWARDS = re.compile(r"^(\.\./)+")
+
+
+class Affected(NamedTuple):
+    """`unknown` holds the paths that name nothing in the graph. With `doubts`, `files` may be short."""
+
+    files: list[int]
+    unknown: list[str]
+    doubts: list[Doubt]
+
+
+def affected(indexed: IndexedGraph, changed: Iterable[str], tracked: Collection[str]) -> Affected:
+    """`tracked` has the files of the repository, if there is one."""
+    names = _Names(indexed, tracked)
+    named = {path: names.files(path) for path in changed}
+    starts = {node for nodes in named.values() for node in nodes}
+    touched = spread(possible_routes(proved_routes(indexed)).up.next, starts)
+    doubts = []
+    if named:
+        # What a touched file may hide makes no difference: it is in the answer, and so is all that reaches it.
+        untouched = [node for node in indexed.project if node not in touched]
+        doubts = list(doubts_about(indexed, untouched, starts, any_external=not all(named.values())))
+        if excluded := indexed.graph.excluded:
+            sentence = f"The saved graph lacks {plural(excluded, 'excluded file')}, and the chains through them."
+            doubts.append(Doubt("excluded", f"{sentence} Give Doxygen's output instead."))
+    unknown = [path for path, nodes in named.items() if not nodes]
+    return Affected([node for node in indexed.project if node in touched], unknown, doubts)
+
+
+class _Names:
+    """What a path from git may mean. It can start above or below the graph's top folder."""
+
+    def __init__(self, indexed: IndexedGraph, tracked: Collection[str]) -> None:
+        self._indexed, self._tracked = indexed, set(map(composed, tracked))
+        paths = [_UPWARDS.sub("", file.known_path) for file in indexed.files]
+        ours = paths[: len(indexed.project)]
+        self._ours, self._all = PathIndex(ours), PathIndex(paths)
+        found = in_repository(ours, tracked)
+        self._located = {node: composed(found[path]) for node, path in enumerate(ours) if path in found}
+        self._by_location = PathIndex(self._located.get(node, path) for node, path in enumerate(ours))
+        self._in_folder: dict[str, list[int]] = defaultdict(list)
+        for node, path in enumerate(ours):
+            self._in_folder[posixpath.dirname(self._located.get(node, composed(path)))].append(node)
+
+    def files(self, given: str) -> set[int]:
+        if not self._ours.equal(given):  # a name may really hold a backslash
+            given = _UPWARDS.sub("", posixpath.normpath(given.replace("\\", "/")))
+        path, files = composed(given), self._indexed.files
+        # Doxygen takes a header that it did not find, or that was deleted, for an external one.
+        ends = [node for nodes in (self._all.equal(path), *self._all.shorter(path)) for node in nodes]
+        unplaced = {node for node in ends if files[node].external or files[node].path is None}
+        exact = [node for node in self._ours.equal(path) if node not in unplaced]
+        closest = exact or self._ours.longer(path) + next(iter(self._ours.shorter(path)), [])
+        if path in self._tracked:  # then git tells it from its namesakes
+            closest = [node for node in closest if node not in self._located]
+        located = [node for node in self._by_location.equal(path) if node in self._located]
+        return {*located, *closest, *unplaced} or self._below(path)
+
+    def _below(self, folder: str) -> set[int]:
+        """Git names a changed submodule by its folder."""
+        inside = (nodes for other, nodes in self._in_folder.items() if f"{other}/".startswith(f"{folder}/"))
+        return {node for nodes in inside for node in nodes}

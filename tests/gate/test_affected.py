@@ -1,0 +1,119 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from generator.cli import main
+from tests.support.cli import answer, run, write
+from tests.support.doxygen import run_doxygen
+from tests.support.git import commit_all, git
+from tests.support.rules import detailed
+
+PROJECT = {
+    "app/main.cpp": ["core/util.h"],
+    "app/other.cpp": ["util.h", "<third/lib.h>"],
+    "core/util.h": ["core/é mail.h"],
+    "util.h": [],
+}
+MAIL = ["app/main.cpp", "core/util.h", "core/é mail.h"]
+
+
+def piped(data, *arguments):
+    result = CliRunner().invoke(main, ["affected", "-", *map(str, arguments)], input=data, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result
+
+
+def files(*arguments):
+    return run("affected", *arguments).stdout.splitlines()
+
+
+@pytest.fixture(autouse=True)
+def _graph():
+    detailed("input/graph.json", PROJECT)
+
+
+def test_text_and_json():
+    assert files("core/é mail.h") == MAIL
+    assert files("core/é mail.h", "util.h", "--sources", "--path-prefix", "x") == ["x/app/main.cpp", "x/app/other.cpp"]
+    assert answer("affected", "core/é mail.h", "--json") == {"files": MAIL, "complete": True, "unknown": []}
+
+
+def test_a_path_that_is_not_in_the_graph_is_reported_and_passed_over():
+    result = run("affected", "README.md", "tests/main.cpp", "--strict")
+    assert result.stdout == "" and "README.md is not in" in result.stderr and "tests/main.cpp" in result.stderr
+    assert piped(b"", "--strict").output == ""
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("lib/core/util.h", MAIL[:2]),
+        ("/home/x/lib/core/util.h", MAIL[:2]),
+        (".\\core\\util.h", MAIL[:2]),
+        ("../core/./util.h", MAIL[:2]),
+        ("e\u0301 mail.h", MAIL),
+        ("util.h", ["app/other.cpp", "util.h"]),
+        ("vendor/include/third/lib.h", ["app/other.cpp"]),
+        ("core", MAIL),
+    ],
+)
+def test_a_path_may_start_anywhere(path, expected):
+    assert files(path) == expected
+
+
+def test_an_ambiguous_path_means_all_that_fit():
+    detailed("input/graph.json", {"a/u.h": [], "b/u.h": [], "x.cpp": ["c/u.h"]}, files={"c/u.h": {"path": None}})
+    assert files("u.h") == ["a/u.h", "b/u.h", "u.h", "x.cpp"]
+    assert files("a/u.h") == ["a/u.h", "u.h", "x.cpp"]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda: git("diff", "--name-only"),
+        lambda: git("diff", "--name-only", "-z"),
+        lambda: git("diff", "--name-only", "--relative=lib/core"),
+        lambda: git("diff", "--name-only").replace(b"\n", b"\r\n"),
+        lambda: git("-c", "core.quotePath=false", "diff", "--name-only").decode().encode("utf-16"),
+    ],
+    ids=["quoted", "-z", "relative", "CRLF", "PowerShell"],
+)
+def test_what_git_prints(form):
+    write(".", dict.fromkeys([*(f"lib/{path}" for path in {*PROJECT, *MAIL}), "tests/util.h", "README.md"], ""))
+    commit_all()
+    write(".", dict.fromkeys(["lib/core/é mail.h", "tests/util.h", "README.md"], "changed"))
+    assert piped(form()).stdout.splitlines() == MAIL
+
+
+def test_a_deleted_file_counts_before_and_after_doxygen_runs_again(tmp_path):
+    write("lib", {"a.cpp": '#include "x/gone.h"\n', "b.cpp": "", "x/gone.h": ""})
+    commit_all()
+    before = run_doxygen(tmp_path / "before", sources="lib", HAVE_DOT="NO", EXTRACT_ALL="YES")
+    git("rm", "lib/x/gone.h")
+    after = run_doxygen(tmp_path / "after", sources="lib", HAVE_DOT="NO", EXTRACT_ALL="YES")
+    for html in (before, after):
+        assert piped(git("diff", "--name-only", "HEAD"), "-i", html, "--sources").stdout == "a.cpp\n"
+
+
+def test_it_follows_likely_not_followed_and_excluded_includes():
+    project = {"a.cpp": ["b.h?"], "b.h": [], "vendor/c.h": ["d.h"]}
+    detailed("input/graph.json", project, skipped=[("b.h", "vendor/c.h", "X")])
+    write(".", {"includemap.toml": 'exclude = "vendor/**"'})
+    assert files("d.h", "--strict") == ["a.cpp", "b.h", "d.h"]
+
+
+@pytest.mark.parametrize(
+    ("details", "complete"),
+    [
+        ({"files": {"app/other.cpp": {"gaps": [{"reason": "unreported", "text": "#include X"}]}}}, False),
+        ({"files": {"app/main.cpp": {"gaps": [{"reason": "unreported", "text": "#include X"}]}}}, True),
+        ({"omits_undocumented": True}, False),
+        ({"excluded": 1}, False),
+    ],
+)
+def test_it_says_when_the_answer_may_be_short(details, complete):
+    detailed("input/graph.json", PROJECT, **details)
+    result = run("affected", "core/util.h", "--json")
+    assert json.loads(result.stdout)["complete"] is complete and ("may be short" in result.stderr) is not complete
+    run("affected", "core/util.h", "--strict", status=0 if complete else 1)
