@@ -1,0 +1,1 @@
+"""What changed between two graphs. changes.py joins the steps."""
