@@ -16,7 +16,7 @@ DEFAULT_FILE = Path("includemap.toml")
 
 @dataclass(frozen=True)
 class Settings:
-    """Each field is a key, except `later`: the settings of the version that this input is compared with."""
+    """Each field is a key, but the last two. `later` has the settings of the version that this is compared with."""
 
     input: tuple[Path, ...] = (Path("input"),)
     output: Path = Path("site")
@@ -35,11 +35,12 @@ class Settings:
     compile_commands: Path | None = None
     include_dirs: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()
+    since: Path | None = None
     later: "Settings | None" = None
 
     def for_earlier(self, old: Path) -> "Settings":
         """For reading an older version of the input just as this one is read."""
-        return replace(self, input=(old,), later=self)
+        return replace(self, input=(old,), since=None, later=self)
 
     @property
     def authored(self) -> list[Path]:
@@ -76,7 +77,7 @@ def with_flags(settings: Settings, **flags: Any) -> Settings:
 
 
 def _settings(data: dict[str, Any], base: Path) -> Settings:
-    check_keys(data, [key for key in Settings.__dataclass_fields__ if key != "later"], "")
+    check_keys(data, [key for key in Settings.__dataclass_fields__ if key not in ("since", "later")], "")
     values: dict[str, Any] = {}
     for key, value in data.items():
         if key == "rules":

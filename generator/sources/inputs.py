@@ -10,6 +10,7 @@ from generator.settings import Settings
 from generator.sources.doxyfile import doxyfile_job, is_doxyfile, read_doxyfile
 from generator.sources.doxygen import xml_folder
 from generator.sources.source_folder import as_source_folder, database_of, source_job
+from generator.sources.tree import is_code
 
 
 def input_folders(settings: Settings, warnings: Warnings, progress: Progress = no_progress) -> list[Folder]:
@@ -31,7 +32,9 @@ def input_files(settings: Settings) -> list[str]:
     if doxyfile := _named_doxyfile(settings):
         return read_doxyfile(doxyfile).files()
     if folder := as_source_folder(settings):
-        return [*folder.code, *folder.others, *folder.ignored, str(database_of(settings, folder.top))]
+        authored = set(map(os.path.realpath, files_below(settings.authored)))
+        listed = [*folder.code, *folder.others, *filter(is_code, folder.ignored)]
+        return [path for path in listed if path not in authored] + [str(database_of(settings, folder.top))]
     return files_below(settings.input)
 
 

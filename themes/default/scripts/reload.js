@@ -1,8 +1,10 @@
-// Added by `includemap serve` only: reloads the page after a rebuild.
+// Added by `includemap serve` only: reloads the page after a rebuild, or a failed one.
 {
   const built = document.currentScript.dataset.build;
-  setInterval(async () => {
-    const latest = await fetch("/includemap-build").then((answer) => answer.text(), () => built);
-    if (latest !== built) location.reload();
-  }, 500);
+  const look = async () => {
+    const latest = await fetch("/includemap-build").then((answer) => answer.text()).catch(() => built);
+    if (latest === built) setTimeout(look, 150);
+    else location.reload();
+  };
+  look();
 }

@@ -1,0 +1,23 @@
+"""Builds the site again and again, keeping the graph for as long as the inputs and the settings stay the same."""
+
+from generator import pipeline
+from generator.last_build import Report
+from generator.loading import Loaded, load_graph
+from generator.problems import Progress, Warnings
+from generator.settings import Settings
+from generator.sources.inputs import input_folders
+
+
+class Rebuilder:
+    def __init__(self, jobs: int | None) -> None:
+        self._jobs = jobs
+        self._loaded: Loaded | None = None
+        self._loaded_from: object = None
+
+    def build(self, settings: Settings, inputs: str | None, warnings: Warnings, progress: Progress) -> Report:
+        """`inputs` stands for the state of the input files."""
+        if self._loaded is None or self._loaded_from != (settings, inputs):
+            self._loaded = None
+            self._loaded = load_graph(input_folders(settings, warnings, progress), settings, self._jobs, warnings)
+            self._loaded_from = settings, inputs
+        return pipeline.publish(self._loaded, settings, self._jobs, warnings, progress)

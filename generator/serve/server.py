@@ -1,0 +1,97 @@
+"""Serves a folder on loopback. Every page, a missing one too, reloads when the edition changes."""
+
+import html
+import os
+import sys
+import uuid
+from functools import partial
+from http import HTTPStatus
+from http.server import SimpleHTTPRequestHandler
+from pathlib import Path
+from socketserver import ThreadingTCPServer
+from typing import Any
+
+from generator.graph.model import printable
+from generator.problems import UserError
+from generator.theme_folder import THEME
+
+_RELOAD = "/includemap-reload.js"
+_EDITION = "/includemap-build"
+_NOT_FOUND = (
+    b'<!DOCTYPE html><html lang="en"><title>Not found</title><meta name="viewport" content="width=device-width">'
+    b'<h1>Not found</h1><p>This page will appear here if a later build has it. <a href="/">Home</a></p>'
+)
+_BANNER = (
+    '<p role="alert" style="position: fixed; inset: auto 0 0; z-index: 1000; margin: 0; padding: 1rem; max-height: '
+    '50vh; overflow: auto; overflow-wrap: anywhere; background: #9b1c1c; color: #fff"><strong>The rebuild failed, so '
+    "this page is out of date.</strong><br>{}</p>"
+)
+
+
+class Server(ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 64
+
+    def __init__(self, folder: Path, port: int) -> None:
+        # On Windows, reuse would let a second server take a port that is busy.
+        self.allow_reuse_address = sys.platform != "win32"
+        self.announce()
+        try:
+            super().__init__(("127.0.0.1", port), partial(_Handler, directory=str(folder)))
+        except OSError as error:
+            raise UserError(f"cannot listen on port {port}: {error.strerror}. Choose another with --port.") from error
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.server_address[1]}/"
+
+    def announce(self, failure: str | None = None) -> None:
+        """Starts a new edition. With a failure, it is the old site under a banner."""
+        self.failure = failure
+        self.edition = uuid.uuid4().hex
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # a browser that moved on
+            super().handle_error(request, client_address)
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    server: Server
+
+    def do_GET(self) -> None:
+        route = self.path.partition("?")[0]
+        path = self.translate_path(route + "index.html" if route.endswith("/") else route)
+        edition = self.server.edition  # before the page, so that an old page never passes for the new edition
+        if route == _EDITION:
+            self._answer(edition.encode(), "text/plain")
+        elif route == _RELOAD:
+            self._answer((THEME / "scripts" / "reload.js").read_bytes(), "text/javascript")
+        elif not os.path.exists(path):
+            self._answer_page(_NOT_FOUND, edition, HTTPStatus.NOT_FOUND)
+        elif path.endswith(".html") and os.path.isfile(path):
+            self._answer_page(Path(path).read_bytes(), edition, HTTPStatus.OK)
+        else:
+            # A file rebuilt within the second would otherwise pass for unchanged.
+            del self.headers["If-Modified-Since"]
+            super().do_GET()
+
+    def _answer_page(self, page: bytes, edition: str, status: HTTPStatus) -> None:
+        failure = self.server.failure
+        added = _BANNER.format(html.escape(printable(failure))) if failure else ""
+        added += f'<script src="{_RELOAD}" data-build="{edition}"></script>'
+        body, end, rest = page.rpartition(b"</body>") if b"</body>" in page else (page, b"", b"")
+        self._answer(body + added.encode() + end + rest, "text/html; charset=utf-8", status)
+
+    def _answer(self, body: bytes, kind: str, status: HTTPStatus = HTTPStatus.OK) -> None:
+        self.send_response(status)
+        self.send_header("Content-Type", kind)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def end_headers(self) -> None:
+        self.send_header("Cache-Control", "no-cache")
+        super().end_headers()
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Requests are not worth a line each."""
