@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from generator.graph.lookup import matching
-from generator.graph.model import File, IncludeGraph
+from generator.graph.model import File, IncludeGraph, external_file
 from generator.problems import UserError, Warnings
 
 
@@ -21,8 +21,13 @@ def select(
         unused = (pattern for pattern in exclude if not matching(graph.files, [pattern.removeprefix("!")]))
         warnings += [f'exclude: the pattern "{pattern}" matches no file' for pattern in unused]
     dropped = {file.id for file in matching(graph.files, exclude)}
-    if not dropped:
-        return graph
+    graph = _without(graph, dropped, exclude) if dropped else graph
+    # graph.json keeps only the names of these, and a site built from it must be the same.
+    files = (external_file(file.id) if file.id in graph.unfollowed_externals else file for file in graph.files)
+    return replace(graph, files=tuple(files))
+
+
+def _without(graph: IncludeGraph, dropped: set[str], exclude: Sequence[str]) -> IncludeGraph:
     includes = tuple(include for include in graph.includes if dropped.isdisjoint(include.ends))
     not_followed = tuple(include for include in graph.not_followed if dropped.isdisjoint(include.ends))
     used = {include.included for include in includes} | {include.included for include in not_followed}

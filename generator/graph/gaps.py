@@ -18,14 +18,16 @@ _SENTENCES: dict[Reason, str] = {
     "html folder, made with EXTRACT_ALL=YES and SHOW_INCLUDE_FILES=YES, or its XML.",
     "unnamed": "{place} may include external headers, which maps do not name. Give Doxygen's whole html folder, or "
     "its XML.",
-    "unreported": "{place} has `{text}`, which Doxygen did not report. Name the header in a plain #include, outside "
-    "any @cond.",
+    "unreported": "{place} has `{text}`, which Doxygen did not report. Write a plain #include outside any @cond. "
+    "Doxygen needs MACRO_EXPANSION=YES for a macro, and EXTENSION_MAPPING for a file of an unusual ending.",
     "undecided": "{place} has `{text}` under an #if, and no page that says whether Doxygen followed it. Run Doxygen "
     "with EXTRACT_ALL=YES.",
     "namesake": "{place} includes {text}, which could be one of several files. Write more of its path, or set "
     "Doxygen's INCLUDE_PATH and EXTRACT_ALL=YES.",
     "no listing": "{place} has no source listing, so includes that Doxygen skipped, as under #if, cannot be seen. "
-    "Give Doxygen's whole html folder, made with SOURCE_BROWSER=YES, or its XML.",
+    "Give Doxygen's whole html folder, made with SOURCE_BROWSER=YES, or its XML, made with XML_PROGRAMLISTING=YES.",
+    "lost listing": "The source listing of {place} is missing or damaged, so includes that Doxygen skipped, as under "
+    "#if, cannot be seen. Run Doxygen again, and keep its listings.",
     "unstated": "The saved graph does not have all that {place} includes. Make it again from Doxygen's output.",
 }
 

@@ -22,6 +22,7 @@ Reason = Literal[
     "undecided",
     "namesake",
     "no listing",
+    "lost listing",
     "unstated",
 ]
 # Any include at all; only those of external headers; or only those that Doxygen skipped.

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from generator.graph.model import Direction
+from generator.problems import Warnings
 from generator.read.code import Code
 
 
@@ -47,16 +48,32 @@ class Listed(NamedTuple):
 
 
 class Directive(NamedTuple):
-    """An #include line of a source listing. A macro in place of a name has no quotes or brackets."""
+    """An include line of a source listing. `condition` is empty outside every #if but the include guard."""
 
     spelling: str
     line: int
-    conditional: bool
+    condition: str
+    text: str
+
+    @property
+    def name(self) -> str | None:
+        """None where a macro stands in place of a name."""
+        return self.spelling[1:-1] if self.spelling[0] + self.spelling[-1] in ('""', "<>") else None
+
+
+class Directives(NamedTuple):
+    """`header_macros` holds each spelling that a #define gives to a macro."""
+
+    includes: list[Directive]
+    header_macros: dict[str, list[str]]
 
 
 @dataclass
 class Record:
-    """What a file's page, XML or row of the file index says of it."""
+    """What a file's page, XML or row of the file index says of it.
+
+    `lost_list` names the file that should have told `includes`, and could not be read.
+    """
 
     id: str
     origin: str = ""
@@ -67,8 +84,24 @@ class Record:
     page: str | None = None
     listing: str | None = None
     includes: list[Listed] | None = None
-    directives: list[Directive] | None = None
+    directives: Directives | None = None
     code: Code | None = None
+    lost_list: str | None = None
+    lost_listing: bool = False
+
+
+@dataclass
+class Reading:
+    """What readers add to. `shown` holds the pictures that a page embeds.
+
+    If `expected`, a file that does not hold what its reader seeks is worth a warning.
+    """
+
+    record: Record = field(default_factory=lambda: Record(""))
+    expected: bool = True
+    pictures: list[Picture] = field(default_factory=list)
+    shown: list[tuple[str, Direction]] = field(default_factory=list)
+    warnings: Warnings = field(default_factory=list)
 
 
 @dataclass
@@ -77,4 +110,5 @@ class Facts:
     pages: list[Record] = field(default_factory=list)
     xml: list[Record] = field(default_factory=list)
     lists_every_file: bool = False
+    omits_undocumented: bool = False
     project: str | None = None

@@ -4,11 +4,20 @@ import re
 
 from lxml import etree
 
+from generator.problems import Unreadable, some_of
 from generator.read.facts import Record
-from generator.read.names import parse_link, without_listing_suffix
+from generator.read.folders import Folder
+from generator.read.names import decode_name, parse_link, stem_of, without_listing_suffix
+from generator.read.pages import check_text
 from generator.text import decode
 
 _FIRST_ROW = re.compile(rb'<tr\b[^<>]*>\s*<td class="(?:entry|indexkey)"')
+# "Here is a list of all documented files", in each of Doxygen's languages. EXTRACT_ALL=YES drops the word.
+_DOCUMENTED = re.compile(
+    "do[ck][uü]m[ae]nt|документ|τεκμηρ|փաստագր|الموثقة|مستند|दस्तावेज़|文档化|文件化|詳解|説明のある|문서화|biên soạn",
+    re.IGNORECASE,
+)
+_INTRODUCTION = re.compile(rb'(?:<div class="(?:textblock|contents)">|</h1>)\s*([^<\s][^<]*)')
 
 
 def read_file_index(page: bytes) -> list[Record]:
@@ -16,6 +25,9 @@ def read_file_index(page: bytes) -> list[Record]:
     first_row = _FIRST_ROW.search(page)
     if not first_row:
         return []
+    check_text(page)
+    if page.find(b"</table>", first_row.start()) < 0:
+        raise Unreadable("it is cut off")
     document = etree.HTML("<table>" + decode(page[first_row.start() :]))
     folders: dict[str, str] = {}
     records = []
@@ -32,6 +44,22 @@ def read_file_index(page: bytes) -> list[Record]:
         elif row_id:
             folders[row_id] = f"{folder}{_name(cells[0])}/"
     return records
+
+
+def lists_only_documented(page: bytes) -> bool:
+    first_row = _FIRST_ROW.search(page)
+    introductions = _INTRODUCTION.findall(page, 0, first_row.start()) if first_row else []
+    return bool(introductions and _DOCUMENTED.search(decode(introductions[-1])))
+
+
+def omissions(records: list[Record], folder: Folder) -> str | None:
+    """What is wrong with an index whose files include others that it lacks, and that the folder has."""
+    links = {entry.link for record in records for entry in record.includes or ()}
+    linked = {link.stem for link in links if link and not link.external}
+    listed = {record.id for record in records}
+    unlisted = {stem for stem in linked if listed.isdisjoint((stem, without_listing_suffix(stem)))}
+    lacking = unlisted and unlisted.intersection(map(stem_of, folder.files))
+    return f"it lacks {some_of({decode_name(without_listing_suffix(stem)) for stem in lacking})}" if lacking else None
 
 
 def _record(cells: list[etree._Element], folder: str) -> Record | None:

@@ -3,20 +3,24 @@
 import filecmp
 import os
 from collections.abc import Sequence
+from typing import TypeVar
 
 from generator.build.workers import in_parallel
 from generator.formats.patch_record import PRUNED_GRAPH, SITE_FOLDER, is_pruned
 from generator.graph.model import IncludeGraph
 from generator.problems import UserError, Warnings, plural, some_of
-from generator.read.facts import Facts, Picture
+from generator.read.facts import Facts, Reading
 from generator.read.folders import Folder
 from generator.read.html_site import HtmlSite, find_site, read_site
 from generator.read.names import is_other_graph, picture_name
-from generator.read.pictures import FORMS, picture_stem, read_best
+from generator.read.pictures import FORMS, picture_stem
+from generator.read.readers import read_picture
 from generator.read.saved_graph import read_saved_graph, saved_graphs
-from generator.read.xml_output import read_xml_output, xml_files
+from generator.read.xml_output import XmlOutput, find_xml, read_xml_output
 from generator.text import PICTURE_LIMIT
 
+_Output = TypeVar("_Output", HtmlSite, XmlOutput)
+_DOXYGEN_LEAVES = {"doxygen.css", "index.xsd"}
 _NEVER_A_MAP = (
     *(".png", ".gif", ".jpg", ".jpeg", ".pdf", ".eps", ".svg", ".dot", ".md5", ".js", ".css", ".json"),
     *(".toml", ".js.map", ".css.map", ".gz", ".zip", ".o", ".a", ".so", ".ttf", ".woff", ".woff2"),
@@ -26,26 +30,26 @@ _NEVER_A_MAP = (
 def read_inputs(folders: Sequence[Folder], jobs: int | None, warnings: Warnings) -> Facts | IncludeGraph:
     facts = Facts()
     sites: list[HtmlSite] = []
-    xml: list[tuple[Folder, list[str]]] = []
+    xml: list[XmlOutput] = []
     loose: list[Folder] = []
     for folder in folders:
         if site := find_site(folder):
             sites.append(site)
-        if paths := xml_files(folder, warnings):
-            xml.append((folder, paths))
-        if not site and not paths:
+        if output := find_xml(folder, warnings):
+            xml.append(output)
+        if not site and not output:
             loose.append(folder)
     if sites:
-        site = sites[_one_copy([(site.folder, site.page_paths) for site in sites], warnings)]
+        site = _one_copy(sites, warnings)
         pruned_graph = os.path.join(site.folder.root, SITE_FOLDER, PRUNED_GRAPH)
         if os.path.isfile(pruned_graph) and is_pruned(site.page_paths):
             return read_saved_graph(pruned_graph)
         read_site(site, facts, jobs, warnings)
     if xml:
-        read_xml_output(*xml[_one_copy(xml, warnings)], facts, jobs, warnings)
-    for pictures, problems in in_parallel(_read_loose, [job for folder in loose for job in _loose_jobs(folder)], jobs):
-        facts.pictures += pictures
-        warnings += problems
+        read_xml_output(_one_copy(xml, warnings), facts, jobs, warnings)
+    for reading in in_parallel(_read_loose, [job for folder in loose for job in _loose_jobs(folder)], jobs):
+        facts.pictures += reading.pictures
+        warnings += reading.warnings
     saved = saved_graphs(folders)
     if not (facts.pictures or facts.pages or facts.xml):
         if len(saved) == 1:
@@ -55,20 +59,20 @@ def read_inputs(folders: Sequence[Folder], jobs: int | None, warnings: Warnings)
     return facts
 
 
-def _one_copy(outputs: list[tuple[Folder, list[str]]], warnings: Warnings) -> int:
+def _one_copy(outputs: list[_Output], warnings: Warnings) -> _Output:
     """Which of several Doxygen outputs to read. They must be copies of each other."""
-    chosen = min(range(len(outputs)), key=lambda index: len(outputs[index][0].root))
-    first, paths = outputs[chosen]
-    names = [os.path.relpath(path, first.root) for path in paths] if len(outputs) > 1 else []
-    for other, other_paths in outputs[:chosen] + outputs[chosen + 1 :]:
-        same = filecmp.cmpfiles(first.root, other.root, names, shallow=False)[0]
-        if len(same) != len(paths) or len(paths) != len(other_paths):
+    first, *others = sorted(outputs, key=lambda output: len(output.folder.root))
+    root = first.folder.root
+    for other in others:
+        names = [os.path.relpath(path, root) for path in first.page_paths]
+        same, _, _ = filecmp.cmpfiles(root, other.folder.root, names, shallow=False)
+        if not len(same) == len(names) == len(other.page_paths):
             raise UserError(
-                f"{first.root} and {other.root} come from different Doxygen runs: two versions or two projects. "
+                f"{root} and {other.folder.root} come from different Doxygen runs: two versions or two projects. "
                 "Give one of them; `includemap diff` compares two versions."
             )
-        warnings.append(f"{other.root}: passed over, because it is a second copy of {first.root}")
-    return chosen
+        warnings.append(f"{other.folder.root}: passed over, because it is a second copy of {root}")
+    return first
 
 
 def _loose_jobs(folder: Folder) -> list[tuple[list[str], bool]]:
@@ -95,13 +99,19 @@ def _fullest_first(path: str) -> int:
     return next((rank for rank, form in enumerate(FORMS) if path.endswith(form)), 0)
 
 
-def _read_loose(job: tuple[list[str], bool]) -> tuple[list[Picture], Warnings]:
-    return read_best(*job)
+def _read_loose(job: tuple[list[str], bool]) -> Reading:
+    return read_picture(*job)
 
 
 def _nothing_usable(folders: Sequence[Folder], saved: list[str]) -> UserError:
     if saved:
         return UserError(f"found several saved graphs: {some_of(saved)}. Give one of them.")
+    for folder in folders:
+        if not _DOXYGEN_LEAVES.isdisjoint(folder.files):
+            return UserError(
+                f"Doxygen's output in {folder.root} shows no source file. In the Doxyfile, set INPUT to the folder of "
+                "the sources, RECURSIVE=YES, EXTRACT_ALL=YES and SHOW_FILES=YES, and run Doxygen again."
+            )
     tried = [folder.path(name) for folder in folders for name in folder.files]
     return UserError(
         f"no include maps, Doxygen file pages or XML among {plural(len(tried), 'file')}: {some_of(tried)}. "

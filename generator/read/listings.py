@@ -1,62 +1,61 @@
-"""Reads the #include lines of a source listing, with their line numbers."""
+"""Finds the directives in a source listing, HTML or XML. Only the lines that may hold one are decoded."""
 
 import re
-from collections.abc import Iterable, Iterator
-from enum import Enum
+from collections.abc import Iterator
 
-from generator.read.facts import Directive
+from generator.read.directives import Line
 from generator.text import decode, plain
 
-_PREPROCESSOR_SPAN = re.compile(rb'<span class="preprocessor">[ \t]*#[ \t]*(?:include|import|if|el|endif|define)')
-_LINE_ANCHOR = re.compile(rb'name="l(\d{1,9})"')
-_DIRECTIVE = re.compile(r"\s*#\s*([a-z_]+)\s*(.*)")
-_HEADER_NAME = re.compile(r'"[^"]+"|<[^>]+>|\w+')
-_GUARD = re.compile(r"ifndef (\w+)|if !\s*defined\W*(\w+)\W*")
-_COMMENT = re.compile(r"/[/*].*")
-_INCLUDING = ("include", "import")
+# Each starts with fixed bytes, which `re` scans for many times faster than for a choice.
+_STARTS = (
+    re.compile(rb"#(?:[ \t]|<sp/>)*+(?:include|import|if|el|endif|define|<|\\)"),
+    re.compile(rb"%:"),
+    re.compile(rb"import(?=[ <&])"),
+)
+_LINE_NUMBER = re.compile(rb'(?:name="l|<codeline lineno=")(\d{1,9})"[^<>]*>')
+_PRINTED_NUMBER = re.compile(r"\d+ ?")
+_SPAN = re.compile(rb'<(?:span|highlight) class="(\w+)">|</(?:span|highlight)>')
+_COMMENT = re.compile(rb'<(?:span|highlight) class="comment">.*?</(?:span|highlight)>')
+_LONGEST_LINE = 16_384
+_MOST_CONTINUED = 64
 
 
-def read_listing(data: bytes) -> list[Directive]:
-    return include_directives(_preprocessor_lines(data))
-
-
-def _preprocessor_lines(data: bytes) -> Iterator[tuple[int, str]]:
-    end = 0
-    while span := _PREPROCESSOR_SPAN.search(data, end):
-        anchor = _LINE_ANCHOR.match(data, max(data.rfind(b'name="l', end, span.start()), 0))
-        newline = data.find(b"\n", span.end(), span.end() + 4096)
-        end = newline if newline >= 0 else span.end() + 4096
-        if anchor:
-            yield int(anchor[1]), plain(decode(data[span.start() : end]))
-
-
-class _Branch(Enum):
-    TAKEN = "the include guard, or the #else of an #if 0"
-    DEAD = "#if 0"
-    UNKNOWN = "any other"
-
-
-def include_directives(lines: Iterable[tuple[int, str]]) -> list[Directive]:
-    """A directive is conditional if it stands in an #if that only the preprocessor could decide."""
-    directives: list[Directive] = []
-    branches: list[_Branch] = []
-    guard, at_top = None, True
-    for number, text in lines:
-        if not (match := _DIRECTIVE.match(text)):
+def directive_lines(listing: bytes) -> Iterator[Line]:
+    """Without comments, and joined where a backslash continues them."""
+    done = 0
+    for start in sorted(match.start() for pattern in _STARTS for match in pattern.finditer(listing)):
+        if start < done:
             continue
-        keyword, rest = match[1], _COMMENT.sub("", match[2]).strip()
-        if keyword == "define" and guard and rest.split() in ([guard], [guard, "1"]):
-            branches[-1] = _Branch.TAKEN
-        guard = None
-        if keyword.startswith("if"):
-            branches.append(_Branch.DEAD if (keyword, rest) == ("if", "0") else _Branch.UNKNOWN)
-            if at_top and (tested := _GUARD.fullmatch(f"{keyword} {rest}")):
-                guard = tested[1] or tested[2]
-        elif keyword.startswith("el") and branches:
-            branches[-1] = _Branch.TAKEN if (keyword, branches[-1]) == ("else", _Branch.DEAD) else _Branch.UNKNOWN
-        elif keyword == "endif" and branches:
-            branches.pop()
-        elif keyword in _INCLUDING and _Branch.DEAD not in branches and (name := _HEADER_NAME.match(match[2])):
-            directives.append(Directive(name[0], number, _Branch.UNKNOWN in branches))
-        at_top = at_top and not (branches or directives)
-    return directives
+        line_start = listing.rfind(b"\n", max(0, start - _LONGEST_LINE), start) + 1
+        number = _LINE_NUMBER.search(listing, line_start, start) if start - line_start <= _LONGEST_LINE else None
+        if number and _is_code(listing[number.end() : start], is_import=listing[start] == ord("i")):
+            text, done = _whole_line(listing, start)
+            yield Line(int(number[1]), text)
+
+
+def _is_code(before: bytes, is_import: bool) -> bool:
+    """A directive may follow code, because Doxygen joins the lines around a comment that it strips."""
+    spans = _SPAN.findall(before)
+    if spans and spans[-1] in (b"comment", b"stringliteral"):
+        return False
+    if is_import:
+        return _PRINTED_NUMBER.sub("", _words(before), 1) in ("", "export")
+    return not spans or spans[-1] != b"preprocessor" or not _words(before.rpartition(b'"preprocessor">')[2])
+
+
+def _whole_line(listing: bytes, start: int) -> tuple[str, int]:
+    text = ""
+    for _ in range(_MOST_CONTINUED):
+        end = listing.find(b"\n", start, start + _LONGEST_LINE)
+        end = start + _LONGEST_LINE if end < 0 else end
+        words = _words(listing[start:end])
+        is_html_line = text and b'name="l' in listing[start:end]
+        text += _PRINTED_NUMBER.sub("", words, 1) if is_html_line else words
+        if not text.endswith("\\"):
+            break
+        text, start = text[:-1], end + 1
+    return text, end
+
+
+def _words(markup: bytes) -> str:
+    return plain(decode(_COMMENT.sub(b" ", markup).replace(b"<sp/>", b" ")))

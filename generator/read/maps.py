@@ -48,7 +48,7 @@ def split_maps(text: str) -> Iterator[MapText]:
 
 
 def read_map(source: MapText, origin: str, stem: str) -> Picture | None:
-    """None if this is a map of something else, such as a class graph."""
+    """None if this is an empty map, or one of something else, such as a class graph."""
     tags = _AREA.findall(source.body)
     if not source.closed and not tags and not picture_name(stem):
         return None  # prose that mentions the tag
@@ -66,6 +66,8 @@ def read_map(source: MapText, origin: str, stem: str) -> Picture | None:
         raise Unreadable("it is cut off before </map>")
     if len(tags) < len(_AREA_START.findall(source.body)):
         raise Unreadable("one of its <area> tags is broken")
+    if not source.body.strip():
+        return None  # up to Doxygen 1.8.14, of a file that includes only external headers
     picture = _picture(areas, origin, "" if label == "G" else label)
     if named:
         picture.root, picture.direction = named

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 from generator.graph.model import Direction, printable
 from generator.read.facts import DoxygenLink
@@ -95,13 +96,18 @@ def stem_of(path: str) -> str:
     return printable(path.rpartition("/")[2].partition(".")[0])
 
 
-def picture_name(stem: str, label: str = "") -> tuple[str, Direction] | None:
+class PictureName(NamedTuple):
+    root: str
+    direction: Direction
+
+
+def picture_name(stem: str, label: str = "") -> PictureName | None:
     """The file and direction that a picture's name states."""
     if not (match := _PICTURE.fullmatch(stem)):
         return None
     if match[2] and label.endswith("_dep") and not decode_name(match[1]).endswith("_dep"):
-        return match[1] + match[2], Direction.INCLUDES
-    return match[1], Direction.INCLUDED_BY if match[2] else Direction.INCLUDES
+        return PictureName(match[1] + match[2], Direction.INCLUDES)
+    return PictureName(match[1], Direction.INCLUDED_BY if match[2] else Direction.INCLUDES)
 
 
 @lru_cache(maxsize=65536)

@@ -16,7 +16,7 @@ from generator.read.facts import DoxygenLink, Listed
 from generator.read.names import is_hashed, mangle, parse_link, picture_name, short_number, stem_of
 from generator.text import decode, plain
 
-_ENTRY = rb"<code>#\s*(?:include|import)\s*((?:&quot;|&lt;|\")(?:[^<]++|</?a\b[^<>]*+>)*+)</code>\s*<br\s*/?>\s*"
+_ENTRY = rb"<code>(?:#\s*(?:include|import)|(?:export )?import)\s*((?:[^<]++|</?a\b[^<>]*+>)++)</code>\s*<br\s*/?>\s*"
 _LIST = re.compile(rb'<div class="textblock">\s*((?:%s)++)' % _ENTRY)
 _LIST_BEFORE_1_7_3 = re.compile(rb"((?:%s)++)" % _ENTRY)
 _ENTRIES = re.compile(_ENTRY)
@@ -32,6 +32,8 @@ _EMBED = re.compile(
     rb'<(?:img|iframe|object)\b[^<>]*?\b(?:src|data)="([^"]+)"([^<>]*)>'
 )
 _PAGE_END = re.compile(rb"</html>|</body>", re.IGNORECASE)
+# No page holds a control character, other than white space and the two that Doxygen copies from old sources.
+_TEXT_BYTES = bytes([*range(9, 14), 26, 27, *range(32, 256)])
 _USEMAP = re.compile(rb'usemap="#([^"]*)"')
 
 
@@ -47,6 +49,14 @@ class Embed(NamedTuple):
 def check_whole(page: bytes) -> None:
     if not _PAGE_END.search(page, max(0, len(page) - 20_000)) and b"<!-- contents -->" not in page:
         raise Unreadable("it is cut off, or is not a Doxygen page")
+    if b"oxygen" not in page and b'class="contents"' not in page:
+        raise Unreadable("it is not a Doxygen page")
+    check_text(page)
+
+
+def check_text(page: bytes) -> None:
+    if page.translate(None, _TEXT_BYTES):
+        raise Unreadable("it is damaged: it holds bytes that are not text")
 
 
 def doxygen_version(page: bytes) -> tuple[int, int] | None:
@@ -63,6 +73,12 @@ def brief(page: bytes) -> str | None:
     if not match or re.fullmatch(rb'\s*<a href="[^"]*source\.\w+">[^<]*</a>\s*', match[1]):
         return None
     return plain(decode(match[1])) or None
+
+
+def listing_link(page: bytes, href: str) -> str | None:
+    stem, _, extension = href.rpartition(".")
+    listing = f"{stem}_source.{extension}"
+    return listing if f'{listing}">'.encode(errors="replace") in page else None
 
 
 def title_label(page: bytes, name: str) -> str | None:
@@ -92,8 +108,18 @@ def find_include_list(page: bytes) -> re.Match[bytes] | None:
 
 def include_list(page: bytes, href: str) -> list[Listed]:
     block = find_include_list(page)
-    entries = [decode(entry) for entry in _ENTRIES.findall(block[1])] if block else []
-    return [Listed(plain(entry), _link(entry, href)) for entry in entries if len(plain(entry)) > 2]
+    if not block:
+        return []
+    if block.re is _LIST and not page.startswith(b"</div>", block.end()):
+        raise Unreadable("its list of includes is damaged")
+    entries = (Listed(_spelling(entry), _link(entry, href)) for entry in map(decode, _ENTRIES.findall(block[1])))
+    return [entry for entry in entries if len(entry.spelling) > 2]
+
+
+def _spelling(entry: str) -> str:
+    """`import name;` stands as <name>, as it does in the XML."""
+    words = plain(entry).removesuffix(";")
+    return words if words.startswith(('"', "<")) else f"<{words}>"
 
 
 def _link(entry: str, page_href: str) -> DoxygenLink | None:
@@ -119,7 +145,7 @@ def _direction(stem: str, page_stem: str, path: str, usemap: bytes | None) -> Di
     if stem == f"{page_stem}__incl":
         return Direction.INCLUDES
     if named := picture_name(stem):
-        return named[1]
+        return named.direction
     number, page_number = short_number(stem), short_number(page_stem)
     if number is not None and page_number is not None:
         second = usemap.endswith(b"dep") if usemap else number == page_number + 2

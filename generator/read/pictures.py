@@ -1,14 +1,14 @@
-"""Reads one picture file of any form, turning trouble into warnings."""
+"""Reads a picture file of each form, and tells from its name what it shows."""
 
 import os
 import re
 
-from generator.problems import Unreadable, Warnings
+from generator.problems import Unreadable
 from generator.read.drawings import read_dot, read_svg
-from generator.read.facts import Picture
+from generator.read.facts import Picture, Reading
 from generator.read.maps import read_map, split_maps
 from generator.read.names import is_other_graph, picture_name, stem_of
-from generator.text import PICTURE_LIMIT, read_bytes, read_text
+from generator.text import decode
 
 # Fullest first. A picture wrapped in pan and zoom controls has a plain copy in _org.svg.
 FORMS = (".dot", "_org.svg", ".svg", ".map")
@@ -19,49 +19,34 @@ def picture_stem(name: str) -> str:
     return _COPY_MARK.sub("", stem_of(os.path.basename(name)))
 
 
-def read_best(paths: list[str], expected: bool = True) -> tuple[list[Picture], Warnings]:
-    """The first form of a picture that can be read."""
-    warnings: Warnings = []
-    for path in paths:
-        if pictures := read_pictures(path, expected, warnings):
-            return pictures, warnings
-    return [], warnings
+def read_svg_file(data: bytes, path: str, reading: Reading) -> None:
+    reading.pictures.append(_named(read_svg(data, path)))
 
 
-def read_pictures(path: str, expected: bool, warnings: Warnings) -> list[Picture]:
-    """`expected` says that the file should hold an include graph, so that finding none is worth a warning."""
-    stem = picture_stem(path)
-    try:
-        if path.endswith(".svg"):
-            picture = read_svg(read_bytes(path, PICTURE_LIMIT), path)
-        elif path.endswith(".dot"):
-            picture = read_dot(read_text(path, PICTURE_LIMIT), path)
-        else:
-            return _read_maps(path, stem, expected, warnings)
-    except Unreadable as error:
-        warnings.append(f"{path}: not read, because {error}")
-        return []
-    if named := picture_name(stem, picture.label):
+def read_dot_file(data: bytes, path: str, reading: Reading) -> None:
+    reading.pictures.append(_named(read_dot(decode(data), path)))
+
+
+def _named(picture: Picture) -> Picture:
+    if named := picture_name(picture_stem(picture.origin), picture.label):
         picture.root, picture.direction = named
-    return [picture]
+    return picture
 
 
-def _read_maps(path: str, stem: str, expected: bool, warnings: Warnings) -> list[Picture]:
-    text = read_text(path, PICTURE_LIMIT)
+def read_map_file(data: bytes, path: str, reading: Reading) -> None:
+    text, stem = decode(data), picture_stem(path)
     sources = list(split_maps(text))
-    if not sources and expected and not is_other_graph(stem):
+    if not sources and reading.expected and not is_other_graph(stem):
         raise Unreadable("it holds no <map> or <area> tags" if text.strip() else "it is empty")
-    pictures = []
     for number, source in enumerate(sources, start=1):
         alone = len(sources) == 1
         origin = path if alone else f"{path} (map {number})"
         try:
             picture = read_map(source, origin, stem if alone else "")
         except Unreadable as error:
-            warnings.append(f"{origin}: not read, because {error}")
+            reading.warnings.append(f"{origin}: not read, because {error}")
             continue
         if picture:
-            pictures.append(picture)
+            reading.pictures.append(picture)
             if "\ufffd" in source.body or "\ufffd" in source.opening:
-                warnings.append(f"{origin}: some of its letters are lost, because it is not saved as UTF-8")
-    return pictures
+                reading.warnings.append(f"{origin}: some of its letters are lost, because it is not saved as UTF-8")

@@ -1,83 +1,83 @@
-"""Reads Doxygen's XML output, which is never cut short and needs no Graphviz."""
+"""Reads Doxygen's XML folder, which lists every file, is never cut short and needs no Graphviz."""
 
 import os
-
-from lxml import etree
+from dataclasses import dataclass
 
 from generator.build.workers import in_parallel
 from generator.problems import Unreadable, Warnings
-from generator.read.code import read_xml_code
-from generator.read.facts import DoxygenLink, Facts, Listed, Record
+from generator.read.facts import Facts, Reading, Record
+from generator.read.file_index import omissions
 from generator.read.folders import Folder
-from generator.read.listings import include_directives
 from generator.read.names import is_other_compound, stem_of
+from generator.read.readers import read_file
 from generator.read.xml_text import parse_xml
 from generator.text import read_bytes
 
 
-def xml_files(folder: Folder, warnings: Warnings) -> list[str]:
-    """The XML of each source file, if this folder is Doxygen's XML output."""
-    if "index.xml" not in folder.files:
-        names = (name for name in folder.files if name.endswith(".xml") and "_8" in name)
-        return [folder.path(name) for name in names if not is_other_compound(name)]
-    try:
-        data = read_bytes(folder.path("index.xml"))
-        if b"<doxygenindex" not in data:
-            return []
-        listed = parse_xml(data).iterfind("compound[@kind='file']")
-    except Unreadable as error:
-        warnings.append(f"{folder.path('index.xml')}: not read, because {error}")
-        return []
-    return [folder.path(os.path.basename(f"{compound.get('refid')}.xml")) for compound in listed]
+@dataclass
+class XmlOutput:
+    """`names` holds the name of each source file that the index lists, by the path of its XML."""
+
+    folder: Folder
+    names: dict[str, str | None]
+    has_index: bool
+
+    @property
+    def page_paths(self) -> list[str]:
+        return list(self.names)
 
 
-def read_xml_output(folder: Folder, paths: list[str], facts: Facts, jobs: int | None, warnings: Warnings) -> None:
-    results = in_parallel(_read_compound, paths, jobs)
-    problems = [result for result in results if isinstance(result, str)]
-    warnings += problems
-    facts.xml = [result for result in results if isinstance(result, Record)]
-    facts.lists_every_file |= "index.xml" in folder.files and not problems
-    if not facts.project and "Doxyfile.xml" in folder.files:
+def find_xml(folder: Folder, warnings: Warnings) -> XmlOutput | None:
+    """None unless the folder holds Doxygen's XML for some files."""
+    if "index.xml" in folder.files:
         try:
-            options = parse_xml(read_bytes(folder.path("Doxyfile.xml")))
-        except Unreadable:
-            return  # it only supplies the default title
-        facts.project = (options.findtext("option[@id='PROJECT_NAME']/value") or "").strip('"') or None
+            index = parse_xml(read_bytes(folder.path("index.xml")))
+        except Unreadable as error:
+            if _by_name(folder):
+                warnings.append(f"{folder.path('index.xml')}: not read, because {error}")
+        else:
+            paths = {stem_of(name): folder.path(name) for name in folder.files if name.endswith(".xml")}
+            files = index.iterfind("compound[@kind='file']") if index.tag == "doxygenindex" else ()
+            stems = {stem_of(file.get("refid") or ""): file.findtext("name") for file in files}
+            if names := {paths.get(stem, folder.path(f"{stem}.xml")): name for stem, name in stems.items() if stem}:
+                return XmlOutput(folder, names, has_index=True)
+    return _by_name(folder)
 
 
-def _read_compound(path: str) -> Record | str | None:
-    try:
-        compound = parse_xml(read_bytes(path)).find("compounddef[@kind='file']")
-    except Unreadable as error:
-        return f"{path}: not read, because {error}"
-    if compound is None or not compound.get("id"):
+def _by_name(folder: Folder) -> XmlOutput | None:
+    names = [name for name in folder.files if name.endswith(".xml") and not is_other_compound(stem_of(name))]
+    if not any("_8" in name for name in names) and not {"Doxyfile.xml", "compound.xsd"} & folder.files.keys():
         return None
-    location, listing = compound.find("location"), compound.find("programlisting")
-    brief = compound.find("briefdescription")
-    return Record(
-        id=stem_of(compound.get("id") or ""),
-        origin=path,
-        name=compound.findtext("compoundname"),
-        label=None if location is None else location.get("file"),
-        brief=None if brief is None else "".join(brief.itertext()),
-        includes=[_listed(entry) for entry in compound.iterfind("includes") if entry.text],
-        directives=None if listing is None else include_directives(_preprocessor_lines(listing)),
-        code=None if listing is None else read_xml_code(listing),
-    )
+    paths = [folder.path(name) for name in names if name not in ("index.xml", "Doxyfile.xml")]
+    return XmlOutput(folder, dict.fromkeys(paths), has_index=False) if paths else None
 
 
-def _listed(entry: etree._Element) -> Listed:
-    spelling = f'"{entry.text}"' if entry.get("local") == "yes" else f"<{entry.text}>"
-    target = entry.get("refid")
-    return Listed(spelling, DoxygenLink(stem_of(target), "") if target else None)
+def read_xml_output(output: XmlOutput, facts: Facts, jobs: int | None, warnings: Warnings) -> None:
+    readings = in_parallel(_read_file, list(output.names.items()), jobs)
+    records = [reading.record for reading in readings if reading.record.origin or reading.record.lost_list]
+    if output.has_index and (problem := omissions(records, output.folder)) and (unindexed := _by_name(output.folder)):
+        warnings.append(f"{output.folder.path('index.xml')}: not read, because {problem}")
+        read_xml_output(unindexed, facts, jobs, warnings)
+        return
+    warnings += [warning for reading in readings for warning in reading.warnings]
+    facts.xml = records
+    if output.has_index:
+        facts.lists_every_file, facts.omits_undocumented = True, False
+    facts.project = facts.project or _project_name(output.folder)
 
 
-def _preprocessor_lines(listing: etree._Element) -> list[tuple[int, str]]:
-    lines = []
-    for line in listing.iterfind("codeline/highlight[@class='preprocessor']/.."):
-        for space in line.iter("sp"):
-            space.text = " "
-        number = line.get("lineno") or ""
-        if number.isdecimal():
-            lines.append((int(number), "".join(line.itertext())))
-    return lines
+def _read_file(job: tuple[str, str | None]) -> Reading:
+    path, name = job
+    file_name = os.path.basename(path)
+    reading = Reading(Record(stem_of(file_name), name=name), expected=name is not None)
+    if not read_file("xml", path, reading) and (name or "_8" in file_name):
+        reading.record.lost_list, reading.record.lost_listing = file_name, True
+    return reading
+
+
+def _project_name(folder: Folder) -> str | None:
+    try:
+        options = parse_xml(read_bytes(folder.path("Doxyfile.xml")))
+    except Unreadable:
+        return None  # it only supplies the default title
+    return (options.findtext("option[@id='PROJECT_NAME']/value") or "").strip('"') or None

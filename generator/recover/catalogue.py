@@ -85,7 +85,7 @@ class Catalogue:
         # Before 1.8.15 a box without a brief has its label for a title, and 1.5 gives the wrong file's brief.
         if not puzzle.picture.shows_unlinked:
             unwrapped = title.replace("\\l", "")
-            if base_name(unwrapped) == self._name(file_id):
+            if base_name(unwrapped) == self.name(file_id):
                 label, title = unwrapped, ""
             elif not puzzle.picture.numbered:
                 title = ""
@@ -141,12 +141,12 @@ class Catalogue:
     def _is_nameless(self, file_id: str) -> bool:
         return is_hashed(file_id) or short_number(file_id) is not None
 
-    def _name(self, file_id: str) -> str:
+    def name(self, file_id: str) -> str:
         entry = self._entries[file_id]
         return printable(entry.name or base_name(entry.label or "") or base_name(decode_name(file_id)) or file_id)
 
     def _end(self, file_id: str) -> str:
-        end, name = decode_name(file_id), self._name(file_id)
+        end, name = decode_name(file_id), self.name(file_id)
         return end if base_name(end) == name else name
 
     def _known_path(self, file_id: str) -> str:
@@ -163,7 +163,7 @@ class Catalogue:
             path, end = paths.get(file_id), self._end(file_id)
             files[file_id] = File(
                 id=file_id,
-                name=self._name(file_id),
+                name=self.name(file_id),
                 path=printable(path) if path else None,
                 brief=printable(" ".join((entry.brief or "").split())) or None,
                 doxygen_page=printable(entry.page or entry.listing or "") or None,
@@ -191,7 +191,10 @@ class Catalogue:
             return {}
         absolute = {file_id: path.split("/") for file_id, path in paths.items() if _ABSOLUTE.match(path)}
         shared = shared_folders(list(absolute.values()))
-        return paths | {file_id: "/".join(parts[shared:]).lstrip("/") for file_id, parts in absolute.items()}
+        paths |= {file_id: "/".join(parts[shared:]).lstrip("/") for file_id, parts in absolute.items()}
+        # Two files cannot have one path, so it is only the end of theirs.
+        uses = Counter(map(printable, paths.values()))
+        return {file_id: path for file_id, path in paths.items() if uses[printable(path)] == 1}
 
 
 def _top(path: str) -> str:

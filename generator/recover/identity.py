@@ -67,6 +67,9 @@ class PathIndex:
         self._paths[file_id] = path
         self._by_name[base_name(path)].append(file_id)
 
+    def path(self, file_id: str) -> str:
+        return self._paths[file_id]
+
     def named(self, spelling: str) -> list[str]:
         return self._by_name.get(base_name(spelling), [])
 

@@ -1,12 +1,12 @@
-"""Includes that Doxygen wrote out in words: the XML, a page's #include list, and source listings."""
+"""Includes that Doxygen wrote out in words: the XML, and a page's #include list."""
 
 from typing import NamedTuple
 
-from generator.graph.model import Include, KnownFrom, external_id, printable
+from generator.graph.model import Gap, Include, KnownFrom, external_id, printable
 from generator.problems import Warnings
-from generator.read.facts import Directive, Facts, Record
+from generator.read.facts import Facts, Record
 from generator.recover.catalogue import Catalogue
-from generator.recover.identity import Identity, base_name, is_external
+from generator.recover.identity import Identity, base_name
 from generator.recover.puzzle import Puzzle
 
 
@@ -23,7 +23,7 @@ def include_lists(
 ) -> dict[str, IncludeList]:
     """The direct includes, in order, of every file that has a list."""
     own = {puzzle.root: puzzle for puzzle in puzzles if puzzle.forwards}
-    in_xml = {record.id: record for record in facts.xml}
+    in_xml = {record.id: record for record in facts.xml if record.origin}
     lists: dict[str, IncludeList] = {}
     for record in facts.xml + facts.pages:
         if record.id in lists:
@@ -60,24 +60,27 @@ def _undocumented(spelling: str, includer: str, own: Puzzle | None, catalogue: C
     return (namesakes if own is not None else []), False
 
 
-def with_undecided_settled(found: IncludeList, drawn: list[Include], all_drawn: bool) -> tuple[list[Include], bool]:
-    """Lets the pictures decide. Returns the includes, and whether they are complete."""
+def with_undecided_settled(
+    found: IncludeList, drawn: list[Include], all_drawn: bool
+) -> tuple[list[Include], list[Gap]]:
+    """Lets the pictures decide. What they cannot is a gap."""
     unclaimed = {include.included: include for include in drawn if include.included not in found.includes}
-    includes, complete = [], True
+    includes, gaps = [], []
     for target, include in found.includes.items():
         meant = next((other for other in found.undecided.get(target, ()) if other in unclaimed), None)
         if meant:
             includes.append(unclaimed.pop(meant)._replace(spelling=include.spelling))
-            complete &= includes[-1].evidence != "likely"
         elif target not in found.undecided or all_drawn:
             includes.append(include)
-        else:
-            complete = False
-    return includes, complete
+            continue
+        if not meant or includes[-1].evidence == "likely":
+            gaps.append(Gap("namesake", text=include.spelling))
+    return includes, gaps
 
 
 def _compare_with_xml(page: Record, xml: Record, warnings: Warnings) -> None:
-    for ours, theirs in ((page.includes, xml.includes), (page.directives, xml.directives)):
+    listings = (record.directives and record.directives.includes for record in (page, xml))
+    for ours, theirs in ((page.includes, xml.includes), listings):
         if ours is None or theirs is None:
             continue
         in_page, in_xml = ({base_name(entry.spelling.strip('"<>')) for entry in side} for side in (ours, theirs))
@@ -87,48 +90,3 @@ def _compare_with_xml(page: Record, xml: Record, warnings: Warnings) -> None:
                 "they come from different runs. The XML is used."
             )
             return
-
-
-class ListingMatch(NamedTuple):
-    """A file's includes with their lines, and the directives that match none of them."""
-
-    includes: list[Include]
-    unmatched: list[Directive]
-
-
-def match_listing(
-    includes: list[Include], directives: list[Directive], includer: str, catalogue: Catalogue
-) -> ListingMatch:
-    # Of two lines that name one header, the one outside any #if is the one that was followed.
-    by_spelling: dict[str, Directive] = {}
-    for directive in sorted(directives, key=lambda directive: directive.conditional):
-        by_spelling.setdefault(printable(directive.spelling)[1:-1], directive)
-    matched, used = [], set()
-    for include in includes:
-        name = include.spelling[1:-1] if include.spelling else _spelled(include, by_spelling, includer, catalogue)
-        if name is not None and name in by_spelling:
-            found = by_spelling[name]
-            include = include._replace(spelling=include.spelling or printable(found.spelling), line=found.line)
-            used.add(name)
-        matched.append(include)
-    return ListingMatch(matched, [directive for name, directive in by_spelling.items() if name not in used])
-
-
-def _spelled(include: Include, by_spelling: dict[str, Directive], includer: str, catalogue: Catalogue) -> str | None:
-    if is_external(include.included):
-        return include.included[1:-1]
-    named = [name for name in by_spelling if include.included in catalogue.paths.named(name)]
-    fitting = (name for name in named if include.included in catalogue.paths.fitting(name, includer))
-    return named[0] if len(named) == 1 else next(fitting, None)
-
-
-def listing_include(directive: Directive, includer: str, catalogue: Catalogue) -> Include | None:
-    """What a listing's line adds to a file that has no page. None if it does not name one file."""
-    if directive.spelling[0] not in '"<':
-        return None
-    spelling = printable(directive.spelling)
-    fitting = catalogue.paths.fitting(spelling[1:-1], includer)
-    if len(fitting) > 1:
-        return None
-    target = fitting[0] if fitting else external_id(spelling[1:-1])
-    return Include(includer, target, "stated", spelling, directive.line)

@@ -1,6 +1,5 @@
 """Keeps copies of a map, other versions and other projects from blending into the graph unnoticed."""
 
-import os
 from collections import defaultdict
 
 from generator.graph.components import spread
@@ -35,8 +34,9 @@ def _check_xml_matches_pages(facts: Facts) -> None:
     in_xml = {record.id for record in facts.xml}
     missing = [record.id for record in facts.pages if record.id not in in_xml]
     if in_xml and 2 * len(missing) > len(facts.pages) and facts.lists_every_file:
+        folder = folder_root(max(record.origin for record in facts.xml))
         raise UserError(
-            f"the XML in {os.path.dirname(facts.xml[0].origin)} and the HTML come from different Doxygen runs: "
+            f"the XML in {folder} and the HTML come from different Doxygen runs: "
             f"the XML lacks {some_of([decode_name(file_id) for file_id in missing])}. Give one of them."
         )
 

@@ -27,7 +27,7 @@ MAP = GOOD["a_8h__incl.map"]
         (MAP.replace("node2", "node3"), "node2 is missing"),
         (MAP.replace('32"/>', '32"'), "<area> tags is broken"),
         (MAP.partition("\n")[2], "<map> tag is missing"),
-        ('<map id="z.h"></map>', "no boxes"),
+        ('<map id="z.h">lost</map>', "no boxes"),
         (MAP.replace("</map>", '<area shape="poly" id="edge1_Node1_Node7"/></map>'), "box 7"),
         pytest.param(MAP.replace("</map>", "<area/>" * BOX_LIMIT + "</map>"), "limit of 10,000", id="boxes"),
         pytest.param(" " * (PICTURE_LIMIT + 1), "limit of 16 MB", id="size"),
