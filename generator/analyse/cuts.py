@@ -60,7 +60,7 @@ def dropped_files(indexed: IndexedGraph, edge: Edge) -> list[int]:
 
 def cuts(indexed: IndexedGraph) -> list[Cut]:
     """Every include between project files, largest cut first: in lines where those are known, else in pairs."""
-    weight, doubtful = weights(indexed), _doubtful(indexed, indexed.down.incomplete)
+    weight, doubtful = weights(indexed), in_doubt(indexed)
     nothing = weight.count(0)
     found = []
     losses: dict[Edge, _Loss] = {}
@@ -80,7 +80,7 @@ def cuts(indexed: IndexedGraph) -> list[Cut]:
 def external_cuts(indexed: IndexedGraph) -> list[ExternalCut]:
     """Every include of an external header, largest cut first."""
     partly_known = sum(1 << node for node in indexed.project if not indexed.files[node].externals_complete)
-    doubtful = _doubtful(indexed, indexed.down.incomplete | partly_known)
+    doubtful = in_doubt(indexed, partly_known)
     found = [
         ExternalCut((tail, head), losers(indexed, (tail, head)).bit_count(), not doubtful >> tail & 1)
         for tail, head in indexed.includes
@@ -116,7 +116,7 @@ def _loss(indexed: IndexedGraph, edge: Edge, lost: int, affected: int) -> _Loss:
     if lost.bit_count() == 1 or affected.bit_count() == 1:
         losing = Counter({lost: affected.bit_count()})
     else:
-        losing = Counter(lost & ~kept for kept in reach_after(indexed, edge, affected).values())
+        losing = Counter(lost & ~kept for kept in _reach_after(indexed, edge, affected).values())
     total = weights(indexed).total
     return _Loss(
         sum(times * files.bit_count() for files, times in losing.items()),
@@ -124,7 +124,7 @@ def _loss(indexed: IndexedGraph, edge: Edge, lost: int, affected: int) -> _Loss:
     )
 
 
-def reach_after(indexed: IndexedGraph, edge: Edge, affected: int) -> dict[int, int]:
+def _reach_after(indexed: IndexedGraph, edge: Edge, affected: int) -> dict[int, int]:
     """What each affected file would reach without the include. Every file comes after those that it reaches."""
     down, (includer, included) = indexed.down, edge
     following = {node: down.next[node] for node in members(affected)}
@@ -149,9 +149,10 @@ def reach_after(indexed: IndexedGraph, edge: Edge, affected: int) -> dict[int, i
     return reach
 
 
-def _doubtful(indexed: IndexedGraph, unsure: int) -> int:
+def in_doubt(indexed: IndexedGraph, also_unsure: int = 0) -> int:
     """An include's cut is in doubt if its file, or any dependant, reaches a file whose includes are."""
     down = indexed.down
+    unsure = down.incomplete | also_unsure
     for includer, _ in indexed.likely:
         unsure |= 1 << includer
     doubtful = 0

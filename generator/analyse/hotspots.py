@@ -3,20 +3,23 @@
 from typing import NamedTuple
 
 from generator.analyse.indexed import Count, IndexedGraph
+from generator.analyse.weight import weights
 
 
 class Hotspot(NamedTuple):
-    """`sources` is None where the input holds headers only."""
+    """`sources` is None where the input holds headers only. `lines` are those that the file pulls in."""
 
     node: int
     includes: Count
     dependants: Count
     sources: Count | None
+    lines: Count | None
 
 
 def hotspot(indexed: IndexedGraph, node: int) -> Hotspot:
     sources = indexed.up.count(node, indexed.sources) if indexed.sources else None
-    return Hotspot(node, indexed.down.count(node), indexed.up.count(node), sources)
+    lines = weights(indexed).pulled_in(node) if node in indexed.project else None
+    return Hotspot(node, indexed.down.count(node), indexed.up.count(node), sources, lines)
 
 
 def hotspots(indexed: IndexedGraph, external: bool = False) -> list[Hotspot]:

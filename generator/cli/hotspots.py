@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from generator.cli import console, options
-from generator.loading import load_indexed
+from generator.cli.loading import load_indexed
 from generator.reports.hotspots import hotspots_json, hotspots_text
 
 
@@ -15,7 +15,7 @@ from generator.reports.hotspots import hotspots_json, hotspots_text
 @options.as_json
 @options.configured
 def hotspots(inputs: tuple[Path, ...], top: int, as_json: bool, configuration: options.Configuration) -> None:
-    """Rank files by reach, and includes by their cut."""
+    """List the includes to try removing first; rank files by reach, and includes by their cut."""
 
     with console.reporting() as warnings:
         indexed = load_indexed(configuration.settings(inputs), warnings)

@@ -1,12 +1,110 @@
 """Adds to the graph what the code in the listings tells."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
-from generator.graph.model import IncludeGraph
-from generator.read.facts import Facts
+from generator.graph.components import spread
+from generator.graph.model import File, Include, IncludeGraph, printable
+from generator.graph.uses import Reason, Use
+from generator.read.code import Code
+from generator.read.facts import Facts, Record
+from generator.recover.origins import Used, names_used
+
+_NAMES_KEPT = 4
+# A header with this many includes is an umbrella if it names something from less than a quarter of them.
+_MANY_INCLUDES = 8
 
 
 def with_code(graph: IncludeGraph, facts: Facts) -> IncludeGraph:
-    code = {record.id: record.code for record in facts.pages + facts.xml if record.code}
+    records = {record.id: record for record in facts.pages + facts.xml if record.code}
+    if not records:
+        return graph
+    code = {file_id: record.code for file_id, record in records.items() if record.code}
     files = (file._replace(lines=code[file.id].lines) if file.id in code else file for file in graph.files)
-    return replace(graph, files=tuple(files))
+    return replace(graph, files=tuple(files), uses=tuple(_Uses(graph, records, code).all()))
+
+
+class _Uses:
+    def __init__(self, graph: IncludeGraph, records: dict[str, Record], code: dict[str, Code]) -> None:
+        self._files, self._records = graph.project_files, records
+        self._code = [code.get(file.id) for file in self._files]
+        self._number = number = {file.id: node for node, file in enumerate(self._files)}
+        self._includes: list[list[Include]] = [[] for _ in self._files]
+        for include in graph.includes:
+            self._includes[number[include.includer]].append(include)
+        self._reasons = [dict(self._placed_apart(node)) for node in range(len(self._files))]
+        # Names come by any include. Only a plain one leads to a file that can be included in its own right.
+        self._any: list[list[int]] = [[] for _ in self._files]
+        self._plain: list[list[int]] = [[] for _ in self._files]
+        for includer, included in [one.ends for one in graph.includes] + [one.ends for one in graph.not_followed]:
+            if included in number:
+                self._any[number[includer]].append(number[included])
+        for node, includes in enumerate(self._includes):
+            heads = (include.included for include in includes if include.included not in self._reasons[node])
+            self._plain[node] = [number[head] for head in heads if head in number]
+
+    def _placed_apart(self, node: int) -> Iterator[tuple[str, Reason]]:
+        if not (code := self._code[node]):
+            return
+        conditional = {line.line for line in self._records[self._files[node].id].directives or () if line.conditional}
+        start = code.start
+        for include in self._includes[node]:
+            if include.line in conditional:
+                yield include.included, "conditional"
+            elif start and include.line and include.line > start:
+                yield include.included, "amid code"
+
+    def all(self) -> Iterator[Use]:
+        stems = [_stem(file).encode() for file in self._files]
+        used = names_used([code and code.names for code in self._code], stems, self._any)
+        for node, code in enumerate(self._code):
+            if code:
+                yield from self._of(node, code, used[node])
+
+    def _unnamed_needs(self, node: int, code: Code, used: Used) -> Iterator[tuple[str, Reason]]:
+        file, plain = self._files[node], self._plain[node]
+        mostly_unnamed = len(plain) >= _MANY_INCLUDES and 4 * sum(head in used for head in plain) < len(plain)
+        has_unseen_part = any(
+            self._reasons[node].get(include.included) == "amid code" and (include.spelling or "").startswith('"')
+            for include in self._includes[node]
+            if include.included not in self._number
+        )
+        for other in (self._files[head] for head in plain):
+            if file.is_source and _stem(file).lower() == _stem(other).lower():
+                yield other.id, "own header"
+            elif code.start is None or (mostly_unnamed and not file.is_source):
+                yield other.id, "umbrella"
+            elif has_unseen_part:
+                yield other.id, "unseen part"
+
+    def _of(self, node: int, code: Code, used: Used) -> Iterator[Use]:
+        file, reasons = self._files[node], self._reasons[node] | dict(self._unnamed_needs(node, code, used))
+        direct = [include.included for include in self._includes[node] if include.included in self._number]
+        names = defaultdict(set, {self._files[origin].id: words for origin, words in used.items()})
+        doors = self._doors(node, set(used))
+        for other in sorted({*direct, *reasons, *names}):
+            lines = sorted((code.line_of(word) or 0, word) for word in names[other])
+            shown = {printable(word.decode(errors="replace")): line for line, word in lines[:_NAMES_KEPT]}
+            yield Use(file.id, other, shown, len(lines) - len(shown), doors.get(other), reasons.get(other))
+
+    def _doors(self, node: int, origins: set[int]) -> dict[str, str]:
+        """For each origin that no plain includes lead to, the nearest file that can stand for it."""
+        origins = origins.difference(self._any[node])
+        if not origins:
+            return {}
+        includable = spread(self._plain, self._any[node])
+        if origins <= includable:
+            return {}
+        door = {other: other for other in sorted(includable)}
+        queue = list(door)
+        for tail in queue:
+            for head in self._any[tail]:
+                if head not in door:
+                    door[head] = door[tail]
+                    queue.append(head)
+        return {self._files[origin].id: self._files[door[origin]].id for origin in origins - includable}
+
+
+def _stem(file: File) -> str:
+    return file.name.rpartition(".")[0]

@@ -2,17 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 
-from generator.analyse.cuts import Cut, cuts, dropped_files
+from generator.analyse.cuts import Cut, cuts, dropped_files, external_cuts
+from generator.analyse.edits import Edit, edits, try_first
 from generator.analyse.hotspots import Hotspot, hotspots
-from generator.analyse.indexed import IndexedGraph
+from generator.analyse.indexed import Count, Edge, IndexedGraph
+from generator.analyse.uses import CAVEAT, KIND_WORDS, NO_LISTINGS, uses
+from generator.analyse.weight import weights
 from generator.graph.lookup import display_path
 from generator.problems import plural
 
+Entry = dict[str, object]
+Table = Sequence[dict[str, str | None]]
 
-def hotspots_json(indexed: IndexedGraph) -> dict[str, object]:
-    files = indexed.files
 
-    def file_entry(spot: Hotspot) -> dict[str, object]:
+def hotspots_json(indexed: IndexedGraph) -> Entry:
+    files, found = indexed.files, edits(indexed)
+    edit_of = {edit.edge: edit for edit in found}
+
+    def ends(edge: Edge) -> Entry:
+        return {"from": files[edge[0]].id, "to": files[edge[1]].id}
+
+    def file_entry(spot: Hotspot) -> Entry:
         return {
             "id": files[spot.node].id,
             "path": display_path(files[spot.node]),
@@ -20,68 +30,134 @@ def hotspots_json(indexed: IndexedGraph) -> dict[str, object]:
             "included_by_all": spot.dependants.total,
             "included_by_sources": spot.sources.total if spot.sources else None,
             "exact": spot.includes.exact and spot.dependants.exact,
+            "lines": files[spot.node].lines,
+            "lines_all": spot.lines.total if spot.lines else None,
+            "lines_exact": bool(spot.lines and spot.lines.exact),
+        }
+
+    def include_entry(cut: Cut) -> Entry:
+        edit, purpose = edit_of.get(cut.edge), uses(indexed).purpose(cut.edge)
+        return ends(cut.edge) | {
+            "line": indexed.includes[cut.edge].line,
+            "cut": cut.pairs,
+            "affected": cut.affected,
+            "only_route_to": cut.dropped,
+            "certain": cut.certain,
+            "cut_lines": cut.lines.total if cut.lines else None,
+            "use": purpose.kind,
+            "names": [{"name": name.text, "line": name.line, "file": files[name.file].id} for name in purpose.names],
+            "instead": [files[node].id for node in edit.instead] if edit else [],
+            "dependants_need": list(map(ends, edit.dependants_need)) if edit else [],
+            "saves_lines": edit.lines if edit else None,
         }
 
     return {
         "files": [file_entry(spot) for spot in hotspots(indexed)],
         "externals": [file_entry(spot) for spot in hotspots(indexed, external=True)],
-        "includes": [
-            {
-                "from": files[tail].id,
-                "to": files[head].id,
-                "cut": pairs,
-                "affected": affected,
-                "only_route_to": dropped,
-                "certain": certain,
-            }
-            for (tail, head), pairs, affected, dropped, certain, _ in cuts(indexed)
+        "includes": list(map(include_entry, cuts(indexed))),
+        "external_includes": [
+            ends(cut.edge) | {"line": indexed.includes[cut.edge].line, "spared": cut.spared, "certain": cut.certain}
+            for cut in external_cuts(indexed)
         ],
+        "try_first": [ends(edit.edge) for edit in try_first(found)],
     }
 
 
 def hotspots_text(indexed: IndexedGraph, top: int) -> Iterator[str]:
-    spots = hotspots(indexed)
+    found, spots, outside = cuts(indexed), hotspots(indexed), external_cuts(indexed)
+    yield from _try_first(indexed, top)
     yield from _file_table(indexed, "Most depended on", [spot for spot in spots if spot.dependants.total][:top])
-    heaviest = sorted((spot for spot in spots if spot.includes.total), key=lambda spot: -spot.includes.total)
+    pulling = (spot for spot in spots if spot.includes.total)
+    heaviest = sorted(pulling, key=lambda spot: (-(spot.lines.total if spot.lines else 0), -spot.includes.total))
     yield from _file_table(indexed, "Pull in the most", heaviest[:top])
     yield from _file_table(indexed, "External headers", hotspots(indexed, external=True)[:top])
-    found = cuts(indexed)
-    rows = [_cut_row(indexed, cut) for cut in [cut for cut in found if cut.certain and cut.pairs][:top]]
-    yield from _table("Includes by cut", ("Cut", "Affects", "Include"), rows)
+    largest = [cut for cut in found if cut.certain and cut.pairs][:top]
+    yield from _table("Includes by cut", [_cut_row(indexed, cut) for cut in largest])
+    sparing = [cut for cut in outside if cut.certain and cut.spared][:top]
+    yield from _table(
+        "Includes of external headers, by cut",
+        [{"Spares": plural(cut.spared, "file"), "Include": _include(indexed, cut.edge)} for cut in sparing],
+    )
     if uncertain := sum(not cut.certain for cut in found):
         yield f"The cuts of {plural(uncertain, 'include')} are uncertain, as the input is incomplete; --json has them."
-    yield "A cut counts the pairs (file, file it reaches) lost without an include."
+    weighed = ", and its lines weigh each by the file reached" if weights(indexed).known else ""
+    yield f"A cut counts the pairs (file, file it reaches) lost without an include{weighed}."
     yield "It is not compile time, and does not mean that the include is safe to remove."
+    if not weighed:
+        yield NO_LISTINGS
+
+
+def _try_first(indexed: IndexedGraph, top: int) -> Iterator[str]:
+    if not indexed.graph.uses:
+        return
+    listed = try_first(edits(indexed))
+    yield "Try these first" + (f" ({top:,} of {len(listed):,})" if len(listed) > top else "")
+    for edit in listed[:top]:
+        yield from (f"  {line}" for line in _edit(indexed, edit))
+    yield (
+        f"  {CAVEAT}"
+        if listed
+        else "  Nothing: no include was found that seems needless and whose removal saves lines."
+    )
+    yield ""
+
+
+def _edit(indexed: IndexedGraph, edit: Edit) -> Iterator[str]:
+    path = [display_path(indexed.files[node]) for node in edit.instead]
+    names = ", ".join(name.text for name in edit.purpose.names) + " and more" * bool(edit.purpose.more)
+    yield f"{_include(indexed, edit.edge)}: {KIND_WORDS[edit.purpose.kind]} {names}".rstrip()
+    yield f"  Replace it with {', '.join(path)}" if path else "  Remove it"
+    for edge in edit.dependants_need:
+        dependant, needed = (display_path(indexed.files[node]) for node in edge)
+        yield f"  In {dependant}, include {needed}"
+    doubt = "" if edit.certain else "; the input is incomplete, so other files may need more"
+    yield f"  Saves {plural(edit.lines, 'line')} over {plural(edit.spared, 'file')}{doubt}"
 
 
 def _file_table(indexed: IndexedGraph, title: str, spots: list[Hotspot]) -> Iterator[str]:
     rows = [
-        (
-            str(spot.dependants),
-            str(spot.sources) if spot.sources else "headers only",
-            "-" if spot.node in indexed.externals else str(spot.includes),
-            display_path(indexed.files[spot.node]),
-        )
+        {
+            "Dependants": str(spot.dependants),
+            "Source files": str(spot.sources) if spot.sources else "headers only",
+            "Pulls in": "-" if spot.node in indexed.externals else str(spot.includes),
+            "In lines": _figure(spot.lines),
+            "File": display_path(indexed.files[spot.node]),
+        }
         for spot in spots
     ]
-    return _table(title, ("Dependants", "Source files", "Pulls in", "File"), rows)
+    return _table(title, rows)
 
 
-def _cut_row(indexed: IndexedGraph, cut: Cut) -> tuple[str, ...]:
-    tail, head = cut.edge
-    line = indexed.includes[cut.edge].line
-    lost = [indexed.labels[node] for node in dropped_files(indexed, cut.edge) if node != head]
+def _cut_row(indexed: IndexedGraph, cut: Cut) -> dict[str, str | None]:
+    lost = [indexed.labels[node] for node in dropped_files(indexed, cut.edge) if node != cut.edge[1]]
     more = f" and {len(lost) - 2:,} more" if len(lost) > 2 else ""
     along = f", which brings {', '.join(lost[:2])}{more}" if lost else ""
-    where = f"{display_path(indexed.files[tail])}{f':{line}' if line else ''}"
-    return f"{cut.pairs:,}", plural(cut.affected, "file"), f"{where} includes {indexed.labels[head]}{along}"
+    return {
+        "Lines": _figure(cut.lines),
+        "Cut": f"{cut.pairs:,}",
+        "Affects": plural(cut.affected, "file"),
+        "Use": KIND_WORDS[uses(indexed).purpose(cut.edge).kind] if indexed.graph.uses else None,
+        "Include": _include(indexed, cut.edge) + along,
+    }
 
 
-def _table(title: str, heads: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> Iterator[str]:
+def _figure(count: Count | None) -> str | None:
+    return None if count is None else str(count)
+
+
+def _include(indexed: IndexedGraph, edge: Edge) -> str:
+    (tail, head), line = edge, indexed.includes[edge].line
+    return f"{display_path(indexed.files[tail])}{f':{line}' if line else ''} includes {indexed.labels[head]}"
+
+
+def _table(title: str, rows: Table) -> Iterator[str]:
+    """A column with no known figure is left out."""
     if not rows:
         return
-    widths = [max(map(len, column)) for column in zip(heads, *rows, strict=True)]
+    heads = [head for head in rows[0] if any(row[head] for row in rows)]
+    cells = [heads, *([row[head] or "unknown" for head in heads] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     yield title
-    for row in (heads, *rows):
-        yield "  " + "  ".join([*(cell.rjust(width) for cell, width in zip(row[:-1], widths, strict=False)), row[-1]])
+    for *figures, text in cells:
+        yield "  " + "  ".join([*map(str.rjust, figures, widths), text])
     yield ""

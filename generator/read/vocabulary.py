@@ -1,0 +1,110 @@
+"""Sorts the words of a file's code by where they stand. This is no parser, so each set is only about right."""
+
+import re
+from typing import NamedTuple
+
+_NAME_BYTES = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))
+_KEYWORDS = b"""
+    alignas alignof and asm auto bool break case catch char class const const_cast consteval constexpr continue decltype
+    default define defined delete do double dynamic_cast elif else endif enum explicit extern false final float for
+    friend goto if ifdef ifndef inline int long mutable namespace new noexcept not nullptr operator or override private
+    protected public register reinterpret_cast requires return short signed sizeof static static_assert static_cast std
+    struct switch template this throw true try typedef typeid typename undef union unsigned using virtual void volatile
+    wchar_t while __attribute__ __cplusplus __declspec __FILE__ __LINE__ __VA_ARGS__
+"""
+_C_LIBRARY = b"""
+    FILE NULL int8_t int16_t int32_t int64_t intptr_t off_t ptrdiff_t size_t ssize_t time_t uint8_t uint16_t uint32_t
+    uint64_t uintptr_t va_list
+"""
+_STANDARD_TYPES = frozenset(_C_LIBRARY.split())
+_NOT_NAMES = frozenset(_KEYWORDS.split())
+
+_STANDARD = re.compile(rb"std::\w+")
+_MEMBER = re.compile(rb"\.(\w+)")
+_QUALIFIED = re.compile(rb":: *~?(\w+)")
+_DIRECTIVE = re.compile(rb"# *(?:define +(\w+))?[^\n]*")
+_NAMESPACE = re.compile(rb"namespace\s+([\w: ]+)\s*\{")
+# The names inside these braces are as visible as those outside.
+_OPEN_SCOPE = re.compile(rb"namespace[\w:\s]{0,200}\{|extern\s*\{")
+_ENUM = re.compile(rb"enum(?! +class| +struct)([\w:\s]{0,200})\{([^{}]*)\}")
+_BRACE = re.compile(rb"([{}])")
+_TYPE = re.compile(rb"(?:class|struct|union|enum)\s[\w\s]{0,200}?(\w+)\s*(?:final\s*)?(?::[^:]|\{)")
+_FORWARD = re.compile(rb"(?:class|struct|union) +(?:\w+ +)?(\w+) *;")
+_TEMPLATE_PARAMETER = re.compile(rb"[<,] *(?:class|typename)[ .]+(\w+) *[,>=]")
+_ALIAS = re.compile(rb"using +(\w+) *=")
+_TYPEDEF = re.compile(rb"typedef[^;]{0,200}?(\w+)\)? *(?:\[[^;]*|\()?;")
+_ALIASING = re.compile(rb"(?:using|typedef)[^;]*")
+_EXTENDING = re.compile(rb"operator[^\w(]+\([^()]*|(?:class|struct) +[\w:]+ *<[^{;:]*")
+_OWNER = re.compile(rb"\( *\w+~?::(?:>[^<>]*<)?(\w+)")  # matched backwards
+_PARAMETERS = re.compile(rb"(?<=\()(?![*])[^()]*\)")
+# A name that follows a type. It is matched backwards, so as to start at a rare character.
+_NOT_TYPES = b"return new throw else case delete define const class struct union enum typename public private virtual"
+_DECLARED = re.compile(
+    rb"[,;()=\[] *(\w+)(?:[ \n]+[*&]*|[*&]+ )(?!(?:%s)\b)(?:\w|>(?! ))" % _NOT_TYPES.replace(b" ", b"|")[::-1]
+)
+
+
+class Vocabulary(NamedTuple):
+    """Each field holds words with spaces between, which is quick to hand from one process to another.
+
+    The outside is what stands in no class or function.
+    """
+
+    mentions: bytes  # all but the next two
+    members: bytes  # what follows . or ->
+    inner: bytes  # the functions and variables that it declares, other than outside
+    types: bytes  # its macros, and the types that it defines outside
+    values: bytes  # the functions and variables that it declares outside
+    announces: bytes  # the types that it only declares there
+    aliased: bytes  # those of them that it gives another name
+    extends: bytes  # the types for which it defines a member, an operator or a specialisation there
+    outer: bytes  # the other words there
+    namespaces: bytes
+
+
+def vocabulary(text: bytes) -> Vocabulary:
+    text = _STANDARD.sub(b"std", text.replace(b"->", b"."))
+    outside = _outside_braces(_ENUM.sub(_opened, _OPEN_SCOPE.sub(b";", _DIRECTIVE.sub(b"", text))))
+    bare = _PARAMETERS.sub(b"", outside)
+    types = {*_TYPE.findall(outside), *_DIRECTIVE.findall(text), *_ALIAS.findall(bare), *_TYPEDEF.findall(bare)}
+    announces = set(_FORWARD.findall(outside)) - types
+    values = {word for word in _declared(bare) if not word.isupper() or word + b"(" not in outside} - types
+    inner = _declared(text).union(_TEMPLATE_PARAMETER.findall(text)) - types - values - announces
+    found = (
+        _words(_MEMBER.sub(b"", text)) - inner.difference(_QUALIFIED.findall(text)),
+        set(_MEMBER.findall(text)),
+        inner,
+        types,
+        values,
+        announces,
+        announces and announces & _words(b" ".join(_ALIASING.findall(outside))),
+        _words(b" ".join(_EXTENDING.findall(outside)) + b" " + b" ".join(_OWNER.findall(outside[::-1]))[::-1]) - inner,
+        _words(_QUALIFIED.sub(b"", outside)) - inner - types - values - announces - _STANDARD_TYPES,
+        _words(b" ".join(_NAMESPACE.findall(text))),
+    )
+    return Vocabulary(*(b" ".join(word for word in words - _NOT_NAMES if word[:1] > b"9") for words in found))
+
+
+def _opened(enum: re.Match[bytes]) -> bytes:
+    """Each value becomes a variable."""
+    return b"int %s; enum %s{}" % (b"; int ".join(map(bytes.strip, enum[2].split(b","))), enum[1])
+
+
+def _words(text: bytes) -> set[bytes]:
+    return set(text.translate(_NAME_BYTES).split())
+
+
+def _declared(text: bytes) -> set[bytes]:
+    return set(b" ".join(_DECLARED.findall(text[::-1]))[::-1].split())
+
+
+def _outside_braces(text: bytes) -> bytes:
+    """A brace that closes nothing ended an open scope."""
+    kept, depth = [], 0
+    for part in _BRACE.split(text):
+        if not depth:
+            kept.append(part)
+        depth = depth + 1 if part == b"{" else max(depth - 1, 0) if part == b"}" else depth
+        if part == b"}" and not depth:
+            kept.append(b" int ")  # stands for the type in `typedef struct {...} Name;`
+    return b"".join(kept)

@@ -1,0 +1,135 @@
+"""Real Doxygen's listings give the lines and the suggestions, and g++ judges each edit."""
+
+import json
+from contextlib import closing
+
+import pytest
+
+from benchmarks.uses import Compiler, Trial
+from generator.analyse.edits import edits, try_first
+from generator.analyse.indexed import IndexedGraph
+from generator.formats.graph_json import to_json
+from tests.support.cli import answer, load_cleanly, run, write
+from tests.support.doxygen import VERSIONS, run_doxygen
+
+
+def header(*lines):
+    return "".join(f"{line}\n" for line in ("/** @file", " * A header.", " */", "#pragma once", *lines))
+
+
+SOURCES = {
+    "small.h": header("/// A small thing.", "struct Small { int size; };"),
+    "colour.h": header("namespace paint {", "enum Colour { red, green };", "}"),
+    "heavy.h": header(
+        '#include "small.h"',
+        '#include "colour.h"',
+        "#include <cstdio>",
+        "#ifndef _WIN32",
+        "#include <unistd.h>",
+        "#endif",
+        "class Heavy { Small small; paint::Colour colour; };",
+        *[""] * 100,
+    ),
+    "middle.h": header('#include "heavy.h"', "// Heavy", 'struct Middle { Small a; FILE *f; char n[9] = "Heavy"; };'),
+    "top.cpp": '#include "middle.h"\nMiddle middle;\nint shade = paint::green;\n',
+    "plain.cpp": '#include "middle.h"\r\nMiddle other;\r\n\r\n',
+    "idle.cpp": '#include "small.h"\nint main() { int size = 0; return size; }\n',
+    "macros.h": header("#define TWICE(x) \\", "  ((x) * 2)"),
+    "calc.h": header('#include "macros.h"', "inline int four() { return TWICE(2); }"),
+    "calc.cpp": '#include "calc.h"\nint five;\n',
+    "all.h": header('#include "heavy.h"', '#include "calc.h"'),
+    "maybe.h": header("#ifndef LEAN", '#include "colour.h"', "#endif", "struct Maybe {};"),
+    "rows.h": header("struct Rows {", '#include "fields.h"', "};"),
+    "fields.h": "int width, height;\n",
+}
+KINDS = {
+    ("heavy.h", "small.h"): "used",
+    ("heavy.h", "colour.h"): "used",
+    ("middle.h", "heavy.h"): "passes_on",
+    ("top.cpp", "middle.h"): "used",
+    ("plain.cpp", "middle.h"): "used",
+    ("idle.cpp", "small.h"): "none_seen",
+    ("calc.h", "macros.h"): "used",
+    ("calc.cpp", "calc.h"): "used",
+    ("all.h", "heavy.h"): "unknown",
+    ("all.h", "calc.h"): "unknown",
+    ("maybe.h", "colour.h"): "unknown",
+    ("rows.h", "fields.h"): "unknown",
+}
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("sources"), SOURCES)
+
+
+@pytest.fixture(scope="module", params=VERSIONS)
+def html(request, sources, tmp_path_factory):
+    options = {"EXTRACT_ALL": "YES", "SOURCE_BROWSER": "YES", "GENERATE_XML": "YES", "HAVE_DOT": "NO"}
+    return run_doxygen(tmp_path_factory.mktemp("doxygen"), request.param, sources, **options)
+
+
+def hotspots(source, *flags):
+    """With names in place of ids."""
+    text = run("hotspots", "-i", source, "--json", *flags).stdout
+    for file in json.loads(text)["files"]:
+        text = text.replace(f'"{file["id"]}"', f'"{file["path"]}"')
+    found = json.loads(text)
+    return found | {"includes": {(entry["from"], entry["to"]): entry for entry in found["includes"]}}
+
+
+def test_lines_are_those_of_wc(html):
+    files = {file["path"]: file for file in hotspots(html)["files"]}
+    lines = {name: text.count("\n") for name, text in SOURCES.items()}
+    assert {name: file["lines"] for name, file in files.items()} == lines
+    assert files["middle.h"]["lines_all"] == lines["heavy.h"] + lines["small.h"] + lines["colour.h"]
+    assert files["middle.h"]["lines_exact"]
+
+
+def test_kinds_and_the_whole_edit(html):
+    found = hotspots(html)
+    assert {ends: entry["use"] for ends, entry in found["includes"].items()} == KINDS
+    assert found["try_first"] == [{"from": "middle.h", "to": "heavy.h"}, {"from": "idle.cpp", "to": "small.h"}]
+    entry = found["includes"]["middle.h", "heavy.h"]
+    assert entry["names"] == [{"name": "Small", "line": 7, "file": "small.h"}]
+    assert (entry["line"], entry["instead"]) == (5, ["small.h", "<cstdio>"])
+    assert entry["dependants_need"] == [{"from": "top.cpp", "to": "colour.h"}]
+    assert (entry["cut_lines"], entry["saves_lines"]) == (3 * (111 + 6 + 7), 3 * 111 + 2 * 7)
+    spared = {(cut["from"], cut["to"]): cut["spared"] for cut in found["external_includes"]}
+    assert spared["heavy.h", "<cstdio>"] == 5
+
+
+def test_text_opens_with_the_edits(html):
+    assert run("hotspots", "-i", html, "--top", "1").stdout.splitlines()[:6] == [
+        "Try these first (1 of 2)",
+        "  middle.h:5 includes heavy.h: only passes on Small",
+        "    Replace it with small.h, <cstdio>",
+        "    In top.cpp, include colour.h",
+        "    Saves 347 lines over 3 files",
+        "  This is evidence from the names in the code, not proof. Make one edit at a time, and compile.",
+    ]
+
+
+def test_the_compiler_accepts_each_edit_and_no_part_of_one(html, sources, tmp_path):
+    indexed = IndexedGraph(load_cleanly(html))
+    first, second = try_first(edits(indexed))
+    with closing(Compiler(sources, tmp_path)) as compiler:
+        trial = Trial(indexed, compiler)
+        assert [trial.broken_by(first), trial.broken_by(second)] == [None, None]
+        assert trial.path(trial.broken_by(first._replace(dependants_need=()))) == "top.cpp"
+        assert trial.path(trial.broken_by(first._replace(instead=first.instead[:1]))) == "middle.h"
+
+
+def test_xml_and_the_saved_graph_give_the_same(html, tmp_path):
+    saved = write(tmp_path, {"graph.json": to_json(load_cleanly(html))}) / "graph.json"
+    assert hotspots(saved) == hotspots(html.with_name("xml")) == hotspots(html)
+
+
+def test_without_listings_nothing_is_claimed(sources, tmp_path):
+    html = run_doxygen(tmp_path, sources=sources, EXTRACT_ALL="YES", VERBATIM_HEADERS="NO", HAVE_DOT="NO")
+    found = answer("hotspots", "-i", html, "--json")
+    assert {(file["lines"], file["lines_all"]) for file in found["files"]} == {(None, None)}
+    assert {(entry["use"], entry["cut_lines"]) for entry in found["includes"]} == {("unknown", None)}
+    assert found["try_first"] == []
+    text = run("hotspots", "-i", html).stdout
+    assert "SOURCE_BROWSER=YES" in text and "Try these first" not in text
