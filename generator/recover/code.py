@@ -47,7 +47,8 @@ class _Uses:
     def _placed_apart(self, node: int) -> Iterator[tuple[str, Reason]]:
         if not (code := self._code[node]):
             return
-        conditional = {line.line for line in self._records[self._files[node].id].directives or () if line.conditional}
+        directives = self._records[self._files[node].id].directives
+        conditional = {line.line for line in directives.includes if line.condition} if directives else set()
         start = code.start
         for include in self._includes[node]:
             if include.line in conditional:
