@@ -10,6 +10,8 @@ from generator.cli import console, options
 from generator.cli.progress import progress_bar
 from generator.patch import run
 from generator.patch.run import Outcome
+from generator.patch.target import target_in
+from generator.patch.undo import undo as undo_patch
 from generator.problems import plural
 from generator.reports.build import megabytes, summary
 
@@ -35,27 +37,28 @@ def patch(
     quiet: bool,
     verbose: bool,
 ) -> None:
-    """Replace the include pictures inside a Doxygen site."""
+    """Replace the include and directory graphs inside a Doxygen site."""
 
     if undo and prune:
         raise click.UsageError("--undo and --prune exclude each other.")
     with console.reporting(strict or verbose) as warnings, progress_bar(quiet) as progress:
         settings = configuration.settings()
-        with run.target_in(html_root, copy, warnings) as target:
+        with target_in(html_root, copy, warnings) as target:
             if undo:
-                lines = [f"Restored  {plural(run.undo(target, warnings), 'page')} in {target.root}"]
+                lines = [f"Restored  {plural(undo_patch(target, warnings), 'page')} in {target.root}"]
             else:
-                report, outcome = run.patch(target, settings, prune, jobs, warnings, progress)
-                lines = [*summary(report, warnings, verbose), *_patch_summary(outcome, prune)]
+                outcome = run.patch(target, settings, prune, jobs, warnings, progress)
+                lines = [*summary(outcome.site, warnings, verbose), *_patch_summary(outcome)]
                 lines.append(f"Open      {target.root / 'includemap' / 'index.html'}")
     if not quiet:
         click.echo("\n".join(lines))
     sys.exit(1 if strict and warnings else 0)
 
 
-def _patch_summary(outcome: Outcome, prune: bool) -> Iterator[str]:
+def _patch_summary(outcome: Outcome) -> Iterator[str]:
     pictures = f"{plural(outcome.replaced, 'picture')} replaced, {outcome.added:,} added"
     yield f"Patched   {plural(outcome.pages, 'page')}: {pictures}"
-    if prune:
-        saved = megabytes(outcome.pruned_bytes)
-        yield f"Pruned    {plural(outcome.pruned_files, 'file')}, saving {saved}. This cannot be undone."
+    if outcome.hidden:
+        yield f"Left out  {plural(outcome.hidden, 'picture')} that Doxygen was told to hide"
+    if freed := outcome.freed:
+        yield f"Pruned    {plural(freed.files, 'file')}, saving {megabytes(freed.size)}. This cannot be undone."

@@ -31,7 +31,7 @@ def is_pruned(pages: Iterable[str]) -> bool:
     """Whether `patch --prune` deleted a picture of a page that Doxygen has not written again since."""
     for path in pages:
         with suppress(Unreadable):
-            if any(mark.pruned for mark in unpatch(read_bytes(path))[1]):
+            if any(mark.pruned for mark in unpatch(read_bytes(path)).marks):
                 return True
     return False
 

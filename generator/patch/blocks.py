@@ -1,4 +1,4 @@
-"""What takes the place of one of Doxygen's pictures."""
+"""What takes the place of one of Doxygen's include pictures."""
 
 from dataclasses import replace
 from itertools import chain, islice
@@ -16,20 +16,20 @@ from generator.site.addresses import Addresses, url_path
 from generator.site.values import Link, Page, Picture
 
 _NEAREST_LISTED = 100
+_NO_EXTERNALS = "System headers and other external ones are left out."
 
 
 class Block(Page, frozen=True):
-    """Its paths lead from the root of Doxygen's site. A `heading` marks a block that replaces nothing."""
+    """Its paths lead from the root of Doxygen's site. It has no `figure` if there is nothing to draw."""
 
     template = "patch.html"
-    heading: str | None
     figure: Picture | None
     explore: Link
     links: list[Link]
     summary: str
 
 
-class Blocks:
+class FileBlocks:
     def __init__(self, indexed: IndexedGraph, addresses: Addresses, layouts: Memo) -> None:
         self._in_site, self._layouts, self._pictures = indexed, layouts, FilePictures(layouts)
         graph = indexed.graph
@@ -39,15 +39,11 @@ class Blocks:
         self._own_pages = {file_id: f"{SITE_FOLDER}/{target.href}" for file_id, target in addresses.targets.items()}
         self._targets = {file.id: addresses.targets[file.id]._replace(href=self._href(file)) for file in graph.files}
 
-    def of(
-        self, file_id: str, direction: Direction, page: str, frame: Frame, linked: tuple[str, ...], heading: str | None
-    ) -> Block | None:
+    def of(self, file_id: str, direction: Direction, page: str, frame: Frame, linked: tuple[str, ...] = ()) -> Block:
         """`linked` holds the old picture's links."""
         indexed, own_page = self._indexed, self._own_pages[file_id]
         node, traversal = indexed.number[file_id], indexed.towards(direction)
         drawing = self._drawing(traversal, node, frame)
-        if drawing is None and heading:
-            return None
         has_picture = self._in_site.towards(direction).next[self._in_site.number[file_id]]
         boxes = drawing.view.boxes if drawing else []
         named = {indexed.number[cell.subject] for box in boxes for cell in box.cells if cell.subject}
@@ -56,7 +52,6 @@ class Blocks:
         return Block(
             page=page,
             title=indexed.labels[node],
-            heading=heading,
             figure=drawing and Picture(drawing, self._targets, fold_href=f"{own_page}#{direction.value}-list"),
             explore=Link(
                 f"Explore {indexed.labels[node]}", f"{own_page}#{direction.value}" if has_picture else own_page
@@ -67,7 +62,8 @@ class Blocks:
 
     def _drawing(self, traversal: Traversal, node: int, frame: Frame) -> Drawing | None:
         if traversal.next[node]:
-            return self._pictures.of(traversal, node, frame)
+            view, layout = self._pictures.of(traversal, node, frame)
+            return Drawing(replace(view, notes=[*view.notes, _NO_EXTERNALS]) if traversal.forwards else view, layout)
         if traversal.forwards and set(self._indexed.written[node]) - {node}:
             return fit(external_views(self._indexed, node), frame, self._layouts)
         return None

@@ -14,7 +14,7 @@ _UNFINISHED = ".includemap-copying"
 
 
 def copy_site(source: Path, copy: Path, site: Path) -> None:
-    """Links are copied as links, dangling or not. `site` is the way from either folder to its HTML root."""
+    """`site` is the way from either folder to its HTML root."""
     if overlap(source, copy):
         raise UserError(f"{copy} and {source} overlap. Give a separate folder, or leave out -o to patch in place.")
     earlier = (copy / _UNFINISHED).exists() or (copy / site / SITE_FOLDER / RECORD).exists()
@@ -26,7 +26,7 @@ def copy_site(source: Path, copy: Path, site: Path) -> None:
         )
     copy.mkdir(parents=True, exist_ok=True)
     (copy / _UNFINISHED).touch()
-    _copy_over(source, copy)
+    _copy_over(source.resolve(), copy.resolve(), Path())
 
 
 def finish_copy(copy: Path) -> None:
@@ -44,14 +44,28 @@ def _only_in_copy(source: Path, copy: Path, own_site: Path) -> Iterator[str]:
             yield from _only_in_copy(source / path.name, path, own_site)
 
 
-def _copy_over(source: Path, copy: Path) -> None:
+def _copy_over(source: Path, copy: Path, folder: Path) -> None:
     """Unlike `copytree`, never writes through a link that an earlier copy left, and makes folders writable."""
-    for entry in os.scandir(source):
-        target = copy / entry.name
+    for entry in os.scandir(source / folder):
+        name = folder / entry.name
+        target = copy / name
         if target.is_symlink() or target.is_file():
             target.unlink()
-        if entry.is_dir(follow_symlinks=False):
+        if entry.is_symlink():
+            target.symlink_to(_link_in_copy(source, copy, name), os.path.isdir(entry))
+        elif entry.is_dir():
             target.mkdir(exist_ok=True)
-            _copy_over(Path(entry.path), target)
-        elif entry.is_symlink() or entry.is_file():
-            shutil.copy2(entry.path, target, follow_symlinks=False)
+            _copy_over(source, copy, name)
+        elif entry.is_file():
+            shutil.copy2(entry.path, target)
+
+
+def _link_in_copy(source: Path, copy: Path, name: Path) -> str:
+    """A working link that leaves the folder by a relative path would break in the copy, so it is aimed anew."""
+    text = os.readlink(source / name)
+    if not os.path.exists(source / name) or Path(os.path.normpath(name.parent / text)).parts[:1] != (os.pardir,):
+        return text
+    real = (source / name).resolve()
+    if real.is_relative_to(source):
+        return os.path.relpath(real, source / name.parent)
+    return text if os.path.realpath(copy / name.parent / text) == str(real) else str(real)

@@ -14,9 +14,12 @@ _HEAD_END = re.compile(rb"</head\s*>", re.IGNORECASE)
 
 
 class Edit(NamedTuple):
+    """`replaces` is the path of the old image, if there is one."""
+
     start: int
     end: int
     markup: bytes
+    replaces: str | None = None
 
 
 class Span(NamedTuple):
@@ -27,17 +30,17 @@ class Span(NamedTuple):
     end: int
 
 
-def old_picture(page: bytes, embed: Embed) -> Span:
-    image_end = end = _div_end(page, embed.start)
-    if embed.usemap is not None:
-        image_map = re.compile(rb'\s*(?:<!--[^<>]*-->\s*)?<map name="%s"' % re.escape(embed.usemap))
+def span_of(page: bytes, start: int, usemap: bytes | None) -> Span:
+    image_end = end = _div_end(page, start)
+    if usemap is not None:
+        image_map = re.compile(rb'\s*(?:<!--[^<>]*-->\s*)?<map name="%s"' % re.escape(usemap))
         if opening := image_map.match(page, image_end):
             end = page.find(b"</map>", opening.end()) + len(b"</map>")
             if end < opening.end() or _DIV.search(page, opening.end(), end):
                 raise Unreadable("its image map is not closed")
-    if len(re.findall(rb"<(?:img|iframe|object)\b", page[embed.start : image_end])) != 1:
+    if len(re.findall(rb"<(?:img|iframe|object)\b", page[start:image_end])) != 1:
         raise Unreadable("the markup around its picture is not Doxygen's")
-    return Span(embed.start, image_end, end)
+    return Span(start, image_end, end)
 
 
 def place_for(page: bytes, direction: Direction, other: Embed | None) -> int:
@@ -61,11 +64,11 @@ def place_for_assets(page: bytes, first_block: int) -> int:
 def apply(page: bytes, edits: list[Edit]) -> bytes:
     """Edits at one offset keep their order."""
     parts, done = [], 0
-    for start, end, markup in sorted(edits, key=lambda edit: edit.start):
-        if start < done:
+    for edit in sorted(edits, key=lambda edit: edit.start):
+        if edit.start < done:
             raise Unreadable("its pictures overlap")
-        parts += [page[done:start], markup]
-        done = end
+        parts += [page[done : edit.start], edit.markup]
+        done = edit.end
     return b"".join([*parts, page[done:]])
 
 

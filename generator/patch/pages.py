@@ -1,126 +1,101 @@
-"""Patches or restores one Doxygen page, in a single step each."""
+"""Patches one Doxygen page, in a single step."""
 
-import html
-import os
-import re
-from contextlib import suppress
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from generator.build.output import replace_file
 from generator.draw.fit import PAGE_FRAME, Frame
-from generator.formats.patch_marks import Mark, unpatch, wrap
+from generator.formats.patch_marks import Unpatched, unpatch, wrap
 from generator.formats.patch_record import SITE_FOLDER
 from generator.graph.model import Direction, File
 from generator.patch import editing
-from generator.patch.blocks import Block, Blocks
-from generator.patch.captions import NAME
+from generator.patch.blocks import Block, FileBlocks
+from generator.patch.editing import Edit
+from generator.patch.old_pictures import image_of, old_picture
+from generator.patch.survey import Slot, Survey
+from generator.patch.target import lies_in
 from generator.problems import Unreadable
-from generator.read.pages import Embed, check_whole, embeds, from_root
+from generator.read.pages import check_whole, embeds
 from generator.site.addresses import root_of
 from generator.site.render.renderer import Renderer
-from generator.text import decode, read_bytes
+from generator.text import read_bytes
 
 # What a 1,440 px window leaves beside a tree view and a page outline, or under doxygen-awesome-css.
 _NARROW_FRAME = Frame(900, PAGE_FRAME.height)
 _NARROW_SIGNS = (b'id="side-nav"', b"doxygen-awesome")
-_HREF = re.compile(r'href="([^"#][^"]*)"')
 
 
-class Patch(NamedTuple):
-    root: Path
-    captions: dict[Direction, str]
-    prune: bool
-    blocks: Blocks
-    render: Renderer
-    scratch: Path
+class Job(NamedTuple):
+    """A file's page or, without `file`, a directory's."""
+
+    page: str
+    file: File | None = None
 
 
 class Patched(NamedTuple):
     """`replaced` holds the old images' paths from the root."""
 
-    page: str
     replaced: tuple[str, ...] = ()
     added: int = 0
     warning: str | None = None
 
 
-def patch_page(patch: Patch, file: File) -> Patched:
-    href = file.doxygen_page or ""
-    try:
-        path = own_file(patch.root, href)
-        data, outcome = _patched(read_bytes(str(path)), file, patch)
-        replace_file(path, data, patch.scratch)
-    except Unreadable as error:
-        return Patched(href, warning=f"{patch.root / href}: left as it is, because {error}")
-    except PermissionError as error:
-        return Patched(href, warning=f"{patch.root / href}: left as it is: {error.strerror}")
-    return outcome
+class Patcher(NamedTuple):
+    root: Path
+    survey: Survey
+    files: FileBlocks
+    render: Renderer
+    asset_version: str
+    prune: bool
+    scratch: Path
 
+    def patch(self, job: Job) -> Patched:
+        path = self.root / job.page
+        try:
+            if not lies_in(self.root, job.page):
+                raise Unreadable("it is a symbolic link, or lies behind one")
+            unpatched = unpatch(read_bytes(str(path)))
+            page = unpatched.page
+            check_whole(page)
+            frame = _NARROW_FRAME if any(sign in page for sign in _NARROW_SIGNS) else PAGE_FRAME
+            assert job.file
+            edits = list(self._file_edits(job.page, unpatched, frame, job.file))
+            replace_file(path, editing.apply(page, self._with_assets(job.page, page, edits)), self.scratch)
+        except Unreadable as error:
+            return Patched(warning=f"{path}: left as it is, because {error}")
+        except PermissionError as error:
+            return Patched(warning=f"{path}: left as it is: {error.strerror}")
+        replaced = tuple(edit.replaces for edit in edits if edit.replaces)
+        return Patched(replaced, len(edits) - len(replaced))
 
-def restore_page(root: Path, href: str, scratch: Path) -> list[Mark]:
-    """Returns the marks removed. A page holds its own old markup, so one that Doxygen wrote again has none."""
-    path = root / href
-    if not path.is_file() or not _lies_in(root, href):
-        return []
-    original, marks = unpatch(read_bytes(str(path)))
-    if marks:
-        replace_file(path, original, scratch)
-    return marks
+    def _file_edits(self, href: str, unpatched: Unpatched, frame: Frame, file: File) -> Iterator[Edit]:
+        found = list(embeds(unpatched.page, href, file.known_path))
+        for direction in Direction:
+            own = [embed for embed in found if embed.direction is direction]
+            for embed in own:
+                old = old_picture(self.root, href, unpatched, image_of(embed), self.prune)
+                block = self.files.of(file.id, direction, href, frame, old.mark.linked)
+                yield Edit(old.start, old.end, wrap(_ascii(self._markup(block)), old.mark), embed.source)
+            if own or Slot(file.id, direction) in self.survey.hidden:
+                continue
+            if (block := self.files.of(file.id, direction, href, frame)).figure:
+                place = editing.place_for(unpatched.page, direction, next(iter(found), None))
+                section = self.survey.headings.around(self._markup(block), href, file.name, direction)
+                yield Edit(place, place, wrap(_ascii(section)))
 
-
-def own_file(root: Path, href: str) -> Path:
-    if not _lies_in(root, href):
-        raise Unreadable("it is a symbolic link, or lies behind one")
-    return root / href
-
-
-def _lies_in(root: Path, href: str) -> bool:
-    real = os.path.realpath(root)
-    return not os.path.isabs(href) and os.path.realpath(root / href) == os.path.join(real, *href.split("/"))
-
-
-def _patched(data: bytes, file: File, patch: Patch) -> tuple[bytes, Patched]:
-    href = file.doxygen_page or ""
-    page, marks = unpatch(data)
-    check_whole(page)
-    frame = _NARROW_FRAME if any(sign in page for sign in _NARROW_SIGNS) else PAGE_FRAME
-    found = list(embeds(page, href, file.known_path))
-    pruned = patch.prune or any(mark.pruned for mark in marks)
-    edits = []
-    for direction in Direction:
-        own = [embed for embed in found if embed.direction is direction]
-        for embed in own:
-            start, image_end, end = editing.old_picture(page, embed)
-            # Once pruned, the old picture's links survive only in the mark.
-            kept = next((mark.linked for mark in marks if mark.direction == direction.value), None)
-            linked = _old_links(page[image_end:end], href, embed, patch.root) if kept is None else kept
-            mark = Mark(page[start : image_end if pruned else end], linked, direction.value, pruned)
-            markup = _markup(patch.blocks.of(file.id, direction, href, frame, linked, None), patch.render)
-            edits.append(editing.Edit(start, end, wrap(markup, mark)))
-        heading = patch.captions[direction].replace(NAME, file.name)
-        if not own and (added := _markup(patch.blocks.of(file.id, direction, href, frame, (), heading), patch.render)):
-            place = editing.place_for(page, direction, found[0] if found else None)
-            edits.append(editing.Edit(place, place, wrap(added, Mark())))
-    outcome = Patched(href, tuple(embed.source for embed in found), len(edits) - len(found))
-    if edits:
-        assets = f"{root_of(href)}{SITE_FOLDER}/assets/picture"
-        tags = f'<link href="{assets}.css" rel="stylesheet"/><script src="{assets}.js" defer="defer"></script>'
+    def _with_assets(self, href: str, page: bytes, edits: list[Edit]) -> list[Edit]:
+        if not edits:
+            return []
+        css, js = (f"{root_of(href)}{SITE_FOLDER}/assets/picture.{end}?v={self.asset_version}" for end in ("css", "js"))
+        tags = f'<link href="{css}" rel="stylesheet"/><script src="{js}" defer="defer"></script>'
         place = editing.place_for_assets(page, min(edit.start for edit in edits))
-        edits.insert(0, editing.Edit(place, place, wrap(tags.encode(), Mark())))
-    return editing.apply(page, edits), outcome
+        return [Edit(place, place, wrap(tags.encode())), *edits]
+
+    def _markup(self, block: Block) -> str:
+        return self.render(block)[block.page].decode()
 
 
-def _markup(block: Block | None, render: Renderer) -> bytes:
+def _ascii(markup: str) -> bytes:
     """Character references keep it right whatever encoding the page declares."""
-    return render(block)[block.page].decode().encode("ascii", "xmlcharrefreplace") if block else b""
-
-
-def _old_links(image_map: bytes, href: str, embed: Embed, root: Path) -> tuple[str, ...]:
-    """From the site's root. A bitmap's links are in the page; an SVG has its own."""
-    markup, base = image_map, href
-    if embed.source.endswith(".svg") and not embed.source.startswith((".", "/")):
-        with suppress(Unreadable):
-            markup, base = read_bytes(str(root / embed.source)), embed.source
-    links = {from_root(base, html.unescape(found)) for found in _HREF.findall(decode(markup))}
-    return tuple(sorted(found for found in links if not found.endswith((".js", ".svg"))))
+    return markup.encode("ascii", "xmlcharrefreplace")

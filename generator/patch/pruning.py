@@ -1,20 +1,25 @@
 """Deletes the files of the pictures that were replaced."""
 
 import os
-import posixpath
 from collections.abc import Iterable
+from pathlib import PurePath
+from typing import NamedTuple
 
 from generator.read.folders import Folder
 
 _COMPANIONS = (".map", ".md5", ".dot", "_org.svg")
 
 
-def prune(folder: Folder, images: Iterable[str]) -> tuple[int, int]:
-    """Returns how many files were deleted, and their size."""
+class Freed(NamedTuple):
+    files: int
+    size: int
+
+
+def prune(folder: Folder, images: Iterable[str]) -> Freed:
     doomed = {
         name
         for image in images
-        for name in (image, *(posixpath.splitext(image)[0] + ending for ending in _COMPANIONS))
+        for name in (image, *(image.removesuffix(PurePath(image).suffix) + ending for ending in _COMPANIONS))
         if name in folder.files
     }
     # Packagers replace identical files by links, so another graph may rest on one of these.
@@ -31,4 +36,4 @@ def prune(folder: Folder, images: Iterable[str]) -> tuple[int, int]:
             size += os.lstat(path).st_size
             os.unlink(path)
             count += 1
-    return count, size
+    return Freed(count, size)

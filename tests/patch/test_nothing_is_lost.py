@@ -47,6 +47,36 @@ def test_a_copy_leaves_the_original_alone_and_can_be_made_again(html):
     assert "not empty" in run("patch", html, "-o", write("busy", {"mine": ""}), status=2).stderr
 
 
+def test_links_that_leave_the_folder_still_work_in_a_copy(html):
+    write("shared", {"jquery.js": "outside", "icons/a.svg": "icon"})
+    links = {
+        "out.js": "../shared/jquery.js",
+        "search/icons": "../../shared/icons",
+        "search/back.css": "../../html/tabs.css",
+        "inside.js": "./out.js",
+        "gone.js": "../shared/gone.js",
+    }
+    for name, text in links.items():
+        (html / name).symlink_to(text)
+    run("patch", html, "-o", "far/away")
+    copy = Path("far/away")
+    assert [(copy / name).read_text() for name in ("inside.js", "search/icons/a.svg")] == ["outside", "icon"]
+    assert (copy / "search/back.css").samefile(copy / "tabs.css")
+    assert [os.readlink(copy / name) for name in ("inside.js", "gone.js")] == [links["inside.js"], links["gone.js"]]
+    run("patch", html, "-o", "beside")
+    assert os.readlink("beside/out.js") == links["out.js"]
+
+
+def test_pruning_keeps_a_file_that_a_link_leads_to(html):
+    (html / "graph_legend.png").unlink()
+    (html / "graph_legend.png").symlink_to("Oven_8h__incl.png")
+    outside = Path(shutil.move(html / "Kiln_8h__incl.png", "outside.png"))
+    (html / "Kiln_8h__incl.png").symlink_to(outside.resolve())
+    run("patch", html, "--prune")
+    assert [path.name for path in html.glob("*__incl*")] == ["Oven_8h__incl.png"]
+    assert outside.exists()
+
+
 def test_never_writes_through_a_link(html):
     outside = Path(shutil.move(html / "Oven_8h.html", "outside.html"))
     (html / "Oven_8h.html").symlink_to(outside.resolve())

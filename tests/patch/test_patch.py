@@ -1,4 +1,3 @@
-import re
 import shutil
 from pathlib import Path
 
@@ -85,9 +84,14 @@ def test_every_file_of_the_old_picture_stays_reachable(tmp_path, image):
         assert {f"part{number}_8h.html" for number in range(240)} <= links
 
 
-def test_an_added_picture_has_a_heading_in_the_sites_language(tmp_path):
-    html = run_doxygen(tmp_path, **OPTIONS["refused graphs"])
-    run("patch", html)
-    assert re.fullmatch(
-        r"Include-Abh.* Kiln\.h:", words(html / "Kiln_8h.html", f"({BLOCKS}/div[@class='dynheader'])[1]")
-    )
+def test_only_the_caption_of_what_a_file_includes_speaks_of_system_headers(sample_html):
+    run("patch", sample_html, "-o", "html")
+    captions = [words("html/Oven_8h.html", f"(//figcaption)[{number}]") for number in (1, 2)]
+    assert ["System headers" in caption for caption in captions] == [True, False]
+
+
+def test_assets_have_the_version_that_the_sites_own_pages_ask_for(sample_html):
+    run("patch", sample_html, "-o", "html")
+    (own,) = parse("html/includemap/index.html").xpath("//link[contains(@href, 'site.css')]/@href")
+    asked = parse("html/Oven_8h.html").xpath("//head/*/@*[contains(., 'includemap/')]")
+    assert asked == [f"includemap/assets/picture.{end}?v={own.partition('?v=')[2]}" for end in ("css", "js")]
