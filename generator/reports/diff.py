@@ -33,7 +33,7 @@ def diff_json(changes: Diff) -> dict[str, object]:
     def effect(entry: Effect) -> dict[str, object]:
         lines = {"lines": entry.lines.total if entry.lines else None, "total": entry.total if entry.lines else None}
         counts = {"files": entry.files, "brings": entry.brings, "externals": entry.externals}
-        return ends(entry.change) | {"line": entry.change.line} | counts | lines
+        return ends(entry.change) | {"line": entry.change.line} | counts | lines | {"certain": entry.certain}
 
     def growth(entries: list[Growth]) -> list[dict[str, object]]:
         return [{"file": entry.file.path, "before": entry.before.sure, "after": entry.after.sure} for entry in entries]

@@ -1,4 +1,7 @@
 import json
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -7,6 +10,7 @@ from generator.cli import main
 from tests.support.cli import answer, run, write
 from tests.support.doxygen import run_doxygen
 from tests.support.git import commit_all, git
+from tests.support.graphs import random_project
 from tests.support.rules import detailed
 
 PROJECT = {
@@ -117,3 +121,23 @@ def test_it_says_when_the_answer_may_be_short(details, complete):
     result = run("affected", "core/util.h", "--json")
     assert json.loads(result.stdout)["complete"] is complete and ("may be short" in result.stderr) is not complete
     run("affected", "core/util.h", "--strict", status=0 if complete else 1)
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="no g++")
+def test_it_holds_all_that_the_compiler_says(tmp_path):
+    def text(place, headers):
+        guarded = '#ifdef __GNUC__\n#include "{}"\n#endif\n'
+        forms = ('#include "{}"\n', guarded, '#if 0\n#include "f0.h"\n#endif\n#include "{}"\n')
+        return "".join(forms[(place + at) % 3].format(name) for at, name in enumerate(headers) if name[0] != "<")
+
+    project = random_project(5, most_files=30)
+    sources = {f"s{place}.cpp": text(place, [name]) for place, name in enumerate(project)}
+    # Under #pragma once, g++ takes headers with the same text for one file.
+    headers = {name: f"#pragma once // {name}\n" + text(len(name), others) for name, others in project.items()}
+    write("src", sources | headers)
+    html = run_doxygen(tmp_path / "docs", sources="src", HAVE_DOT="NO", EXTRACT_ALL="YES", SOURCE_BROWSER="YES")
+    rules = subprocess.run(["g++", "-MM", *sources], cwd="src", check=True, capture_output=True, text=True).stdout
+    needs = [line.split()[1:] for line in rules.replace("\\\n", "").splitlines()]
+    for header in project:
+        expected = sorted(source for source, *needed in needs if header in needed)
+        assert files(Path("src", header), "-i", html, "--sources", "--strict") == expected

@@ -88,6 +88,8 @@ def test_without_lines_costs_are_in_files():
     old, new = saved("old.json", {"a.h": [], "`b`.h": ["c.h"]}), saved("new.json", {"a.h": ["`b`.h"], "`b`.h": ["c.h"]})
     assert "- `a.h` → `` `b`.h `` adds 2 files to 1 file\n" in run("diff", old, new, "--format", "markdown").stdout
     assert changes(old, new)["costs"][0]["lines"] is None
+    new = saved("new.json", {"a.h": ["`b`.h"], "`b`.h": ["c.h"]}, incomplete=["c.h"])
+    assert "adds 2 files to 1 file, as far as is known" in run("diff", old, new).stdout
 
 
 def test_not_followed_includes():

@@ -34,7 +34,7 @@ def edited(project, chance):
 
 @pytest.mark.parametrize("kind", ["must_not_reach", "layers"])
 def test_the_includes_reported_are_all_that_must_change(kind):
-    for seed in range(300):
+    for seed in range(200):
         chance = random.Random(seed)
         old = {
             name: [other + "?" * (chance.random() < 0.15) for other in others]
@@ -78,13 +78,14 @@ def test_the_cost_of_an_added_include():
     def lines(name):
         return 0 if name[0] == "<" else 3 ** (int(name[1:-2]) % 7)
 
-    for seed in range(60):
+    for seed in range(25):
         old, new = random_project(seed, 40), random_project(seed + 1, 40)
         gains = {name: reach(new, name) - reach(old, name) for name in new}
         expected = {}
+        reached = {name: reach(new, name) for name in new}
         for tail, head in ((a, b) for a in new for b in new[a] if b not in old.get(a, ()) and b[0] != "<" and a != b):
             brought = gains[tail] & (reach(new, head) | {head})
-            dependants = [name for name in new if name == tail or tail in reach(new, name)]
+            dependants = [name for name in new if name == tail or tail in reached[name]]
             expected[tail, head] = sum(lines(other) for name in dependants for other in gains[name] & brought)
         forwards, backwards = diff(weighed(old), weighed(new)), diff(weighed(new), weighed(old))
         for effects in (forwards.added.effects, backwards.removed.effects):

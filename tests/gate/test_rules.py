@@ -42,6 +42,7 @@ def test_json():
         ('layers = ["detail/**", "**"]', 1),
         ('layers = ["detail/**", "z.h", "core/**"]', 1),
         ('must_not_reach = "<qt/**>"\nallow_unmatched = true', 0),
+        ('layers = ["future/**", "core/**"]\nallow_unmatched = true', 0),
         ("no_cycles = true", 0),
         ('from = "api/**"\nmax_includes_all = 2', 0),
         ('from = "api/**"\nmax_includes_all = 1', 1),

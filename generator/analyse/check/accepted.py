@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from operator import or_
 
 from generator.analyse.check.offences import Offences
 from generator.analyse.doubts import Doubt
@@ -67,23 +69,25 @@ class Accepted:
     def stale(self, possible: Offences, doubts: list[Doubt], unseen: int) -> Iterator[Entry | GapEntry]:
         """What no longer occurs. Of the `unseen` files, whose reach is not all known, nobody can say that."""
         for entry in self._entries:
-            gone: dict[tuple[str, ...], list[str]] = defaultdict(list)
-            targets = {path: bit_set(self._finder.nodes(path)) for path in listed(entry.targets)}
-            for source in listed(entry.sources):
-                nodes = self._finder.nodes(source)
-                if bit_set(nodes) & unseen:
-                    continue
-                reached = 0
-                for node in nodes:
-                    reached |= possible.pairs.get(node, 0)
-                if lost := tuple(path for path, files in targets.items() if not files & reached):
-                    gone[lost].append(source)
-                elif not targets and possible.counts.keys().isdisjoint(nodes):
-                    yield Entry(entry.rule, source, count=entry.count)
-            for lost, sources in gone.items():
-                yield from _pair_entries(entry.rule, sources, lost)
+            yield from self._stale_part(entry, possible, unseen)
         present = {_key(doubt.reason, doubt.file, doubt.text) for doubt in doubts}
         yield from (entry for entry in self._gap_entries if present.isdisjoint(self._gap_keys(entry)))
+
+    def _stale_part(self, entry: Entry, possible: Offences, unseen: int) -> Iterator[Entry]:
+        targets = {path: self._finder.nodes(path) for path in listed(entry.targets)}
+        any_target = bit_set(node for nodes in targets.values() for node in nodes)
+        by_reach: dict[int, list[str]] = defaultdict(list)
+        for source in listed(entry.sources):
+            nodes = self._finder.nodes(source)
+            if bit_set(nodes) & unseen:
+                continue
+            if targets:
+                by_reach[reduce(or_, (possible.pairs.get(node, 0) for node in nodes), 0) & any_target].append(source)
+            elif possible.counts.keys().isdisjoint(nodes):
+                yield Entry(entry.rule, source, count=entry.count)
+        for reached, sources in by_reach.items():
+            lost = [path for path, nodes in targets.items() if not bit_set(nodes) & reached]
+            yield from _pair_entries(entry.rule, sources, lost)
 
     def _offences(self, entries: list[Entry]) -> Offences:
         found = Offences({}, {})

@@ -56,9 +56,9 @@ def scope_of(indexed: IndexedGraph, rule: Rule, once_matched: Callable[[str], bo
 
     bans = []
     sources = targets = above = 0
-    for patterns in rule.layers:
+    for depth, patterns in enumerate(rule.layers):
         layer = select(patterns, everything & ~above, may_be_empty=True)  # a file is in the first layer that matches
-        if above:
+        if depth:
             bans.append(Ban(layer & project, above))
             sources, targets = sources | layer & project, above
         above |= layer

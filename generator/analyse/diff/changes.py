@@ -32,7 +32,10 @@ class Change(NamedTuple):
 
 
 class Effect(NamedTuple):
-    """A `Cost`, named. The includer gets `brings` project files, which have `lines` lines."""
+    """A `Cost`, named. The includer gets `brings` project files, which have `lines` lines.
+
+    It is `certain` if both graphs know all their includes.
+    """
 
     change: Change
     brings: int
@@ -40,6 +43,7 @@ class Effect(NamedTuple):
     externals: list[str]
     files: int
     total: int
+    certain: bool
 
 
 class Growth(NamedTuple):
@@ -101,6 +105,8 @@ def diff(old: IndexedGraph, new: IndexedGraph) -> Diff:
 
 def _one_way(side: Side, name: Callable[[int], Named], is_new: bool) -> OneWay:
     here, costs = side.here, Costs(side)
+    graphs = here, side.there
+    certain = all(not one.likely and all(file.complete for file in one.graph.project_files) for one in graphs)
 
     def change(edge: Edge) -> Change:
         if skipped := here.not_followed.get(edge):
@@ -113,7 +119,7 @@ def _one_way(side: Side, name: Callable[[int], Named], is_new: bool) -> OneWay:
     def effect(cost: Cost) -> Effect:
         lines = weights(here).count(cost.brought) if cost.brought else None
         externals = [name(node).path for node in cost.externals]
-        return Effect(change(cost.edge), cost.brought.bit_count(), lines, externals, cost.files, cost.total)
+        return Effect(change(cost.edge), cost.brought.bit_count(), lines, externals, cost.files, cost.total, certain)
 
     def growth(direction: Direction) -> list[Growth]:
         found = sorted(_larger(side, direction), key=lambda row: (row[1].total - row[2].sure, name(row[0])))

@@ -7,6 +7,7 @@ from bisect import insort
 from typing import NamedTuple
 
 from generator.analyse.diff.sides import Side
+from generator.analyse.digit_sums import DigitSums
 from generator.analyse.indexed import Edge, members
 from generator.analyse.routes import Routes
 from generator.analyse.weight import weights
@@ -30,7 +31,7 @@ class Cost(NamedTuple):
 class Costs:
     def __init__(self, side: Side) -> None:
         here, there = side.here, side.there
-        self._side, self._weights = side, weights(here)
+        self._side, self._in_lines = side, weights(here).known
         self._project = (1 << len(here.project)) - 1
         # The other side's files take the numbers of their partners, or else new ones.
         number = {theirs: ours for ours, theirs in side.partner.items()}
@@ -42,8 +43,12 @@ class Costs:
 
     def of_project_includes(self) -> list[Cost]:
         """The largest. Exact sums are slow, so an upper bound spares most of them."""
+        here, there = self._here.up.reach, self._there.up.reach
+        project = self._side.here.project
+        size = DigitSums({node: self._size(node) for node in project})
+        gain = DigitSums({node: self._size(node) * (here[node] & ~there[node]).bit_count() for node in project})
         bounds = {
-            edge: self._size(brought) * self._here.up.reach[edge[0]].bit_count()
+            edge: min(size.total(brought) * here[edge[0]].bit_count(), gain.total(brought))
             for edge in sorted(self._side.includes)
             if (brought := self._brought(edge) & self._project)
         }
@@ -65,7 +70,7 @@ class Costs:
         for node in members(brought & self._project):
             gainers = self._gainers(edge[0], node)
             everyone |= gainers
-            total += gainers.bit_count() * ((self._side.here.files[node].lines or 0) if self._weights.known else 1)
+            total += gainers.bit_count() * self._size(node)
         return Cost(edge, brought & self._project, members(brought & ~self._project), everyone.bit_count(), total)
 
     def _brought(self, edge: Edge) -> int:
@@ -74,5 +79,5 @@ class Costs:
     def _gainers(self, includer: int, node: int) -> int:
         return self._here.up.reach[includer] & ~self._there.up.reach[node]
 
-    def _size(self, files: int) -> int:
-        return self._weights.total(files) if self._weights.known else files.bit_count()
+    def _size(self, node: int) -> int:
+        return (self._side.here.files[node].lines or 0) if self._in_lines else 1

@@ -29,14 +29,15 @@ def effect_in_words(effect: Effect, adds: bool, code: Callable[[str], str] = str
     """Such as "adds 14,200 lines to 310 files (4,402,000 in all)"."""
     verb, whom = ("adds", "to") if adds else ("saves", "in")
     files = plural(effect.files, "file")
+    doubt = "" if effect.certain else ", as far as is known"
     if not effect.brings:
-        return f"{'adds this header to' if adds else 'takes this header from'} {files}"
+        return f"{'adds this header to' if adds else 'takes this header from'} {files}{doubt}"
     each, unit = (effect.lines.total, "line") if effect.lines else (effect.brings, "file")
     uneven = "up to " if 0 < effect.total < each * effect.files else ""
     in_all = f" ({effect.total:,} in all)" if effect.files > 1 and effect.total else ""
     unknown = ", and files of unknown length" if effect.lines and not effect.lines.exact else ""
     externals = f", with {some_of(list(map(code, effect.externals)), 3)}" if effect.externals else ""
-    return f"{verb} {uneven}{plural(each, unit)} {whom} {files}{in_all}{unknown}{externals}"
+    return f"{verb} {uneven}{plural(each, unit)} {whom} {files}{in_all}{unknown}{doubt}{externals}"
 
 
 def _counted(noun: str, **counts: int) -> str:
