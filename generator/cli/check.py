@@ -12,6 +12,7 @@ from generator.cli import console, options
 from generator.cli.loading import load_indexed
 from generator.cli.paths import path_prefix, shown_paths
 from generator.formats.baseline import EMPTY, Baseline, baseline_to_replace, listed, load_baseline, save_baseline
+from generator.graph.model import printable
 from generator.problems import UserError, plural
 from generator.reports.check import Checked, check_json, check_text
 from generator.reports.check_github import check_github
@@ -49,11 +50,12 @@ def check(
         indexed = load_indexed(settings, warnings)
         if write_baseline and stored:
             with _blaming(settings_file):
-                accepted = Judge(indexed, accepted, warnings if kind == "text" else []).fresh_baseline(rules)
+                accepted = Judge(indexed, accepted, []).fresh_baseline(rules, warnings)
             save_baseline(stored, accepted)
+            console.show_warnings(warnings)
             click.echo(f"Wrote {_contents(accepted)} to {stored}", err=kind != "text")
-            if kind == "text":
-                return
+        known = set(accepted.warnings)
+        warnings[:] = [warning for warning in warnings if printable(warning) not in known]
         with _blaming(settings_file):
             judge = Judge(indexed, accepted, warnings)
             verdicts = [judge.verdict(rule) for rule in rules]
@@ -64,7 +66,8 @@ def check(
     else:
         lines = check_text(checked) if kind == "text" else check_github(checked, stored, strict, fail_on_stale)
         click.echo("\n".join(lines))
-    sys.exit(1 if checked.broken or (strict and (warnings or checked.unverified)) or (fail_on_stale and stale) else 0)
+    failed = checked.broken or (strict and (warnings or checked.unverified)) or (fail_on_stale and stale)
+    sys.exit(1 if failed and not write_baseline else 0)
 
 
 @contextmanager

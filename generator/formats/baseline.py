@@ -45,6 +45,7 @@ class Baseline(msgspec.Struct, frozen=True, omit_defaults=True):
     unverified: tuple[Entry, ...] = ()
     gaps: tuple[GapEntry, ...] = ()
     emptied: tuple[PatternEntry, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 class _Versioned(msgspec.Struct):
@@ -120,7 +121,7 @@ def _encode(baseline: Baseline) -> str:
     for key, entries in msgspec.to_builtins(baseline).items():
         lines = set()
         for entry in entries:
-            has_list = any(isinstance(value, tuple | list) for value in entry.values())
+            has_list = isinstance(entry, dict) and any(isinstance(value, tuple | list) for value in entry.values())
             lines.add(json.dumps(entry, ensure_ascii=False, indent=1 if has_list else None))
             grouped |= has_list
         tables.append(f'"{key}": [\n' + ",\n".join(sorted(lines)) + "\n]")

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.cli import run, write
 from tests.support.git import commit_all
-from tests.support.rules import NO_DETAIL, PROJECT, check, check_json, ends, long_chain
+from tests.support.rules import BASELINE, NO_DETAIL, PROJECT, check, check_json, ends, long_chain
 
 LINES = {name: {"lines": lines} for name, lines in zip(PROJECT, (1, 20, 300, 4000), strict=True)}
 
@@ -118,7 +118,8 @@ def test_a_bad_rule_is_an_error(rule, message):
 def test_allow_unmatched_does_not_excuse_a_rule_that_checks_nothing(rule, warning):
     rule, project = f"{rule}\nallow_unmatched = true", PROJECT | {"src/graphics/g.h": []}
     assert warning in check(rule, project=project).stderr
-    check(rule, "--strict", project=project, status=1)
+    check(rule, *BASELINE, "--write-baseline", project=project)
+    check(rule, *BASELINE, "--strict", project=project, status=1)
 
 
 def test_github_annotations_keep_names_as_text():

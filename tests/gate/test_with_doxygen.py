@@ -12,7 +12,7 @@ SETTINGS = {"HAVE_DOT": "NO", "INCLUDE_PATH": ". util", "EXTRACT_ALL": "YES"}
 
 def documented(folder, files, rule=NO_DETAIL, **options):
     write(".", {"includemap.toml": f'[[rules]]\nname = "the rule"\n{rule}'})
-    sources = write(folder / "sources", {"detail/valve.h": "/** @file */\n"} | files)
+    sources = write(folder / "sources", {"detail/valve.h": "/** @file */\n#include <map>\n"} | files)
     return run_doxygen(folder, sources=sources, **SETTINGS | options)
 
 
@@ -42,6 +42,15 @@ def test_a_hidden_breach_fails_under_strict_until_it_is_accepted(tmp_path, files
 )
 def test_no_false_alarm(tmp_path, files, rule):
     run("check", "-i", documented(tmp_path, files, rule), "--strict")
+
+
+def test_the_warning_that_comes_with_an_accepted_gap_is_accepted_too(tmp_path):
+    html = documented(tmp_path, {"api/pump.h": "#include <map>\n", "api/tank.h": "#include <map>\n"})
+    (html / "pump_8h.html").write_bytes(b"")
+    assert "warning" in run("check", "-i", html, *BASELINE, "--write-baseline").stderr
+    assert run("check", "-i", html, *BASELINE, "--strict").stderr == ""
+    (html / "tank_8h.html").write_bytes(b"")
+    assert "tank" in run("check", "-i", html, *BASELINE, "--strict", status=1).stderr
 
 
 def test_diff_sees_a_move_a_cost_and_a_condition(tmp_path):

@@ -1,6 +1,6 @@
 """Judges each rule. Only proved includes break one; any other that would leaves it unverified."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from generator.analyse.routes import Routes, possible_routes, proved_routes
 from generator.formats.baseline import Baseline, Entry, GapEntry, PatternEntry
 from generator.graph.components import spread
 from generator.graph.lookup import display_path
-from generator.graph.model import File
+from generator.graph.model import File, printable
 from generator.graph.roots import composed
 from generator.problems import UserError, Warnings, plural
 from generator.settings.rules import Rule
@@ -83,8 +83,8 @@ class Judge:
         entries: list[Entry | GapEntry] = [*stored.breaches, *stored.unverified, *stored.gaps]
         return [entry for entry in entries if composed(entry.rule) not in names]
 
-    def fresh_baseline(self, rules: tuple[Rule, ...]) -> Baseline:
-        """Accepts all that there is today."""
+    def fresh_baseline(self, rules: tuple[Rule, ...], about_input: Sequence[str] = ()) -> Baseline:
+        """Accepts all that there is today, with the warnings `about_input`."""
         indexed = self._indexed
         found = {rule.name: self._findings(rule, Accepted(self._baseline, rule.name, self._finder)) for rule in rules}
         return Baseline(
@@ -100,6 +100,7 @@ class Judge:
                 for reason, _, node, text, _ in of.doubts
             ),
             emptied=tuple(PatternEntry(name, pattern) for name, of in found.items() for pattern in of.scope.emptied),
+            warnings=tuple(map(printable, about_input)),
         )
 
     def _findings(self, rule: Rule, accepted: Accepted) -> _Findings:
