@@ -6,7 +6,7 @@ from collections import defaultdict
 from generator.analyse.indexed import Traversal
 from generator.draw.excerpt import Excerpt
 from generator.draw.folding import Group, summarised
-from generator.draw.layout import SIDEWAYS_NODE_GAP
+from generator.draw.layout import BOX_GAP
 from generator.draw.view import LINE_HEIGHT, PAD_Y, ArrowKind
 
 _LONGEST_LIST_AT_ROOT = 16
@@ -68,4 +68,4 @@ class Branches:
 
 def _height(group: Group) -> int:
     lines = 2 if group.summary else min(len(group.nodes), 14)
-    return lines * LINE_HEIGHT + 2 * PAD_Y + SIDEWAYS_NODE_GAP
+    return lines * LINE_HEIGHT + 2 * PAD_Y + BOX_GAP[True]

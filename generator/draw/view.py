@@ -60,11 +60,6 @@ class Arrow(NamedTuple):
     kind: ArrowKind = ""
     includes: int = 0
 
-    @property
-    def downhill(self) -> tuple[int, int]:
-        """The upper box and the lower. An arrow against the layers points up, and does not decide them."""
-        return (self.head, self.tail) if self.kind == "back" else (self.tail, self.head)
-
 
 @dataclass
 class View:
