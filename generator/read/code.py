@@ -5,73 +5,71 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from generator.read.vocabulary import Vocabulary, vocabulary
+from generator.read.vocabulary import Vocabulary, spaced, vocabulary
 
-_HTML_LINE = re.compile(rb'name="l(\d{1,9})"></a>(?:<span[^<>]*>)?(?:<a[^<>]*>)? *\d*')
+# A line's number and its code. Lines that hold only a comment are passed over.
+_HTML_LINE = re.compile(
+    rb'name="l(\d{1,9})"></a>(?:<span[^>]*+>)?+(?:<a[^>]*+>)?+ *+\d*+(?:</a>)?+(?:</span>)?+'
+    rb'(?!\s*+<span class="comment">[^<]*+</span></div>)([^\n]*+)'
+)
+_HTML_NUMBER = re.compile(rb'name="l(\d{1,9})"')
 _HTML_LINE_END = re.compile(rb"</div>|\n")
 _HTML_END = re.compile(rb"<!-- fragment|</pre>|</html>")
-_XML_LINE = re.compile(rb'lineno="(\d{1,9})"[^<>]*>')
-_MARKUP = re.compile(rb'<(?:\w+ class="(?:comment|stringliteral|charliteral)">[^<\n]*|[^>]*>)')
+_XML_LINE = re.compile(rb'<codeline lineno="(\d{1,9})"[^>]*+>([^\n]*+)')
+_QUOTED = re.compile(rb' class="(?:comment|stringliteral|charliteral)">[^<\n]*+')
 _SPACES = (b"&#160;", b"&nbsp;", b"\xc2\xa0", b"\t", b"\r")
 _ENTITIES = {b"&lt;": b"<", b"&gt;": b">", b"&quot;": b'"', b"&#39;": b"'", b"&amp;": b"&"}
 # Doxygen does not mark the strings and comments in a directive.
-_NOT_CODE = re.compile(rb'# *(?:include|import|pragma|error|warning)[^\n]*|"[^"\n]*"|//[^\n]*|/\*[^\n]*?\*/')
-_FIRST_CODE = re.compile(rb"^ *(?!extern *\{? *$)[A-Za-z_]", re.MULTILINE)
+_NOT_CODE = re.compile(
+    rb'# *(?:include|import|pragma|error|warning)[^\n]*|"[^"\n]*"|//[^\n]*|/\*[^\n]*?(?:\*/|(?=\n)|$)'
+)
+_FIRST_CODE = re.compile(rb"^ *+(?!extern *+\{? *+$)[A-Za-z_]", re.MULTILINE)
 _CONTINUED = re.compile(rb"\\ *\n")
 
 
 class Code(NamedTuple):
-    """`numbers` has the number of each line of `text`: a listing leaves out documentation comments.
+    """`numbers` has the number of each line of `text`. `start` is the first line that is not a directive."""
 
-    `start` is the first line that is not a directive.
-    """
-
-    numbers: list[int]
+    lines: int
+    numbers: bytes
     text: bytes
     start: int | None
     names: Vocabulary
 
-    @property
-    def lines(self) -> int:
-        return self.numbers[-1] if self.numbers else 0
-
-    def line_of(self, name: bytes) -> int | None:
-        text, at = self.text, -1
-        while (at := text.find(name, at + 1)) >= 0:
-            if not _in_name(text[at - 1 : at]) and not _in_name(text[at + len(name) : at + len(name) + 1]):
-                return self.numbers[text.count(b"\n", 0, at)]
-        return None
-
-
-def _in_name(character: bytes) -> bool:
-    return character.isalnum() or character == b"_"
+    def first_lines(self, names: set[bytes]) -> dict[bytes, int]:
+        """Where each name first occurs, if it does."""
+        numbers, text = self.numbers.split(), b" " + spaced(self.text) + b" "
+        places = ((name, text.find(b" %s " % name)) for name in names)
+        return {name: int(numbers[self.text.count(b"\n", 0, at)]) for name, at in places if at >= 0}
 
 
 def read_html_code(page: bytes) -> Code | None:
     """None if the listing is cut short, or is none."""
-    first, last = page.find(b'name="l0'), page.rfind(b'<a name="l') + 1 or page.rfind(b'" name="l') + 1
+    first, last = page.find(b'name="l0'), len(page)
     if first < 0:
-        return _code([b""]) if b'<div class="fragment"></div>' in page else None
-    if not (end := _HTML_LINE_END.search(page, last)) or not _HTML_END.search(page, last):
+        return _code(0, []) if b'<div class="fragment"></div>' in page else None
+    number = None
+    while not number and (last := page.rfind(b'name="l', first, last)) >= 0:
+        number = _HTML_NUMBER.match(page, last)
+    if not number or not (end := _HTML_LINE_END.search(page, last)) or not _HTML_END.search(page, last):
         return None
-    return _code(_HTML_LINE.split(page[first : end.start()]))
+    return _code(int(number[1]), _HTML_LINE.findall(page, first, end.end()))
 
 
 def read_xml_code(listing: etree._Element) -> Code:
-    markup = etree.tostring(listing, encoding="utf-8", with_tail=False)
-    return _code(_XML_LINE.split(markup.replace(b"<sp/>", b" ")))
+    lines = _XML_LINE.findall(etree.tostring(listing, encoding="utf-8", with_tail=False).replace(b"<sp/>", b" "))
+    return _code(int(lines[-1][0]) if lines else 0, lines)
 
 
-def _code(parts: list[bytes]) -> Code:
-    """After its head, `parts` has a number and a line in turn. A line ends inside the tag that opens the next."""
-    text = b"\0".join(parts[2::2]).replace(b"\n", b" ").replace(b"\0", b">\n")
-    text = _MARKUP.sub(b"", text)
+def _code(count: int, lines: list[tuple[bytes, bytes]]) -> Code:
+    numbers, markup = zip(*lines, strict=True) if lines else ((), ())
+    # Every < and > belongs to a tag, so every other piece is text. This is twice as fast as a pattern.
+    text = b"".join(_QUOTED.sub(b">", b"\n".join(markup)).replace(b">", b"<").split(b"<")[::2])
     for space in _SPACES:
         text = text.replace(space, b" ")
     for entity, character in _ENTITIES.items():
         text = text.replace(entity, character)
     text = _NOT_CODE.sub(b"", text)
-    numbers = list(map(int, parts[1::2]))
     first = _FIRST_CODE.search(_CONTINUED.sub(b"\n#", text))
-    start = None if first is None else numbers[first.string.count(b"\n", 0, first.start())]
-    return Code(numbers, text, start, vocabulary(_CONTINUED.sub(b" ", text)))
+    start = None if first is None else int(numbers[first.string.count(b"\n", 0, first.start())])
+    return Code(count, b" ".join(numbers), text, start, vocabulary(_CONTINUED.sub(b" ", text)))

@@ -22,17 +22,18 @@ _NOT_NAMES = frozenset(_KEYWORDS.split())
 _STANDARD = re.compile(rb"std::\w+")
 _MEMBER = re.compile(rb"\.(\w+)")
 _QUALIFIED = re.compile(rb":: *~?(\w+)")
+_NOT_OUTER = re.compile(rb":: *~?\w+|\b\d\w*")
 _DIRECTIVE = re.compile(rb"# *(?:define +(\w+))?[^\n]*")
-_NAMESPACE = re.compile(rb"namespace\s+([\w: ]+)\s*\{")
-# The names inside these braces are as visible as those outside.
-_OPEN_SCOPE = re.compile(rb"namespace[\w:\s]{0,200}\{|extern\s*\{")
+# The names inside the braces of these three are as visible as those outside.
+_NAMESPACE = re.compile(rb"namespace\b([^;{}=]{0,200}+)\{")
+_LINKAGE = re.compile(rb"extern\s*+\{")
 _ENUM = re.compile(rb"enum(?! +class| +struct)([\w:\s]{0,200})\{([^{}]*)\}")
 _BRACE = re.compile(rb"([{}])")
-_TYPE = re.compile(rb"(?:class|struct|union|enum)\s[\w\s]{0,200}?(\w+)\s*(?:final\s*)?(?::[^:]|\{)")
+_TYPE = re.compile(rb"(?:class|struct|union|enum)\s[\w\s]{0,200}?(\w++)\s*+(?:final\s*+)?(?::[^:]|\{)")
 _FORWARD = re.compile(rb"(?:class|struct|union) +(?:\w+ +)?(\w+) *;")
-_TEMPLATE_PARAMETER = re.compile(rb"[<,] *(?:class|typename)[ .]+(\w+) *[,>=]")
+_TEMPLATE_PARAMETER = re.compile(rb"[<,] *(?:class|typename)[ .]+(\w+) *(?=[,>=])")
 _ALIAS = re.compile(rb"using +(\w+) *=")
-_TYPEDEF = re.compile(rb"typedef[^;]{0,200}?(\w+)\)? *(?:\[[^;]*|\()?;")
+_TYPEDEF = re.compile(rb"typedef[^;]{0,200}?(\w++)\)? *+[\[(;]")
 _ALIASING = re.compile(rb"(?:using|typedef)[^;]*")
 _EXTENDING = re.compile(rb"operator[^\w(]+\([^()]*|(?:class|struct) +[\w:]+ *<[^{;:]*")
 _OWNER = re.compile(rb"\( *\w+~?::(?:>[^<>]*<)?(\w+)")  # matched backwards
@@ -64,12 +65,17 @@ class Vocabulary(NamedTuple):
 
 def vocabulary(text: bytes) -> Vocabulary:
     text = _STANDARD.sub(b"std", text.replace(b"->", b"."))
-    outside = _outside_braces(_ENUM.sub(_opened, _OPEN_SCOPE.sub(b";", _DIRECTIVE.sub(b"", text))))
+    outside = _outside(_DIRECTIVE.sub(b"", text))
     bare = _PARAMETERS.sub(b"", outside)
     types = {*_TYPE.findall(outside), *_DIRECTIVE.findall(text), *_ALIAS.findall(bare), *_TYPEDEF.findall(bare)}
     announces = set(_FORWARD.findall(outside)) - types
     values = {word for word in _declared(bare) if not word.isupper() or word + b"(" not in outside} - types
-    inner = _declared(text).union(_TEMPLATE_PARAMETER.findall(text)) - types - values - announces
+    inner = (
+        _declared(text).union(_TEMPLATE_PARAMETER.findall(text) if b"template" in text else ())
+        - types
+        - values
+        - announces
+    )
     found = (
         _words(_MEMBER.sub(b"", text)) - inner.difference(_QUALIFIED.findall(text)),
         set(_MEMBER.findall(text)),
@@ -79,10 +85,10 @@ def vocabulary(text: bytes) -> Vocabulary:
         announces,
         announces and announces & _words(b" ".join(_ALIASING.findall(outside))),
         _words(b" ".join(_EXTENDING.findall(outside)) + b" " + b" ".join(_OWNER.findall(outside[::-1]))[::-1]) - inner,
-        _words(_QUALIFIED.sub(b"", outside)) - inner - types - values - announces - _STANDARD_TYPES,
+        _words(_NOT_OUTER.sub(b" ", outside)) - inner - types - values - announces - _STANDARD_TYPES,
         _words(b" ".join(_NAMESPACE.findall(text))),
     )
-    return Vocabulary(*(b" ".join(word for word in words - _NOT_NAMES if word[:1] > b"9") for words in found))
+    return Vocabulary(*(b" ".join(words - _NOT_NAMES) for words in found))
 
 
 def _opened(enum: re.Match[bytes]) -> bytes:
@@ -90,16 +96,24 @@ def _opened(enum: re.Match[bytes]) -> bytes:
     return b"int %s; enum %s{}" % (b"; int ".join(map(bytes.strip, enum[2].split(b","))), enum[1])
 
 
+def spaced(text: bytes) -> bytes:
+    """With a space for each byte that is part of no word."""
+    return text.translate(_NAME_BYTES)
+
+
 def _words(text: bytes) -> set[bytes]:
-    return set(text.translate(_NAME_BYTES).split())
+    return set(spaced(text).split())
 
 
 def _declared(text: bytes) -> set[bytes]:
     return set(b" ".join(_DECLARED.findall(text[::-1]))[::-1].split())
 
 
-def _outside_braces(text: bytes) -> bytes:
-    """A brace that closes nothing ended an open scope."""
+def _outside(text: bytes) -> bytes:
+    """A brace that closes nothing ended a namespace. Where the branches of an #if upset the count, all is kept."""
+    if text.count(b"{") != text.count(b"}"):
+        return text
+    text = _ENUM.sub(_opened, _LINKAGE.sub(b";", _NAMESPACE.sub(b";", text)))
     kept, depth = [], 0
     for part in _BRACE.split(text):
         if not depth:

@@ -83,10 +83,10 @@ class _Uses:
         file, reasons = self._files[node], self._reasons[node] | dict(self._unnamed_needs(node, code, used))
         direct = [include.included for include in self._includes[node] if include.included in self._number]
         names = defaultdict(set, {self._files[origin].id: words for origin, words in used.items()})
-        doors = self._doors(node, set(used))
+        doors, first_lines = self._doors(node, set(used)), code.first_lines(set().union(*used.values()))
         for other in sorted({*direct, *reasons, *names}):
-            lines = sorted((code.line_of(word) or 0, word) for word in names[other])
-            shown = {printable(word.decode(errors="replace")): line for line, word in lines[:_NAMES_KEPT]}
+            lines = sorted((word not in first_lines, first_lines.get(word, 0), word) for word in names[other])
+            shown = {printable(word.decode(errors="replace")): line for _, line, word in lines[:_NAMES_KEPT]}
             yield Use(file.id, other, shown, len(lines) - len(shown), doors.get(other), reasons.get(other))
 
     def _doors(self, node: int, origins: set[int]) -> dict[str, str]:

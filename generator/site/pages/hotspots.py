@@ -1,85 +1,177 @@
-"""Ranked files and includes."""
+"""The includes to try removing first, and ranked files and includes."""
 
 from collections.abc import Callable
 
-from generator.analyse.cuts import Cut, dropped_files
+from generator.analyse.cuts import Cut, ExternalCut, dropped_files, external_cuts
+from generator.analyse.edits import Edit, edits, try_first
 from generator.analyse.hotspots import hotspots
-from generator.analyse.indexed import IndexedGraph
+from generator.analyse.indexed import Count, Edge, IndexedGraph
+from generator.analyse.uses import CAVEAT, KIND_WORDS, NO_LISTINGS, uses
+from generator.analyse.weight import weights
 from generator.site.addresses import Addresses
 from generator.site.pages.file_tables import file_table
 from generator.site.pages.scatter import Chart, scatter
-from generator.site.values import Column, Group, Link, Page, Row, Rows
+from generator.site.values import Column, Group, Link, Page, Part, Row, Rows
 
 PAGE = "hotspots.html"
 _FIRST_ROWS = 15
 # Rows this high up name the files that drop out; lower ones leave that to the file's own page.
 _ROWS_WITH_NAMES = 40
 _NAMES_SHOWN = 25
+_FIRST_EDITS_BYTES = 6_000
+_NEEDS_SHOWN = 100
 
-_CUT_COLUMNS = (
-    Column("File"),
-    Column("Includes"),
+_ENDS = (Column("File"), Column("Includes"))
+_USE = Column("Use", "use", "What the names in the includer's code show")
+_LINES = Column("Cut in lines", "n", "The cut, with each file reached weighed by its lines")
+_FIGURES = (
     Column("Cut", "n", "Pairs of a file and a file that it reaches, lost without this include"),
     Column("Files affected", "n", "Files that would reach less"),
     Column("Would drop out", "n", "Files that the includer would no longer reach"),
 )
+_SPARED = Column("Files spared", "n", "Files that would no longer reach the header")
 
 
-class CutRow(Row, frozen=True):
-    template = "parts/hotspot_rows.html"
-    macro = "cut_row"
+class Place(Part, frozen=True):
+    """Where an include stands, and what it names."""
+
     includer: Link
     directory: str | None
     line: Link | None
     included: Link
-    cut: Cut
-    names: list[Link]
-    key: str
     likely: bool
 
 
+class EditRow(Row, frozen=True):
+    """`names` are those that the include passes on, each with its line."""
+
+    template = "parts/hotspot_rows.html"
+    macro = "edit_row"
+    place: Place
+    spelling: str
+    use: str
+    names: list[tuple[str, Link | None]]
+    instead: list[Link]
+    needs: list[tuple[Link, Link]]
+    need_count: int
+    lines: int
+    spared: int
+    certain: bool
+
+
+class CutRow(Row, frozen=True):
+    """`use` is None, and `weighed` false, where the table has no such column."""
+
+    template = "parts/hotspot_rows.html"
+    macro = "cut_row"
+    place: Place
+    use: str | None
+    weighed: bool
+    lines: Count | None
+    pairs: int
+    affected: int
+    dropped: int
+    certain: bool
+    names: list[Link]
+    key: str
+
+
+class ExternalCutRow(Row, frozen=True):
+    template = "parts/hotspot_rows.html"
+    macro = "external_cut_row"
+    place: Place
+    spared: int
+    certain: bool
+
+
 class HotspotsPage(Page, frozen=True):
+    """`unlisted` counts the files whose lines are unknown. `edits` is None if no use is known."""
+
     template = "hotspots.html"
+    edits: Rows | None
+    caveat: str
+    no_listings: str | None
+    unlisted: int
     chart: Chart | None
     exact: bool
     headers_only: bool
     files: Rows
     cuts: Rows
     uncertain_cuts: Rows
+    external_cuts: Rows
     externals: Rows
 
 
 def hotspots_page(indexed: IndexedGraph, addresses: Addresses, cuts: Callable[[], list[Cut]]) -> HotspotsPage:
     ranked = [spot for spot in hotspots(indexed) if not indexed.is_isolated(spot.node)]
     external = [spot.node for spot in hotspots(indexed, external=True)]
+    listed = [_edit_row(indexed, addresses, edit) for edit in try_first(edits(indexed))]
+    first = Rows("try-first", "Try these first", [Group(listed)], style="edits", first_bytes=_FIRST_EDITS_BYTES)
     return HotspotsPage(
         page=PAGE,
         title="Hotspots",
+        edits=first if indexed.graph.uses else None,
+        caveat=CAVEAT,
+        no_listings=None if weights(indexed).known else NO_LISTINGS,
+        unlisted=sum(file.lines is None for file in indexed.graph.project_files),
         chart=scatter(addresses.links, ranked),
         exact=all(spot.includes.exact and spot.dependants.exact for spot in ranked),
         headers_only=not indexed.sources,
         files=file_table(indexed, addresses, "files", [spot.node for spot in ranked], _FIRST_ROWS),
         cuts=_cut_table(indexed, addresses, "cuts", [cut for cut in cuts() if cut.certain]),
         uncertain_cuts=_cut_table(indexed, addresses, "uncertain-cuts", [cut for cut in cuts() if not cut.certain]),
+        external_cuts=_external_table(indexed, addresses, external_cuts(indexed)),
         externals=file_table(indexed, addresses, "external", external, _FIRST_ROWS),
     )
 
 
+def _place(indexed: IndexedGraph, addresses: Addresses, edge: Edge) -> Place:
+    (tail, head), links = edge, addresses.links
+    return Place(links[tail], indexed.files[tail].directory, addresses.line(edge), links[head], edge in indexed.likely)
+
+
+def _edit_row(indexed: IndexedGraph, addresses: Addresses, edit: Edit) -> EditRow:
+    (includer, included), links = edit.edge, addresses.links
+    return EditRow(
+        place=_place(indexed, addresses, edit.edge),
+        spelling=indexed.includes[edit.edge].spelling or indexed.labels[included],
+        use=KIND_WORDS[edit.purpose.kind],
+        names=[(name.text, addresses.line_of(includer, name.line)) for name in edit.purpose.names],
+        instead=[links[node] for node in edit.instead],
+        needs=[(links[tail], links[head]) for tail, head in edit.dependants_need[:_NEEDS_SHOWN]],
+        need_count=len(edit.dependants_need),
+        lines=edit.lines,
+        spared=edit.spared,
+        certain=edit.certain,
+    )
+
+
 def _cut_table(indexed: IndexedGraph, addresses: Addresses, name: str, cuts: list[Cut]) -> Rows:
+    judged, weighed = bool(indexed.graph.uses), weights(indexed).known
     rows = []
     for rank, cut in enumerate(cuts):
-        tail, head = cut.edge
         lost = dropped_files(indexed, cut.edge) if rank < _ROWS_WITH_NAMES else []
         rows.append(
             CutRow(
-                includer=addresses.links[tail],
-                directory=indexed.files[tail].directory,
-                line=addresses.line(cut.edge),
-                included=addresses.links[head],
-                cut=cut,
+                place=_place(indexed, addresses, cut.edge),
+                use=KIND_WORDS[uses(indexed).purpose(cut.edge).kind] if judged else None,
+                weighed=weighed,
+                lines=cut.lines,
+                pairs=cut.pairs,
+                affected=cut.affected,
+                dropped=cut.dropped,
+                certain=cut.certain,
                 names=[addresses.links[node] for node in lost[:_NAMES_SHOWN]],
-                key=addresses.keys[head],
-                likely=cut.edge in indexed.likely,
+                key=addresses.keys[cut.edge[1]],
             )
         )
-    return Rows(name, "Includes by cut", [Group(rows)], columns=_CUT_COLUMNS, first_rows=_FIRST_ROWS)
+    columns = (*_ENDS, *[_USE] * judged, *[_LINES] * weighed, *_FIGURES)
+    return Rows(name, "Includes by cut", [Group(rows)], columns=columns, first_rows=_FIRST_ROWS)
+
+
+def _external_table(indexed: IndexedGraph, addresses: Addresses, cuts: list[ExternalCut]) -> Rows:
+    """An include that spares only its own file is left out."""
+    worth = sorted((cut for cut in cuts if cut.spared > 1), key=lambda cut: not cut.certain)
+    rows = [ExternalCutRow(_place(indexed, addresses, cut.edge), cut.spared, cut.certain) for cut in worth]
+    title = "Includes of external headers, by cut"
+    return Rows("external-cuts", title, [Group(rows)], columns=(*_ENDS, _SPARED), first_rows=_FIRST_ROWS)
