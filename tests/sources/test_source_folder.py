@@ -1,0 +1,132 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support.checkouts import PUMP, PUMP_INCLUDES, TURBO, git, graph_of, includes, paths, repository
+from tests.support.cli import ARMNN, answer, run, snapshot, write
+from tests.support.doxygen import run_doxygen
+
+
+@pytest.mark.usefixtures("_each_doxygen")
+def test_a_clone_becomes_a_site_and_nothing_else_is_written():
+    repository(".", PUMP | {"Doxyfile": 'INPUT_FILTER = "touch ran; cat"'})
+    graph = graph_of(".")
+    assert (paths(graph), includes(graph)) == (set(PUMP), PUMP_INCLUDES)
+    assert {include["line"] for include in graph["includes"]} == {1, 2, 3}
+    assert graph["project"] == Path.cwd().name
+    assert git("status", "--porcelain", "--ignored") == "?? site/\n"
+    assert "nothing changed" in run("build", ".").stdout
+
+
+def test_paths_start_at_the_repository():
+    repository(".", PUMP)
+    assert paths(graph_of("src")) == {"src/pump.cpp", "src/turbo.h"}
+    assert includes(graph_of("src", "include")) == PUMP_INCLUDES
+
+
+@pytest.mark.parametrize("way", ["repository", "archive", "inside an ignored folder"])
+def test_what_git_ignores_is_left_out(way):
+    ignoring = {".gitignore": "/out/\n*.gen.h\n[z-a]\n", "src/.gitignore": "local.h"}
+    ignored = dict.fromkeys(["out/a.h", "src/b.gen.h", "src/local.h", "out/html/a_8h__incl.map"], "")
+    if way == "inside an ignored folder":
+        repository(".", {".gitignore": "pump"})
+    (repository if way == "repository" else write)("pump", PUMP | ignoring | ignored)
+    write("pump", {"new.h": "", "b/CMakeCache.txt": "", "b/probe.c": "", ".hidden/c.h": ""})
+    assert paths(graph_of("pump")) == {*PUMP, "new.h"}
+
+
+def test_git_has_the_last_word_and_nested_repositories_have_their_own():
+    repository(".", PUMP)
+    write(".", {".gitignore": "turbo.h", ".git/info/exclude": "mine.h", "mine.h": ""})
+    repository("lib", {"kept.h": "", ".gitignore": "made.h", "made.h": ""})
+    assert paths(graph_of(".")) == {*PUMP, "lib/kept.h"}
+
+
+def test_git_is_not_needed(monkeypatch):
+    repository("pump", PUMP | {".gitignore": "turbo.h"})
+    Path("bin").mkdir()
+    Path("bin/doxygen").symlink_to(shutil.which("doxygen"))
+    monkeypatch.setenv("PATH", str(Path("bin").absolute()))
+    assert paths(graph_of("pump")) == set(PUMP) - {"src/turbo.h"}
+
+
+def test_other_endings_count_where_they_are_included():
+    files = {"a.cpp": '#include "Core"\n#include <version>', "Core": '#include "ops.def"', "ops.def": "OP(add)"}
+    write("pump", files | {"exports.def": "EXPORTS", "version": "#!/bin/sh", "plot.m": "x = 1", "README.md": "# A"})
+    graph = graph_of("pump")
+    assert (paths(graph), includes(graph)) == (set(files), {("a.cpp", "Core"), ("Core", "ops.def")})
+
+
+@pytest.mark.usefixtures("_each_doxygen")
+def test_odd_names_and_values():
+    top = 'my "é" $(HOME), #1'
+    test = '#if N == 3 && defined(TEXT) && defined(ODD)\n#include "c, #é.h"\n#endif\n'
+    write(top, {"a b.cpp": test, "ünï one/c, #é.h": "", "two/c, #é.h": ""})
+    graph = graph_of(top, "-I", "ünï one", "-D", 'TEXT="é, # x"', "-D", "ODD=\\", "-DN=1 + 2")
+    assert includes(graph) == {("a b.cpp", "ünï one/c, #é.h")}
+    write(top, {'q"uote.h': ""})
+    assert 'such names: q"uote.h' in run("build", top).stderr
+
+
+def test_links_add_no_second_copy():
+    write(".", {"pump/src/a.h": "", "pump/b.cpp": "#include <pump/a.h>\n#include <alias.h>", "elsewhere/c.h": ""})
+    Path("pump/include").mkdir()
+    for link, target in {"include/pump": "../src", "alias.h": "src/a.h", "up": "..", "lost.h": "lost.h"}.items():
+        Path("pump", link).symlink_to(target)
+    Path("pump/more").symlink_to("../elsewhere")
+    graph = graph_of("pump")
+    assert (paths(graph), includes(graph)) == ({"src/a.h", "b.cpp", "more/c.h"}, {("b.cpp", "src/a.h")})
+
+
+def test_an_include_that_could_mean_two_files_gets_one_warning():
+    namesakes = dict.fromkeys(["x/include/port.h", "y/include/port.h", "x/time.h", "y/time.h"], "")
+    write(".", namesakes | {"a.c": '#include "port.h"\n#include <time.h>', "b.c": '#include "port.h"'})
+    (warning,) = run("build", ".", "--strict", status=1).stderr.splitlines()
+    assert all(part in warning for part in ("2 includes", 'a.c includes "port.h"', "-I x/include, -I y/include"))
+    write(".", {"includemap.toml": 'include_dirs = "y/include"'})
+    assert includes(graph_of(".")) == {("a.c", "y/include/port.h"), ("b.c", "y/include/port.h")}
+    assert ("a.c", "x/include/port.h") in includes(graph_of(".", "-I", "x/include"))
+    assert "nowhere does not exist" in run("build", ".", "-I", "nowhere").stderr
+
+
+def test_macros_come_from_the_settings_and_flags_win():
+    write(".", PUMP | {"src/pump.cpp": '#if FAST\n#include "turbo.h"\n#endif', "includemap.toml": 'defines = "FAST"'})
+    assert TURBO in includes(graph_of("."))
+    assert TURBO not in includes(graph_of(".", "-DFAST=0"))
+    assert "NAME=VALUE" in run("build", ".", "-D", "1 2", status=2).stderr
+
+
+def test_vendored_code_at_the_top_is_pointed_out():
+    chain = {f"test/gadget-1.2/{n}.h": f'#include "{n + 1}.h"' for n in range(25)}
+    write(".", PUMP | chain)
+    assert 'exclude = ["test/gadget-1.2/**"]' in run("build", ".").stderr
+    for pattern, count in (("test/gadget-1.2/**", 4), ("!test/gadget-1.2/**", 29)):
+        write(".", {"includemap.toml": f'exclude = ["{pattern}"]'})
+        assert len(paths(graph_of("."))) == count
+
+
+def test_output_is_read_in_preference_to_code():
+    shutil.copytree(ARMNN, "maps")
+    write("maps", {"stray.h": ""})
+    assert "5 maps" in run("build", "maps").stdout
+    run_doxygen("pump/docs", sources=write("pump", PUMP), EXTRACT_ALL="YES", HAVE_DOT="NO")
+    assert "file pages" in run("build", "pump").stdout
+    assert TURBO in includes(graph_of("pump", "-DFAST"))
+
+
+@pytest.mark.parametrize("site", [".", "..", "src"])
+def test_the_site_is_not_written_among_the_code(site):
+    before = snapshot(write(".", PUMP))
+    assert "overlap" in run("build", ".", "-o", site, status=2).stderr
+    assert snapshot(".") == before
+
+
+def test_an_older_copy_is_read_as_the_newer_one_is():
+    two_ports = {"lib/x/port.h": "", "lib/y/port.h": "", "lib/a.c": '#include "port.h"', "lib/b.h": ""}
+    repository("new", two_ports)
+    shutil.copytree("new/lib", "old")
+    write("new", {"lib/x/port.h": '#include "../b.h"'})
+    changes = answer("diff", "old", "new/lib", "-I", "new/lib/x", "--format", "json")
+    assert changes["added"] == [{"from": "lib/x/port.h", "to": "lib/b.h"}]
+    assert changes["removed"] == changes["files_moved"] == changes["files_added"] == []
