@@ -15,7 +15,7 @@ from generator.cli.loading import load_indexed
 from generator.cli.paths import path_prefix, shown_paths
 from generator.graph.lookup import matching
 from generator.problems import UserError
-from generator.sources.checkout import tracked_files
+from generator.sources.tree import tracked_files
 from generator.text import decode
 
 

@@ -7,7 +7,7 @@ import click
 from generator.analyse.indexed import IndexedGraph
 from generator.graph.lookup import display_path
 from generator.graph.roots import in_repository
-from generator.sources.checkout import tracked_files
+from generator.sources.tree import tracked_files
 
 path_prefix = click.option("--path-prefix", metavar="DIR", help="Put this folder before the path of each file.")
 

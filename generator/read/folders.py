@@ -3,7 +3,7 @@
 import os
 import re
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -18,16 +18,21 @@ _SPREAD_END = re.compile(r"[/\\]d[0-9a-f]/d[0-9a-f]{2}$")
 _OTHER_OUTPUT = ("refman.tex", "refman.rtf")
 
 
-class Checkout(NamedTuple):
-    """The code on which we ran Doxygen. Its paths start at `top`, whose own path in the repository is `prefix`.
+class Target(NamedTuple):
+    """Sources that are compiled alike, by their real paths. For `other_macros`, Doxygen was not given their values."""
 
-    `by_source` has the include folders of each source that a compilation database lists, by its real path.
-    """
+    sources: list[str]
+    include_folders: tuple[str, ...]
+    other_macros: list[str]
+
+
+class Checkout(NamedTuple):
+    """The code on which we ran Doxygen. Its paths start at `top`, whose own path in the repository is `prefix`."""
 
     top: Path
     prefix: str
     include_folders: tuple[str, ...]
-    by_source: Mapping[str, tuple[str, ...]]
+    targets: list[Target]
 
 
 @dataclass

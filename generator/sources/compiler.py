@@ -104,7 +104,7 @@ def macro_name(definition: str) -> str:
 
 
 def shared_macros(commands: Collection[Command]) -> list[str]:
-    """One set for all sources, since Doxygen takes only one. Where two values compete, the commoner comes later."""
+    """All that any of them defines. Where two values compete, the commoner comes later."""
     compilers = Counter((command.compiler, command.standard) for command in commands)
     uses = Counter(macro for command in commands for macro in command.macros)
     built_in = _built_in_macros(*compilers.most_common(1)[0][0]) if commands else []

@@ -24,7 +24,7 @@ _OPTION = re.compile(r"^[ \t]*(@?[A-Z_\d]+)[ \t]*(\+?)=((?:\\[ \t\r]*\n|.)*)", r
 _VARIABLE = re.compile(r"\$\(([\w.-]+)\)")
 _VALUE = re.compile(r'"((?:\\"|[^"])*)"|([^\s,"]+)')
 # Doxygen would list these as files, beside the code.
-_NOT_CODE = ("*.md", "*.markdown", "*.dox", "*.txt", "*.py")
+_NOT_CODE = (".md", ".markdown", ".dox", ".txt", ".py")
 
 
 class Doxyfile(NamedTuple):
@@ -43,16 +43,16 @@ class Doxyfile(NamedTuple):
 
     def code(self) -> list[str]:
         """All that Doxygen may read as input, before its exclusions."""
-        found = [str(path) for path in self.inputs if path.is_file() and is_code(str(path))]
+        found = [str(path) for path in self.inputs if path.is_file() and not path.name.endswith(_NOT_CODE)]
         for folder in filter(Path.is_dir, self.inputs):
             deep = [value.upper() for value in self.options["RECURSIVE"]] in (["YES"], ["TRUE"], ["1"])
             found += filter(self._is_read, files_in(str(folder), []) if deep else map(str, folder.iterdir()))
         return sorted(set(found))
 
     def _is_read(self, path: str) -> bool:
-        name, patterns = os.path.basename(path), self.options["FILE_PATTERNS"]
-        matches = (any(fnmatch.fnmatch(name, pattern) for pattern in some) for some in (patterns, _NOT_CODE))
-        return is_code(name) or (next(matches) and not next(matches))
+        name = os.path.basename(path)
+        is_named = any(fnmatch.fnmatch(name, pattern) for pattern in self.options["FILE_PATTERNS"])
+        return is_code(name) or (is_named and not name.endswith(_NOT_CODE))
 
     def files(self) -> list[str]:
         """All on which the result depends."""
@@ -127,10 +127,11 @@ def doxyfile_job(given: Path, settings: Settings, warnings: Warnings) -> Job:
             f"STRIP_FROM_PATH = {quoted([path_from(folder, top)])}",
             f"INCLUDE_PATH += {quoted(path_from(folder, path) for path in search.folders)}",
             f"PREDEFINED += {predefined(macro for macro in search.macros if macro_name(macro) not in own)}",
-            f"EXCLUDE_PATTERNS += {quoted(_NOT_CODE)}",
+            f"EXCLUDE_PATTERNS += {quoted(f'*{ending}' for ending in _NOT_CODE)}",
+            f"EXCLUDE += {quoted(name for name in doxyfile.options['INPUT'] if name.endswith(_NOT_CODE))}",
         ],
         file_count=len(code),
-        checkout=Checkout(top, ".", (*search.folders, *map(str, doxyfile.paths("INCLUDE_PATH"))), search.by_source),
+        checkout=Checkout(top, ".", (*search.folders, *map(str, doxyfile.paths("INCLUDE_PATH"))), search.targets),
     )
 
 

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterable
 from functools import partial
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +26,11 @@ _ON = (
     "GENERATE_XML XML_PROGRAMLISTING SOURCE_BROWSER EXTRACT_ALL EXTRACT_PRIVATE EXTRACT_STATIC FULL_PATH_NAMES "
     "SHOW_FILES ENABLE_PREPROCESSING SEARCH_INCLUDES"
 )
-_EMPTY = "GENERATE_TAGFILE WARN_LOGFILE CITE_BIB_FILES LAYOUT_FILE FILE_VERSION_FILTER"
+# Files that Doxygen would write, or insist on, though nothing here needs them.
+_EMPTY = (
+    "GENERATE_TAGFILE WARN_LOGFILE CITE_BIB_FILES LAYOUT_FILE FILE_VERSION_FILTER HTML_HEADER HTML_FOOTER "
+    "LATEX_HEADER LATEX_FOOTER MATHJAX_CODEFILE"
+)
 _OVERRIDES = [
     *(f"{option} = NO" for option in _OFF.split()),
     *(f"{option} = YES" for option in _ON.split()),
@@ -101,6 +106,6 @@ def _run(program: str, job: Job, lines: list[str], progress: Progress, output: P
                 doxygen.kill()
         if status or not (output / "xml" / "index.xml").is_file():
             errors.seek(0)
-            said = [line.strip() for line in errors.read().decode(errors="replace").splitlines() if line.strip()]
-            message = " ".join([line for line in said if "warning: " not in line][-_LINES_OF_FAILURE:] or said[-1:])
+            said = errors.read().decode(errors="replace").splitlines()[-_LINES_OF_FAILURE:]
+            message = " ".join(" ".join(list(dropwhile(lambda line: "error" not in line, said)) or said).split())
             raise UserError(f"Doxygen failed on {job.name}, with exit status {status}: {message or 'it said nothing'}")

@@ -1,20 +1,21 @@
 """Decides which file each include names, as a compiler would, where we ran Doxygen and so have the code.
 
-Doxygen has one list of include folders for all sources, does not see through links, and falls back on any file of
-the same name.
+Doxygen has one set of include folders and macros for all sources, does not see through links, and falls back on any
+file of the same name.
 """
 
 import os
 import posixpath
+import re
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from generator.graph.naming import ends_with
 from generator.problems import Warnings, plural, some_of
 from generator.read.facts import DoxygenLink, Listed, Record
-from generator.read.folders import Checkout
+from generator.read.folders import Checkout, Target
 from generator.sources.doxygen import path_from
 
 
@@ -29,15 +30,12 @@ def resolve_includes(records: Sequence[Record], checkout: Checkout, warnings: Wa
     for record in records:  # Doxygen 1.9.4 fails to strip a folder with `$(` in its name
         record.label = record.label and path_from(checkout.top, record.label)
     resolver = _Resolver(records, checkout)
-    done: set[str] = set()
-    for source, folders in sorted(checkout.by_source.items()):
-        waiting = deque([source])
-        while waiting:
-            if (path := waiting.popleft()) in resolver.records and path not in done:
-                done.add(path)
-                waiting += resolver.resolve(path, folders, are_all=True)
-    for path in resolver.records.keys() - done:
+    for target in checkout.targets:
+        for path in resolver.reached_by(target):
+            resolver.resolve(path, target.include_folders, are_all=True)
+    for path in resolver.records:
         resolver.resolve(path, checkout.include_folders, are_all=False)
+    _leave_unfollowed(resolver, checkout.targets)
     if resolver.unresolved:
         warnings.append(_advice(resolver.unresolved))
     for record in records:
@@ -48,30 +46,60 @@ class _Resolver:
     def __init__(self, records: Sequence[Record], checkout: Checkout) -> None:
         self.records = {os.path.realpath(checkout.top / record.label): record for record in records if record.label}
         self.unresolved: list[_Unresolved] = []
+        self._found: dict[str, list[str]] = {}
         self._top = checkout.top
         self._by_name = defaultdict(list)
         for record in self.records.values():
             self._by_name[record.name].append(record.label or "")
         self._on_disk = cache(lambda path: os.path.realpath(path) if os.path.isfile(path) else None)
 
-    def resolve(self, path: str, folders: Sequence[str], are_all: bool) -> list[str]:
-        """Returns the files found. Unless the folders `are_all`, Doxygen's choice stands for a name in none of them."""
-        record, found = self.records[path], []
+    def reached_by(self, target: Target) -> Iterator[str]:
+        """The caller may resolve each file before it is followed."""
+        waiting, seen = deque(target.sources), set()
+        while waiting:
+            if (path := waiting.popleft()) in self.records and path not in seen:
+                seen.add(path)
+                yield path
+                waiting += self._found[path]
+
+    def resolve(self, path: str, folders: Sequence[str], are_all: bool) -> None:
+        """Once for each file. Unless the folders `are_all`, Doxygen's choice stands for a name in none of them."""
+        if path in self._found:
+            return
+        record, self._found[path] = self.records[path], []
         beside = os.path.dirname(self._top / (record.label or ""))
         for position, (spelling, link) in enumerate(includes := record.includes or []):
             name, is_quoted = spelling[1:-1], spelling[0] == '"'
             places = (self._on_disk(os.path.join(folder, name)) for folder in [beside] * is_quoted + [*folders])
-            if target := next(filter(None, places), None):
-                found.append(target)
-            if target in self.records:
-                includes[position] = Listed(spelling, DoxygenLink(self.records[target].id, ""))
-            elif target or are_all:
+            if (found := next(filter(None, places), "")) in self.records:
+                includes[position] = Listed(spelling, DoxygenLink(self.records[found].id, ""))
+                self._found[path].append(found)
+            elif found or are_all or not link:
                 includes[position] = Listed(spelling)
-            elif not link and (is_quoted or "/" in name):  # <time.h> need not be the project's
+                may_be_ours = not found and (is_quoted or ("/" in name and not are_all))  # unlike <time.h>
                 fitting = (other for other in self._by_name[posixpath.basename(name)] if ends_with(other, name))
-                if holders := sorted(other.removesuffix(name).rstrip("/") or "." for other in fitting):
+                if may_be_ours and (holders := sorted(other.removesuffix(name)[:-1] or "." for other in fitting)):
                     self.unresolved.append(_Unresolved(record.label or "", spelling, holders))
-        return found
+
+
+def _leave_unfollowed(resolver: _Resolver, targets: Sequence[Target]) -> None:
+    """Takes out the includes that rest on a macro which some source that reaches them has otherwise, or lacks.
+
+    Their lines remain in the listing, so they show as not followed, and no source reaches more than it really does.
+    """
+    conditions = {
+        path: [(line.spelling, set(re.findall(r"\w+", line.condition))) for line in record.directives.includes]
+        for path, record in resolver.records.items()
+        if record.directives and any(line.condition for line in record.directives.includes)
+    }
+    tested = {word for lines in conditions.values() for _, words in lines for word in words}
+    for target in targets:
+        if disputed := tested.intersection(target.other_macros):
+            for path in filter(conditions.__contains__, resolver.reached_by(target)):
+                record, lines = resolver.records[path], conditions[path]
+                sure = {spelling for spelling, words in lines if not words}
+                doubtful = {spelling for spelling, words in lines if words & disputed} - sure
+                record.includes = [entry for entry in record.includes or () if entry.spelling not in doubtful]
 
 
 def _advice(unresolved: list[_Unresolved]) -> str:

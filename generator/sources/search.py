@@ -1,23 +1,25 @@
 """Where includes are looked for, and which macros hold: the settings first, then a compilation database."""
 
 import os
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from generator.graph.model import SOURCE_ENDINGS
 from generator.problems import UserError, Warnings
+from generator.read.folders import Target
 from generator.settings import Settings
 from generator.sources.compiler import DATABASE, macro_name, read_database, shared_macros
 from generator.sources.tree import files_in, is_code
 
 
 class Search(NamedTuple):
-    """`by_source` has the include folders of each source that a database lists. Paths are real ones."""
+    """`folders` and `macros` are for Doxygen, which takes one set for all the targets."""
 
     folders: list[str]
     macros: list[str]
-    by_source: dict[str, tuple[str, ...]]
+    targets: list[Target]
 
 
 def find_database(settings: Settings, beside: Iterable[Path]) -> Path | None:
@@ -43,32 +45,38 @@ def search_for(
             return str(counterpart) if counterpart.exists() else path
         return path
 
-    named = []
+    named, has_sources = [], any(source.lower().endswith(SOURCE_ENDINGS) for source in sources)
     for folder in settings.include_dirs:
         if found := next((place for place in (folder, top / folder) if place.is_dir()), None):
             named.append(moved(os.path.realpath(found)))
         elif top == twin:
             warnings.append(f"the include folder {folder} does not exist")
-    commands = {moved(source): command for source, command in (read_database(database) if database else {}).items()}
-    commands = {source: command for source, command in commands.items() if source in sources}
-    if database and not commands and not any(source.lower().endswith(SOURCE_ENDINGS) for source in sources):
-        commands = read_database(database)  # only headers are read, so every command bears on them
-    elif database and not commands:
+    compiled = defaultdict(list)
+    for source, command in sorted(read_database(database).items() if database else ()):
+        # Where only headers are read, every command bears on them.
+        if moved(source) in sources or not has_sources:
+            compiled[command].append(moved(source))
+    if database and not compiled:
         warnings.append(f"{database} lists none of the files in {top}. Make it again here, or name another with -p.")
-    folders_of = {
-        command: tuple(dict.fromkeys([*named, *map(moved, (*command.folders, *command.system_folders))]))
-        for command in commands.values()
-    }
-    # Other people's libraries would take Doxygen longer than the project does.
-    system = {folder for command in folders_of for folder in command.system_folders}
-    foreign = {folder for folder in system if not Path(moved(folder)).is_relative_to(top)}
-    listed = (folder for folders in folders_of.values() for folder in folders if folder not in foreign)
-    macros = {macro_name(macro): macro for macro in (*shared_macros(commands.values()), *settings.defines)}
+    shared = _by_name(shared_macros([command for command, its in compiled.items() for _ in its]))
+    listed = _by_name(macro for command in compiled for macro in command.macros).keys() - _by_name(settings.defines)
+    folders, targets = [*named], []
+    for command, its_sources in compiled.items():
+        own, system = ([*map(moved, some)] for some in (command.folders, command.system_folders))
+        # Other people's libraries would take Doxygen longer than the project does.
+        folders += [*own, *(folder for folder in system if Path(folder).is_relative_to(top))]
+        macros = _by_name(command.macros)
+        other_macros = sorted(name for name in listed if macros.get(name) != shared[name])
+        targets.append(Target(its_sources, (*named, *own, *system), other_macros))
     return Search(
-        folders=[folder for folder in dict.fromkeys([*named, *listed]) if os.path.isdir(folder)],
-        macros=list(macros.values()),
-        by_source={source: folders_of[command] for source, command in commands.items()},
+        folders=list(filter(os.path.isdir, dict.fromkeys(folders))),
+        macros=list((shared | _by_name(settings.defines)).values()),
+        targets=targets,
     )
+
+
+def _by_name(macros: Iterable[str]) -> dict[str, str]:
+    return {macro_name(macro): macro for macro in macros}
 
 
 def headers_in(folders: Iterable[str], top: Path) -> list[str]:

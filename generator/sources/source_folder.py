@@ -92,7 +92,7 @@ def source_job(folder: SourceFolder, settings: Settings, warnings: Warnings) -> 
             "LOOKUP_CACHE_SIZE = 3",
         ],
         file_count=len(digests),
-        checkout=Checkout(top, twin.relative_to(repository).as_posix(), tuple(folders), search.by_source),
+        checkout=Checkout(top, twin.relative_to(repository).as_posix(), tuple(folders), search.targets),
     )
 
 

@@ -100,6 +100,11 @@ def repository_of(folder: Path) -> Path:
     return top if top == folder or _git(str(folder), "ls-files", "-z") else folder
 
 
+def tracked_files() -> set[str]:
+    """Of the repository around the working folder, from its top. Empty without git, or outside a repository."""
+    return set(_git(".", "ls-files", "-z", "--full-name", ":/") or ())
+
+
 def _git(folder: str, *arguments: str) -> list[str] | None:
     # A repository's settings can name a file monitor, which git would start.
     command = ["git", "-c", "core.fsmonitor=false", *arguments]

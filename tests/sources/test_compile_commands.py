@@ -51,6 +51,20 @@ def test_each_source_reaches_what_the_compiler_reads():
     assert edges - includes(graph_of(".")) == {("right/right.cpp", "shared/a.h")}
 
 
+def test_an_include_that_only_some_sources_follow_shows_as_not_followed():
+    shared = '#ifdef FAST\n#include "turbo.h"\n#endif\n#ifdef BOTH\n#include "both.h"\n#endif\n'
+    own = '#include "shared.h"\n#ifdef FAST\n#include "own.h"\n#endif\n'
+    flags = {"fast.c": "-DFAST -DBOTH", "slow.c": "-DBOTH"}
+    entries = [{"directory": ".", "file": source, "command": f"cc {flags[source]}"} for source in flags]
+    write(".", {"shared.h": shared, "turbo.h": "", "both.h": "", "own.h": "", "fast.c": own, "slow.c": own})
+    write(".", {"compile_commands.json": json.dumps(entries)})
+    graph = graph_of(".")
+    assert reach(includes(graph), "fast.c") == {"fast.c", "shared.h", "both.h", "own.h"}
+    assert reach(includes(graph), "slow.c") == {"slow.c", "shared.h", "both.h"}
+    assert includes(graph, "not_followed") == {("shared.h", "turbo.h"), ("slow.c", "own.h")}
+    assert includes(graph_of(".", "-DFAST"), "not_followed") == set()
+
+
 def database(folder, **command):
     entry = {"directory": str(Path("pump").absolute()), "file": "src/pump.cpp", **command}
     return write(folder, {"compile_commands.json": json.dumps([entry])})
