@@ -7,20 +7,14 @@ from pathlib import Path
 from generator.theme_folder import THEME
 
 _PICTURE_STYLES = ("graph", "figure")
-_SITE_STYLES = ("colours", "base", "header", "file", "lists", "overview", "prose", *_PICTURE_STYLES)
-_PICTURE_SCRIPTS = ("dom", "data", "highlight", "folds", "fullscreen", "figure")
+_SITE_STYLES = ("colours", "base", "header", "file", "walk", "lists", "overview", "prose", *_PICTURE_STYLES)
+_PICTURE_SCRIPTS = ("dom", "data", "graph", "links", "address", "highlight", "beyond", "arrows", "fullscreen", "figure")
 _SITE_SCRIPTS = (
     *_PICTURE_SCRIPTS,
-    "match",
-    "picker",
-    "search",
-    "tabs",
-    "routes",
-    "answers",
-    "tree",
-    "rest",
-    "table",
-    "reveal",
+    *("names", "match", "picker", "search"),
+    *("routes", "why", "answers", "rest"),
+    *("walk-rows", "walk-column", "walk", "tabs"),
+    *("table", "reveal"),
 )
 
 

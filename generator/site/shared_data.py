@@ -1,41 +1,108 @@
-"""The one data file behind search, trees, folds and answers. scripts/data.js reads it."""
+"""The one data file behind search, the walk, arrows and answers. scripts/graph.js reads it."""
 
 import json
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from generator.analyse.indexed import IndexedGraph
+from generator.analyse.cycles import cycles
+from generator.analyse.indexed import Count, IndexedGraph
+from generator.analyse.weight import weights
+from generator.graph.gaps import explain
 from generator.graph.lookup import display_path
 from generator.site.addresses import Addresses
 from generator.site.assets import version_of
 
+_Row = dict[str, object]
+# The place of a text in the list of texts, which holds each of them once.
+_Numbering = Callable[[str | None], int]
+
 
 def shared_data(indexed: IndexedGraph, addresses: Addresses, guides: Sequence[tuple[str, str]]) -> dict[str, object]:
     """`guides` holds the title and the page of each Markdown page."""
-    files = []
+    texts: dict[str | None, int] = {None: 0}
+
+    def numbered(text: str | None) -> int:
+        return texts.setdefault(text, len(texts))
+
+    places = [(f"{path}/", page, "directory") for path, page in addresses.directories.items() if path]
+    places += [(title, page, "page") for title, page in guides]
+    return {
+        "files": _columns(_files(indexed, addresses, numbered)),
+        "includes": _columns(_includes(indexed, numbered)),
+        "gaps": _columns(_gaps(indexed, numbered)),
+        "places": _columns({"label": label, "page": page, "brief": kind} for label, page, kind in places),
+        "texts": list(texts),
+        "excluded": indexed.graph.excluded,
+    }
+
+
+def _columns(rows: Iterable[_Row]) -> dict[str, list[object]]:
+    """A list for each field, so that its name is written once."""
+    columns = defaultdict(list)
+    for row in rows:
+        for name, value in row.items():
+            columns[name].append(int(value) if isinstance(value, bool) else value)
+    return columns
+
+
+def _files(indexed: IndexedGraph, addresses: Addresses, numbered: _Numbering) -> Iterator[_Row]:
+    in_cycle = {node for cycle in cycles(indexed) for node in cycle.files}
     for node, file in enumerate(indexed.files):
-        includes = [indexed.includes[node, other] for other in indexed.written[node]]
-        files.append(
-            [
-                addresses.keys[node],
-                indexed.labels[node],
-                display_path(file),
-                file.short_brief,
-                sum(
-                    flag << bit
-                    for bit, flag in enumerate((file.complete, file.externals_complete, file.dependants_complete))
-                ),
-                [
-                    [indexed.number[include.included], int(include.evidence == "likely"), include.line or 0]
-                    for include in includes
-                ],
-                [indexed.number[other] for other in file.also_reaches],
-                addresses.source_template(node) if any(include.line for include in includes) else None,
-                addresses.doxygen(node),
-            ]
-        )
-    places = [[f"{path}/", page, "directory"] for path, page in addresses.directories.items() if path]
-    places += [[title, page, "page"] for title, page in guides]
-    return {"files": files, "places": places, "excluded": indexed.graph.excluded}
+        below, above = indexed.down.count(node), indexed.up.count(node)
+        weight = None if file.external else weights(indexed).count(indexed.down.reach[node])
+        source, line_anchor = addresses.source_template(node) or (None, None)
+        yield {
+            "key": addresses.keys[node],
+            "label": indexed.labels[node],
+            "path": display_path(file),
+            "wholePath": file.path is not None,
+            "brief": file.short_brief,
+            "lines": file.lines,
+            "cycle": node in in_cycle,
+            "dependantsComplete": file.dependants_complete,
+            "alsoReaches": [indexed.number[other] for other in file.also_reaches],
+            "below": below.total,
+            "belowDoubt": _doubt(below),
+            "above": above.total,
+            "aboveDoubt": _doubt(above),
+            "weight": weight and weight.total,
+            "weightDoubt": weight and (_doubt(below) or _doubt(weight)),
+            "source": source,
+            "lineAnchor": numbered(line_anchor),
+            "doxygen": addresses.doxygen(node),
+        }
+
+
+def _doubt(count: Count) -> str:
+    return "" if count.exact else "likely" if count.sure < count.total else "at least"
+
+
+def _includes(indexed: IndexedGraph, numbered: _Numbering) -> Iterator[_Row]:
+    """Each file's in source order, those that Doxygen did not follow last."""
+    for (includer, included), include in indexed.possible.includes.items():
+        skipped = indexed.not_followed.get((includer, included))
+        yield {
+            "from": includer,
+            "to": included,
+            "line": include.line or 0,
+            "likely": include.evidence == "likely",
+            "clash": (includer, included) in indexed.clashes,
+            "spelling": numbered(include.spelling),
+            "condition": numbered(skipped.condition if skipped else None),
+        }
+
+
+def _gaps(indexed: IndexedGraph, numbered: _Numbering) -> Iterator[_Row]:
+    for node in indexed.project:
+        file = indexed.files[node]
+        for gap in file.gaps:
+            yield {
+                "file": node,
+                "reason": numbered(gap.reason),
+                "hides": numbered(gap.hides),
+                # With a NUL for the path, thousands of files share a sentence.
+                "sentence": numbered(explain(file, gap).replace(file.known_path, "\0", 1)),
+            }
 
 
 def data_script(data: object) -> str:

@@ -1,4 +1,4 @@
-// The shared data, loaded when first needed. generator/site/shared_data.py writes it.
+// Where the site is, and loading its data. Browsers refuse `fetch` from file://, so data comes as scripts.
 const siteRoot = new URL("..", document.currentScript.src);
 const inDoxygenPage = !document.documentElement.hasAttribute("data-root");
 
@@ -6,54 +6,33 @@ function fromRoot(path) {
   return new URL(path, siteRoot).href;
 }
 
+const failedLoads = [];
+const failure = element("p", { class: "im-failure", role: "alert", lang: "en" },
+  "The include graph could not be loaded. ", button({ click: retryLoads }, "Try again"));
+
+function retryLoads() {
+  failure.remove();
+  for (const attempt of failedLoads.splice(0)) attempt();
+}
+
+// Never rejects: a failure is shown, and whatever waits for the data goes on after a retry.
 function loadData(path) {
-  return new Promise((resolve, reject) => {
-    const script = element("script", { src: fromRoot(path), load: () => resolve(script.includemapData), error: reject });
+  return new Promise(function attempt(resolve) {
+    function error() {
+      failedLoads.push(() => attempt(resolve));
+      (document.querySelector("dialog[open]") ?? document.body).append(failure);
+    }
+    const script = element("script", { src: fromRoot(path), error, load: () => (script.includemapData ? resolve(script.includemapData) : error()) });
     document.head.append(script);
   });
 }
 
+// Pages do not hold the data's version, or each would change with any include. A tiny file that no cache has tells it.
 let graphLoading;
 function loadGraph() {
-  graphLoading ??= loadData("assets/data.js").then(unpackGraph);
+  retryLoads();
+  graphLoading ??= loadData(`assets/data-version.js?t=${Date.now()}`)
+    .then((version) => loadData(`assets/data.js?v=${version}`))
+    .then(unpackGraph);
   return graphLoading;
 }
-
-function unpackGraph(data) {
-  const files = data.files.map(([key, label, path, brief, flags, , , source, doxygen]) => ({
-    key, label, path, brief, source, doxygen,
-    external: key[0] === "~",
-    page: key[0] === "~" ? `${key.slice(1)}.html` : `files/${key}.html`,
-    complete: Boolean(flags & 1),
-    externalsComplete: Boolean(flags & 2),
-    dependantsComplete: Boolean(flags & 4),
-    includes: [],
-    includedBy: [],
-  }));
-  files.forEach((from, number) => {
-    const [, , , , , includes, alsoReaches] = data.files[number];
-    from.alsoReaches = alsoReaches.map((other) => files[other]);
-    for (const [other, likely, line] of includes) {
-      const include = { from, to: files[other], likely: Boolean(likely), line };
-      if (include.to === from) continue;
-      from.includes.push(include);
-      include.to.includedBy.push(include);
-    }
-  });
-  const places = data.places.map(([label, page, kind]) => ({ label, page, path: "", brief: kind }));
-  return { files, places, excluded: data.excluded, byKey: new Map(files.map((file) => [file.key, file])) };
-}
-
-// By its key, or as the command line finds it: by a unique end of its path.
-function findFile(graph, name) {
-  const fitting = graph.files.filter(({ path }) => path === name || path === `<${name}>` || path.endsWith(`/${name}`));
-  return graph.byKey.get(name) ?? (fitting.length === 1 ? fitting[0] : undefined);
-}
-
-function fileLink(file) {
-  const href = fromRoot(inDoxygenPage && file.doxygen ? file.doxygen : file.page);
-  return element("a", { href, title: file.brief || null }, file.label);
-}
-
-// Each direction, as the includes to follow from a file and the end that they lead to.
-const DIRECTIONS = { includes: ["includes", "to"], "included-by": ["includedBy", "from"] };

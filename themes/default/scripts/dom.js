@@ -5,7 +5,7 @@ function element(tag, attributes, ...children) {
     if (typeof value === "function") made.addEventListener(name, value);
     else if (value !== null && value !== undefined) made.setAttribute(name, value);
   }
-  for (const child of children.flat()) if (child) made.append(child);
+  for (const child of children.flat(Infinity)) if (child) made.append(child);
   return made;
 }
 
@@ -15,6 +15,22 @@ function button(attributes, ...children) {
 
 function plural(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+function hasModifier(event) {
+  return event.ctrlKey || event.metaKey || event.altKey;
+}
+
+// SVG elements have no click().
+function activate(target) {
+  target.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
+}
+
+// For a group that Tab enters at one member only.
+function moveTabStop(from, to) {
+  from.setAttribute("tabindex", -1);
+  to.setAttribute("tabindex", 0);
+  to.focus();
 }
 
 // Puts a fixed-position panel below a rectangle, or above it, within the window.

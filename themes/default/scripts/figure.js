@@ -1,10 +1,76 @@
+// Brings each picture to life. A picture that is wider than its place pans, and its text stays readable.
+const SMALLEST_SCALE = 11.05 / 12;
+
+function pictureIn(figure) {
+  const svg = figure.querySelector(".im-svg");
+  const arrows = [...svg.querySelectorAll("[data-from]")];
+  // A line is hard to hit, so each has a wide unseen twin below them all.
+  const twins = new Map(arrows.map((arrow) => {
+    const twin = document.createElementNS(svg.namespaceURI, "path");
+    twin.setAttribute("d", arrow.getAttribute("d"));
+    twin.setAttribute("class", "im-twin");
+    return [twin, arrow];
+  }));
+  svg.prepend(...twins.keys());
+  const arrowAt = (target) => twins.get(target) ?? target.closest("[data-from]");
+  return { figure, svg, pane: svg.parentNode, boxes: [...svg.querySelectorAll(".im-box")], arrows, arrowAt };
+}
+
+function enablePanning({ svg, pane, boxes }) {
+  svg.style.minWidth = `${Math.ceil(svg.viewBox.baseVal.width * SMALLEST_SCALE)}px`;
+  svg.style.maxWidth = "100%";
+  new ResizeObserver(() => {
+    const [root, frame] = [boxes[0].getBoundingClientRect(), pane.getBoundingClientRect()];
+    pane.scrollLeft += root.left + root.width / 2 - frame.left - frame.width / 2;
+    pane.classList.toggle("im-wide", pane.scrollWidth > pane.clientWidth);
+  }).observe(pane);
+  let travelled = 0;
+  pane.addEventListener("pointerdown", () => (travelled = 0));
+  pane.addEventListener("dragstart", (event) => event.preventDefault());
+  pane.addEventListener("pointermove", (event) => {
+    if (event.pointerType !== "mouse" || event.buttons !== 1 || !svg.contains(event.target)) return;
+    travelled += Math.abs(event.movementX);
+    pane.scrollLeft -= event.movementX;
+  });
+  // The end of a drag is not a click on the box under it.
+  pane.addEventListener("click", (event) => event.detail && travelled > 4 && event.preventDefault(), true);
+}
+
+// A picture is one stop for Tab. Left and right move among its boxes and marks; up and down visit their arrows too.
+function enableKeys({ svg, boxes, arrows }) {
+  const partsOf = (box) => [box, ...box.querySelectorAll("a, tspan")].filter((part) => part.matches("a[href], [role]"));
+  const arrowsOf = (index) => arrows.filter((arrow) => Number(arrow.dataset.from) === index).map((arrow) => arrow.closest("a") ?? arrow);
+  const stops = boxes.flatMap((box, index) => [...partsOf(box), ...arrowsOf(index)]);
+  stops.forEach((stop, index) => stop.setAttribute("tabindex", index ? -1 : 0));
+  svg.addEventListener("keydown", (event) => {
+    const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
+    if (hasModifier(event)) return;
+    if (step) {
+      const among = /Up|Down/.test(event.key) ? stops : stops.filter((stop) => stop === event.target || stop.closest(".im-box"));
+      moveTabStop(event.target, among.at((among.indexOf(event.target) + step) % among.length));
+    } else if ((event.key === "Enter" || event.key === " ") && !event.target.matches("a")) activate(event.target);
+    else return;
+    event.preventDefault();
+  });
+}
+
+// Doxygen has CSS variables only where the reader can switch colours. Elsewhere they are read from the page.
+function borrowColours(figure) {
+  if (getComputedStyle(figure).getPropertyValue("--page-background-color")) return;
+  let behind = figure;
+  while (behind && getComputedStyle(behind).backgroundColor === "rgba(0, 0, 0, 0)") behind = behind.parentElement;
+  if (behind) figure.style.setProperty("--im-surface", getComputedStyle(behind).backgroundColor);
+  const link = figure.querySelector("figcaption a");
+  if (link) figure.style.setProperty("--im-accent", getComputedStyle(link).color);
+}
+
 function enableFigures() {
   for (const figure of document.querySelectorAll("figure.includemap-graph")) {
-    const svg = figure.querySelector(".im-svg");
-    enableHighlight(svg);
-    enableFolds(svg);
+    const picture = pictureIn(figure);
+    if (inDoxygenPage) borrowColours(figure);
+    for (const enable of [enableHighlight, enableWalkLinks, enableArrows, enableKeys, enablePanning]) enable(picture);
     const label = "Full screen";
-    svg.after(button({ class: "im-expand", title: label, "aria-label": label, click: () => openFullScreen(figure, svg) }));
+    figure.prepend(button({ class: "im-expand", title: label, "aria-label": label, click: () => openFullScreen(picture) }));
   }
 }
 

@@ -1,7 +1,10 @@
 // The full-screen view: drag or use the arrow keys to pan; pinch, scroll or use + and - to zoom.
-function openFullScreen(figure, svg) {
+function openFullScreen({ figure, svg, pane, boxes }) {
   const natural = svg.getAttribute("viewBox");
   const { width, height } = svg.viewBox.baseVal;
+  const root = boxes[0].getBBox();
+  const printing = matchMedia("print");
+  const listening = new AbortController();
   const pointers = new Map();
   let x, y, scale, dragged;
 
@@ -9,10 +12,12 @@ function openFullScreen(figure, svg) {
     svg.setAttribute("viewBox", `${x} ${y} ${dialog.clientWidth / scale} ${dialog.clientHeight / scale}`);
   }
 
-  function showWhole() {
-    scale = Math.min(dialog.clientWidth / (width + 24), dialog.clientHeight / (height + 24), 1.6);
-    x = (width - dialog.clientWidth / scale) / 2;
-    y = (height - dialog.clientHeight / scale) / 2;
+  // As much as can be read. Where that is not all, the picture's own file is in view.
+  function fit() {
+    scale = Math.max(SMALLEST_SCALE, Math.min(dialog.clientWidth / (width + 24), dialog.clientHeight / (height + 24), 1.6));
+    const start = (size, room, middle) => (size <= room ? (size - room) / 2 : Math.max(-12, Math.min(middle - room / 2, size - room + 12)));
+    x = start(width, dialog.clientWidth / scale, root.x + root.width / 2);
+    y = start(height, dialog.clientHeight / scale, root.y + root.height / 2);
     draw();
   }
 
@@ -24,7 +29,7 @@ function openFullScreen(figure, svg) {
 
   function zoom(factor, atX = dialog.clientWidth / 2, atY = dialog.clientHeight / 2) {
     pan(-atX, -atY);
-    scale = Math.min(6, Math.max(0.1, scale * factor));
+    scale = Math.min(6, Math.max(SMALLEST_SCALE, scale * factor));
     pan(atX, atY);
   }
 
@@ -49,8 +54,16 @@ function openFullScreen(figure, svg) {
     }
   }
 
+  function leave() {
+    listening.abort();
+    dialog.close();
+    svg.setAttribute("viewBox", natural);
+    if (dialog.contains(pane)) dialog.replaceWith(pane);
+    figure.style.minHeight = "";
+  }
+
   const keys = {
-    "+": () => zoom(1.3), "=": () => zoom(1.3), "-": () => zoom(1 / 1.3), 0: showWhole,
+    "+": () => zoom(1.3), "=": () => zoom(1.3), "-": () => zoom(1 / 1.3), 0: fit,
     ArrowLeft: () => pan(60, 0), ArrowRight: () => pan(-60, 0), ArrowUp: () => pan(0, 60), ArrowDown: () => pan(0, -60),
   };
   const release = (event) => pointers.delete(event.pointerId);
@@ -71,29 +84,25 @@ function openFullScreen(figure, svg) {
     },
     keydown(event) {
       dragged = false;
-      if (!keys[event.key] || event.ctrlKey || event.metaKey || event.target.closest(".im-members")) return;
+      if (!keys[event.key] || hasModifier(event) || event.defaultPrevented || event.target.closest(".im-note")) return;
       event.preventDefault();
       keys[event.key]();
     },
-    close() {
-      removeEventListener("resize", showWhole);
-      svg.setAttribute("viewBox", natural);
-      figure.prepend(svg);
-      figure.style.minHeight = "";
-      dialog.remove();
-    },
+    close: leave,
   }, element("div", { class: "im-tools" },
     button({ "aria-label": "Zoom in", click: keys["+"] }, "+"),
     button({ "aria-label": "Zoom out", click: keys["-"] }, "−"),
-    button({ click: showWhole }, "Fit"),
-    button({ click: () => dialog.close() }, "Close")));
+    button({ click: fit }, "Fit"),
+    button({ click: leave }, "Close")));
 
   // The end of a drag is not a click on the box under it.
   dialog.addEventListener("click", (event) => dragged && event.preventDefault(), true);
   figure.style.minHeight = `${figure.offsetHeight}px`;
-  dialog.append(svg);
-  figure.prepend(dialog);
+  pane.replaceWith(dialog);
+  dialog.append(pane);
   dialog.showModal();
-  addEventListener("resize", showWhole);
-  showWhole();
+  addEventListener("resize", fit, { signal: listening.signal });
+  addEventListener("beforeprint", leave, { signal: listening.signal });
+  printing.addEventListener("change", leave, { signal: listening.signal });
+  fit();
 }

@@ -1,7 +1,5 @@
-// Pointing at a box, or focusing it, lights up its chains and shows its path and brief.
-function enableHighlight(svg) {
-  const boxes = [...svg.querySelectorAll(".im-box")];
-  const arrows = [...svg.querySelectorAll("[data-from]")];
+// Pointing at a box, or focusing it, lights up its chains and shows its path and brief. An arrow lights up its ends.
+function enableHighlight({ svg, boxes, arrows, arrowAt }) {
   const tip = element("div", { class: "im-tip", "aria-hidden": "true" });
 
   // The browser's own tooltip would cover ours.
@@ -24,22 +22,24 @@ function enableHighlight(svg) {
 
   function clear() {
     svg.classList.remove("im-lit");
-    for (const part of svg.querySelectorAll(".im-on")) part.classList.remove("im-on", "im-here");
+    for (const part of svg.querySelectorAll(".im-on, .im-here")) part.classList.remove("im-on", "im-here");
     tip.remove();
   }
 
-  function show(event) {
+  function show({ target }) {
     clear();
-    const box = event.target.closest(".im-box");
+    const arrow = arrowAt(target);
+    if (arrow) for (const part of [arrow, boxes[arrow.dataset.from], boxes[arrow.dataset.to]]) part.classList.add("im-here");
+    const box = target.closest(".im-box");
     if (!box) return;
     svg.classList.add("im-lit");
     box.classList.add("im-here");
     light(boxes.indexOf(box), "from", "to");
     light(boxes.indexOf(box), "to", "from");
-    const link = event.target.closest("a");
-    if (!link || link.getAttribute("aria-expanded") === "true") return;
+    const link = target.closest("a[aria-label]");
+    if (!link) return;
     const [path, brief = ""] = link.getAttribute("aria-label").split("\n");
-    tip.replaceChildren(element("b", {}, path), brief);
+    tip.replaceChildren(element("b", {}, path), target.closest(OPENS_WALK) ? "Choose to walk on from here." : brief);
     svg.after(tip);
     placeBeside(tip, link.getBoundingClientRect());
   }

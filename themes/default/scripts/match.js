@@ -1,48 +1,78 @@
-// Ranks names against what was typed. Letters in order are enough; runs and word starts count for more.
-function bestMatches(entries, typed, most) {
-  const query = typed.toLowerCase().replace(/\s+/g, "");
+// Ranks names against what was typed: the file named, then whole runs of letters, one slip, and letters in order.
+function bestMatches(entries, typed, most, bonusOf) {
+  const path = pastedPath(typed).toLowerCase();
+  const query = path.replace(/\s+/g, "");
+  const name = lastPart(query);
+  const named = new Set(filesCalled(entries, typed));
   const best = [];
   const others = [];
 
   // Among equals the shorter name wins, then the file with more dependants.
   function offer(entry, score, places) {
-    const rank = score + (entry.bonus ?? 0) - entry.label.length / 1e3 + (entry.includedBy?.length ?? 0) / 1e9;
+    const rank = score + bonusOf(entry) - entry.label.length / 1e3 + (entry.includedBy?.length ?? 0) / 1e9;
     if (best.length === most && rank <= best.at(-1).rank) return;
-    best.splice(best.findLastIndex((hit) => hit.rank >= rank) + 1, 0, { entry, rank, places: places() });
+    best.splice(best.findLastIndex((hit) => hit.rank >= rank) + 1, 0, { entry, rank, places: places ?? placesOf(entry, query) ?? placesOf(entry, name) ?? [] });
     best.length = Math.min(best.length, most);
   }
 
-  for (const entry of entries) {
-    entry.lower ??= entry.label.toLowerCase();
-    const start = entry.lower.indexOf(query);
-    if (start < 0) others.push(entry);
-    else offer(entry, wholeScore(entry, start, query.length), () => query.split("").map((_, index) => start + index));
+  for (const entry of query ? entries : []) {
+    entry.lower ??= entry.label.normalize().toLowerCase();
+    entry.lowerPath ??= ownPath(entry).toLowerCase();
+    if (named.has(entry)) offer(entry, 3000);
+    else if (endsWith(entry.lowerPath, path)) offer(entry, 2000);
+    else if (entry.lower.includes(query)) offer(entry, wholeScore(entry.label, entry.lower, query));
+    else if (name !== query && entry.lowerPath.includes(query)) offer(entry, wholeScore(entry.path, entry.lowerPath, query));
+    else others.push(entry);
   }
   // Looser matches rank below all of those, and cost far more to score.
   if (best.length < most) {
-    const words = typed.toLowerCase().trim().split(/\s+/);
+    const words = path.split(/\s+/);
     for (const entry of others) {
-      const match = matchLetters(entry, query) ?? matchRest(entry, words);
-      if (match) offer(entry, match.score, () => match.places);
+      const match = matchSlip(entry, query, name) ?? matchLetters(entry, query) ?? matchRest(entry, words);
+      if (match) offer(entry, match.score, match.places);
     }
   }
   return best;
+}
+
+function placesOf({ lower }, run) {
+  const start = lower.indexOf(run);
+  return start < 0 ? null : run.split("").map((_, index) => start + index);
 }
 
 function startsWord(label, place) {
   return place === 0 || /^[^A-Za-z0-9]|^[^A-Z][A-Z]/.test(label.slice(place - 1, place + 1));
 }
 
-function wholeScore({ label, lower }, start, length) {
-  const endsName = !/[a-z0-9_]/.test(lower[start + length] ?? "");
+function wholeScore(label, lower, query) {
+  const start = lower.indexOf(query);
+  const endsName = !/[a-z0-9_]/.test(lower[start + query.length] ?? "");
   const begins = start === Number(label[0] === "<") ? 30 : startsWord(label, start) ? 10 : 0;
   return 1000 + begins + (endsName ? 15 : 0);
 }
 
 function matchRest(entry, words) {
   entry.rest ??= `${entry.path}\n${entry.brief}`.toLowerCase();
-  if (!words.every((word) => entry.rest.includes(word))) return null;
-  return { score: entry.rest.includes(`/${words[0]}\n`) ? 900 : -100, places: [] };
+  return words.every((word) => entry.rest.includes(word)) ? { score: -100 } : null;
+}
+
+// One letter is wrong, missing or extra, or two neighbours are swapped.
+function differsByOneSlip(typed, right) {
+  if (Math.abs(typed.length - right.length) > 1) return false;
+  let at = 0;
+  while (at < typed.length && typed[at] === right[at]) at++;
+  const sameFrom = (inTyped, inRight) => typed.slice(at + inTyped) === right.slice(at + inRight);
+  return sameFrom(1, 1) || sameFrom(0, 1) || sameFrom(1, 0) || (typed[at] === right[at + 1] && typed[at + 1] === right[at] && sameFrom(2, 2));
+}
+
+function matchSlip({ lowerPath }, query, name) {
+  if (query.length < 3) return null;
+  const own = lastPart(lowerPath);
+  if (name !== query && differsByOneSlip(query, lowerPath.split("/").slice(-query.split("/").length).join("/"))) return { score: 980 };
+  if (own === name) return { score: 960 }; // in another folder
+  if (differsByOneSlip(name, own)) return { score: 940 };
+  if (differsByOneSlip(name, own.replace(/\.\w+$/, ""))) return { score: 920 };
+  return name.length > 5 && differsByOneSlip(name, own.slice(0, name.length)) ? { score: 900 } : null;
 }
 
 function matchLetters({ label, lower }, query) {

@@ -1,5 +1,5 @@
 // A text box with suggestions: the arrow keys choose one, and Enter takes it.
-function enablePicker(box, name, entriesOf, pick) {
+function enablePicker(box, name, entriesOf, pick, bonusOf = () => 0) {
   const input = box.querySelector("input");
   const list = element("ul", { class: "suggestions", id: `im-${name}`, role: "listbox", "aria-label": "Suggestions", hidden: "" });
   let hits = [];
@@ -29,7 +29,7 @@ function enablePicker(box, name, entriesOf, pick) {
 
   function option(hit, index) {
     const { label, path, brief } = hit.entry;
-    const letters = label.split("").map((letter, place) => (hit.places.includes(place) ? element("mark", {}, letter) : letter));
+    const letters = label.normalize().split("").map((letter, place) => (hit.places.includes(place) ? element("mark", {}, letter) : letter));
     const detail = [path === label ? "" : path, brief].filter(Boolean).join(" · ");
     const row = element("li", { id: `${list.id}-${index}`, role: "option", click: () => take(hit) }, letters, element("small", {}, detail));
     row.normalize();
@@ -39,7 +39,7 @@ function enablePicker(box, name, entriesOf, pick) {
   async function suggest() {
     const entries = entriesOf(await loadGraph());
     const typed = input.value.trim();
-    hits = typed ? bestMatches(entries, typed, 10) : [];
+    hits = typed ? bestMatches(entries, typed, 10, bonusOf) : [];
     const nothing = element("li", { role: "option", "aria-disabled": "true", class: "muted" }, "No such file");
     list.replaceChildren(...(hits.length ? hits.map(option) : [nothing]));
     setOpen(Boolean(typed) && document.activeElement === input);

@@ -2,7 +2,18 @@
 const page = document.documentElement;
 const STORED = "includemap-scheme";
 page.classList.add("js");
+
+// Doxygen's own toggle keeps a reader's choice in storage or in a cookie; doxygen-awesome-css has other names for it.
+function chosenInDoxygen() {
+  const [scheme, system] = matchMedia("(prefers-color-scheme: dark)").matches ? ["light", "dark"] : ["dark", "light"];
+  const stock = `doxygen_prefers-${scheme}`;
+  return localStorage[stock] || localStorage[`prefers-${scheme}-mode-in-${system}-mode`] || document.cookie.includes(`${stock}=1`) ? scheme : "";
+}
+
 try {
+  // The later choice wins, there or here.
+  const theirs = chosenInDoxygen();
+  if (theirs !== (localStorage[`${STORED}-doxygen`] ?? "")) localStorage[STORED] = localStorage[`${STORED}-doxygen`] = theirs;
   if (localStorage[STORED]) page.dataset.scheme = localStorage[STORED];
 } catch {
   // Without storage the choice lasts for one page.

@@ -1,0 +1,36 @@
+// The reader's place is in the address, as in #included-by&walk=a.h,b.h&why=c.h. Its bare word is the `anchor`.
+function parseAddress() {
+  const parts = [...new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"))];
+  return Object.fromEntries(parts.map(([name, value], index) => (index || location.hash.includes(`${name}=`) ? [name, value] : ["anchor", name])));
+}
+
+function hashOf({ anchor, ...values }) {
+  const escaped = (value) => encodeURI(value).replace(/[&#]/g, encodeURIComponent);
+  const pairs = Object.entries(values).filter(([, value]) => value !== undefined).map(([name, value]) => `${name}=${escaped(value)}`);
+  const hash = [anchor, ...pairs].filter(Boolean).join("&");
+  return hash && `#${hash}`;
+}
+
+let address = parseAddress();
+const addressFollowers = [];
+
+function followAddress(follower) {
+  addressFollowers.push(follower);
+  follower();
+}
+
+// A value of `undefined` leaves the address. With `pushState`, Back returns to the place before.
+function changeAddress(changes, how = "replaceState") {
+  address = { ...address, ...changes };
+  const hash = hashOf(address);
+  if (hash !== location.hash) history[how](null, "", location.pathname + location.search + hash);
+  return Promise.all(addressFollowers.map((follower) => follower()));
+}
+
+addEventListener("hashchange", () => {
+  const next = parseAddress();
+  // A jump to a heading must not rearrange the page under it.
+  if (next.anchor && !(next.anchor in DIRECTIONS) && Object.keys(next).length === 1) return;
+  address = next;
+  for (const follower of addressFollowers) follower();
+});

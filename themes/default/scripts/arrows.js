@@ -1,0 +1,56 @@
+// Choosing an arrow tells the includes that it stands for. The note stays at the picture's foot, so it never strays.
+function enableArrows({ svg, pane, boxes, arrows, arrowAt }) {
+  const MOST_CITED = 200;
+  const nameOf = (box) => [...boxes[box].querySelectorAll("text")].map((text) => text.firstChild.textContent).join(", ");
+  let chosen, note;
+
+  function close() {
+    chosen?.classList.remove("im-chosen");
+    note?.remove();
+    chosen = note = undefined;
+  }
+
+  function rowsFor(graph, arrow) {
+    const [from, to] = [boxes[arrow.dataset.from], boxes[arrow.dataset.to]];
+    const included = new Set(filesIn(graph, to));
+    const includes = filesIn(graph, from).flatMap((file) => file.includes).filter((include) => included.has(include.to) && isFollowed(include));
+    if (!includes.length) return [`${arrow.getAttribute("aria-label")}. ${arrow.textContent}`];
+    const partial = includes.length > MOST_CITED || [from, to].some((box) => box.dataset.count > filesIn(graph, box).length);
+    return [...includes.slice(0, MOST_CITED).map(citation), ...(partial ? ["The grey box leads to the rest."] : [])];
+  }
+
+  function dismiss() {
+    chosen.focus({ preventScroll: true });
+    close();
+  }
+
+  async function choose(arrow) {
+    const rows = rowsFor(await loadGraph(), arrow).map((row) => element("li", {}, row));
+    close();
+    chosen = arrow;
+    arrow.classList.add("im-chosen");
+    note = element("div", { class: "im-note", role: "group", lang: "en", tabindex: "-1", "aria-label": arrow.getAttribute("aria-label") },
+      element("ul", {}, rows), button({ "aria-label": "Close", click: dismiss }, "×"));
+    pane.after(note);
+    note.focus({ preventScroll: true });
+  }
+
+  // An arrow that is a link already says where its includes are.
+  for (const arrow of arrows.filter((arrow) => !arrow.closest("a"))) {
+    arrow.setAttribute("role", "button");
+    arrow.setAttribute("aria-label", `Arrow from ${nameOf(arrow.dataset.from)} to ${nameOf(arrow.dataset.to)}`);
+  }
+  svg.addEventListener("click", (event) => {
+    const arrow = arrowAt(event.target);
+    if (event.defaultPrevented) return;
+    if (!arrow) close();
+    else if (!arrow.closest("a")) choose(arrow);
+    else if (arrow !== event.target) activate(arrow);
+  });
+  const figure = svg.closest("figure");
+  figure.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || !chosen) return;
+    event.preventDefault(); // leaves the full-screen view open
+    dismiss();
+  });
+}

@@ -1,0 +1,44 @@
+// A +N mark or a folded box opens the walk at that place, on the page of the picture's own file.
+const OPENS_WALK = ".im-box tspan, .im-fold";
+const WALK_AT_START = { walk: "", only: undefined, filter: undefined };
+
+// A very large fold names only some of its files.
+function filesIn(graph, box) {
+  const links = box.matches("a") ? [box] : [...box.querySelectorAll("a")];
+  const files = box.dataset.members?.split(" ").map((key) => graph.byKey.get(key)) ?? links.map((link) => fileOfLink(graph, link));
+  return files.filter(Boolean);
+}
+
+function walkPlace(graph, root, direction, link) {
+  const { list, end } = DIRECTIONS[direction];
+  const reached = reachedFrom(root, direction);
+  const walkTo = (file) => wayTo(file, reached).map((include) => include[end].key).join();
+  if (!link.matches(".im-fold")) return { walk: walkTo(fileOfLink(graph, link)) };
+  // A fold is a part of one file's fan, so it opens as that file's column with the other rows hidden.
+  const members = new Set(filesIn(graph, link));
+  const fans = [root, ...reached.keys()].map((file) => ({ file, size: file[list].filter((include) => members.has(include[end])).length }));
+  const walk = walkTo(fans.reduce((best, fan) => (fan.size > best.size ? fan : best)).file);
+  if (members.size === Number(link.dataset.count)) return { walk, only: [...members].map((file) => file.key).join() };
+  const words = link.querySelector("text").textContent.split(/[*…]/).filter((word) => word && [...members].every((file) => file.path.includes(word)));
+  return { walk, filter: words.join(" ") || undefined };
+}
+
+function enableWalkLinks({ svg, boxes, arrows }) {
+  for (const mark of svg.querySelectorAll(".im-box:not(.im-fold) tspan")) {
+    mark.setAttribute("role", "button");
+    mark.setAttribute("aria-label", `${mark.textContent.trim()}: walk on from ${mark.previousSibling.textContent}`);
+  }
+  svg.addEventListener("click", async (event) => {
+    if (event.defaultPrevented || event.ctrlKey || event.metaKey || !event.target.closest(OPENS_WALK)) return;
+    event.preventDefault();
+    const graph = await loadGraph();
+    const [root] = filesIn(graph, boxes[0]);
+    // The first box is the picture's file, and the first arrow is one of its own.
+    const anchor = arrows[0].dataset.from === "0" ? "includes" : "included-by";
+    const place = { ...WALK_AT_START, anchor, ...walkPlace(graph, root, anchor, event.target.closest("a")) };
+    svg.closest("dialog")?.dispatchEvent(new Event("close")); // at once, so that the focus is free to move
+    if (!svg.closest(".pictures")) return location.assign(fromRoot(root.page + hashOf(place)));
+    await changeAddress(place, "pushState");
+    enterWalk();
+  });
+}

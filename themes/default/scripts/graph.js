@@ -1,0 +1,58 @@
+// The include graph, from what generator/site/shared_data.py writes.
+function rowsOf(columns) {
+  const rows = [];
+  for (const [name, values] of Object.entries(columns)) values.forEach((value, row) => ((rows[row] ??= {})[name] = value));
+  return rows;
+}
+
+function unpackGraph({ texts, excluded, ...tables }) {
+  const files = rowsOf(tables.files);
+  files.forEach((file, number) => {
+    const external = file.key[0] === "~";
+    const page = external ? `${file.key.slice(1)}.html` : `files/${file.key}.html`;
+    const alsoReaches = file.alsoReaches.map((other) => files[other]);
+    Object.assign(file, { number, external, page, alsoReaches, lineAnchor: texts[file.lineAnchor], includes: [], includedBy: [], gaps: [] });
+  });
+  for (const { from, to, line, likely, clash, spelling, condition } of rowsOf(tables.includes)) {
+    const include = { from: files[from], to: files[to], line, likely, clash, spelling: texts[spelling], condition: texts[condition] };
+    include.from.includes.push(include);
+    include.to.includedBy.push(include);
+  }
+  for (const gap of rowsOf(tables.gaps)) {
+    const file = files[gap.file];
+    file.gaps.push({ reason: texts[gap.reason], hides: texts[gap.hides], sentence: texts[gap.sentence].replace("\0", () => file.path) });
+  }
+  const places = rowsOf(tables.places).map((place) => ({ ...place, path: place.label }));
+  return { files, places, excluded, byKey: new Map(files.map((file) => [file.key, file])) };
+}
+
+// Each direction, as a file's list of includes and the end that they lead to.
+const DIRECTIONS = { includes: { list: "includes", end: "to" }, "included-by": { list: "includedBy", end: "from" } };
+
+// An include with a condition is one that Doxygen did not follow. It is in no count.
+const isFollowed = (include) => !include.condition;
+const isProved = (include) => !include.condition && !include.likely;
+
+// Each file reached from `start`, nearest first, with the include by which it was first met.
+function reachedFrom(start, direction, follows = isFollowed) {
+  const { list, end } = DIRECTIONS[direction];
+  const reached = new Map([[start, null]]);
+  for (const file of reached.keys()) {
+    for (const include of file[list]) {
+      if (!reached.has(include[end]) && follows(include)) reached.set(include[end], include);
+    }
+  }
+  reached.delete(start);
+  return reached;
+}
+
+// The includes that lead to `file`, from what `reachedFrom` found.
+function wayTo(file, reached) {
+  const way = [];
+  while (reached.has(file)) {
+    const include = reached.get(file);
+    way.push(include);
+    file = include.to === file ? include.from : include.to;
+  }
+  return way.reverse();
+}

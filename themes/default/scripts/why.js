@@ -1,0 +1,72 @@
+// The words of the answers to "why" and "what would drop out".
+const say = (...text) => element("p", {}, text);
+const listOf = (kind, rows) => element("ul", { class: kind }, rows.map((row) => element("li", {}, row)));
+
+function chainList(heading, chains) {
+  const rows = chains.map((chain) => [fileLink(chain[0].from), chain.map((include) => [hop(include), fileLink(include.to)])]);
+  return rows.length ? [element("h3", {}, heading), listOf("chains", rows)] : [];
+}
+
+// The first few, and the rest on request.
+function gapList(gaps) {
+  const [first, rest] = [gaps.slice(0, 3), gaps.slice(3)].map((part) => part.map((gap) => gap.sentence));
+  return [first.length > 0 && listOf("gaps", first),
+    rest.length > 0 && element("details", {}, element("summary", {}, plural(rest.length, "more gap")), listOf("gaps", rest))];
+}
+
+function noChainAnswer(start, goal, doubts, graph) {
+  const { gaps, notFollowed, externals } = doubts;
+  if (notFollowed.length) {
+    const chain = shortestChain(start, goal, (include) => !include.likely) ?? chainsBetween(start, goal, isAny)[0];
+    if (chain) return [say("It does under a condition, by includes that Doxygen did not follow."), chainList("Shortest known chain", [chain])];
+  }
+  if (!gaps.length && !externals.length) return say(`It does not, ${graph.excluded ? "unless through a file left out of this site" : "directly or through other files"}.`);
+  const headers = externals.slice(0, 3).map((file) => file.label).join(", ") + (externals.length > 3 ? ` and ${externals.length - 3} more` : "");
+  return [say("No chain is known."), gapList(gaps),
+    headers && say(`It may come through an external header, whose own includes are unknown: ${headers}.`)];
+}
+
+function routesAnswer(chains, doubts, certain, graph) {
+  const [shortest] = chains;
+  const known = graph.excluded || Object.values(doubts).some((doubt) => doubt.length) ? " known" : "";
+  const proved = guessesIn(shortest) > 0 && shortestChain(shortest[0].from, shortest.at(-1).to, isProved);
+  const unavoidable = unavoidableIn(shortest);
+  return [
+    guessesIn(shortest) > 0 && say(`${certain ? "That it does is certain" : "It likely does"}; this chain rests on likely includes.`),
+    chainList(`Shortest${known} chain`, [shortest]),
+    chainList("Through its other direct includes", chains.slice(1)),
+    proved && chainList("Shortest chain of proved includes", [proved]),
+    unavoidable.length === shortest.length ? say(`This is the only${known} route.`)
+      : unavoidable.length ? chainList(`Every${known} route crosses`, unavoidable.map((include) => [include]))
+      : say("No single include lies on every route."),
+    chainList("Under other conditions, these would lead there too", doubts.notFollowed.map((include) => [include])),
+  ];
+}
+
+function whyAnswer(start, goal, graph) {
+  const chains = chainsBetween(start, goal);
+  const doubts = doubtsAbout(start, goal);
+  const certain = chains.some((chain) => !guessesIn(chain)) || shortestChain(start, goal, isProved) || surelyReached(start, "includes", graph).has(goal);
+  return [
+    element("h2", {}, `Why does ${start.label} include ${start === goal ? "itself" : goal.label}?`),
+    chains.length ? routesAnswer(chains, doubts, certain, graph)
+      : certain ? say("A map shows that it does, but no chain is known.")
+      : noChainAnswer(start, goal, doubts, graph),
+  ];
+}
+
+function dropsAnswer(start, direct) {
+  if (!start.includes.some((include) => include.to === direct && isFollowed(include))) {
+    return element("h2", {}, `${direct.label} is not a known direct include of ${start.label}`);
+  }
+  const dropped = droppedWithout(start, direct);
+  const doubt = start.belowDoubt ? " Includes that the input does not tell may offer other routes." : "";
+  const externals = dropped.filter((file) => file.external);
+  const own = dropped.filter((file) => !file.external);
+  return [
+    element("h2", {}, `Without ${direct.label}, ${plural(own.length, "file")} would drop out`),
+    element("p", { class: "status" }, `That does not make the include safe to remove: the code may need them.${doubt}`),
+    listOf("names", own.map(fileLink)),
+    externals.length > 0 && [element("h3", {}, "And these external headers"), listOf("names", externals.map(fileLink))],
+  ];
+}
