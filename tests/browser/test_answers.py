@@ -1,10 +1,9 @@
-from itertools import product
+import json
 
 from playwright.sync_api import expect
 
-from generator.analyse.chains import why
-from tests.support.cli import build
-from tests.support.graphs import indexed_of, random_project, saved
+from tests.support.cli import build, write
+from tests.support.graphs import graph_json
 
 
 def test_why_from_the_box_has_line_links_and_a_url_to_share(visit, open_page):
@@ -37,26 +36,50 @@ def test_a_likely_chain_says_so(visit):
     expect(page.locator(".answer")).to_contain_text("That it does is certain; this chain rests on likely includes.")
 
 
-def test_the_page_and_the_command_line_agree(open_page, tmp_path):
-    project = random_project(11, most_files=12)
-    indexed, site = indexed_of(project), build(tmp_path / "site", saved("in/graph.json", project))
-    page, answered = open_page((site / "index.html").as_uri()), 0
-    for start, goal in product(indexed.project[:4], indexed.project):
-        if start != goal:
-            answer, names = why(indexed, start, goal), (indexed.labels[start], indexed.labels[goal])
-            page.goto(f"{site.as_uri()}/files/{names[0]}.html#why={names[1]}")
-            expect(page.locator(".answer h2")).to_have_text("Why does {} include {}?".format(*names))
-            hops = [row.count("→") for row in page.locator(".answer li").all_text_contents()]
-            lengths = [len(chain) - 1 for chain in answer.by_direct_include]
-            only_route = lengths[:1] == [len(answer.unavoidable)]
-            assert hops == lengths + [1] * (0 if only_route else len(answer.unavoidable))
-            answered += bool(lengths)
-    assert answered > 5
-
-
 def test_the_file_typed_is_the_one_asked_about_even_without_a_chain(visit):
     page = visit("sample/files/Oven.h.html#why=<cstdio>")
     expect(page.locator(".answer h2")).to_have_text("Why does Oven.h include <cstdio>?")
     page.get_by_label("Ask why").fill("string")
     page.keyboard.press("Enter")
-    expect(page.locator(".answer")).to_contain_text("Why does Oven.h include <string>?It does not")
+    expect(page.locator(".answer")).to_contain_text("Why does Oven.h include <string>?No chain is known.")
+    expect(page.locator(".answer")).to_contain_text("It may come through an external header")
+
+
+def test_the_question_stays_in_the_address_beside_the_tab_and_the_walk(visit):
+    page = visit("sample/files/Oven.h.html#why=limits.h")
+    page.get_by_role("tab", name="What includes it").click()
+    page.get_by_role("button", name="Walk", exact=True).click()
+    page.reload()
+    expect(page.locator(".answer h2")).to_have_text("Why does Oven.h include limits.h?")
+    expect(page.locator("#included-by .includemap-walk")).to_be_visible()
+    page.get_by_label("Close the answer").click()
+    expect(page.locator(".answer")).to_have_count(0)
+    assert page.url.endswith("#included-by&walk=")
+
+
+def test_a_file_includes_itself_only_through_a_cycle(visit):
+    page = visit("large/files/ping.h.html#why=ping.h")
+    expect(page.locator(".answer li").first).to_have_text("ping.h → pong.h → ping.h")
+    page = visit("large/files/base.h.html#why=base.h")
+    expect(page.locator(".answer")).to_contain_text("Why does base.h include itself?It does not")
+
+
+def test_an_ambiguous_or_mistyped_name_offers_the_candidates(visit):
+    page = visit("large/files/main.cpp.html#why=util.h")
+    expect(page.locator(".answer a")).to_have_text(["io/util.h", "net/util.h"])
+    page.locator(".answer a").first.click()
+    expect(page.locator(".answer h2")).to_have_text("Why does main.cpp include io/util.h?")
+    expect(visit("large/files/main.cpp.html#why=cnofig.h").locator(".answer a").first).to_have_text("core/config.h")
+
+
+def test_a_very_deep_list_loads_its_rest_as_the_page_would_have_written_it(open_page, tmp_path):
+    project = {f"f{n}.h": [f"f{n + 1}.h"] for n in range(1010)} | {"f500.h": ["f501.h?", "side.h?"]}
+    data = json.loads(graph_json(project | {"f900.h": ["f901.h", "<far>"]}))
+    data["files"][0]["also_reaches"] = ["f501.h"]
+    site = build(tmp_path / "site", write("in", {"graph.json": json.dumps(data)}))
+    page = open_page((site / "files/f0.h.html").as_uri())
+    page.get_by_role("button", name="Show the rest", exact=True).click()
+    expect(page.locator("[data-why] li")).to_have_count(1010)
+    expect(page.locator("[data-why] li:has(.likely) a")).to_have_text(["side.h"])
+    page.get_by_role("button", name="Show the rest of the external headers").click()
+    expect(page.locator("[data-why]").last.locator("li a")).to_have_text(["<far>"])

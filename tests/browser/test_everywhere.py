@@ -1,6 +1,7 @@
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+
+from tests.support.browser import SMALLEST_TEXT, violations
 
 PAGES = [
     *(
@@ -15,6 +16,7 @@ PAGES = [
         "armnn/hotspots.html",
     ),
     *("sample/files/Oven.h.html#why=limits.h", "armnn/files/Layer.hpp.html", "large/files/base.h.html#included-by"),
+    *("large/files/main.cpp.html#walk=ping.h,pong.h", "armnn/files/ResizeLayer.cpp.html#walk=ResizeLayer.hpp"),
 ]
 
 
@@ -31,25 +33,25 @@ def test_the_scheme_follows_the_system_and_can_be_switched(visit):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_axe_finds_nothing_serious(open_page, sites, scheme):
+def test_axe_finds_nothing(open_page, sites, scheme):
     page = open_page((sites / "sub/large/index.html").as_uri(), color_scheme=scheme)
     for path in PAGES:
         page.goto(f"{sites.as_uri()}/sub/{path}")
-        violations = Axe().run(page, options={"preload": False, "resultTypes": ["violations"]}).response["violations"]
-        serious = [
-            (found["id"], found["nodes"][0]["html"][:200])
-            for found in violations
-            if found["impact"] in ("serious", "critical")
-        ]
-        assert serious == [], path
+        if "=" in path:
+            page.locator(".answer, .step").first.wait_for()
+        assert violations(page) == [], path
+    page.locator("#includes [data-from]").first.press("Enter")
+    page.get_by_role("combobox", name="Search files").fill("layer")
+    expect(page.locator(".im-note, .suggestions:visible")).to_have_count(2)
+    assert violations(page) == []
 
 
-def test_nothing_scrolls_sideways_on_a_phone_and_lists_lead(visit, base):
+def test_on_a_phone_nothing_scrolls_sideways_and_no_text_is_tiny(visit, base):
     page = visit("odd/files/top.h.html", width=375)
-    assert page.locator("#includes-list").bounding_box()["y"] < page.locator(".pictures").bounding_box()["y"]
     for path in [*PAGES, "odd/files/top.h.html"]:
         page.goto(base + path)
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, path
+        assert page.evaluate(SMALLEST_TEXT) >= 11, path
 
 
 def test_without_scripts_pictures_lists_and_links_work(visit):

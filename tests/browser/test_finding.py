@@ -1,7 +1,47 @@
+import re
+
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.cli import build
 from tests.support.graphs import ODD_NAMES, saved
+from tests.support.pasted import FOUND, PROJECT
+
+
+@pytest.fixture(scope="module")
+def pasted_site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pasted")
+    return build(folder / "site", saved(folder / "in/graph.json", PROJECT)).as_uri()
+
+
+@pytest.mark.parametrize("box", ["Search files", "Ask why"])
+def test_what_people_paste_comes_first(open_page, pasted_site, box):
+    page = open_page(f"{pasted_site}/files/top.cc.html")
+    for pasted, path in FOUND.items():
+        page.get_by_role("combobox", name=box).fill(pasted)
+        first = page.get_by_role("option").first
+        expect(first).to_have_attribute("title", path)
+
+
+def test_what_people_paste_filters_the_files(open_page, pasted_site):
+    page = open_page(f"{pasted_site}/files.html")
+    for pasted, path in FOUND.items():
+        table = page.locator(".table").nth(int(path[0] == "<"))
+        table.get_by_label("Filter the table").fill("no such file")
+        expect(table.locator("tbody tr")).to_have_count(0)
+        table.get_by_label("Filter the table").fill(pasted)
+        expect(table.locator("tbody a").first).to_have_text(
+            re.compile(rf"(^|/){re.escape(path.removeprefix('zypp/'))}$")
+        )
+
+
+@pytest.mark.parametrize(
+    "typed", ["Resolvar.h", "Reoslver.h", "Resollver.h", "Reoslver", "zypp/Rseolver.h", "zpyp/Resolver.h"]
+)
+def test_one_slip_still_finds_the_file(open_page, pasted_site, typed):
+    page = open_page(f"{pasted_site}/index.html")
+    page.get_by_role("combobox").fill(typed)
+    expect(page.get_by_role("option").first).to_have_attribute("title", "zypp/Resolver.h")
 
 
 def test_search_by_keyboard_alone(visit):
@@ -18,19 +58,9 @@ def test_search_by_keyboard_alone(visit):
 
 def test_odd_names_stay_text_in_scripts(visit):
     page = visit("odd/files/top.h.html")
-    page.locator(".walk > summary").click()
-    expect(page.locator(".tree li")).to_have_count(len(ODD_NAMES))
     page.get_by_role("combobox", name="Search files").fill("i<img")
     page.get_by_role("option").first.click()
     expect(page.locator("h1")).to_have_text(ODD_NAMES[0])
-
-
-def test_the_tree_walks_to_any_depth_and_stops_at_a_cycle(visit):
-    page = visit("sample/files/main.cpp.html")
-    page.locator("#includes-list .walk > summary").click()
-    for name in ("Kiln.h", "Schedule.h", "Step.h"):
-        page.get_by_label(f"Open {name}").click()
-    expect(page.locator(".tree ul ul ul li").first).to_have_text("Schedule.h cycle")
 
 
 def test_the_table_sorts_and_filters_rows_beyond_its_first_page(visit):
@@ -51,8 +81,17 @@ def test_a_matrix_cell_opens_to_its_includes(visit):
     expect(page.locator(".cell[open] li")).to_have_text("net/util.h → io/util.h")
 
 
-def test_a_very_deep_list_loads_its_rest(open_page, tmp_path):
-    site = build(tmp_path / "site", saved("in/graph.json", {f"f{n}.h": [f"f{n + 1}.h"] for n in range(1010)}))
-    page = open_page((site / "files/f0.h.html").as_uri())
-    page.get_by_role("button", name="Show the rest").click()
-    expect(page.locator("[data-why] li")).to_have_count(1009)
+def test_back_restores_a_tables_filter_and_order(visit):
+    page = visit("large/files.html")
+    rows = page.locator("table").first.locator("tbody tr")
+    page.get_by_label("Filter the table").first.fill("socket")
+    for _ in range(2):
+        page.locator("th button").first.click()
+    expect(rows.first).to_contain_text("Kind69Socket.h")
+    rows.first.get_by_role("link").first.click()
+    expect(page.locator("h1")).to_have_text("Kind69Socket.h")
+    page.go_back()
+    expect(rows).to_have_count(70)
+    expect(rows.first).to_contain_text("Kind69Socket.h")
+    expect(page.get_by_label("Filter the table").first).to_have_value("socket")
+    expect(page.locator("th[aria-sort=descending]")).to_have_text("File")

@@ -1,6 +1,7 @@
-import re
-
+import pytest
 from playwright.sync_api import expect
+
+from tests.support.browser import SMALLEST_TEXT, click_arrow
 
 FIT = """() => [...document.querySelectorAll("figure svg")].filter((svg) => svg.checkVisibility()).map((svg) => {
   const box = svg.getBoundingClientRect();
@@ -18,8 +19,8 @@ def test_pictures_fit_with_the_file_on_the_first_screen(visit, base):
     page = visit("armnn/index.html")
     for path in ("armnn/files/ResizeLayer.cpp", "large/files/base.h", "large/files/all.h", "odd/files/top.h"):
         page.goto(f"{base}{path}.html")
-        for tab in page.get_by_role("tab").all():
-            tab.click()
+        for panel in page.locator("[role=tabpanel]:has(figure)").all():
+            page.locator(f"#{panel.get_attribute('aria-labelledby')}").click()
             (fit,) = page.evaluate(FIT)
             assert fit["font"] >= 11 and fit["height"] <= 1400 and fit["root"] < 900, path
             assert not fit["spills"] and not fit["sideways"], path
@@ -51,16 +52,88 @@ def test_the_other_direction_is_one_click_away_and_in_the_address(visit):
     expect(page.locator("#includes svg")).to_be_hidden()
 
 
-def test_a_fold_opens_to_its_members_by_keyboard(visit):
-    page = visit("large/files/base.h.html#included-by")
-    fold = page.locator("#included-by .im-fold").first
-    fold.press("Enter")
-    expect(page.locator(".im-members li")).to_have_count(int(fold.get_attribute("data-count")))
+@pytest.mark.parametrize("width", [390, 1440])
+def test_a_link_to_a_direction_leaves_the_title_and_the_way_back_on_the_screen(visit, width):
+    page = visit("sample/files/Sensor.h.html#included-by", width=width)
+    expect(page.locator("#included-by")).to_be_in_viewport()
+    expect(page.locator("h1")).to_be_in_viewport(ratio=1)
+    back = page.get_by_role("link", name="← Doxygen")
+    expect(back).to_be_in_viewport(ratio=1)
+    assert back.evaluate("link => link.href").endswith("/sub/api/index.html")
+
+
+def test_an_arrow_tells_its_include_even_if_narrowly_missed(visit):
+    page = visit("sample/files/Sensor.h.html#included-by")
+    click_arrow(page, page.locator('#included-by [data-to="0"]').first, miss=3)
+    note = page.locator(".im-note")
+    expect(note.locator("li")).to_have_text('include/kiln/Oven.h:6 #include "kiln/Sensor.h"')
+    assert note.get_by_role("link").first.get_attribute("href").endswith("/api/Oven_8h_source.html#l00006")
     page.keyboard.press("Escape")
-    expect(fold).to_be_focused()
-    fold.click()
-    page.locator(".im-members li a", has_text="Kind").first.click()
-    expect(page.locator("h1")).to_have_text(re.compile("Kind"))
+    expect(note).to_have_count(0)
+
+
+def test_an_arrow_to_a_fold_tells_each_of_its_includes(visit):
+    page = visit("large/files/all.h.html")
+    page.locator('#includes [data-from="0"]').first.press("Enter")
+    expect(page.locator(".im-note li")).to_have_count(70)
+    expect(page.locator(".im-note")).to_be_in_viewport(ratio=1)
+
+
+def test_a_picture_is_one_stop_for_tab_and_its_parts_are_reached_by_arrow_keys(visit):
+    page = visit("sample/files/Oven.h.html")
+    page.get_by_role("button", name="Walk", exact=True).focus()
+    for stop in (".im-expand", ".im-root", "figcaption a"):
+        page.keyboard.press("Tab")
+        expect(page.locator(f"#includes {stop}")).to_be_focused()
+    page.keyboard.press("Shift+Tab")
+    parts = page.locator("#includes svg :is(a, [data-from])")
+    for _ in range(parts.count()):
+        page.evaluate("document.activeElement.classList.add('visited')")
+        page.keyboard.press("ArrowDown")
+    expect(page.locator(".visited")).to_have_count(parts.count())
+
+
+@pytest.mark.parametrize("width", [390, 768, 1440])
+def test_text_never_shrinks_below_11_px_and_the_file_is_in_view(visit, width):
+    page = visit("armnn/files/ResizeLayer.cpp.html", width=width)
+    page.locator("#includes figure").evaluate("figure => figure.scrollIntoView()")
+    expect(page.locator("#includes .im-root")).to_be_in_viewport(ratio=0.99)
+    assert page.evaluate(SMALLEST_TEXT) >= 11
+    page.get_by_role("button", name="Full screen").click()
+    expect(page.locator("dialog .im-root")).to_be_in_viewport(ratio=0.99)
+    for _ in range(5):
+        assert page.evaluate(SMALLEST_TEXT) >= 11
+        page.keyboard.press("-")
+
+
+def test_a_wide_picture_pans_by_dragging(visit):
+    page = visit("armnn/files/ResizeLayer.cpp.html", width=500)
+    address, root = page.url, page.locator("#includes .im-root")
+    root.hover()
+    before = root.bounding_box()
+    page.mouse.down()
+    page.mouse.move(before["x"] + before["width"] / 2 - 40, before["y"] + before["height"] / 2, steps=4)
+    page.mouse.up()
+    assert root.bounding_box()["x"] == pytest.approx(before["x"] - 40, abs=2) and page.url == address
+
+
+def test_a_fold_leads_from_full_screen_to_the_walk(visit):
+    page = visit("large/files/all.h.html")
+    page.get_by_role("button", name="Full screen").click()
+    page.locator("dialog .im-fold").first.click()
+    expect(page.locator("dialog")).to_have_count(0)
+    expect(page.locator(".step:focus")).to_be_in_viewport()
+
+
+def test_printing_drops_the_zoom_and_shows_both_pictures_whole(visit):
+    page = visit("armnn/files/Layer.hpp.html", width=600)
+    natural = page.locator("#includes svg").get_attribute("viewBox")
+    page.get_by_role("button", name="Full screen").click()
+    page.keyboard.press("+")
+    page.emulate_media(media="print")
+    expect(page.locator("#includes svg")).to_have_attribute("viewBox", natural)
+    expect(page.locator("figure svg:visible")).to_have_count(2)
+    assert all(svg.bounding_box()["width"] <= 600 for svg in page.locator("figure svg").all())
 
 
 def test_full_screen_pans_and_zooms_on_a_phone(visit):
@@ -77,4 +150,4 @@ def test_full_screen_pans_and_zooms_on_a_phone(visit):
     page.keyboard.press("+")
     assert box.bounding_box()["width"] > 1.2 * before["width"]
     page.keyboard.press("Escape")
-    expect(page.locator("#includes figure > svg")).to_have_attribute("viewBox", natural)
+    expect(page.locator("#includes figure > .im-pan > svg")).to_have_attribute("viewBox", natural)

@@ -31,7 +31,7 @@ function enablePicker(box, name, entriesOf, pick, bonusOf = () => 0) {
     const { label, path, brief } = hit.entry;
     const letters = label.normalize().split("").map((letter, place) => (hit.places.includes(place) ? element("mark", {}, letter) : letter));
     const detail = [path === label ? "" : path, brief].filter(Boolean).join(" · ");
-    const row = element("li", { id: `${list.id}-${index}`, role: "option", click: () => take(hit) }, letters, element("small", {}, detail));
+    const row = element("li", { id: `${list.id}-${index}`, role: "option", title: path, click: () => take(hit) }, letters, element("small", {}, detail));
     row.normalize();
     return row;
   }
