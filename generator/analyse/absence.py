@@ -1,10 +1,10 @@
 """Whether we may say that something is not included, and if not, why. Every command and page asks here."""
 
 from collections.abc import Collection, Iterable
-from functools import cache
+from itertools import product
 from typing import NamedTuple
 
-from generator.analyse.indexed import Edge, IndexedGraph, bit_set, members
+from generator.analyse.indexed import Edge, IndexedGraph, members
 from generator.graph.gaps import LEFT_OUT, NOT_LISTED
 from generator.graph.model import Gap, IncludeGraph
 
@@ -33,18 +33,17 @@ def doubts(
     Without `targets`, to any project file. `any_external` also asks about headers that the graph does not name.
     """
     possible, files = indexed.possible, indexed.files
-    below = _union(possible.down.reach, sources)
-    above = bit_set(indexed.project) if targets is None else _union(possible.up.reach, targets)
+    reached = members(_union(possible.down.reach, sources))
+    above = (1 << len(indexed.project)) - 1 if targets is None else _union(possible.up.reach, targets)
     about_externals = any_external or any(files[node].external for node in targets or ())
     # If all that leads to the targets is known, no include that Doxygen followed can add a route.
     closed_above = targets is not None and not any_external and not above & possible.up.incomplete
-    reached = members(below)
-    skipped = [(tail, head) for tail, head in indexed.not_followed if below >> tail & 1 and above >> head & 1]
+    edges = [(tail, head) for tail in reached for head in possible.written[tail]]
+    skipped = [(tail, head) for tail, head in edges if (tail, head) in indexed.not_followed and above >> head & 1]
     # A header in quotes may be one of the project's own that Doxygen did not read, and so include any other.
     unseen = {
         head
-        for tail in reached
-        for head in possible.written[tail]
+        for tail, head in edges
         if files[head].external and (about_externals or (possible.includes[tail, head].spelling or "").startswith('"'))
     }
     gaps = _gaps(indexed, reached, about_externals, closed_above)
@@ -56,15 +55,12 @@ class Dependants:
 
     def __init__(self, indexed: IndexedGraph) -> None:
         self._indexed = indexed
-        self._gaps = cache(self._find_gaps)
+        self._gaps = {flags: _gaps(indexed, indexed.project, *flags) for flags in product((False, True), repeat=2)}
 
     def doubts(self, node: int) -> Doubts:
         indexed, file = self._indexed, self._indexed.files[node]
         skipped = [(tail, node) for tail in indexed.possible.up.next[node] if (tail, node) in indexed.not_followed]
-        return Doubts(self._gaps(file.external, file.dependants_complete), skipped, [])
-
-    def _find_gaps(self, about_externals: bool, closed_above: bool) -> list[FileGap]:
-        return _gaps(self._indexed, self._indexed.project, about_externals, closed_above)
+        return Doubts(self._gaps[file.external, file.dependants_complete], skipped, [])
 
 
 def unseen_files(graph: IncludeGraph) -> str | None:

@@ -31,7 +31,7 @@ class Count(NamedTuple):
         if not self.total:
             return "none known"
         if not self.sure:
-            return f"likely {'' if self.complete else 'at least '}{self.total:,}"
+            return f"{self.total:,} likely{'' if self.complete else ', maybe more'}"
         likely = f" (likely {self.total:,})" if self.total > self.sure else ""
         return f"at least {self.sure:,}{likely}"
 

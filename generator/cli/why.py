@@ -7,8 +7,8 @@ import click
 
 from generator.analyse import chains
 from generator.cli import console, options
+from generator.cli.loading import load_indexed
 from generator.graph.lookup import find_file
-from generator.loading import load_indexed
 from generator.reports.why import why_json, why_text
 
 

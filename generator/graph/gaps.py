@@ -6,7 +6,7 @@ LEFT_OUT = "Doxygen left out any file that has neither documentation nor a listi
 NOT_LISTED = (
     "The input has no whole index of its files, so some may be missing. Give Doxygen's whole html or xml folder."
 )
-NOT_FOLLOWED = "To follow an include under #if, define the macros of its condition in Doxygen's PREDEFINED."
+NOT_FOLLOWED = "To follow an include under #if, define its macros in Doxygen's PREDEFINED (-D for a source folder)."
 
 _SENTENCES: dict[Reason, str] = {
     "external": "{place} is an external header, so what it includes is unknown. To see inside, add it to Doxygen's "
@@ -23,7 +23,7 @@ _SENTENCES: dict[Reason, str] = {
     "undecided": "{place} has `{text}` under an #if, and no page that says whether Doxygen followed it. Run Doxygen "
     "with EXTRACT_ALL=YES.",
     "namesake": "{place} includes {text}, which could be one of several files. Write more of its path, or set "
-    "Doxygen's INCLUDE_PATH and EXTRACT_ALL=YES.",
+    "Doxygen's EXTRACT_ALL=YES and INCLUDE_PATH (-I for a source folder).",
     "no listing": "{place} has no source listing, so includes that Doxygen skipped, as under #if, cannot be seen. "
     "Give Doxygen's whole html folder, made with SOURCE_BROWSER=YES, or its XML, made with XML_PROGRAMLISTING=YES.",
     "lost listing": "The source listing of {place} is missing or damaged, so includes that Doxygen skipped, as under "

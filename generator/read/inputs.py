@@ -115,5 +115,5 @@ def _nothing_usable(folders: Sequence[Folder], saved: list[str]) -> UserError:
     tried = [folder.path(name) for folder in folders for name in folder.files]
     return UserError(
         f"no include maps, Doxygen file pages or XML among {plural(len(tried), 'file')}: {some_of(tried)}. "
-        "Supply Doxygen's html or xml folder, its *__incl.map files, or a graph.json."
+        "Supply Doxygen's html or xml folder, its *__incl.map files, a source folder, a Doxyfile or a graph.json."
     )

@@ -68,6 +68,7 @@ class _File:
         for name, same in by_name.items():
             if name not in settled:
                 self._unmatched(same)
+        known.gaps.sort(key=lambda gap: gap.line or 0)
         if not self.ours_known and all(gap.hides != "any" for gap in known.gaps):
             known.known_from = "listing"
         if not any(gap.hides != "skipped" for gap in known.gaps):

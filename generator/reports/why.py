@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from generator.analyse.absence import Doubts
 from generator.analyse.chains import Chain, Why, rests_on_likely
+from generator.analyse.hops import hop_text
 from generator.analyse.indexed import Edge, IndexedGraph
 from generator.graph.gaps import NOT_FOLLOWED, explain
-from generator.graph.lookup import display_path
 from generator.problems import plural, some_of
 
 _GAPS_SHOWN = 3
@@ -42,20 +42,7 @@ def why_json(indexed: IndexedGraph, answer: Why, every_route: bool) -> dict[str,
 
 
 def chain_lines(indexed: IndexedGraph, chain: Chain) -> Iterator[str]:
-    """Each hop as `path:line`, which editors and CI logs turn into links."""
-    for edge in pairwise(chain):
-        include = indexed.includes.get(edge) or indexed.not_followed[edge]
-        line = f":{include.line}" if include.line else ""
-        includer, included = (display_path(indexed.files[node]) for node in edge)
-        yield f"  {includer}{line} includes {included}{_mark(indexed, edge)}"
-
-
-def _mark(indexed: IndexedGraph, edge: Edge) -> str:
-    if edge in indexed.not_followed:
-        return f"  (not followed: #if {indexed.not_followed[edge].condition})"
-    if edge in indexed.clashes:
-        return f"  (probably a name clash with the system's {indexed.includes[edge].spelling})"
-    return "  (likely)" if edge in indexed.likely else ""
+    return (f"  {hop_text(indexed, edge)}" for edge in pairwise(chain))
 
 
 def why_text(indexed: IndexedGraph, answer: Why, start: int, goal: int, every_route: bool) -> Iterator[str]:

@@ -67,3 +67,19 @@ def test_a_no_admits_what_it_cannot_see():
     write(".", {"includemap.toml": 'exclude = ["util.h", "typo"]'})
     result = run("why", "top.h", "low.h", status=1)
     assert "unless through an excluded file" in result.stdout and '"typo" matches no file' in result.stderr
+
+
+def test_why_a_file_and_itself():
+    saved("input/graph.json", {"a.h": ["b.h"], "b.h": ["a.h", "c.h"], "c.h": [], "self.h": ["self.h"]})
+    assert answer("why", "a.h", "a.h", "--json")["paths"] == [["a.h", "b.h", "a.h"]]
+    assert answer("why", "self.h", "self.h", "--json")["paths"] == [["self.h", "self.h"]]
+    assert "c.h does not include itself" in run("why", "c.h", "c.h", status=1).stdout
+
+
+def test_one_external_header_may_include_another():
+    saved("input/graph.json", {"a.h": ["<vector>"], "b.h": ["<cstddef>"], "c.h": []})
+    assert "through an external header" in run("why", "a.h", "cstddef", status=1).stdout
+    found = answer("why", "a.h", "cstddef", "--json", status=1)
+    assert (found["complete"], found["unseen_externals"]) == (False, ["<vector>"])
+    assert answer("why", "a.h", "b.h", "--json", status=1)["complete"]
+    assert answer("why", "c.h", "cstddef", "--json", status=1)["complete"]

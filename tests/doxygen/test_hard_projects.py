@@ -94,6 +94,6 @@ def test_pages_of_doxygen_1_5():
     graph = load_cleanly(
         write("html", {"files.html": index, "a_8h.html": page("a.h", listed), "b_8h.html": page("b.h", "")})
     )
-    assert [include[:2] for include in graph.includes] == [("a_8h", "b_8h"), ("a_8h", "<map>")]
+    assert [include.ends for include in graph.includes] == [("a_8h", "b_8h"), ("a_8h", "<map>")]
     assert file_named(graph, "a.h").path == "lib/a.h"
     assert "only the pages of 1.8 and later" in run("patch", "html", status=2).stderr

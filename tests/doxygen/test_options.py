@@ -117,6 +117,6 @@ def test_tag_file_links_are_external(tmp_path, program, location):
     html = run_doxygen(tmp_path / "app", program, SAMPLE, **options | SVG)
     graph = load_cleanly(html)
     assert {file.path.partition("/")[0] for file in graph.project_files} == {"src"}
-    assert ("main_8cpp", "<kiln/Kiln.h>") in {include[:2] for include in graph.includes}
+    assert ("main_8cpp", "<kiln/Kiln.h>") in {include.ends for include in graph.includes}
     assert graph.by_id["<kiln/Kiln.h>"].url.startswith(location[1:])
     assert load_cleanly(maps_of(html, tmp_path / "maps")).by_id["<Kiln.h>"].external

@@ -50,7 +50,7 @@ def test_branches_in_a_listing():
         "either.h": '#if 0 // old\n#include "a.h"\n#include "b.h"\n#else\n#include "b.h"\n#endif\n',
     }
     graph = load_cleanly(html_of(files | {"a.h": "int a;", "b.h": "int b;"}, HAVE_DOT="NO"))
-    assert {(*include[:2], include.line) for include in graph.includes} == {
+    assert {(*include.ends, include.line) for include in graph.includes} == {
         ("fallback_8h", "a_8h", 1),
         ("either_8h", "b_8h", 5),
     }

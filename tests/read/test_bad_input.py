@@ -39,6 +39,11 @@ def test_an_unreadable_map_is_a_warning_and_the_rest_is_read(content, cause):
     assert edges(graph) == {("a.h", "b.h")}
 
 
+def test_an_empty_map_of_old_doxygen_is_no_fault():
+    graph = load_cleanly(write("maps", GOOD | {"z_8h__incl.map": '<map id="z.h" name="z.h">\n</map>\n'}))
+    assert edges(graph) == {("a.h", "b.h")}
+
+
 def test_strict_builds_the_site_and_then_fails():
     write("maps", GOOD | {"z_8h__incl.map": ""})
     assert "z_8h__incl.map" in run("build", "maps").stderr
@@ -84,6 +89,20 @@ def test_a_bad_graph_json_is_refused_with_its_cause(damage, cause):
     damage(data)
     write(".", {"graph.json": json.dumps(data)})
     assert cause in run("build", "graph.json", status=2).stderr
+
+
+def test_a_deeply_nested_graph_json():
+    write(".", {"graph.json": '{"format": 1, "x": ' + "[" * 200_000})
+    assert "nested too deeply" in run("build", "graph.json", status=2).stderr
+
+
+@pytest.mark.parametrize("order", [("likely", "stated"), ("stated", "likely")])
+def test_an_include_listed_twice_keeps_its_strongest_evidence(order):
+    files = [{"id": name, "name": name} for name in "ab"]
+    includes = [{"from": "a", "to": "b", "evidence": evidence} for evidence in order]
+    graph = load_cleanly(write("in", {"graph.json": json.dumps({"format": 1, "files": files, "includes": includes})}))
+    assert [include.evidence for include in graph.includes] == ["stated"]
+    assert [gap.reason for gap in graph.by_id["a"].gaps] == ["unstated"]
 
 
 def test_a_chain_5000_deep_is_read_from_one_map():
