@@ -63,8 +63,14 @@ class Uses:
         for (user, used), use in self._entries.items():
             if use.names and user in indexed.project:
                 self.needs[user][number.get(use.via or "", used)].append(use)
-        files = indexed.files
-        self._hidden = bit_set(node for node in indexed.project if files[node].lines is None or files[node].gaps)
+        self._hidden = bit_set(filter(self._hides_code, indexed.project))
+
+    def _hides_code(self, node: int) -> bool:
+        """An external header in quotes, with no directory, is most likely a neighbour that Doxygen did not read."""
+        indexed, file = self._indexed, self._indexed.files[node]
+        outside = ((node, head) for head in indexed.written[node] if head not in indexed.project)
+        spellings = (indexed.includes[edge].spelling or "" for edge in outside if not self.reason(edge))
+        return file.lines is None or bool(file.gaps) or any(name[:1] == '"' and "/" not in name for name in spellings)
 
     def hidden_dependants(self, node: int) -> list[int]:
         """The files that reach this one only through an include that Doxygen did not follow."""

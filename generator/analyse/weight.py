@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from generator.analyse.digit_sums import DigitSums
 from generator.analyse.indexed import Count, IndexedGraph, bit_set
 
 
@@ -13,13 +14,11 @@ class Weights:
         lines = {node: count for node in indexed.project if (count := indexed.files[node].lines) is not None}
         self.known = bool(lines)
         self._unknown = bit_set(node for node in indexed.project if node not in lines)
-        # One set for each binary digit of the line counts, so that a sum costs the same however many files it has.
-        digits = range(max(lines.values(), default=0).bit_length())
-        self._with_digit = [bit_set(node for node, count in lines.items() if count >> digit & 1) for digit in digits]
+        self._sums = DigitSums(lines)
 
     def total(self, files: int) -> int:
         """The known lines of a set of project files."""
-        return sum((files & having).bit_count() << digit for digit, having in enumerate(self._with_digit))
+        return self._sums.total(files)
 
     def count(self, files: int, total: int | None = None) -> Count | None:
         """The lines of `files`, or a `total` in which they count several times; at least that, if some are unknown."""

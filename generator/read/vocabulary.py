@@ -12,17 +12,17 @@ _KEYWORDS = b"""
     struct switch template this throw true try typedef typeid typename undef union unsigned using virtual void volatile
     wchar_t while __attribute__ __cplusplus __declspec __FILE__ __LINE__ __VA_ARGS__
 """
-_C_LIBRARY = b"""
+_LIBRARY = b"""
     FILE NULL int8_t int16_t int32_t int64_t intptr_t off_t ptrdiff_t size_t ssize_t time_t uint8_t uint16_t uint32_t
-    uint64_t uintptr_t va_list
+    uint64_t uintptr_t va_list istream ostream string vector
 """
-_STANDARD_TYPES = frozenset(_C_LIBRARY.split())
+_STANDARD_TYPES = frozenset(_LIBRARY.split())
 _NOT_NAMES = frozenset(_KEYWORDS.split())
 
-_STANDARD = re.compile(rb"std::\w+")
+_STANDARD = re.compile(rb"std::(?<!\wstd::)\w+")
 _MEMBER = re.compile(rb"\.(\w+)")
 _QUALIFIED = re.compile(rb":: *~?(\w+)")
-_NOT_OUTER = re.compile(rb":: *~?\w+|\b\d\w*")
+_NOT_OUTER = re.compile(rb":: *+~?\w+|[*&] \w++ *+(?:[,=]|\)(?! *+\())|\b\d\w*")
 _DIRECTIVE = re.compile(rb"# *(?:define +(\w+))?[^\n]*")
 # The names inside the braces of these three are as visible as those outside.
 _NAMESPACE = re.compile(rb"namespace\b([^;{}=]{0,200}+)\{")
@@ -31,17 +31,17 @@ _ENUM = re.compile(rb"enum(?! +class| +struct)([\w:\s]{0,200})\{([^{}]*)\}")
 _BRACE = re.compile(rb"([{}])")
 _TYPE = re.compile(rb"(?:class|struct|union|enum)\s[\w\s]{0,200}?(\w++)\s*+(?:final\s*+)?(?::[^:]|\{)")
 _FORWARD = re.compile(rb"(?:class|struct|union) +(?:\w+ +)?(\w+) *;")
-_TEMPLATE_PARAMETER = re.compile(rb"[<,] *(?:class|typename)[ .]+(\w+) *(?=[,>=])")
+_TEMPLATE_PARAMETER = re.compile(rb"[<,] ?(?:class|typename)[ .]+(\w+) *(?=[,>=])")
 _ALIAS = re.compile(rb"using +(\w+) *=")
-_TYPEDEF = re.compile(rb"typedef[^;]{0,200}?(\w++)\)? *+[\[(;]")
+_TYPEDEF = re.compile(rb"typedef[^;]{0,200}?(\w++)(?:\) *+\(| *+[\[;])")
 _ALIASING = re.compile(rb"(?:using|typedef)[^;]*")
 _EXTENDING = re.compile(rb"operator[^\w(]+\([^()]*|(?:class|struct) +[\w:]+ *<[^{;:]*")
 _OWNER = re.compile(rb"\( *\w+~?::(?:>[^<>]*<)?(\w+)")  # matched backwards
-_PARAMETERS = re.compile(rb"(?<=\()(?![*])[^()]*\)")
+_PARAMETERS = re.compile(rb"\([^()]*+\)(?! *+\()")
 # A name that follows a type. It is matched backwards, so as to start at a rare character.
 _NOT_TYPES = b"return new throw else case delete define const class struct union enum typename public private virtual"
 _DECLARED = re.compile(
-    rb"[,;()=\[] *(\w+)(?:[ \n]+[*&]*|[*&]+ )(?!(?:%s)\b)(?:\w|>(?! ))" % _NOT_TYPES.replace(b" ", b"|")[::-1]
+    rb"[,;()=\[] *+(\w++)(?<!\d)(?:[ \n]+[*&]*|[*&]+ )(?!(?:%s)\b)(?:\w|>(?! ))" % _NOT_TYPES.replace(b" ", b"|")[::-1]
 )
 
 
@@ -66,16 +66,11 @@ class Vocabulary(NamedTuple):
 def vocabulary(text: bytes) -> Vocabulary:
     text = _STANDARD.sub(b"std", text.replace(b"->", b"."))
     outside = _outside(_DIRECTIVE.sub(b"", text))
-    bare = _PARAMETERS.sub(b"", outside)
+    bare = _PARAMETERS.sub(b"(", outside)
     types = {*_TYPE.findall(outside), *_DIRECTIVE.findall(text), *_ALIAS.findall(bare), *_TYPEDEF.findall(bare)}
     announces = set(_FORWARD.findall(outside)) - types
     values = {word for word in _declared(bare) if not word.isupper() or word + b"(" not in outside} - types
-    inner = (
-        _declared(text).union(_TEMPLATE_PARAMETER.findall(text) if b"template" in text else ())
-        - types
-        - values
-        - announces
-    )
+    inner = (_declared(text) | set(_TEMPLATE_PARAMETER.findall(text))) - types - values - announces
     found = (
         _words(_MEMBER.sub(b"", text)) - inner.difference(_QUALIFIED.findall(text)),
         set(_MEMBER.findall(text)),
@@ -84,16 +79,22 @@ def vocabulary(text: bytes) -> Vocabulary:
         values,
         announces,
         announces and announces & _words(b" ".join(_ALIASING.findall(outside))),
-        _words(b" ".join(_EXTENDING.findall(outside)) + b" " + b" ".join(_OWNER.findall(outside[::-1]))[::-1]) - inner,
+        _extended(outside, types) - inner - _STANDARD_TYPES,
         _words(_NOT_OUTER.sub(b" ", outside)) - inner - types - values - announces - _STANDARD_TYPES,
         _words(b" ".join(_NAMESPACE.findall(text))),
     )
     return Vocabulary(*(b" ".join(words - _NOT_NAMES) for words in found))
 
 
+def _extended(outside: bytes, types: set[bytes]) -> set[bytes]:
+    """What involves one of the file's own types comes with that type."""
+    involved = (words for words in map(_words, _EXTENDING.findall(outside)) if words.isdisjoint(types))
+    return _words(b" ".join(_OWNER.findall(outside[::-1]))[::-1]).union(*involved)
+
+
 def _opened(enum: re.Match[bytes]) -> bytes:
-    """Each value becomes a variable."""
-    return b"int %s; enum %s{}" % (b"; int ".join(map(bytes.strip, enum[2].split(b","))), enum[1])
+    """Each value becomes a variable, and a name after the braces a type."""
+    return b"; int %s; typedef enum %s{}" % (b"; int ".join(map(bytes.strip, enum[2].split(b","))), enum[1])
 
 
 def spaced(text: bytes) -> bytes:
