@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # `make build` builds the sample in input/. `make build INPUT=path/to/html` builds yours.
 SOURCE := $(if $(INPUT),"$(INPUT)",--config input/includemap.toml)
 
-.PHONY: build site serve test tests lint format bench programs
+.PHONY: build site serve test tests test-oldest lint format bench programs
 
 build site: $(VENV)/installed
 	$(BIN)/includemap build $(SOURCE)
@@ -15,6 +15,12 @@ serve: $(VENV)/installed
 
 test tests: $(VENV)/installed-dev programs
 	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+# The same with the oldest dependencies that pyproject.toml allows. For another Python, set PYTHON and a new VENV.
+test-oldest:
+	mkdir -p $(VENV)
+	sed -n '/^dependencies/,/^]/s/^ *"\([^>]*\)>=\([^,"]*\).*/\1==\2/p' pyproject.toml > $(VENV)/oldest.txt
+	$(MAKE) test VENV=$(VENV)/oldest PINS="--constraint $(VENV)/oldest.txt"
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -34,9 +40,9 @@ programs:
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	$(BIN)/pip install --quiet --disable-pip-version-check $(PINS) --editable .
 	touch $@
 
 $(VENV)/installed-dev: $(VENV)/installed
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check $(PINS) --editable '.[dev]'
 	touch $@

@@ -3,31 +3,46 @@
 set -eu
 
 missing=""
-command -v doxygen >/dev/null || missing="$missing doxygen"
-command -v dot >/dev/null || missing="$missing graphviz"
-command -v git >/dev/null || missing="$missing git"
+for pair in doxygen:doxygen dot:graphviz git:git g++:g++ cmake:cmake rsvg-convert:librsvg2-bin; do
+  command -v "${pair%:*}" >/dev/null || missing="$missing ${pair#*:}"
+done
 [ -n "${CHROMIUM:-}" ] || command -v chromium >/dev/null || command -v chromium-browser >/dev/null ||
   command -v google-chrome >/dev/null || missing="$missing chromium"
-# Only Debian and its relatives package this theme. Elsewhere its one test is skipped.
-optional=""
-[ -d /usr/share/doxygen-awesome-css ] || optional=" doxygen-awesome-css"
+# CairoSVG loads the first, and Firefox the next two. The theme's one test is skipped where it is not packaged.
+extras=""
+for package in libcairo2 libgtk-3-0 libasound2 doxygen-awesome-css fonts-dejavu-core; do
+  # Newer releases add t64 to the names of some libraries.
+  dpkg-query --show --showformat '${Status}\n' "$package" "${package}t64" 2>/dev/null | grep -q "ok installed" ||
+    extras="$extras $package"
+done
 
 if [ "$(id -u)" = 0 ]; then as_root=""; elif sudo -n true 2>/dev/null; then as_root="sudo"; else as_root="no"; fi
 
-if [ -n "$missing$optional" ] && [ "$as_root" != no ] && command -v apt-get >/dev/null; then
-  echo "Installing:$missing$optional"
+install() {
+  $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+if [ -n "$missing$extras" ] && [ "$as_root" != no ] && command -v apt-get >/dev/null; then
+  echo "Installing:$missing$extras"
   $as_root apt-get update -qq
   # shellcheck disable=SC2086
-  $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-    $missing $optional fonts-dejavu-core >/dev/null
+  install $missing
+  for package in $extras; do
+    install "$package" 2>/dev/null || install "${package}t64" || echo "Going on without $package." >&2
+  done
 elif [ -n "$missing" ]; then
   echo "The tests need these programs:$missing. Install them, then run make test again." >&2
   exit 1
 fi
 
-# Without these, the tests use recorded output of Doxygen 1.18 and skip the workflow check.
-if [ ! -x .venv/programs/bin/actionlint ] && command -v micromamba >/dev/null; then
-  echo "Installing: Doxygen 1.18 and actionlint, into .venv/programs"
-  micromamba create --quiet --yes --prefix "$PWD/.venv/programs" --channel conda-forge doxygen=1.18.0 actionlint ||
+# Without these, the tests use recorded output of Doxygen 1.18, and skip actionlint and Firefox.
+from_conda_forge() {
+  folder=$1 program=$2
+  shift 2
+  [ ! -x "$folder/bin/$program" ] && command -v micromamba >/dev/null || return 0
+  echo "Installing: $*, into $folder"
+  micromamba create --quiet --yes --prefix "$PWD/$folder" --channel conda-forge "$@" ||
     echo "That failed; going on without them." >&2
-fi
+}
+from_conda_forge .venv/programs actionlint doxygen=1.18.0 actionlint
+from_conda_forge .venv/firefox geckodriver firefox geckodriver

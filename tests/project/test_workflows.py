@@ -1,19 +1,77 @@
-import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
+import yaml
 
-from tests.support.cli import REPOSITORY
+from tests.support.checkouts import PUMP, git, repository
+from tests.support.cli import REPOSITORY, write
+from tests.support.manual import blocks, shell
+from tests.support.pages import broken_links, parse
+
+OWN_SITE, PATCH_STEP = (block.text for block in blocks("tutorial.md", "yaml"))
+PATCHED_SITE = OWN_SITE.replace("      - run: includemap build . -o site\n", PATCH_STEP)
+(PULL_REQUEST,) = (block.text for block in blocks("publishing.md", "yaml"))
+TUTORIAL_FILES = {block.file: block.text for block in blocks("tutorial.md") if block.file}
 
 
-def test_the_pages_workflows_pass_actionlint(tmp_path):
+def test_actionlint_accepts_every_workflow():
     actionlint = shutil.which("actionlint") or shutil.which("actionlint", path=REPOSITORY / ".venv/programs/bin")
     if not actionlint:
         pytest.skip("no actionlint")
-    (recipe,) = re.findall(
-        r"```yaml\n(.*?)```", (REPOSITORY / "docs/publishing.md").read_text(encoding="utf-8"), re.DOTALL
-    )
-    (tmp_path / "recipe.yml").write_text(recipe)
-    done = subprocess.run([actionlint, REPOSITORY / ".github/workflows/pages.yml", "recipe.yml"], capture_output=True)
+    documented = {"own.yml": OWN_SITE, "patched.yml": PATCHED_SITE, "pull.yml": PULL_REQUEST}
+    write(".", documented)
+    done = subprocess.run([actionlint, *documented, *REPOSITORY.glob(".github/workflows/*")], capture_output=True)
     assert (done.returncode, done.stdout) == (0, b"")
+
+
+@pytest.fixture
+def run_workflow(new_machine, tmp_path, monkeypatch):
+    """Runs the shell steps in a shallow clone of `origin`. Returns what the last one printed."""
+
+    def runner(workflow, last_status=0):
+        (job,) = yaml.safe_load(workflow)["jobs"].values()
+        depth = job["steps"][0].get("with", {}).get("fetch-depth", 1)
+        git("clone", f"--depth={depth}", (tmp_path / "origin").as_uri(), "workspace")
+        monkeypatch.chdir("workspace")
+        environment = new_machine() | {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(tmp_path / "summary")}
+        steps = [step for step in job["steps"] if "run" in step]
+        for step in steps:
+            own = {
+                name: {"${{ vars.INCLUDEMAP_URL }}": "the-url"}[value] for name, value in step.get("env", {}).items()
+            }
+            printed = shell(step["run"], environment | own, last_status if step is steps[-1] else 0)
+        return printed
+
+    return runner
+
+
+def test_publishing_a_site_of_our_own(run_workflow):
+    repository("origin", PUMP | TUTORIAL_FILES)
+    run_workflow(OWN_SITE)
+    assert parse("site/files/pump.h.html").xpath("//figure/svg")
+    assert broken_links("site") == []
+
+
+def test_publishing_patched_pages_with_doxygens_other_graphs(run_workflow):
+    repository("origin", PUMP | TUTORIAL_FILES | {"src/big.h": "struct Small {};\nstruct Big : Small {};\n"})
+    run_workflow(PATCHED_SITE)
+    assert parse("site/pump_8h.html").xpath("//figure[contains(@class, 'includemap-graph')]")
+    (inheritance, *_) = parse("site/structBig.html").xpath("//div[@class='center']/img/@src")
+    assert Path("site", inheritance).stat().st_size
+
+
+@pytest.mark.parametrize(("included", "status"), [("tap.h", 0), ("pump.h", 1)])
+def test_checking_a_pull_request(run_workflow, included, status):
+    repository("origin", PUMP | TUTORIAL_FILES | {"include/pump/tap.h": ""})
+    git("switch", "--create", "change", cwd="origin")
+    write("origin", {"include/pump/valve.h": f'#include "{included}"\n'})
+    for step in (["commit", "-am", "Change"], ["switch", "main"], ["merge", "--no-ff", "--no-edit", "change"]):
+        git(*step, cwd="origin")
+    printed = run_workflow(PULL_REQUEST, status)
+    assert ("::error file=include/pump/" in printed) == bool(status)
+    summary = Path("../summary").read_text(encoding="utf-8")
+    assert "1 include added" in summary
+    assert f"include/pump/{included}" in summary
+    assert "Files moved" not in summary

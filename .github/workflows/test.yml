@@ -1,0 +1,50 @@
+name: Test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  linux:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { python: "3.11", targets: test-oldest }
+          - { python: "3.15", targets: lint test }
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: ${{ matrix.python }}
+      - run: make ${{ matrix.targets }}
+
+  # Many tests need symbolic links, a POSIX shell or Debian's programs, so these run the rest, and the product itself.
+  others:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: macos-latest, install: brew install doxygen graphviz }
+          - { os: windows-latest, install: choco install doxygen.portable graphviz }
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.13"
+      - run: ${{ matrix.install }}
+      - run: pip install --editable ".[dev]"
+      - run: pytest --numprocesses auto tests/analyse tests/recover tests/project/test_stored_files.py
+      - run: |
+          includemap build --config input/includemap.toml -o "$RUNNER_TEMP/maps" --strict
+          includemap build tests/sample -o "$RUNNER_TEMP/code"
+          includemap diff tests/sample "$RUNNER_TEMP/code" --format markdown >> "$GITHUB_STEP_SUMMARY"
