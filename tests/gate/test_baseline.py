@@ -75,7 +75,8 @@ def test_paths_match_whatever_their_unicode_form(written, read):
 
 
 def test_a_fresh_baseline_passes_with_files_that_look_alike():
-    project = {"a/u.h": ["x.h"], "b/u.h": ["x.h", "y.h"], "\u00e9.h": ["x.h", "y.h"], "e\u0301.h": ["x.h"]}
+    ten = [f"{number}.h" for number in range(10)]
+    project = {"a/u.h": ten[1:], "b/u.h": ten, "\u00e9.h": ["x.h", "y.h"], "e\u0301.h": ["x.h"]}
     accept("max_includes_all = 0", project=project, files={"a/u.h": {"path": None}, "b/u.h": {"path": None}})
 
 
@@ -88,6 +89,7 @@ def test_a_stale_entry_fails_only_when_asked_to():
     assert check_json(NO_DETAIL, *BASELINE, project=mended, name="renamed")["stale"] == [entry]
     annotated = check(NO_DETAIL, *BASELINE, "--fail-on-stale", "--format", "github", project=mended, status=1)
     assert "::error file=old.json," in annotated.stdout
+    assert "::warning file=old.json," in check(NO_DETAIL, *BASELINE, "--format", "github", project=mended).stdout
 
 
 @pytest.mark.parametrize("rule", [NO_DETAIL, 'must_not_reach = "<boost/**>"', 'layers = ["detail/**", "api/**"]'])

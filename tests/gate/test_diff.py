@@ -49,6 +49,27 @@ def test_a_likely_include_is_no_change():
     assert run("diff", old, new).stdout == "No known changes. Not compared: 1 include known on one side only.\n"
 
 
+def test_a_likely_include_adds_no_cost():
+    old, new = saved("old.json", {"a.h": [], "b.h": []}), saved("new.json", {"a.h": ["b.h"], "b.h": ["c.h?"]})
+    assert [cost["brings"] for cost in changes(old, new)["costs"]] == [1]
+
+
+def test_an_include_that_may_have_been_there_is_not_added():
+    computed = {"a.h": {"gaps": [{"reason": "unreported", "text": "#include B"}]}}
+    old, new = detailed("old.json", {"a.h": [], "b.h": []}, files=computed), saved("new.json", {"a.h": ["b.h"]})
+    assert changes(old, new)["added"] == set()
+    unplaced = {name: {"path": None} for name in ("x/u.h", "y/u.h")}
+    project = {"a.h": ["x/u.h", "y/u.h"]}
+    assert changes(detailed("old.json", project, files=unplaced), saved("new.json", project))["added"] == set()
+
+
+def test_a_further_include_within_a_cycle_makes_no_new_one():
+    ring = {"a.h": ["b.h"], "b.h": ["c.h"], "c.h": ["a.h"]}
+    old = saved("old.json", ring)
+    assert changes(old, saved("new.json", ring | {"a.h": ["b.h", "c.h"]}))["new_cycles"] == []
+    assert changes(old, saved("new.json", ring | {"a.h": []}))["broken_cycles"] == [list(ring)]
+
+
 def weighed(name, project):
     lines = {"big.h": 14_000, "part.h": 200}
     return detailed(name, project, files={path: {"lines": lines.get(path, 1)} for path in project})

@@ -78,10 +78,25 @@ def test_each_cycle_is_reported_once():
     assert len(check_json('no_cycles = true\nfrom = "a.h"', project=project, status=1)["breaches"]) == 1
 
 
+def test_a_cycle_lists_every_include_that_must_go():
+    project = {"a.h": ["b.h"], "b.h": ["a.h", "c.h"], "c.h": ["b.h"]}
+    (breach,) = check_json("no_cycles = true", project=project, status=1)["breaches"]
+    assert sorted(map(sorted, ends([breach, *breach["also"]]))) == [["a.h", "b.h"], ["b.h", "c.h"]]
+
+
+def test_the_include_behind_most_files_comes_first_and_counts_every_layer():
+    project = {"mid/a.h": ["top/t.h"], "mid/z.h": ["top/t.h"], "low/l.h": ["free.h"], "mid/m.h": ["free.h"]}
+    rule = 'layers = ["top/**", "mid/**", "low/**"]'
+    found = check_json(rule, project=project | {"free.h": ["top/u.h"], "low/k.h": ["top/t.h"]}, status=1)["breaches"]
+    assert [(breach["from"], breach["count"]) for breach in found[:2]] == [("free.h", 2), ("mid/a.h", 1)]
+
+
 def test_what_only_a_map_shows_is_a_breach():
     project = PROJECT | {"core/b.h": ["detail/c.h?"]}
     output = check(NO_DETAIL, project=project, files={"api/a.h": {"also_reaches": ["detail/c.h"]}}, status=1).stdout
     assert "api/a.h reaches detail/c.h  (a map shows this for certain" in output
+    explained = check_json(NO_DETAIL, files={"api/a.h": {"also_reaches": ["detail/c.h"]}}, status=1)
+    assert ends(explained["breaches"]) == [("core/b.h", "detail/c.h")]
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,18 @@ def test_an_accepted_gap_excuses_no_other():
     assert ["PUMP" in gap["message"] for gap in found["gaps"]] == [True]
 
 
+def test_an_accepted_gap_excuses_no_other_file():
+    accept(NO_DETAIL, project=CLEAN, files=computed("VALVE"))
+    moved = {"api/z.h": computed("VALVE")["core/b.h"]}
+    check(NO_DETAIL, *BASELINE, "--strict", project=CLEAN, files=moved, status=1)
+
+
+@pytest.mark.parametrize("skipped", [("a.h", "b.h"), ("b.h", "a.h")])
+def test_a_possible_cycle_leads_with_the_include_that_was_not_followed(skipped):
+    found = check_json("no_cycles = true", project={skipped[1]: [skipped[0]]}, skipped=[(*skipped, "X")])
+    assert ends(found["unverified"]) == [skipped]
+
+
 def test_an_accepted_condition_does_not_excuse_the_plain_include():
     accept(NO_DETAIL, project=CLEAN, skipped=SKIPPED)
     check(NO_DETAIL, *BASELINE, status=1)

@@ -44,6 +44,12 @@ def test_no_false_alarm(tmp_path, files, rule):
     run("check", "-i", documented(tmp_path, files, rule), "--strict")
 
 
+def test_a_probable_name_clash_breaks_no_ban(tmp_path):
+    files = {"util/time.h": '#include "clock.h"\n', "util/clock.h": "#include <time.h>\n"}
+    output = run("check", "-i", documented(tmp_path, files, 'from = "clock.h"\nmust_not_reach = "time.h"')).stdout
+    assert output.startswith("UNVERIFIED") and "name clash" in output
+
+
 def test_the_warning_that_comes_with_an_accepted_gap_is_accepted_too(tmp_path):
     html = documented(tmp_path, {"api/pump.h": "#include <map>\n", "api/tank.h": "#include <map>\n"})
     (html / "pump_8h.html").write_bytes(b"")
