@@ -14,7 +14,6 @@ from benchmarks.projects import POCO, REPOSITORY, WORK, generated_maps, html_of,
 from benchmarks.running import COMMAND, SITE, build, cold_build, timed
 from generator.analyse.cuts import cuts
 from generator.analyse.indexed import IndexedGraph
-from generator.build.memo import Memo
 from generator.draw.file_pictures import FilePictures
 from generator.draw.fit import PAGE_FRAME
 from generator.formats.graph_json import from_json
@@ -100,7 +99,7 @@ def _stages(package: str) -> Row:
     laps.append(time.perf_counter())
     cuts(indexed)
     laps.append(time.perf_counter())
-    pictures = FilePictures(Memo())
+    pictures = FilePictures()
     for traversal in (indexed.down, indexed.up):
         for node in sorted(filter(traversal.next.__getitem__, indexed.project), key=traversal.next.__getitem__):
             pictures.of(traversal, node, PAGE_FRAME)

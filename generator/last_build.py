@@ -15,7 +15,7 @@ _TOPIC = "report"
 
 
 class Report(NamedTuple):
-    """`stamps` has every file of the site. The last three count this build's work."""
+    """`stamps` has every file of the site. The last two count this build's work."""
 
     read: dict[str, int]
     files: int
@@ -26,7 +26,6 @@ class Report(NamedTuple):
     stamps: dict[str, Stamp | None]
     rendered: int = 0
     rewritten: int = 0
-    laid_out: int = 0
 
     @property
     def size(self) -> int:
@@ -56,7 +55,7 @@ class LastBuild:
         if any(stamp(f"{self._output}/{path}") != then for path, then in last.report.stamps.items()):
             return None
         warnings[:] = last.warnings
-        return last.report._replace(rendered=0, rewritten=0, laid_out=0)
+        return last.report._replace(rendered=0, rewritten=0)
 
     def record(self, report: Report, warnings: Warnings) -> None:
         remember(self._output, _TOPIC, _Kept(self._inputs, report, list(map(printable, warnings))))

@@ -17,28 +17,46 @@ from generator.site.render.templates import Templates
 
 
 def build(
-    folders: Sequence[Folder], settings: Settings, jobs: int | None, warnings: Warnings, progress: Progress
+    folders: Sequence[Folder],
+    earlier: Sequence[Folder],
+    settings: Settings,
+    jobs: int | None,
+    warnings: Warnings,
+    progress: Progress,
 ) -> Report:
-    return publish(load_graph(folders, settings, jobs, warnings), settings, jobs, warnings, progress)
+    """`earlier` holds the version that `--since` names."""
+    old = (
+        IndexedGraph(load_graph(earlier, settings.for_earlier(settings.since), jobs, warnings).graph)
+        if settings.since
+        else None
+    )
+    return publish(load_graph(folders, settings, jobs, warnings), settings, jobs, warnings, progress, old)
 
 
-def publish(loaded: Loaded, settings: Settings, jobs: int | None, warnings: Warnings, progress: Progress) -> Report:
+def publish(
+    loaded: Loaded,
+    settings: Settings,
+    jobs: int | None,
+    warnings: Warnings,
+    progress: Progress,
+    old: IndexedGraph | None = None,
+) -> Report:
     with building(settings.output, jobs, progress) as turn:
-        return write_site(turn, IndexedGraph(loaded.graph), loaded.read, settings, warnings)
+        return write_site(turn, IndexedGraph(loaded.graph), loaded.read, settings, warnings, old)
 
 
 def write_site(
-    turn: Build, indexed: IndexedGraph, read: dict[str, int], settings: Settings, warnings: Warnings
+    turn: Build,
+    indexed: IndexedGraph,
+    read: dict[str, int],
+    settings: Settings,
+    warnings: Warnings,
+    old: IndexedGraph | None = None,
 ) -> Report:
-    graph = indexed.graph
-    contents = Contents(indexed, settings, turn.memo, warnings)
+    contents, graph = Contents(indexed, old, settings, warnings), indexed.graph
+    render = Renderer(Templates(settings.templates), contents.surroundings)
     templates = fingerprint(files_below([settings.templates] if settings.templates else []))
-    written = turn.write(
-        contents.tasks,
-        shared_input=(graph, ascii(settings)),
-        render=Renderer(Templates(settings.templates), contents.surroundings),
-        render_input=(templates, contents.surroundings),
-    )
+    written = turn.write(contents.tasks, render, render_reads=(templates, contents.surroundings))
     return Report(
         read=read,
         files=len(indexed.project),
@@ -49,5 +67,4 @@ def write_site(
         stamps=written.stamps,
         rendered=written.rendered,
         rewritten=written.rewritten,
-        laid_out=turn.newly_computed,
     )

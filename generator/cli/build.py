@@ -18,6 +18,7 @@ from generator.sources.inputs import input_folders, refuse_overlap
 @click.option("--title", help="The site's title.")
 @click.option("--site-url", metavar="URL", help="Where the site will be published.")
 @click.option("--doxygen-url", metavar="URL", help="Where Doxygen's pages are: a URL, or a path from the site.")
+@click.option("--since", type=options.PATH, metavar="OLD", help="Add a page of the changes since this older INPUT.")
 @options.jobs
 @options.strict
 @options.configured
@@ -38,11 +39,12 @@ def build(
         settings = configuration.settings(inputs, **flags)
         refuse_overlap(settings)
         folders = input_folders(settings, warnings, progress)
-        last = LastBuild(settings, folders)
+        earlier = input_folders(settings.for_earlier(settings.since), warnings, progress) if settings.since else []
+        last = LastBuild(settings, [*folders, *earlier])
         if not (report := last.repeat(warnings)):
             from generator import pipeline  # takes longer to load than all of the above
 
-            report = pipeline.build(folders, settings, jobs, warnings, progress)
+            report = pipeline.build(folders, earlier, settings, jobs, warnings, progress)
             last.record(report, warnings)
         warn_of_size(report, warnings)
     if not quiet:

@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from generator.analyse.indexed import Traversal
-from generator.build.memo import Memo
 from generator.cli import console, options
 from generator.draw import exports
 from generator.draw.dot import to_dot
@@ -67,11 +66,11 @@ def _export(traversal: Traversal, node: int, depth: int | None, full: bool, kind
     def target(file_id: str) -> Target:
         return targets[file_id]._replace(href=f"{settings.site_url or ''}{targets[file_id].href}")
 
-    drawing = None if full else fit(file_views(traversal, node, depth), PAGE_FRAME, Memo())
+    drawing = None if full else fit(file_views(traversal, node, depth), PAGE_FRAME)
     view = drawing.view if drawing else full_view(traversal, node, depth)
     sideways = bool(drawing and drawing.layout.sideways)
     if kind == "svg":
-        drawing = drawing or Drawing(view, layout_of(view, sideways, Memo()))
+        drawing = drawing or Drawing(view, layout_of(view, sideways))
         return to_svg(
             drawing,
             target,

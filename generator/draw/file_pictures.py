@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from generator.analyse.indexed import Traversal
-from generator.build.memo import Memo
 from generator.draw.file_views import file_views, title_of
 from generator.draw.fit import Drawing, Frame, fit
 from generator.draw.view import root_box
@@ -12,8 +11,7 @@ _KEPT = 500
 
 
 class FilePictures:
-    def __init__(self, layouts: Memo) -> None:
-        self._layouts = layouts
+    def __init__(self) -> None:
         self._recent: dict[object, Drawing] = {}
 
     def of(self, traversal: Traversal, root: int, frame: Frame) -> Drawing:
@@ -26,6 +24,6 @@ class FilePictures:
         if key not in self._recent:
             if len(self._recent) >= _KEPT:
                 self._recent.clear()
-            self._recent[key] = fit(file_views(traversal, root), frame, self._layouts)
+            self._recent[key] = fit(file_views(traversal, root), frame)
         view, layout = self._recent[key]
         return Drawing(replace(view, title=title_of(traversal, root), boxes=[box, *view.boxes[1:]]), layout)

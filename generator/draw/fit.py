@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from generator.build.memo import Memo
-from generator.draw.layout import Layout, layout_of, least_size
+from generator.draw.layout import Layout, lay_out, layout_of, least_size, shape_of
 from generator.draw.view import View
 
 # More than this can fit a screen, but cannot be read at a glance.
@@ -31,17 +30,18 @@ class Drawing(NamedTuple):
     layout: Layout
 
 
-def fit(views: Iterable[View], frame: Frame, layouts: Memo) -> Drawing:
+def fit(views: Iterable[View], frame: Frame) -> Drawing:
     """Layout is the costly step, so a view is laid out only if an estimate says that it may fit."""
     for view in views:
         if len(view.boxes) > MOST_BOXES or len(view.arrows) > MOST_ARROWS:
             continue
-        for sideways in (False, True):
-            width, height = least_size(view, sideways)
-            if width > frame.width or height > (_TALLEST_SIDEWAYS if sideways else frame.height):
+        upright = shape_of(view)
+        for shape in (upright, upright.turned()):
+            width, height = least_size(shape)
+            if width > frame.width or height > (_TALLEST_SIDEWAYS if shape.sideways else frame.height):
                 continue
-            layout = layout_of(view, sideways, layouts)
+            layout = lay_out(shape)
             root_in_view = view.boxes[0].kind != "root" or layout.corners[0][1] <= _LOWEST_ROOT
             if layout.width <= frame.width and layout.height <= frame.height and root_in_view:
                 return Drawing(view, layout)
-    return Drawing(view, layout_of(view, True, layouts))  # the last view is the smallest there is
+    return Drawing(view, layout_of(view, sideways=True))  # the last view is the smallest there is

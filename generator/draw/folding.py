@@ -44,7 +44,7 @@ def fans(excerpt: Excerpt) -> list[Group] | None:
     depth = {root: 0}
     siblings: dict[tuple[int, int, bool], list[int]] = defaultdict(list)
     # Files of one depth never include each other, so folding them makes no false cycle.
-    for node in sorted(excerpt.nodes[1:], key=lambda node: -traversal.height[node]):
+    for node in sorted(excerpt.nodes[1:], key=lambda node: (-traversal.reach[node].bit_count(), node)):
         above, parent = max(((depth[tail], tail) for tail in excerpt.parents[node] if tail in depth), default=(0, root))
         depth[node] = above + 1
         siblings[parent, above, excerpt.is_direct(node)].append(node)

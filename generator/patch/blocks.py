@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from generator.analyse.indexed import IndexedGraph, Traversal
-from generator.build.memo import Memo
 from generator.draw.file_pictures import FilePictures
 from generator.draw.file_views import external_views
 from generator.draw.fit import Drawing, Frame, fit
@@ -30,8 +29,8 @@ class Block(Page, frozen=True):
 
 
 class FileBlocks:
-    def __init__(self, indexed: IndexedGraph, addresses: Addresses, layouts: Memo) -> None:
-        self._in_site, self._layouts, self._pictures = indexed, layouts, FilePictures(layouts)
+    def __init__(self, indexed: IndexedGraph, addresses: Addresses) -> None:
+        self._in_site, self._pictures = indexed, FilePictures()
         graph = indexed.graph
         # A header that a tag file documents has a page to link to, so here it gets a box like any file.
         files = tuple(file._replace(external=False) if file.url else file for file in graph.files)
@@ -65,7 +64,7 @@ class FileBlocks:
             view, layout = self._pictures.of(traversal, node, frame)
             return Drawing(replace(view, notes=[*view.notes, _NO_EXTERNALS]) if traversal.forwards else view, layout)
         if traversal.forwards and set(self._indexed.written[node]) - {node}:
-            return fit(external_views(self._indexed, node), frame, self._layouts)
+            return fit(external_views(self._indexed, node), frame)
         return None
 
     def _href(self, file: File) -> str:

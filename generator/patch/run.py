@@ -54,7 +54,7 @@ def patch(
         patcher = Patcher(
             target.root,
             survey(target, loaded.unfiltered),
-            FileBlocks(indexed, Addresses(indexed, (), settings), turn.memo),
+            FileBlocks(indexed, Addresses(indexed, (), settings)),
             Renderer(Templates(settings.templates), Surroundings()),
             asset_version(settings.extra_css),
             prune,

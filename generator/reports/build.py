@@ -29,5 +29,5 @@ def summary(report: Report, warnings: Warnings, verbose: bool) -> list[str]:
         *([f"          {report.not_followed:,} more not followed. {NOT_FOLLOWED}"] if report.not_followed else []),
         f"Warnings  {len(warnings):,}",
         f"Site      {megabytes(report.size)} in {plural(len(report.stamps), 'file')}, {rewritten}",
-        *([f"Rendered  {plural(report.rendered, 'page')}", f"Layouts   {report.laid_out:,} new"] if verbose else []),
+        *([f"Rendered  {plural(report.rendered, 'page')}"] if verbose else []),
     ]

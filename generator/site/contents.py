@@ -7,14 +7,16 @@ from generator.analyse.cuts import Cut, cuts
 from generator.analyse.cycles import cycles
 from generator.analyse.directories import directory_tree, first_fork
 from generator.analyse.indexed import IndexedGraph
+from generator.build.cache import digest
 from generator.build.incremental import Task
-from generator.build.memo import Memo
 from generator.formats.graph_json import to_json
 from generator.problems import Warnings
 from generator.settings import Settings
 from generator.site.addresses import DIRECTORIES, HOME, Addresses
 from generator.site.assets import asset_version, assets
 from generator.site.markdown.documents import read_documents
+from generator.site.neighbourhoods import neighbourhoods
+from generator.site.pages.changes import changes_page
 from generator.site.pages.cycles import cycles_page
 from generator.site.pages.directories import directory_tasks
 from generator.site.pages.file import file_page
@@ -29,23 +31,26 @@ from generator.site.pages.rules import rules_page
 from generator.site.shared_data import data_script, shared_data, version_script
 from generator.site.values import Asset, Link, Page, Surroundings
 
-_SECTIONS = ("Files", "Directories", "Architecture", "Hotspots", "Cycles", "Rules")
+_SECTIONS = ("Files", "Directories", "Architecture", "Hotspots", "Cycles", "Rules", "Changes")
 
 
 class Contents:
-    """A task may read the graph and the settings. Anything else that it reads must be in its `own_input`."""
+    """A task is passed over while what it `reads` is unchanged, so that must be complete."""
 
-    def __init__(self, indexed: IndexedGraph, settings: Settings, layouts: Memo, warnings: Warnings) -> None:
+    def __init__(self, indexed: IndexedGraph, old: IndexedGraph | None, settings: Settings, warnings: Warnings) -> None:
         self._indexed, self._settings = indexed, settings
         self._title = settings.title or indexed.graph.project or "Include map"
         self._tree = directory_tree(indexed)
         self._cycles = cycles(indexed)
         self.addresses = Addresses(indexed, self._tree, settings)
-        self._pictures = Pictures(indexed, self.addresses, layouts)
+        self._pictures = Pictures(indexed, self.addresses)
         self._documents = read_documents(settings.pages, indexed, self.addresses, self._pictures, warnings)
         self._guides = [Link(guide.title, guide.page) for guide in self._documents.guides]
 
-        tasks = [*self._overviews(warnings), *self._files(), *self._given_files()]
+        changes, changed = changes_page(old, indexed, self.addresses, self._pictures) if old else (None, set())
+        everything = digest((indexed.graph, ascii(settings)))
+        tasks = [task._replace(reads=(everything, task.reads)) for task in self._overviews(warnings)]
+        tasks += [*self._files(changed), *self._given_files(), *([_given(changes)] if changes else [])]
         names = {task.name for task in tasks}
         sections = [Link(name, f"{name.lower()}.html") for name in _SECTIONS if f"{name.lower()}.html" in names]
         if settings.site_url:
@@ -79,14 +84,17 @@ class Contents:
             yield _given(rules_page(indexed, addresses, self._settings, warnings))
         yield from directory_tasks(indexed, addresses, pictures, self._tree)
 
-    def _files(self) -> Iterator[Task]:
-        indexed, notes = self._indexed, self._documents.notes
-        page = partial(file_page, indexed, self.addresses, FileLists(indexed, self.addresses), self._pictures)
+    def _files(self, changed: set[int]) -> Iterator[Task]:
+        indexed, addresses = self._indexed, self.addresses
+        lists = FileLists(indexed, addresses)
+        page = partial(file_page, indexed, addresses, lists, self._pictures)
+        shared, nearby = digest((ascii(self._settings), lists.project_facts)), neighbourhoods(indexed, addresses)
         cycle_of = {node: cycle for cycle in self._cycles for node in cycle.files}
         # Files with the same includes share a picture, so they should meet in one process.
         for node in sorted(range(len(indexed.files)), key=indexed.down.next.__getitem__):
-            note = notes.get(node)
-            yield Task(self.addresses.pages[node], partial(page, node, cycle_of.get(node), note), note)
+            extras = self._documents.notes.get(node), node in changed
+            reads = shared, addresses.pages[node], nearby[node], extras, lists.may_have_unseen_dependants(node)
+            yield Task(addresses.pages[node], partial(page, node, cycle_of.get(node), *extras), reads)
 
     def _given_files(self) -> Iterator[Task]:
         files = assets(self._settings.extra_css) | {".nojekyll": ""}

@@ -6,10 +6,9 @@ from itertools import combinations
 import pytest
 from lxml import etree
 
-from generator.build.memo import Memo
 from generator.draw.file_views import file_views, full_view
 from generator.draw.fit import PAGE_FRAME, Drawing, fit
-from generator.draw.layout import layout_of, least_size
+from generator.draw.layout import layout_of, least_size, shape_of
 from generator.draw.layout.layers import layers
 from generator.draw.svg import Target, to_svg
 from generator.draw.view import Arrow, Cell, View, make_box, text_width
@@ -51,9 +50,9 @@ def check(view, layout):
 def test_random_shapes(sideways):
     for seed in range(120):
         view = random_view(seed)
-        layout = layout_of(view, sideways, Memo())
+        layout = layout_of(view, sideways)
         check(view, layout)
-        width, height = least_size(view, sideways)
+        width, height = least_size(shape_of(view, sideways))
         assert width <= layout.width + 10 and height <= layout.height + 10
 
 
@@ -62,15 +61,15 @@ def test_the_pictures_of_projects():
         indexed = indexed_of(project)
         for traversal in (indexed.down, indexed.up):
             for root in filter(traversal.next.__getitem__, indexed.project[:12]):
-                check(*fit(file_views(traversal, root), PAGE_FRAME, Memo()))
+                check(*fit(file_views(traversal, root), PAGE_FRAME))
         view = full_view(indexed.down, 0, None)
-        check(view, layout_of(view, False, Memo()))
+        check(view, layout_of(view, False))
 
 
 @pytest.mark.parametrize(("direction", "root"), [("down", "top.h"), ("up", "low.h")])
 def test_in_the_svg_of_either_direction_the_head_is_at_the_included_file(direction, root):
     indexed = indexed_of({"top.h": ["low.h"]})
-    drawing = fit(file_views(getattr(indexed, direction), indexed.number[root]), PAGE_FRAME, Memo())
+    drawing = fit(file_views(getattr(indexed, direction), indexed.number[root]), PAGE_FRAME)
     svg = etree.fromstring(to_svg(drawing, lambda subject: Target(None, subject)))
     boxes, (arrow,) = svg.xpath("//*[contains(@class, 'im-box')]"), svg.xpath("//*[@data-from]")
     includer, included = (boxes[int(arrow.get(end))] for end in ("data-from", "data-to"))
@@ -82,7 +81,7 @@ def test_in_the_svg_of_either_direction_the_head_is_at_the_included_file(directi
 def test_no_label_leaves_its_box():
     indexed = indexed_of(large_project() | {"top.h": [f"{'Wide' * n}日本{n}.h" for n in range(40)] + ["app/all.h"]})
     for traversal, root in ((indexed.down, "top.h"), (indexed.up, "core/base.h"), (indexed.down, "app/main.cpp")):
-        view, layout = fit(file_views(traversal, indexed.number[root]), PAGE_FRAME, Memo())
+        view, layout = fit(file_views(traversal, indexed.number[root]), PAGE_FRAME)
         svg = etree.fromstring(to_svg(Drawing(view, layout), lambda subject: Target(None, subject)))
         for box, frame in zip(svg.xpath("//*[contains(@class, 'im-box')]"), frames_of(view, layout), strict=True):
             for text in box.iter("{*}text"):
@@ -101,5 +100,5 @@ def test_rows_are_ordered_so_that_arrows_do_not_cross_needlessly():
 
 def test_an_arrow_against_the_layers_points_up():
     boxes = [make_box("directory", (Cell(name, name),)) for name in "ab"]
-    layout = layout_of(View("", boxes, [Arrow(0, 1, "back"), Arrow(1, 0)]), False, Memo())
+    layout = layout_of(View("", boxes, [Arrow(0, 1, "back"), Arrow(1, 0)]), False)
     assert layout.corners[1][1] < layout.corners[0][1]

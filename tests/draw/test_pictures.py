@@ -3,7 +3,6 @@ from itertools import combinations
 
 import pytest
 
-from generator.build.memo import Memo
 from generator.draw.file_pictures import FilePictures
 from generator.draw.file_views import file_views
 from generator.draw.fit import PAGE_FRAME, Frame, fit
@@ -30,7 +29,7 @@ PROJECTS = {
 @pytest.mark.parametrize("frame", [PAGE_FRAME, Frame(900, 1400)], ids=["page", "beside a tree view"])
 @pytest.mark.parametrize("name", PROJECTS)
 def test_every_picture_fits_and_is_true(name, frame):
-    indexed, layouts = indexed_of(PROJECTS[name]), Memo()
+    indexed = indexed_of(PROJECTS[name])
 
     def files_in(box):
         return [indexed.number[file_id] for file_id in box.members or [cell.subject for cell in box.cells]]
@@ -41,7 +40,7 @@ def test_every_picture_fits_and_is_true(name, frame):
         for root in indexed.project
         if traversal.next[root]
     ):
-        view, layout = fit(file_views(traversal, root), frame, layouts)
+        view, layout = fit(file_views(traversal, root), frame)
         assert layout.width <= frame.width and layout.height <= frame.height
         shown = [node for box in view.boxes for node in files_in(box)]
         assert len(shown) == len(set(shown)) and set(shown) <= {root, *traversal.reached(root)}
@@ -60,7 +59,7 @@ def test_every_picture_fits_and_is_true(name, frame):
 
 def arrows_of(project, root):
     indexed = indexed_of(project)
-    view, _ = fit(file_views(indexed.down, indexed.number[root]), PAGE_FRAME, Memo())
+    view, _ = fit(file_views(indexed.down, indexed.number[root]), PAGE_FRAME)
     return {(view.boxes[a].cells[0].text, view.boxes[b].cells[0].text): kind for a, b, kind, _ in view.arrows}
 
 
@@ -85,12 +84,12 @@ def test_a_shared_picture_is_the_one_that_the_file_would_get_alone():
         chance, project = random.Random(seed), random_project(seed)
         for name, others in list(project.items()):
             project[f"like-{name}"] = [other + "?" * (chance.random() < 0.1) for other in others]
-        indexed, layouts = indexed_of(project), Memo()
-        pictures = FilePictures(layouts)
+        indexed = indexed_of(project)
+        pictures = FilePictures()
         for traversal, root in (
             (traversal, root)
             for traversal in (indexed.down, indexed.up)
             for root in indexed.project
             if traversal.next[root]
         ):
-            assert pictures.of(traversal, root, PAGE_FRAME) == fit(file_views(traversal, root), PAGE_FRAME, layouts)
+            assert pictures.of(traversal, root, PAGE_FRAME) == fit(file_views(traversal, root), PAGE_FRAME)

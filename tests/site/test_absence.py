@@ -63,8 +63,8 @@ def test_without_a_listing_skipped_includes_cannot_be_ruled_out():
 
 def test_files_that_doxygen_left_out_may_include_any_other():
     site = site_of({"a.h": ["b.h"]}, omits_undocumented=True)
-    assert "included by none known" in words(site / "files/a.h.html")
-    assert "included by at least 1 directly" in words(site / "files/b.h.html")
+    assert "included by no documented file" in words(site / "files/a.h.html")
+    assert "may have left out undocumented files" in words(site / "files/b.h.html")
     assert "EXTRACT_ALL=YES" in words(site / "index.html") and "EXTRACT_ALL=YES" in run("build").stdout
 
 

@@ -81,6 +81,13 @@ def test_links_back_to_doxygen_and_the_source(sample_html):
         assert page.xpath("//a[@class='line']/@href")[0] == source + line
 
 
+def test_a_line_in_the_query_of_the_source_url(sample_html):
+    settings = f'input = "{sample_html}"\nsource_url = "https://git.example/?from={{line}}&file={{path}}&to={{line}}"'
+    page = parse(site_with(settings) / "files/Oven.h.html")
+    assert page.xpath("//a[text()='Source']/@href") == ["https://git.example/?from=1&file=include/kiln/Oven.h&to=1"]
+    assert page.xpath("//a[@class='line']/@href")[0] == "https://git.example/?from=5&file=include/kiln/Oven.h&to=5"
+
+
 def test_a_template_can_extend_the_built_in_one_and_css_is_added():
     template = '{% extends "default/file.html" %}{% block footer %}<footer>Own {{ file.name }}</footer>{% endblock %}'
     site = site_with(

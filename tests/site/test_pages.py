@@ -61,7 +61,7 @@ def test_doxygens_page_names_redirect(armnn_site):
 
 def test_a_files_page_answers_first(sample_site):
     header = words(sample_site / "files/Schedule.h.html", "//article/header")
-    assert "A firing schedule. includes 2 directly, 3 in all (9 lines); included by 2 directly, 3 in all" in header
+    assert "A firing schedule. includes 2 directly, 3 in all (15 lines); included by 2 directly, 3 in all" in header
     assert "In a cycle of 2 files" in header
     lists = words(sample_site / "files/Oven.h.html", "//*[@id='includes-list']")
     assert "All are known, from the #include list" in lists

@@ -4,12 +4,9 @@ Boxes stand in rows, or in columns if the picture is sideways. An arrow bends on
 in a lane of its own, so it can cross no box. Below, `across` runs along a row and `down` from one row to the next.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
-import msgspec
-
-from generator.build.cache import digest
-from generator.build.memo import Memo
 from generator.draw.layout.layers import Ends, layers, ranks
 from generator.draw.layout.places import LANE, places
 from generator.draw.layout.routes import LOOP, Bands, arrow_lines, loop, path
@@ -33,27 +30,39 @@ class Layout(NamedTuple):
     paths: list[str]
 
 
-_decode = msgspec.msgpack.Decoder(Layout).decode
+class Shape(NamedTuple):
+    """All of a view that decides its layout. `upwards` marks the arrows whose head is at their first end."""
+
+    breadths: tuple[int, ...]
+    depths: tuple[int, ...]
+    arrows: tuple[Ends, ...]
+    upwards: tuple[bool, ...]
+    sideways: bool
+
+    def turned(self) -> "Shape":
+        return Shape(self.depths, self.breadths, self.arrows, self.upwards, not self.sideways)
 
 
-def layout_of(view: View, sideways: bool, memo: Memo) -> Layout:
-    """Each distinct shape is laid out once."""
-    sizes = [(box.width, box.height) for box in view.boxes]
-    key = digest(
-        (sizes, [(arrow.tail, arrow.head, arrow.kind == "back") for arrow in view.arrows], view.reversed, sideways)
+def shape_of(view: View, sideways: bool = False) -> Shape:
+    """An arrow against the layers is turned round, so that it points up and does not decide them."""
+    shape = Shape(
+        tuple([box.width for box in view.boxes]),
+        tuple([box.height for box in view.boxes]),
+        tuple([(head, tail) if kind == "back" else (tail, head) for tail, head, kind, _ in view.arrows]),
+        tuple([view.reversed != (arrow.kind == "back") for arrow in view.arrows]),
+        False,
     )
-    if stored := memo.get(key):
-        return _decode(stored)
-    layout = _lay_out(view, sideways)
-    memo.put(key, msgspec.msgpack.encode(layout))
-    return layout
+    return shape.turned() if sideways else shape
 
 
-def least_size(view: View, sideways: bool) -> tuple[int, int]:
+def layout_of(view: View, sideways: bool) -> Layout:
+    return lay_out(shape_of(view, sideways))
+
+
+def least_size(shape: Shape) -> tuple[int, int]:
     """The width and height if every row were packed tight. Far cheaper than a layout."""
-    arrows = _downhill(view)
-    rank = ranks(len(view.boxes), arrows)
-    breadths, depths = _sizes(view, sideways)
+    breadths, depths, arrows, _, sideways = shape
+    rank = ranks(len(breadths), arrows)
     across, down = [0] * (max(rank) + 1), [0] * (max(rank) + 1)
     for row, breadth, depth in zip(rank, breadths, depths, strict=True):
         across[row] += breadth + BOX_GAP[sideways]
@@ -66,29 +75,19 @@ def least_size(view: View, sideways: bool) -> tuple[int, int]:
     return (size[1], size[0]) if sideways else size
 
 
-def _downhill(view: View) -> tuple[Ends, ...]:
-    """An arrow against the layers points up, and does not decide them."""
-    return tuple(
-        [(arrow.head, arrow.tail) if arrow.kind == "back" else (arrow.tail, arrow.head) for arrow in view.arrows]
-    )
-
-
-def _sizes(view: View, sideways: bool) -> tuple[list[int], list[int]]:
-    widths, heights = [box.width for box in view.boxes], [box.height for box in view.boxes]
-    return (heights, widths) if sideways else (widths, heights)
-
-
-def _lay_out(view: View, sideways: bool) -> Layout:
-    breadths, depths = _sizes(view, sideways)
-    shape = layers(len(breadths), _downhill(view))
-    rows, row_of = shape.rows, shape.row_of
-    across = [at + MARGIN for at in places(shape, breadths, BOX_GAP[sideways])]
-    lines = arrow_lines(shape, across, breadths)
+@lru_cache(maxsize=2000)
+def lay_out(shape: Shape) -> Layout:
+    """Many pictures have one shape."""
+    breadths, depths, arrows, upwards, sideways = shape
+    layered = layers(len(breadths), arrows)
+    rows, row_of = layered.rows, layered.row_of
+    across = [at + MARGIN for at in places(layered, breadths, BOX_GAP[sideways])]
+    lines = arrow_lines(layered, across, breadths)
 
     deepest, longest = [0] * len(rows), [0] * len(rows)
     for box, depth in enumerate(depths):
         deepest[row_of[box]] = max(deepest[row_of[box]], depth)
-    for chain, line in zip(shape.chains, lines, strict=True):
+    for chain, line in zip(layered.chains, lines, strict=True):
         for step in range(len(line) - 1):
             if (run := abs(line[step] - line[step + 1])) > longest[row_of[chain[step]]]:
                 longest[row_of[chain[step]]] = run
@@ -98,16 +97,16 @@ def _lay_out(view: View, sideways: bool) -> Layout:
 
     bands = Bands(tops, [top + depth for top, depth in zip(tops, deepest, strict=False)], sideways)
     paths = [
-        path(bands, row_of[chain[0]], depths[chain[0]], line, view.ends(arrow)[1] == chain[0])
+        path(bands, row_of[chain[0]], depths[chain[0]], line, up == (chain[0] == first))
         if chain[0] != chain[-1]
         else loop(bands, row_of[chain[0]], depths[chain[0]], line)
-        for arrow, chain, line in zip(view.arrows, shape.chains, lines, strict=True)
+        for (first, _), up, chain, line in zip(arrows, upwards, layered.chains, lines, strict=True)
     ]
 
     starts = [at - breadth // 2 for at, breadth in zip(across, breadths, strict=False)]
     downs = [tops[row] for row in row_of[: len(breadths)]]
     broad = max(max(across), *map(sum, zip(starts, breadths, strict=True))) + MARGIN
-    deep = tops[-2] + deepest[-1] + MARGIN + LOOP * any(chain[0] == chain[-1] for chain in shape.chains)
+    deep = tops[-2] + deepest[-1] + MARGIN + LOOP * any(chain[0] == chain[-1] for chain in layered.chains)
     if sideways:
         return Layout(deep, broad, True, list(zip(downs, starts, strict=True)), paths)
     return Layout(broad, deep, False, list(zip(starts, downs, strict=True)), paths)

@@ -9,7 +9,7 @@ _LANE_WEIGHT = 4.0
 _SWEEPS = 2
 
 
-def places(layers: Layers, breadths: list[int], gap: int) -> list[int]:
+def places(layers: Layers, breadths: tuple[int, ...], gap: int) -> list[int]:
     """The centres, from 0. `breadths` are those of the boxes, and `gap` is the least between two."""
     rows, above, below = layers.rows, layers.above, layers.below
     boxes = len(breadths)

@@ -20,7 +20,7 @@ class Bands(NamedTuple):
     sideways: bool
 
 
-def arrow_lines(shape: Layers, across: list[int], breadths: list[int]) -> list[list[int]]:
+def arrow_lines(shape: Layers, across: list[int], breadths: tuple[int, ...]) -> list[list[int]]:
     """Where each arrow leaves its upper box, passes each row, and meets its lower box."""
     lines = [[across[slot] for slot in chain] for chain in shape.chains]
     for end, neighbour in ((0, 1), (-1, -2)):

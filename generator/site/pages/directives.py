@@ -2,9 +2,27 @@
 
 from generator.analyse.cuts import dropped_by_include
 from generator.analyse.indexed import Count, IndexedGraph, Traversal
+from generator.analyse.uses import KIND_WORDS, WHY_WORDS, uses
 from generator.analyse.weight import weights
 from generator.site.addresses import Addresses
-from generator.site.values import Link, Row
+from generator.site.values import Link, Part, Row
+
+_NAMES_SHOWN = 4
+
+
+class UsedName(Part, frozen=True):
+    """`source` is the file that has it, if that is not the included one."""
+
+    text: str
+    line: Link | None
+    source: Link | None
+
+
+class Purpose(Part, frozen=True):
+    kind: str
+    why: str
+    names: list[UsedName]
+    more: int
 
 
 class IncludeRow(Row, frozen=True):
@@ -22,6 +40,7 @@ class IncludeRow(Row, frozen=True):
     route_lines: Count | None
     certain: bool
     key: str
+    purpose: Purpose | None
 
 
 class NotFollowedRow(Row, frozen=True):
@@ -53,9 +72,23 @@ def include_rows(indexed: IndexedGraph, addresses: Addresses, node: int, certain
                 route_lines=weigh.count(lost) if lost else None,
                 certain=certain,
                 key=addresses.keys[other],
+                purpose=_purpose(indexed, addresses, node, other),
             )
         )
     return rows
+
+
+def _purpose(indexed: IndexedGraph, addresses: Addresses, node: int, other: int) -> Purpose | None:
+    if not indexed.graph.uses or other == node or (found := uses(indexed).purpose((node, other))).why == "external":
+        return None
+    names = [
+        UsedName(
+            name.text, addresses.line_of(node, name.line), None if name.file == other else addresses.links[name.file]
+        )
+        for name in found.names[:_NAMES_SHOWN]
+    ]
+    more = found.more + len(found.names) - len(names)
+    return Purpose(KIND_WORDS[found.kind], WHY_WORDS[found.why] if found.why else "", names, more)
 
 
 def _remark(indexed: IndexedGraph, node: int, other: int) -> str:

@@ -7,6 +7,7 @@ from generator.graph.gaps import explain
 from generator.graph.model import Direction, File, KnownFrom
 from generator.problems import plural
 from generator.site.addresses import Addresses
+from generator.site.pages import changes
 from generator.site.pages.cycles import cycle_address
 from generator.site.pages.file_lists import FileLists, Lists
 from generator.site.pages.pictures import Pictures
@@ -32,6 +33,8 @@ class FilePage(Page, frozen=True):
     elsewhere: list[Link]
     note: Prose | None
     known_from: str
+    shows_uses: bool
+    omits_undocumented: bool
     gaps: list[str]
     external_count: int
     lines_all: Count | None
@@ -52,9 +55,14 @@ def file_page(
     node: int,
     cycle: Cycle | None,
     note: Prose | None,
+    changed: bool,
 ) -> FilePage:
     file = indexed.files[node]
-    elsewhere = Link("Doxygen page", addresses.doxygen(node)), Link("Source", addresses.source(node))
+    elsewhere = (
+        Link("Changed", changes.PAGE if changed else None),
+        Link("Doxygen page", addresses.doxygen(node)),
+        Link("Source", addresses.source(node)),
+    )
     return FilePage(
         page=addresses.pages[node],
         title=indexed.labels[node],
@@ -64,6 +72,8 @@ def file_page(
         elsewhere=[link for link in elsewhere if link.href],
         note=note,
         known_from=_SOURCE_IN_WORDS[file.known_from],
+        shows_uses=bool(indexed.graph.uses and indexed.down.next[node]),
+        omits_undocumented=indexed.graph.omits_undocumented,
         gaps=[explain(file, gap) for gap in file.gaps],
         external_count=sum(other not in indexed.project for other in indexed.written[node]),
         lines_all=weights(indexed).pulled_in(node) if indexed.down.next[node] else None,

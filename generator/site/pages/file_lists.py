@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 from generator.analyse.absence import Dependants, doubts
 from generator.analyse.indexed import Count, IndexedGraph, Traversal
+from generator.analyse.weight import weights
 from generator.site.addresses import Addresses
 from generator.site.pages.directives import include_rows, not_followed_rows
 from generator.site.values import Group, Link, NameRow, Part, Question, Rows
@@ -43,6 +44,19 @@ class FileLists:
         self._directories = [file.directory for file in indexed.files]
         pairs = sum(indexed.down.reach[node].bit_count() for node in indexed.project)
         self._writes_all = pairs <= _MOST_PAIRS_A_FILE * len(indexed.project)
+        # All that a file's page tells of the project beyond its own neighbourhood.
+        self.project_facts = (
+            self._writes_all,
+            bool(indexed.sources),
+            weights(indexed).known,
+            bool(indexed.graph.uses),
+            indexed.graph.omits_undocumented,
+        )
+
+    def may_have_unseen_dependants(self, node: int) -> bool:
+        return not self._indexed.up.next[node] and (
+            self._indexed.graph.omits_undocumented or any(self._dependants.doubts(node))
+        )
 
     def of(self, node: int, traversal: Traversal) -> Lists:
         indexed, name = self._indexed, traversal.direction.value
@@ -54,9 +68,6 @@ class FileLists:
         indirect = list(further if self._writes_all else islice(further, _NEAREST_ROWS))
         count, sure = traversal.count(node), traversal.sure_reach[node]
         guessed = {other: "likely" for other in indirect if not sure >> other & 1} if count.sure < count.total else {}
-        direct_count = traversal.direct_count(node)
-        if not traversal.forwards and indexed.graph.omits_undocumented:
-            count, direct_count = count._replace(complete=False), direct_count._replace(complete=False)
         if traversal.forwards:
             direct = Rows(
                 name,
@@ -73,7 +84,7 @@ class FileLists:
         )
         why = Question(self._addresses.keys[node], name)
         return Lists(
-            direct_count=direct_count,
+            direct_count=traversal.direct_count(node),
             all_count=count,
             direct=direct,
             usual_evidence=usual,
@@ -86,7 +97,7 @@ class FileLists:
         )
 
     def _in_doubt(self, node: int, traversal: Traversal) -> bool:
-        return any(doubts(self._indexed, [node]) if traversal.forwards else self._dependants.doubts(node))
+        return any(doubts(self._indexed, [node])) if traversal.forwards else self.may_have_unseen_dependants(node)
 
     def _externals(self, node: int, indirect: list[int]) -> Rows:
         """The external headers that come in only through other files."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 
 from generator.analyse.indexed import IndexedGraph
-from generator.build.memo import Memo
 from generator.draw.file_pictures import FilePictures
 from generator.draw.fit import PAGE_FRAME, Drawing, fit
 from generator.draw.svg import Target
@@ -14,9 +13,9 @@ from generator.site.values import Picture
 
 
 class Pictures:
-    def __init__(self, indexed: IndexedGraph, addresses: Addresses, layouts: Memo) -> None:
-        self._indexed, self._addresses, self._layouts = indexed, addresses, layouts
-        self._of_files = FilePictures(layouts)
+    def __init__(self, indexed: IndexedGraph, addresses: Addresses) -> None:
+        self._indexed, self._addresses = indexed, addresses
+        self._of_files = FilePictures()
 
     def of_file(self, node: int, direction: Direction, on_own_page: bool = False) -> Picture | None:
         traversal, addresses = self._indexed.towards(direction), self._addresses
@@ -28,7 +27,7 @@ class Pictures:
 
     def fitted(self, views: Iterable[View], name: str, targets: Mapping[str, Target] | None = None) -> Picture:
         """The first view that fits, with its DOT under `name`. Without `targets`, its subjects are files."""
-        drawing = fit(views, PAGE_FRAME, self._layouts)
+        drawing = fit(views, PAGE_FRAME)
         return Picture(drawing, _used(targets or self._addresses.targets, drawing), f"graphs/{name}.dot")
 
 

@@ -60,7 +60,10 @@ class Templates:
         """The output of a macro for each set of arguments."""
         with self._reporting(template):
             function = self._macro(template, macro)
-            return [function(**arguments) for arguments in calls]
+            try:
+                return [function(**arguments) for arguments in calls]
+            except Exception:
+                self._environment.handle_exception()  # raises it again, with the template's line numbers
 
     def _find_macro(self, template: str, name: str) -> Callable[..., str]:
         macro: Callable[..., str] = getattr(self._environment.get_template(template).module, name)
