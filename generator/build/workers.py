@@ -20,7 +20,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Below this many items for each process, starting one costs more than it saves.
-_WORTH_A_PROCESS = {"fork": 60, "spawn": 200}
+WORTH_A_PROCESS = {"fork": 60, "spawn": 200}
 _BATCH = 16
 # Batches handed to a worker in advance, so that it need not wait for this process.
 _AHEAD = 3
@@ -51,6 +51,11 @@ def collect_rarely() -> None:
     atexit.register(gc.freeze)  # spares the last collection too
 
 
+def start_method() -> str:
+    """A fork needs no imports and no pickling, but is safe only on Linux, and without other threads."""
+    return "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
+
+
 def _core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -61,13 +66,13 @@ def _batch(work: Callable[[Item], Result], items: Sequence[Item], start: int) ->
 
 def _batches(batch: Callable[[int], list[Result]], size: int, jobs: int) -> Iterator[tuple[int, list[Result]]]:
     starts = range(0, size, _BATCH)
-    # A fork needs no imports and no pickling, but is safe only on Linux, and without other threads.
-    method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
-    count = min(jobs, size // _WORTH_A_PROCESS[method], _MOST_ON_WINDOWS) - 1
+    method = start_method()
+    count = min(jobs, size // WORTH_A_PROCESS[method], _MOST_ON_WINDOWS) - 1
     if count < 1:
         yield from ((start, batch(start)) for start in starts)
         return
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context(method), _start_worker, (batch,))
+    context = multiprocessing.get_context(method)
+    pool = ProcessPoolExecutor(count, context, _start_worker, (batch,))
     try:
         # Workers take batches from the front, and this process from the back.
         waiting = deque(starts)

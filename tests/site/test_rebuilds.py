@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from generator.build import workers
 from tests.support.cli import ARMNN, COMMAND, build, run, snapshot, write
 from tests.support.graphs import large_project, saved
 
@@ -123,10 +124,12 @@ def test_a_stopped_build_leaves_the_old_site_whole_and_no_process(expected, how)
     old = snapshot(build(Path("site"), "--title", "Old"))
     process = start("-j2")
     wait_for(staging_has_begun, process)
-    workers = workers_of(process)
+    children = workers_of(process)
     process.send_signal(how)
     assert "Traceback" not in process.communicate(timeout=60)[1]
-    assert workers and not [left for left in psutil.wait_procs(workers, 5)[1] if left.status() != psutil.STATUS_ZOMBIE]
+    assert children and not [
+        left for left in psutil.wait_procs(children, 5)[1] if left.status() != psutil.STATUS_ZOMBIE
+    ]
     assert {name: data for name, data in snapshot("site").items() if not name.startswith(".includemap")} == old
     assert snapshot(build(Path("site"))) == expected
 
@@ -167,3 +170,15 @@ def test_two_builds_into_one_folder_do_not_mix():
     second = start("--title", "Two")
     assert [process.communicate(timeout=120)[1] for process in (first, second)] == ["", ""]
     assert snapshot("site") == snapshot(build(Path("alone"), "--title", "Two"))
+
+
+def test_spawned_workers_give_the_same_bytes_as_forked_ones(monkeypatch, sample_html):
+    """As on macOS and Windows, where all that a worker needs is pickled."""
+    write(
+        ".", {"text/a.md": "![[Oven.h]]", "includemap.toml": 'pages = "text"\n[[rules]]\nname = "r"\nno_cycles = true'}
+    )
+    arguments = (sample_html, "--since", "input", "-j2")
+    forked = snapshot(build(Path("forked"), *arguments))
+    monkeypatch.setattr(workers, "start_method", lambda: "spawn")
+    monkeypatch.setitem(workers.WORTH_A_PROCESS, "spawn", 20)
+    assert snapshot(build(Path("spawned"), *arguments)) == forked
