@@ -29,21 +29,20 @@ def change_views(indexed: IndexedGraph, changes: Diff) -> Iterator[View]:
         box_of = {subject: place for place, subject in enumerate(files)}
         arrows = {(box_of[tail], box_of[head]): kinds[change] for tail, head, change in shown if tail != head}
         notes = [f"Shows {size} of {len(ranked):,} changed includes, the weightiest first."] * (size < len(ranked))
-        kept = [
-            (box_of[include.includer], box_of[include.included])
-            for file in files.values()
-            if file.node is not None
-            for head in indexed.down.proved[file.node]
-            if (include := indexed.includes[file.node, head]).included in box_of
-        ]
         # Unchanged includes show how the changes hang together. In an excerpt, changed ones would pass for those.
-        context = [pair for pair in kept if pair not in arrows] if size == len(ranked) else []
+        context = [pair for pair in _among(indexed, box_of) if pair not in arrows] if size == len(ranked) else []
         if 0 < len(context) <= min(size, MOST_ARROWS - size):
             arrows.update(dict.fromkeys(context, ""))
             notes.append("Grey ones are the other includes among these files.")
         boxes = [_box(indexed, file) for file in files.values()]
         drawn = sorted(Arrow(tail, head, kind) for (tail, head), kind in arrows.items())
         yield View("The includes added and removed", boxes, drawn, notes=notes)
+
+
+def _among(indexed: IndexedGraph, box_of: dict[str, int]) -> Iterator[tuple[int, int]]:
+    for includer, included in (include.ends for include in indexed.graph.includes if include.evidence != "likely"):
+        if includer in box_of and included in box_of and includer != included:
+            yield box_of[includer], box_of[included]
 
 
 def _box(indexed: IndexedGraph, file: Named) -> Box:

@@ -7,6 +7,7 @@ from generator.analyse.doubts import summarise
 from generator.analyse.hops import caveat, is_include, line_of
 from generator.analyse.indexed import Edge, IndexedGraph
 from generator.formats.baseline import EMPTY, load_baseline
+from generator.graph.lookup import display_path
 from generator.problems import UserError, Warnings
 from generator.settings import Settings
 from generator.settings.rules import Rule
@@ -65,14 +66,15 @@ def rules_page(indexed: IndexedGraph, addresses: Addresses, settings: Settings, 
     baseline = load_baseline(settings.baseline) if settings.baseline and settings.baseline.exists() else EMPTY
     judge = Judge(indexed, baseline, warnings)
     verdicts: list[Verdict] = []
+    paths = list(map(display_path, indexed.files))  # not labels, as rules are about folders
 
     def hop(edge: Edge) -> Hop:
-        includer, included = (addresses.links[node] for node in edge)
+        includer, included = (Link(paths[node], addresses.pages[node]) for node in edge)
         verb = "includes" if is_include(indexed, edge) else "reaches"
         return Hop(includer, addresses.line_of(edge[0], line_of(indexed, edge)), verb, included, caveat(indexed, edge))
 
     def row(rule: Rule, breach: Breach, sure: bool) -> BreachRow:
-        sentence, edges = evidence(indexed, indexed.labels, rule, breach, sure)
+        sentence, edges = evidence(indexed, paths, rule, breach, sure)
         hops, others = [hop(edge) if edge else None for edge in edges], list(map(hop, breach.others[:_MOST_OTHERS]))
         return BreachRow(hop(breach.include), sentence, hops, others, len(breach.others) - len(others))
 
