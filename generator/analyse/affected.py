@@ -10,6 +10,7 @@ from generator.analyse.doubts import Doubt, doubts_about
 from generator.analyse.indexed import IndexedGraph
 from generator.analyse.routes import possible_routes, proved_routes
 from generator.graph.components import spread
+from generator.graph.model import printable
 from generator.graph.roots import PathIndex, composed, in_repository
 from generator.problems import plural
 
@@ -60,7 +61,7 @@ class _Names:
     def files(self, given: str) -> set[int]:
         if not self._ours.equal(given):  # a name may really hold a backslash
             given = _UPWARDS.sub("", posixpath.normpath(given.replace("\\", "/")))
-        path, files = composed(given), self._indexed.files
+        path, files = composed(printable(given)), self._indexed.files
         # Doxygen takes a header that it did not find, or that was deleted, for an external one.
         ends = [node for nodes in (self._all.equal(path), *self._all.shorter(path)) for node in nodes]
         unplaced = {node for node in ends if files[node].external or files[node].path is None}

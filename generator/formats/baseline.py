@@ -89,7 +89,7 @@ def baseline_to_replace(path: Path) -> Baseline:
 
 def save_baseline(path: Path, baseline: Baseline) -> None:
     """The old file stays whole until the new one is."""
-    target = path.resolve()
+    target = Path(os.path.realpath(path))
     temporary = target.with_name(f".includemap-{os.getpid()}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
