@@ -51,7 +51,8 @@ class _Names:
         paths = [_UPWARDS.sub("", file.known_path) for file in indexed.files]
         ours = paths[: len(indexed.project)]
         self._ours, self._all = PathIndex(ours), PathIndex(paths)
-        found = in_repository(ours, tracked)
+        # Stripping two prefixes can leave one path, and then git cannot tell which file is which.
+        found = in_repository([path for path in ours if len(self._ours.equal(path)) == 1], tracked)
         self._located = {node: composed(found[path]) for node, path in enumerate(ours) if path in found}
         self._by_location = PathIndex(self._located.get(node, path) for node, path in enumerate(ours))
         self._in_folder: dict[str, list[int]] = defaultdict(list)
@@ -66,11 +67,11 @@ class _Names:
         ends = [node for nodes in (self._all.equal(path), *self._all.shorter(path)) for node in nodes]
         unplaced = {node for node in ends if files[node].external or files[node].path is None}
         exact = [node for node in self._ours.equal(path) if node not in unplaced]
-        closest = exact or self._ours.longer(path) + next(iter(self._ours.shorter(path)), [])
+        closest = [] if exact else self._ours.longer(path) + next(iter(self._ours.shorter(path)), [])
         if path in self._tracked:  # then git tells it from its namesakes
             closest = [node for node in closest if node not in self._located]
         located = [node for node in self._by_location.equal(path) if node in self._located]
-        return {*located, *closest, *unplaced} or self._below(path)
+        return {*exact, *located, *closest, *unplaced} or self._below(path)
 
     def _below(self, folder: str) -> set[int]:
         """Git names a changed submodule by its folder."""

@@ -90,6 +90,15 @@ def test_what_git_prints(form):
     assert piped(form()).stdout.splitlines() == MAIL
 
 
+def test_git_takes_no_file_away_that_a_path_may_mean():
+    write(".", dict.fromkeys(["src/a.cpp", "src/b.cpp", "src/u.h", "include/u.h", "src/c.h", "c.h"], ""))
+    commit_all()
+    twins = {"x/u.h": {"path": "u.h"}}
+    detailed("input/graph.json", {"a.cpp": ["x/u.h"], "b.cpp": ["c.h"], "u.h": []}, files=twins, prefix_stripped=True)
+    assert files("include/u.h", "--sources") == ["a.cpp"]
+    assert files("c.h", "--sources") == ["b.cpp"]
+
+
 def test_a_deleted_file_counts_before_and_after_doxygen_runs_again(tmp_path):
     write("lib", {"a.cpp": '#include "x/gone.h"\n', "b.cpp": "", "x/gone.h": ""})
     commit_all()
