@@ -95,7 +95,7 @@ def _unavoidable(indexed: IndexedGraph, chain: Chain) -> list[Edge]:
     seen: set[int] = set(chain)
     furthest, found = 0, []
     for index, edge in enumerate(pairwise(chain)):
-        queue = [edge[0]]
+        queue = [chain[index]]
         for tail in queue:
             for head in indexed.written[tail]:
                 if (tail, head) != edge and head != tail:

@@ -66,7 +66,7 @@ def _greedy_order(count: int, edges: list[Edge]) -> list[int]:
     placed = set()
     while waiting:
         entry = heapq.heappop(waiting)
-        node = entry[2]
+        *_, node = entry
         if node in placed or entry != priority(node):
             continue
         placed.add(node)

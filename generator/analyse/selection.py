@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from generator.graph.lookup import matching
 from generator.graph.model import File, IncludeGraph, external_file
+from generator.graph.uses import without_files
 from generator.problems import UserError, Warnings
 
 
@@ -40,7 +41,7 @@ def _without(graph: IncludeGraph, dropped: set[str], exclude: Sequence[str]) -> 
     )
     if all(file.external for file in files):
         raise UserError(f"the exclude patterns ({', '.join(exclude)}) leave no file.")
-    uses = tuple(use for use in graph.uses if dropped.isdisjoint((use.user, use.used)))
+    uses = without_files(graph.uses, [include.ends for include in graph.includes], dropped)
     excluded = graph.excluded + len(dropped)
     return replace(graph, files=files, includes=includes, not_followed=not_followed, uses=uses, excluded=excluded)
 

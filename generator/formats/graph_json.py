@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Any, get_args
+from typing import Any, get_args
 
 import msgspec
 
+from generator.formats.graph_schema import ENDS, StoredFile, StoredGap, StoredGraph, StoredNotFollowed, StoredVersion
 from generator.graph.model import (
     Evidence,
     File,
     Gap,
-    Hides,
     Include,
     IncludeGraph,
     KnownFrom,
@@ -20,76 +20,12 @@ from generator.graph.model import (
     printable,
 )
 from generator.graph.naming import page_stems
-from generator.graph.uses import Use
 from generator.problems import Unreadable
 
 FORMAT = 1
 
 _ALWAYS_WRITTEN = ("id", "name", "path", "brief", "external", "doxygen_page", "dependants_complete", "lines")
-_ENDS = {"includer": "from", "included": "to"}
 _STRONGEST_FIRST = get_args(Evidence)
-
-_Name = Annotated[str, msgspec.Meta(min_length=1)]
-_Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
-
-
-class _Gap(msgspec.Struct):
-    reason: str
-    hides: Hides = "any"
-    line: _Count | None = None
-    text: str | None = None
-
-
-class _File(msgspec.Struct):
-    id: _Name
-    name: _Name
-    path: str | None = None
-    brief: str | None = None
-    external: bool | None = None
-    doxygen_page: str | None = None
-    listing: str | None = None
-    path_end: str | None = None
-    url: str | None = None
-    known_from: str | None = None
-    complete: bool | None = None
-    externals_complete: bool | None = None
-    dependants_complete: bool | None = None
-    gaps: list[_Gap] | None = None
-    unnamed: _Count | None = None
-    also_reaches: list[str] | None = None
-    lines: _Count | None = None
-
-
-class _Include(msgspec.Struct, rename=_ENDS):
-    includer: _Name
-    included: _Name
-    evidence: Evidence
-    spelling: str | None = None
-    line: _Count | None = None
-
-
-class _NotFollowed(msgspec.Struct, rename=_ENDS):
-    includer: _Name
-    included: _Name
-    spelling: _Name
-    line: _Count
-    condition: _Name
-
-
-class _Version(msgspec.Struct):
-    format: int | None = None
-
-
-class _Graph(msgspec.Struct):
-    files: list[_File]
-    includes: list[_Include]
-    not_followed: tuple[_NotFollowed, ...] = ()
-    uses: tuple[Use, ...] = ()
-    project: str | None = None
-    excluded: _Count | None = None
-    lists_every_file: bool | None = None
-    prefix_stripped: bool | None = None
-    omits_undocumented: bool | None = None
 
 
 def to_json(graph: IncludeGraph) -> str:
@@ -99,7 +35,7 @@ def to_json(graph: IncludeGraph) -> str:
     tables: dict[str, Iterable[object]] = {
         "files": (_file_entry(file) | {"page": f"{stems[file.id]}.html"} for file in files),
         "includes": map(_include_entry, graph.includes),
-        "not_followed": (_NotFollowed(*include) for include in graph.not_followed),
+        "not_followed": (StoredNotFollowed(*include) for include in graph.not_followed),
         "uses": graph.uses,
     }
     settings = ("project", "excluded", "lists_every_file", "prefix_stripped", "omits_undocumented")
@@ -118,7 +54,7 @@ def _file_entry(file: File) -> dict[str, object]:
 
 
 def _include_entry(include: Include) -> dict[str, object]:
-    return {_ENDS.get(key, key): value for key, value in include._asdict().items() if value}
+    return {ENDS.get(key, key): value for key, value in include._asdict().items() if value}
 
 
 def from_json(text: str) -> IncludeGraph:
@@ -152,13 +88,13 @@ def from_json(text: str) -> IncludeGraph:
     return graph
 
 
-def _decode(text: str) -> _Graph:
+def _decode(text: str) -> StoredGraph:
     try:
-        if (version := msgspec.json.decode(text, type=_Version).format) is None:
+        if (version := msgspec.json.decode(text, type=StoredVersion).format) is None:
             raise Unreadable('it has no "format" number, so it is not a graph.json')
         if version != FORMAT:
             raise Unreadable(f"it has format {version}, and this includemap reads format {FORMAT}; upgrade it")
-        return msgspec.json.decode(text, type=_Graph)
+        return msgspec.json.decode(text, type=StoredGraph)
     except msgspec.ValidationError as error:
         raise Unreadable(f"a value is wrong or missing ({error})") from error
     except msgspec.DecodeError as error:
@@ -175,7 +111,7 @@ def _fields(entry: msgspec.Struct) -> dict[str, Any]:
     }
 
 
-def _read_file(entry: _File, closed: bool) -> File:
+def _read_file(entry: StoredFile, closed: bool) -> File:
     if "\0" in f"{entry.id}{entry.name}{entry.path}":
         raise Unreadable(f'the file "{printable(entry.path or entry.id)}" has a NUL in its id, name or path')
     fields = {key: value for key, value in _fields(entry).items() if key in File._fields}
@@ -191,7 +127,7 @@ def _read_file(entry: _File, closed: bool) -> File:
     return file
 
 
-def _read_gap(entry: _Gap) -> Gap:
+def _read_gap(entry: StoredGap) -> Gap:
     if entry.reason not in get_args(Reason):  # a later release may know more
         entry.reason = "unstated"
     return Gap(**_fields(entry))

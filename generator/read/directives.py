@@ -13,6 +13,7 @@ _IMPORT = re.compile(r'import ?(?:("[^"]+"|<[^>]+>)|([\w.:]+)) ?;')
 _HEADER_NAME = re.compile(r'"[^"]+"|<[^>]+>')
 _UNDEFINED = re.compile(r"! ?defined\W*(\w+)\W*")
 _SIMPLE = re.compile(r"!?(?:\w+|defined ?\( ?\w+ ?\)|defined \w+)")
+_STRUCTURE = re.compile(r"[()|?]")
 _CONSTANTS = {"0": False, "false": False, "1": True, "true": True}
 _TESTS = {"def": "defined({})", "ndef": "!defined({})", "": "{}"}
 _INCLUDING = ("include", "include_next", "import")
@@ -90,7 +91,7 @@ def _both(one: str | None, other: str) -> str | None:
 def _has_open_choice(test: str) -> bool:
     """Whether a || or ? stands outside all brackets."""
     depth = 0
-    for char in test:
+    for char in _STRUCTURE.findall(test):
         depth += (char == "(") - (char == ")")
         if char in "|?" and not depth:
             return True

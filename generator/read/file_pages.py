@@ -14,7 +14,7 @@ from generator.read.names import decode_name
 def read_page(data: bytes, path: str, reading: Reading) -> None:
     record = reading.record
     href = record.page or ""
-    page = unpatch(data)[0]
+    page = unpatch(data).page
     pages.check_whole(page)
     includes = pages.include_list(page, href)
     record.origin = path

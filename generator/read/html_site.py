@@ -90,20 +90,29 @@ def read_site(site: HtmlSite, facts: Facts, jobs: int | None, warnings: Warnings
     readings = in_parallel(_read_file, [_Job(site.folder.root, record) for record in site.records], jobs)
     records = [reading.record for reading in readings]
     if site.has_index and (lack := omissions(records, site.folder)):
-        extension = os.path.splitext(records[0].page or records[0].listing or "")[1]
+        extension = "." + (records[0].page or records[0].listing or "").rpartition(".")[2]
         problem = f"{site.folder.path(f'files{extension}')}: not read, because {lack}"
         site = replace(site, records=_records_by_name(site.folder, extension), has_index=False, index_problem=problem)
         read_site(site, facts, jobs, warnings)
         return
-    if not any(record.includes for record in records):  # SHOW_INCLUDE_FILES=NO
-        for record in records:
-            record.includes = None
+    if not any(record.includes for record in records):
+        _doubt_empty_lists(readings)
     facts.pages = records
     facts.pictures += [picture for reading in readings for picture in reading.pictures]
     facts.lists_every_file, facts.omits_undocumented = site.has_index, _omits_undocumented(site)
     facts.project = site.project
     warnings += filter(None, [site.index_problem, *(warning for reading in readings for warning in reading.warnings)])
     _read_unshown_pictures(site, readings, facts, warnings)
+
+
+def _doubt_empty_lists(readings: list[Reading]) -> None:
+    """No page has a list. That means SHOW_INCLUDE_FILES=NO, unless listings show no include to follow."""
+    documented = [reading.record for reading in readings if reading.record.origin]
+    lines = (line for record in documented if record.directives for line in record.directives.includes)
+    hidden = any(reading.shown for reading in readings) or any(line.name and not line.condition for line in lines)
+    for record in documented:
+        if hidden or not record.directives:
+            record.includes = None
 
 
 def _omits_undocumented(site: HtmlSite) -> bool:

@@ -28,6 +28,7 @@ _OTHER_GRAPH = re.compile(r"(__(coll|inherit)__graph|_i?cgraph|^dir_\w+_dep|^inh
 _OTHER_COMPOUND = re.compile(r"class|struct|union|interface|protocol|concept|namespace|group__|dir_|dot_")
 
 
+@lru_cache(maxsize=65536)
 def decode_name(stem: str) -> str:
     """The end of the path that a page name stands for, in either letter-case style."""
     if hashed := _HASHED.fullmatch(stem):
@@ -92,6 +93,7 @@ def without_listing_suffix(stem: str) -> str:
     return match[1] if (match := _LISTING.fullmatch(stem)) else stem
 
 
+@lru_cache(maxsize=65536)
 def stem_of(path: str) -> str:
     return printable(path.rpartition("/")[2].partition(".")[0])
 

@@ -38,7 +38,8 @@ def recover(facts: Facts, warnings: Warnings) -> IncludeGraph:
     listings = Listings(records, proofs, catalogue)
     for file_id, known in direct.items():
         listings.apply(file_id, known)
-    if not lists and not puzzles and _lacks_lists(facts, direct):
+    unlisted = any(record.origin and record.id not in lists for record in facts.pages)
+    if unlisted and not puzzles and not facts.xml and not any(found.includes for found in lists.values()):
         warnings.append(_NOTHING_TO_GO_ON)
     includes = tuple(include for known in direct.values() for include in known.includes)
     not_followed = tuple(include for known in direct.values() for include in _not_followed(known))
@@ -55,12 +56,6 @@ def recover(facts: Facts, warnings: Warnings) -> IncludeGraph:
         omits_undocumented=facts.omits_undocumented,
     )
     return with_code(graph, facts)
-
-
-def _lacks_lists(facts: Facts, direct: dict[str, Direct]) -> bool:
-    """Pages without lists are right only for files whose listings show that they include nothing."""
-    read = (direct[record.id] for record in facts.pages if record.origin and record.id in direct)
-    return any(known.includes or known.gaps for known in read)
 
 
 def _not_followed(known: Direct) -> list[NotFollowed]:

@@ -97,13 +97,14 @@ class Catalogue:
     def _give_roots_their_pages(self, puzzles: list[Puzzle]) -> None:
         """A root is never a link. Its page is named after it, as the other pages are."""
         links = [entry.page or entry.listing or "" for entry in self._entries.values()]
-        extension = Counter(link.rpartition(".")[2] for link in links if link).most_common(1) or [("html", 0)]
+        endings = Counter(link.rpartition(".")[2] for link in links if link)
+        extension = max(endings, key=endings.__getitem__, default="html")
         spread_over = {link.split("/")[1] for link in links if "/" in link}
         for puzzle in puzzles:
             entry = self._entries[puzzle.root]
             if entry.page is None:
                 folder = subdirs_folder(puzzle.root, spread_over) if spread_over else ""
-                entry.page = f"{folder}{puzzle.root}.{extension[0][0]}"
+                entry.page = f"{folder}{puzzle.root}.{extension}"
 
     def _name_unlinked_boxes(self, puzzles: list[Puzzle]) -> None:
         """A labelled box with no link is an external header, unless it includes something.
@@ -113,7 +114,7 @@ class Catalogue:
         style = case_style(self._entries)
         unlinked = [
             (puzzle, position, printable(box.label))
-            for puzzle in puzzles
+            for puzzle in sorted(puzzles, key=lambda puzzle: puzzle.forwards)
             if puzzle.picture.kind != "map"
             for position, box in enumerate(puzzle.boxes)
             if puzzle.ids[position] is None and base_name(box.label)
@@ -121,7 +122,7 @@ class Catalogue:
         includers = {
             puzzle: {edge[not puzzle.forwards] for edge in puzzle.picture.edges or ()} for puzzle, *_ in unlinked
         }
-        for puzzle, position, label in sorted(unlinked, key=lambda found: found[0].forwards):
+        for puzzle, position, label in unlinked:
             if position in includers[puzzle] and not self._unlinkable(label):
                 end = path_end(label)
                 file_id = mangle(end if self.paths.named(label) else base_name(end), style[True] > style[False])

@@ -83,9 +83,10 @@ def certain_reach(proofs: Proofs) -> dict[str, set[str]]:
     reaches: dict[str, set[str]] = defaultdict(set)
     for puzzle in proofs.puzzles:
         for head in _unconnected(puzzle):
-            pair = puzzle.pair(0, head)
-            if pair and not is_external(pair[0]) and not proofs.verdict(pair):
-                reaches[pair[0]].add(pair[1])
+            if (pair := puzzle.pair(0, head)) and not proofs.verdict(pair):
+                includer, included = pair
+                if not is_external(includer):
+                    reaches[includer].add(included)
     return reaches
 
 

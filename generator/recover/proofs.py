@@ -27,8 +27,10 @@ class Proofs:
     @cached_property
     def with_children(self) -> dict[Direction, set[str]]:
         """Ask only once the proofs are final."""
-        includers, included = ({pair[end] for pair in self.proved} for end in (0, 1))
-        return {Direction.INCLUDES: includers, Direction.INCLUDED_BY: included}
+        return {
+            Direction.INCLUDES: {includer for includer, _ in self.proved},
+            Direction.INCLUDED_BY: {included for _, included in self.proved},
+        }
 
     @cached_property
     def shows_grandchildren(self) -> bool:
@@ -39,8 +41,9 @@ class Proofs:
 
     def prove(self, pair: Pair, puzzle: Puzzle) -> None:
         if pair not in self.proved:
-            self._tails[pair[1], True].add(pair[0])
-            self._tails[pair[0], False].add(pair[1])
+            includer, included = pair
+            self._tails[included, True].add(includer)
+            self._tails[includer, False].add(included)
         self.proved[pair].add(puzzle)
 
     def proved_tails(self, puzzle: Puzzle, head: int) -> int:

@@ -8,7 +8,7 @@ from generator.graph.model import SOURCE_ENDINGS, Direction
 from generator.graph.naming import ends_with, path_ends, shared_folders
 from generator.problems import Warnings, some_of
 from generator.read.facts import Facts, Picture
-from generator.read.names import decode_name, is_hashed, mangle, short_number
+from generator.read.names import PictureName, decode_name, is_hashed, mangle, short_number
 from generator.read.pictures import picture_stem
 from generator.recover.identity import Identity, base_name, case_style, is_external
 
@@ -26,7 +26,7 @@ def place_pictures(facts: Facts, warnings: Warnings) -> list[Picture]:
     undirected = []
     for picture in lost:
         if found := _by_short_number(picture, short_pages):
-            placed.append(replace(picture, root=found[0], direction=found[1]))
+            placed.append(replace(picture, root=found.root, direction=found.direction))
         elif root := finder.root_of(picture, warnings):
             undirected.append(replace(picture, root=root))
     return placed + _directed(undirected, placed, identity, warnings)
@@ -36,7 +36,7 @@ def _linked(picture: Picture, identity: Identity) -> list[str]:
     return [identity.of(box.link) for box in picture.boxes if box.link]
 
 
-def _by_short_number(picture: Picture, pages: set[int]) -> tuple[str, Direction] | None:
+def _by_short_number(picture: Picture, pages: set[int]) -> PictureName | None:
     """SHORT_NAMES numbers each file's page, includes graph and included-by graph in a row.
 
     `pages` are those that some map links to. If this file's is not among them, the nearest sets the beat.
@@ -48,7 +48,7 @@ def _by_short_number(picture: Picture, pages: set[int]) -> tuple[str, Direction]
     step = (number - nearest) % 3
     if step == 0:
         return None
-    return f"a{number - step:05}", Direction.INCLUDES if step == 1 else Direction.INCLUDED_BY
+    return PictureName(f"a{number - step:05}", Direction.INCLUDES if step == 1 else Direction.INCLUDED_BY)
 
 
 class _RootFinder:

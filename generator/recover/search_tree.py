@@ -6,6 +6,7 @@ two includes to be had.
 
 import heapq
 from collections.abc import Callable
+from typing import NamedTuple
 
 from generator.recover.puzzle import Puzzle, highest, lowest, members
 
@@ -13,6 +14,11 @@ Verdict = Callable[[int, int], bool | None]
 
 # Weighing more candidates than this for one box would make a long chain quadratic, to no gain.
 MOST_CANDIDATES = 100
+
+
+class _Span(NamedTuple):
+    negated_floor: int
+    last_tail: int
 
 
 def possible_parents(puzzle: Puzzle, candidates: list[int], verdict: Verdict) -> list[int] | None:
@@ -35,14 +41,14 @@ def possible_parents(puzzle: Puzzle, candidates: list[int], verdict: Verdict) ->
 def _floors(puzzle: Puzzle, candidates: list[int], verdict: Verdict) -> list[int]:
     """A tail is an ancestor of every box numbered between it and its head, so their parents are no lower."""
     floors = [0] * len(puzzle)
-    spans: list[tuple[int, int]] = []
+    spans: list[_Span] = []
     for head in reversed(range(1, len(puzzle))):
-        heapq.heappush(spans, (-lowest(candidates[head]), highest(candidates[head])))
+        heapq.heappush(spans, _Span(-lowest(candidates[head]), highest(candidates[head])))
         if puzzle.ancestors[head].bit_count() <= MOST_CANDIDATES:
             for tail in members(puzzle.ancestors[head]):
                 if verdict(tail, head):
-                    heapq.heappush(spans, (-tail, tail))
-        while spans[0][1] >= head:
+                    heapq.heappush(spans, _Span(-tail, tail))
+        while spans[0].last_tail >= head:
             heapq.heappop(spans)
-        floors[head] = -spans[0][0]
+        floors[head] = -spans[0].negated_floor
     return floors

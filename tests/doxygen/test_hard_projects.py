@@ -47,7 +47,9 @@ def test_namesakes_keep_their_own_includes(output_of):
 
 
 def test_a_wrapper_that_includes_its_namesake_is_no_cycle(tmp_path):
-    site = build(Path("site"), document(tmp_path, {"detail/atl.h": ["<atl.h>"], "a.h": ["detail/atl.h"]}))
+    site = build(
+        Path("site"), document(tmp_path, {"detail/atl.h": ["<atl.h>"], "a.h": ["detail/atl.h"]}, EXTRACT_ALL="YES")
+    )
     assert "probably a name clash" in words(site / "files/atl.h.html")
     assert "None." in words(site / "cycles.html")
 

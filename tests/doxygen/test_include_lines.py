@@ -100,6 +100,11 @@ def test_any_line_that_doxygen_does_not_report_is_a_gap(program):
         assert not file_named(graph, "a.h").dependants_complete and file_named(graph, "other.h").dependants_complete
 
 
+def test_a_project_whose_only_include_is_skipped():
+    for graph in both_graphs({"a.h": "", "top.h": '#ifdef __linux__\n#include "a.h"\n#endif\n'}):
+        assert len(graph.not_followed) == 1 and not file_named(graph, "top.h").gaps
+
+
 def test_a_macro_that_doxygen_expands_is_accounted_for():
     files = HEADERS | {"top.h": '#define VALVE "a.h"\n#include VALVE\n'}
     for graph in both_graphs(files, MACRO_EXPANSION="YES"):
