@@ -53,7 +53,7 @@ def test_a_fold_and_an_arrow(firefox, base):
     firefox.get(f"{base}large/files/base.h.html#included-by")
     assert firefox.execute_script("return scrollY") == 0
     firefox.one("#included-by .im-fold rect").click()
-    firefox.shows(".narrowed", "70 of 212 rows")
+    firefox.shows(".narrowed", "71 of 212 rows")
     firefox.execute_script("document.querySelector('#included-by .im-root').focus()")
     ActionChains(firefox).send_keys(Keys.UP, Keys.ENTER).perform()
     firefox.shows(".im-note", " includes ")

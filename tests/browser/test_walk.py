@@ -42,7 +42,7 @@ def test_back_reload_and_a_shared_link_restore_the_place(visit, open_page):
 
 
 def test_a_link_that_the_graph_no_longer_fits_goes_as_far_as_it_can(visit):
-    page = visit("sample/files/Oven.h.html#walk=Sensor.h,gone.h,raw_io.h")
+    page = visit("sample/files/Oven.h.html#walk=kiln/Sensor.h,gone.h,raw_io.h")
     expect(page.locator(".walk-column")).to_have_count(2)
     expect(page.locator(".walk-foot")).to_contain_text("gone.h, but no such include is known")
 

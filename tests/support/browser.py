@@ -14,9 +14,10 @@ SMALLEST_TEXT = """() => {
   while (texts.nextNode()) {
     const holder = texts.currentNode.parentElement;
     if (!texts.currentNode.data.trim() || !holder.checkVisibility()) continue;
-    sizes.push(parseFloat(getComputedStyle(holder).fontSize) * (holder.getScreenCTM?.().a ?? 1));
+    const { a, b } = holder.getScreenCTM?.() ?? { a: 1, b: 0 };
+    sizes.push(parseFloat(getComputedStyle(holder).fontSize) * Math.hypot(a, b));
   }
-  return Math.min(...sizes);
+  return sizes.reduce((least, size) => Math.min(least, size));
 }"""
 _MIDDLE = """(path) => {
   path.scrollIntoView({ block: "center", inline: "center" });

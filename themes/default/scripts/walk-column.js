@@ -41,10 +41,11 @@ function walkColumn(graph, file, direction, path, pick, narrowed) {
   const more = button({ class: "more", click: () => addRows()?.focus() });
   const remarks = columnRemarks(file, direction, !all.length, graph).map((remark) => element("p", { class: "remark" }, remark));
   const scroller = element("div", { class: "rows" }, body, more, remarks);
-  const facts = [file.external ? "external header" : file.path !== file.label && file.path, file.lines !== null && plural(file.lines, "line")];
+  const folder = file.external ? "external header" : file.path.slice(0, file.path.lastIndexOf("/") + 1);
   const title = fileLink(file);
   const view = element("div", { class: `walk-column${all.some((include) => include.line) ? "" : " unnumbered"}`, role: "group", "aria-label": file.label },
-    element("header", {}, title, element("small", { title: file.brief || null }, facts.filter(Boolean).join(" · ")),
+    element("header", {}, title, element("small", { class: "size" }, file.lines !== null && plural(file.lines, "line")),
+      element("small", { class: "folder", title: folder }, folder),
       all.length > ROWS_WITHOUT_FILTER && input, status),
     scroller);
 

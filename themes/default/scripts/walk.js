@@ -12,7 +12,10 @@ function stepsOf(own, direction) {
   const { list, end } = DIRECTIONS[direction];
   const steps = [];
   for (const key of address.walk ? address.walk.split(",") : []) {
-    const step = (steps.at(-1)?.[end] ?? own)[list].find((include) => include[end].key === key);
+    const includes = (steps.at(-1)?.[end] ?? own)[list];
+    const files = includes.map((include) => include[end]);
+    const file = files.find((other) => other.key === key) ?? filesCalled(files, key)[0];
+    const step = includes[files.indexOf(file)];
     if (!step) return { steps, lost: key };
     steps.push(step);
   }
