@@ -34,7 +34,7 @@ def to_json(graph: IncludeGraph) -> str:
     files = (file for file in graph.files if file.id not in graph.unfollowed_externals)
     tables: dict[str, Iterable[object]] = {
         "files": (_file_entry(file) | {"page": f"{stems[file.id]}.html"} for file in files),
-        "includes": map(_include_entry, graph.includes),
+        "includes": map(_entry, graph.includes),
         "not_followed": (StoredNotFollowed(*include) for include in graph.not_followed),
         "uses": graph.uses,
     }
@@ -50,11 +50,13 @@ def _line(value: object) -> str:
 
 def _file_entry(file: File) -> dict[str, object]:
     entry = {key: value for key, value in file._asdict().items() if value or key in _ALWAYS_WRITTEN}
+    if file.gaps:
+        entry["gaps"] = list(map(_entry, file.gaps))
     return entry | {"complete": file.complete, "externals_complete": file.externals_complete}
 
 
-def _include_entry(include: Include) -> dict[str, object]:
-    return {ENDS.get(key, key): value for key, value in include._asdict().items() if value}
+def _entry(row: Include | Gap) -> dict[str, object]:
+    return {ENDS.get(key, key): value for key, value in row._asdict().items() if value}
 
 
 def from_json(text: str) -> IncludeGraph:

@@ -6,8 +6,6 @@ from enum import Enum
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-import msgspec
-
 from generator.graph.uses import Use
 
 Evidence = Literal["stated", "deduced", "likely"]
@@ -51,7 +49,7 @@ class Direction(Enum):
         return Direction.INCLUDED_BY if self is Direction.INCLUDES else Direction.INCLUDES
 
 
-class Gap(msgspec.Struct, frozen=True, omit_defaults=True):
+class Gap(NamedTuple):
     """Why some of a file's includes may be missing. `text` is the line or the file at fault. See gaps.py."""
 
     reason: Reason

@@ -11,7 +11,10 @@ from generator.recover.identity import is_external
 from generator.recover.proofs import Proofs
 
 # Doxygen also reads these, and they have no preprocessor.
-_OTHER_LANGUAGES = (".md", ".markdown", ".dox", ".doc", ".txt", ".py", ".java", ".js", ".cs", ".php", ".vhd", ".vhdl")
+_OTHER_LANGUAGES = (
+    *(".md", ".markdown", ".dox", ".doc", ".txt", ".rst", ".cmake", ".sh", ".yml", ".yaml", ".xml", ".json"),
+    *(".py", ".pl", ".tcl", ".lua", ".java", ".js", ".cs", ".d", ".php", ".sql", ".vhd", ".vhdl"),
+)
 
 
 class Listings:
