@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from generator.build.cache import fingerprint
 from generator.formats.written_files import MANIFEST
-from generator.problems import Unreadable, Warnings, some_of
+from generator.problems import Unreadable, UserError, Warnings, some_of
 from generator.read.folders import GRAPH_JSON, Checkout
 from generator.settings import Settings
 from generator.sources.doxygen import Job, can_write, path_from, predefined, quoted
@@ -24,6 +24,7 @@ _DOXYGEN_FILE = re.compile(
 )
 _SAVED_MAP = re.compile(r"""<area [^<>]*(href="[^"]*\$|id="[Nn]ode\d)""")
 _INCLUDED_NAME = re.compile(rb"""#[ \t]*(?:include|import)[ \t]*["<](?:[^">\n]*/)?([^">\n/]+)[">]""")
+_DIRECTIVE = re.compile(rb"#(include|import|define|ifndef|pragma) ")
 _STRAY_FILES = 20
 
 
@@ -44,11 +45,16 @@ def as_source_folder(settings: Settings) -> SourceFolder | None:
     tops = sorted({os.path.realpath(given) for given in settings.input})
     means_code = bool(settings.compile_commands or settings.include_dirs or settings.defines)
     found = SourceFolder(Path(os.path.commonpath(tops)), code=[], others=[], ignored=[], warnings=[])
+    compared = filter(None, settings.later.input if settings.later else [settings.since])
+    other_version = [os.path.join(os.path.realpath(given), "") for given in compared]
     for top in tops:
+        nested = tuple(other for other in other_version if not os.path.join(top, "").startswith(other))
         with suppress(OSError), os.scandir(top) as entries:  # the usual case, settled without git or a whole listing
             if any(_DOXYGEN_FILE.search(entry.path) for entry in entries):
                 return None
         for path in files_in(top, found.warnings, found.ignored):
+            if path.startswith(nested):
+                continue
             if _DOXYGEN_FILE.search(path) and not means_code:
                 return None
             (found.code if is_code(path) else found.others).append(path)
@@ -101,13 +107,13 @@ def _read_code(folder: SourceFolder, warnings: Warnings) -> dict[str, str]:
     by_name = defaultdict(list)
     for path in folder.others:
         by_name[os.path.basename(path)].append(path)
-    real = {*folder.code, *folder.others}
+    code = set(folder.code)
     waiting = [*folder.code, *(path for path in folder.others if path.endswith(".m"))]
     digests, unnameable = {}, []
     while waiting:
         path = waiting.pop()
         name = path_from(folder.top, path)
-        if os.path.islink(path) and os.path.realpath(path) in real:
+        if os.path.islink(path) and os.path.realpath(path) in code:
             continue
         if "\\" in name or '"' in name or not can_write(name):
             unnameable.append(name)
@@ -117,13 +123,14 @@ def _read_code(folder: SourceFolder, warnings: Warnings) -> dict[str, str]:
         except Unreadable as error:
             warnings.append(f"{path}: not read, because {error}")
             continue
-        included = _INCLUDED_NAME.findall(data)
-        # MATLAB shares an ending with Objective-C, and a program may be called as a standard header is.
-        if is_code(path) or included or not (path.endswith(".m") or data.startswith(b"#!") or b"\0" in data):
+        # MATLAB shares an ending with Objective-C, and any file may be called `version` or `list`.
+        if Path(path).suffix not in ("", ".m") or _DIRECTIVE.search(data):
             digests[path] = hashlib.sha256(data).hexdigest()
-            waiting += [other for name in included for other in by_name.pop(os.fsdecode(name), ())]
+            waiting += [other for name in _INCLUDED_NAME.findall(data) for other in by_name.pop(os.fsdecode(name), ())]
     if unnameable:
         warnings.append(f"left out, because Doxygen cannot take such names: {some_of(unnameable)}. Rename them.")
+    if not digests:
+        raise UserError(f"none of the code in {folder.top} can be read.")
     return dict(sorted(digests.items()))
 
 

@@ -15,6 +15,7 @@ from generator.problems import Warnings
 HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inl", ".ipp", ".tpp", ".txx", ".tcc")
 CODE_ENDINGS = (*(ending for ending in SOURCE_ENDINGS if ending != ".m"), *HEADER_ENDINGS, ".ixx", ".cppm")
 CACHE_TAG = "CACHEDIR.TAG"
+_MARKS_OF_NO_CODE = (MANIFEST, CACHE_TAG, "pyvenv.cfg")
 
 # Whether a path is ignored. That of a folder ends with a separator.
 _Ignores = Callable[[str], bool]
@@ -25,14 +26,15 @@ def is_code(path: str) -> bool:
 
 
 def files_in(top: str, warnings: Warnings, ignored: list[str] | None = None) -> Iterator[str]:
-    """Given a list for them, the files that git ignores go there instead, and ignored folders are not entered."""
+    """Given a list for them, files that git ignores go there, and ignored folders and build trees are not entered."""
     real_top = Path(os.path.realpath(top))
     followed = [real_top]
     waiting: list[tuple[str, tuple[_Ignores, ...], bool]] = [(top, (), False)]
     while waiting:
         folder, rules, git_answered = waiting.pop()
         entries = _entries(folder, warnings)
-        if folder != top and _is_generated(entries):
+        is_build_tree = ignored is not None and "CMakeCache.txt" in entries and "CMakeLists.txt" not in entries
+        if folder != top and (is_build_tree or not entries.keys().isdisjoint(_MARKS_OF_NO_CODE)):
             continue
         if ignored is not None and (folder == top or ".git" in entries):
             answer = _ignored_by_git(folder)
@@ -64,11 +66,6 @@ def _entries(folder: str, warnings: Warnings) -> dict[str, os.DirEntry[str]]:
     except OSError as error:
         warnings.append(f"{folder}: not read, because {error.strerror}")
         return {}
-
-
-def _is_generated(entries: dict[str, os.DirEntry[str]]) -> bool:
-    is_build_tree = "CMakeCache.txt" in entries and "CMakeLists.txt" not in entries
-    return is_build_tree or any(mark in entries for mark in (MANIFEST, CACHE_TAG, "pyvenv.cfg"))
 
 
 def _ignored_by_git(folder: str) -> _Ignores | None:

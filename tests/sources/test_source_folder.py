@@ -53,7 +53,7 @@ def test_git_is_not_needed(monkeypatch):
 
 def test_other_endings_count_where_they_are_included():
     files = {"a.cpp": '#include "Core"\n#include <version>', "Core": '#include "ops.def"', "ops.def": "OP(add)"}
-    write("pump", files | {"exports.def": "EXPORTS", "version": "#!/bin/sh", "plot.m": "x = 1", "README.md": "# A"})
+    write("pump", files | {"exports.def": "EXPORTS", "version": "1.0", "plot.m": "x = 1", "README.md": "# A"})
     graph = graph_of("pump")
     assert (paths(graph), includes(graph)) == (set(files), {("a.cpp", "Core"), ("Core", "ops.def")})
 
@@ -130,3 +130,9 @@ def test_an_older_copy_is_read_as_the_newer_one_is():
     changes = answer("diff", "old", "new/lib", "-I", "new/lib/x", "--format", "json")
     assert changes["added"] == [{"from": "lib/x/port.h", "to": "lib/b.h"}]
     assert changes["removed"] == changes["files_moved"] == changes["files_added"] == []
+
+
+def test_an_older_version_inside_the_newer_is_no_part_of_it():
+    repository(".", PUMP)
+    git("worktree", "add", "--detach", "base")
+    assert paths(graph_of(".", "--since", "base")) == set(PUMP)
