@@ -9,6 +9,7 @@ from generator.graph.model import File, Include, IncludeGraph, printable
 from generator.graph.uses import Reason, Use
 from generator.read.code import Code
 from generator.read.facts import Facts, Record
+from generator.read.vocabulary import vocabulary
 from generator.recover.origins import Used, names_used
 
 _NAMES_KEPT = 4
@@ -58,7 +59,7 @@ class _Uses:
 
     def all(self) -> Iterator[Use]:
         stems = [_stem(file).encode() for file in self._files]
-        used = names_used([code and code.names for code in self._code], stems, self._any)
+        used = names_used([code.names if code else vocabulary(b"") for code in self._code], stems, self._any)
         for node, code in enumerate(self._code):
             if code:
                 yield from self._of(node, code, used[node])

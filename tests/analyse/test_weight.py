@@ -27,12 +27,15 @@ def pairs(edges):
 
 
 def sparse_project(seed):
-    """Chains and rings, with a few includes across."""
+    """Chains and rings, with a few includes across and to the side."""
     chance = random.Random(seed)
     names = [f"f{number}.h" for number in range(chance.randint(2, 12))]
     project = {name: names[at + 1 : at + 2] for at, name in enumerate(names)}
     for name in [names[-1], *chance.sample(names, seed % 3)]:
-        project[name] = list({*project[name], chance.choice(names)})
+        project[name] = sorted({*project[name], chance.choice(names)})
+    for name in chance.sample(names, seed % len(names)) if seed % 2 else ():
+        project[name].append(leaf := chance.choice(["base.h", f"own-{name}"]))
+        project[leaf] = chance.sample(names, chance.random() < 0.2)
     return project
 
 
