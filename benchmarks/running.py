@@ -5,8 +5,10 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import psutil
@@ -16,6 +18,8 @@ from benchmarks.projects import WORK
 COMMAND = Path(sys.executable).with_name("includemap")
 SITE = WORK / "site"
 CACHE = WORK / "cache"
+Row = dict[str, object]
+_LONG = 10
 
 
 class Run(NamedTuple):
@@ -39,6 +43,11 @@ def timed(*command: object) -> Run:
     if process.returncode:
         sys.exit(f"{command} ended with status {process.returncode}")
     return Run(seconds, peak // 10**6, output)
+
+
+def typical(measure: Callable[[], float], runs: int = 3) -> float:
+    first = measure()
+    return first if first > _LONG else median([first, *(measure() for _ in range(runs - 1))])
 
 
 def forget_builds() -> None:

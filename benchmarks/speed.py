@@ -4,14 +4,13 @@ import json
 import re
 import shutil
 import time
-from collections.abc import Callable, Iterator
-from statistics import median
+from collections.abc import Iterator
 
 from playwright.sync_api import sync_playwright
 
 from benchmarks.peer import peer_seconds
 from benchmarks.projects import POCO, REPOSITORY, WORK, generated_maps, html_of, maps_of, poco_doxyfile
-from benchmarks.running import COMMAND, SITE, build, cold_build, timed
+from benchmarks.running import COMMAND, SITE, Row, build, cold_build, timed, typical
 from generator.analyse.cuts import cuts
 from generator.analyse.indexed import IndexedGraph
 from generator.draw.file_pictures import FilePictures
@@ -21,10 +20,8 @@ from generator.read.folders import list_folders
 from generator.read.inputs import read_inputs
 from generator.recover.assemble import recover
 
-Row = dict[str, object]
 VTK = "vtk9-doc"
 SITES = (POCO, VTK, "gnuradio-doc")
-_LONG = 10
 
 _KEYSTROKE = """async (typed) => {
   const box = document.querySelector(".search input"), start = performance.now();
@@ -36,11 +33,6 @@ _KEYSTROKE = """async (typed) => {
   list.offsetHeight;
   return performance.now() - start;
 }"""
-
-
-def typical(measure: Callable[[], float], runs: int = 3) -> float:
-    first = measure()
-    return first if first > _LONG else median([first, *(measure() for _ in range(runs - 1))])
 
 
 def sites() -> Iterator[Row]:

@@ -1,7 +1,7 @@
 """A file's picture at every level of detail, fullest first, for `fit` to choose from."""
 
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import islice
 
 from generator.analyse.indexed import IndexedGraph, Traversal
 from generator.draw import folding
@@ -15,6 +15,8 @@ from generator.problems import plural
 _FEW = 12
 # Folding is not tried on more files than this: it would take long and could not fit.
 _FOLDABLE = 600
+# No picture has room for more rows or columns than this.
+_DEEPEST = 40
 _STEPS_BEYOND_DIRECT = (36, 24, 14)
 # (height in px, depth, boxes at the root)
 _BRANCH_LIMITS = ((720, 4, 14), (640, 3, 12), (560, 2, 10), (560, 1, 10), (0, 1, 3))
@@ -56,7 +58,7 @@ def _nearest_first(traversal: Traversal, root: int, depth: int | None) -> list[l
     """
     level = traversal.next[root]
     steps, seen = [level], {root, *level}
-    for _ in islice(count(), depth and depth - 1):
+    for _ in range(min(depth or _DEEPEST, _DEEPEST) - 1):
         found: list[list[int]] = []
         for tail in level:
             fan = [head for head in traversal.next[tail] if head not in seen]

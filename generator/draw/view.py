@@ -9,6 +9,8 @@ from functools import lru_cache
 from math import ceil
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
+
 from generator.analyse.indexed import IndexedGraph
 
 CHAR_WIDTH = 7.25  # of any common monospace font at 12 px
@@ -40,7 +42,7 @@ class Cell(NamedTuple):
         return f" +{self.beyond:,}" if self.beyond else ""
 
 
-class Box(NamedTuple):
+class Box(Struct, frozen=True, array_like=True, gc=False):
     """`members` are the files that a fold stands for without naming them."""
 
     kind: BoxKind

@@ -1,14 +1,15 @@
 """Turns a value into bytes: its page, the further pages of its long lists, and the DOT of its pictures."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
+from types import NoneType
 from typing import Any, NamedTuple, cast
 
 from markupsafe import Markup
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from generator.draw.dot import to_dot
-from generator.draw.svg import Target, to_svg
+from generator.draw.svg import Target, Targets, to_svg
 from generator.site.addresses import folder_of, relative, root_of
 from generator.site.assets import version_of
 from generator.site.render.paging import Listing, ShownGroup, first_page_bytes, further_page, split
@@ -17,6 +18,7 @@ from generator.site.shared_data import data_script
 from generator.site.values import Asset, Link, NameRow, Page, Part, Picture, Prose, Row, Rows, Surroundings
 
 _MOST_ROWS_KEPT = 200_000
+_AS_THEY_ARE = frozenset((str, int, bool, NoneType))
 
 
 class Figure(NamedTuple):
@@ -55,12 +57,16 @@ class Renderer:
         self._files[page] = self._templates.render(template, shared | variables).encode()
 
     def _variables(self, part: Part) -> dict[str, Any]:
-        return dict(zip(part.__struct_fields__, map(self._shown, astuple(part)), strict=True))
+        variables = asdict(part)
+        for name, value in variables.items():
+            if type(value) not in _AS_THEY_ARE:
+                variables[name] = self._shown(value)
+        return variables
 
     def _shown(self, value: Any) -> Any:
         """The value as a template gets it, with links that work from this page."""
         kind = type(value)
-        if kind in (str, int, bool) or value is None:
+        if kind in _AS_THEY_ARE:
             return value
         if kind is Link:
             return Link(value.text, value.href and relative(self._folder, value.href))
@@ -73,7 +79,7 @@ class Renderer:
         if kind is list or kind is tuple:
             return list(map(self._shown, value))
         if isinstance(value, Part):
-            return kind(*map(self._shown, astuple(value)))
+            return kind(**self._variables(value))
         return value
 
     def _piece(self, piece: str | Picture) -> str:
@@ -84,14 +90,15 @@ class Renderer:
     def _figure(self, picture: Picture) -> Figure:
         view, layout = picture.drawing
 
-        def targets(folder: str, subject: str) -> Target:
-            return _seen_from(folder, picture.targets[subject])
+        def targets(folder: str) -> Targets:
+            seen, by_subject = _seen_from(folder), picture.targets
+            return lambda subject: seen[by_subject[subject]]
 
         if picture.dot and picture.writes_dot:
-            self._files[picture.dot] = to_dot(view, partial(targets, folder_of(picture.dot)), layout.sideways).encode()
+            self._files[picture.dot] = to_dot(view, targets(folder_of(picture.dot)), layout.sideways).encode()
         fold_href = picture.fold_href and relative(self._folder, picture.fold_href)
         return Figure(
-            Markup(to_svg(picture.drawing, partial(targets, self._folder), fold_href)),
+            Markup(to_svg(picture.drawing, targets(self._folder), fold_href)),
             view.notes,
             sorted({arrow.kind for arrow in view.arrows if arrow.kind}),
             picture.dot and relative(self._folder, picture.dot),
@@ -99,6 +106,8 @@ class Renderer:
 
     def _listing(self, rows: Rows) -> Listing:
         """Writes the further pages, and returns the part for the first."""
+        if not any(group.rows for group in rows.groups):
+            return Listing((), 0, (), {}, rows.columns, None, rows.style, rows.why)
         groups = [
             ShownGroup(self._rows(group.rows), self._shown(group.heading), group.anchor, len(group.rows))
             for group in rows.groups
@@ -138,6 +147,13 @@ class Renderer:
         return self._templates.call(rows[0].template, rows[0].macro, list(map(self._variables, rows))) if rows else []
 
 
-@lru_cache(maxsize=20_000)
-def _seen_from(folder: str, target: Target) -> Target:
-    return target._replace(href=target.href and relative(folder, target.href))
+class _RelativeTargets(dict[Target, Target]):
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+
+    def __missing__(self, target: Target) -> Target:
+        seen = self[target] = Target(target.href and relative(self._folder, target.href), target.tooltip, target.key)
+        return seen
+
+
+_seen_from = lru_cache(maxsize=16)(_RelativeTargets)
