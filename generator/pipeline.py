@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from generator.analyse.indexed import IndexedGraph
 from generator.build.cache import files_below, fingerprint
 from generator.build.incremental import Build, building
+from generator.draw.file_pictures import FilePictures
 from generator.last_build import Report
 from generator.loading import Loaded, load_graph
 from generator.problems import Progress, Warnings
@@ -52,8 +53,10 @@ def write_site(
     settings: Settings,
     warnings: Warnings,
     old: IndexedGraph | None = None,
+    drawn: FilePictures | None = None,
 ) -> Report:
-    contents, graph = Contents(indexed, old, settings, warnings), indexed.graph
+    """`drawn` lets `patch`, which needs the files' pictures too, have them drawn only once."""
+    contents, graph = Contents(indexed, old, settings, warnings, drawn), indexed.graph
     render = Renderer(Templates(settings.templates), contents.surroundings)
     templates = fingerprint(files_below([settings.templates] if settings.templates else []))
     written = turn.write(contents.tasks, render, render_reads=(templates, contents.surroundings))

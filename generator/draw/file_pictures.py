@@ -2,7 +2,7 @@
 
 from generator.analyse.indexed import Traversal
 from generator.draw.file_views import file_views, title_of
-from generator.draw.fit import Drawing, Frame, fit
+from generator.draw.fit import Drawing, Frame, fit_each
 from generator.draw.view import View, root_box
 
 _KEPT = 500
@@ -10,19 +10,26 @@ _KEPT = 500
 
 class FilePictures:
     def __init__(self) -> None:
-        self._recent: dict[object, Drawing] = {}
+        self._recent: dict[object, list[Drawing]] = {}
 
     def of(self, traversal: Traversal, root: int, frame: Frame) -> Drawing:
+        (drawing,) = self.in_each(traversal, root, (frame,))
+        return drawing
+
+    def in_each(self, traversal: Traversal, root: int, frames: tuple[Frame, ...]) -> list[Drawing]:
+        """The largest frame comes first."""
         box = root_box(traversal.indexed, root)
         heads = traversal.next[root]
         # In a cycle the root is among its own neighbours' neighbours, so its picture is like no other.
         in_cycle = traversal.height[root] in map(traversal.height.__getitem__, heads)
         kinds = tuple(traversal.proved[root]), tuple(traversal.essential[root])
-        key = traversal, frame, box.width, tuple(heads), kinds, root if in_cycle else None
+        key = traversal, frames, box.width, tuple(heads), kinds, root if in_cycle else None
         if key not in self._recent:
             if len(self._recent) >= _KEPT:
                 self._recent.clear()
-            self._recent[key] = fit(file_views(traversal, root), frame)
-        view, layout = self._recent[key]
-        boxes = [box, *view.boxes[1:]]
-        return Drawing(View(title_of(traversal, root), boxes, view.arrows, view.reversed, view.notes), layout)
+            self._recent[key] = list(fit_each(file_views(traversal, root), frames))
+        title = title_of(traversal, root)
+        return [
+            Drawing(View(title, [box, *view.boxes[1:]], view.arrows, view.reversed, view.notes), layout)
+            for view, layout in self._recent[key]
+        ]

@@ -1,6 +1,7 @@
 """Chooses the fullest view, and the orientation, that fits a frame at full size."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from generator.draw.layout import Layout, lay_out, layout_of, least_size, shape_of
@@ -28,6 +29,14 @@ PAGE_FRAME = Frame(1340, 1400)
 class Drawing(NamedTuple):
     view: View
     layout: Layout
+
+
+def fit_each(views: Iterable[View], frames: Iterable[Frame]) -> Iterator[Drawing]:
+    """`frames` get ever smaller, so a view that one has passed over need not be made or tried for the next."""
+    left = iter(views)
+    for frame in frames:
+        yield (drawing := fit(left, frame))
+        left = chain([drawing.view], left)
 
 
 def fit(views: Iterable[View], frame: Frame) -> Drawing:

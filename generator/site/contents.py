@@ -9,6 +9,7 @@ from generator.analyse.directories import directory_tree, first_fork
 from generator.analyse.indexed import IndexedGraph
 from generator.build.cache import digest
 from generator.build.incremental import Task
+from generator.draw.file_pictures import FilePictures
 from generator.formats.graph_json import to_json
 from generator.problems import Warnings
 from generator.settings import Settings
@@ -37,13 +38,20 @@ _SECTIONS = ("Files", "Directories", "Architecture", "Hotspots", "Cycles", "Rule
 class Contents:
     """A task is passed over while what it `reads` is unchanged, so that must be complete."""
 
-    def __init__(self, indexed: IndexedGraph, old: IndexedGraph | None, settings: Settings, warnings: Warnings) -> None:
+    def __init__(
+        self,
+        indexed: IndexedGraph,
+        old: IndexedGraph | None,
+        settings: Settings,
+        warnings: Warnings,
+        drawn: FilePictures | None = None,
+    ) -> None:
         self._indexed, self._settings = indexed, settings
         self._title = settings.title or indexed.graph.project or "Include map"
         self._tree = directory_tree(indexed)
         self._cycles = cycles(indexed)
         self.addresses = Addresses(indexed, self._tree, settings)
-        self._pictures = Pictures(indexed, self.addresses)
+        self._pictures = Pictures(indexed, self.addresses, drawn)
         self._documents = read_documents(settings.pages, indexed, self.addresses, self._pictures, warnings)
         self._guides = [Link(guide.title, guide.page) for guide in self._documents.guides]
 

@@ -13,9 +13,9 @@ from generator.site.values import Picture
 
 
 class Pictures:
-    def __init__(self, indexed: IndexedGraph, addresses: Addresses) -> None:
+    def __init__(self, indexed: IndexedGraph, addresses: Addresses, of_files: FilePictures | None = None) -> None:
         self._indexed, self._addresses = indexed, addresses
-        self._of_files = FilePictures()
+        self._of_files = of_files or FilePictures()
 
     def of_file(self, node: int, direction: Direction, on_own_page: bool = False) -> Picture | None:
         traversal, addresses = self._indexed.towards(direction), self._addresses
