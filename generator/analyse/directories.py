@@ -20,6 +20,13 @@ class Directory:
     file_count: int = 0
     between: dict[tuple[str, str], list[Edge]] = field(default_factory=lambda: defaultdict(list))
 
+    def all_files(self) -> list[int]:
+        """In it and below it."""
+        below = [self]
+        for directory in below:
+            below += directory.children.values()
+        return [node for directory in below for node in directory.files]
+
     def busiest(self, parts: list[str], most: int) -> list[str]:
         """Those of `parts` with the most includes in and out, in their given order."""
         traffic: Counter[str] = Counter()

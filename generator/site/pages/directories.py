@@ -1,29 +1,28 @@
-"""The directory tree, a page for each directory, and the architecture page."""
+"""The directory tree, and a page for each directory."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
-from generator.analyse.directories import Directory, first_fork
-from generator.analyse.indexed import IndexedGraph
+from generator.analyse.architecture import Architecture
+from generator.analyse.directories import Directory
+from generator.analyse.indexed import IndexedGraph, Traversal
 from generator.build.incremental import Task
+from generator.draw.level_views import directory_title
 from generator.site.addresses import DIRECTORIES, Addresses
-from generator.site.pages.architecture import Architecture, architecture
+from generator.site.pages.dependencies import ARCHITECTURE, Matrix, level_picture, matrix
+from generator.site.pages.directory_rows import directory_link, directory_list
 from generator.site.pages.file_tables import file_table
+from generator.site.pages.overview import architecture_page
 from generator.site.pages.pictures import Pictures
-from generator.site.values import Group, Link, Page, Part, Row, Rows
+from generator.site.pages.rows import edge_row
+from generator.site.values import Group, Link, Page, Part, Picture, Rows
 
-ARCHITECTURE = "architecture.html"
+_FIRST_BYTES = 60_000
 _LARGEST_TREE = 900
 _DEEPEST_TREE = 16
 _OPEN_UP_TO = 60
 
 Tree = dict[str, Directory]
-
-
-class DirectoryRow(Row, frozen=True):
-    macro = "directory_row"
-    directory: Link
-    files: int
 
 
 class Branch(Part, frozen=True):
@@ -38,9 +37,13 @@ class DirectoryPage(Page, frozen=True):
     name: str
     breadcrumb: list[Link]
     file_count: int
+    incomplete: int
     subdirectories: Rows
     files: Rows
-    architecture: Architecture | None
+    figure: Picture | None
+    uses: Rows
+    used_by: Rows
+    matrix: Matrix | None
 
 
 class DirectoriesPage(Page, frozen=True):
@@ -52,38 +55,53 @@ class DirectoriesPage(Page, frozen=True):
     unplaced: int
 
 
-class ArchitecturePage(Page, frozen=True):
-    template = "architecture.html"
-    directory: str
-    architecture: Architecture | None
-    other_levels: Rows
-    unplaced: int
+def architecture_tasks(architecture: Architecture, addresses: Addresses, pictures: Pictures) -> Iterator[Task]:
+    if len(architecture.tree) > 1:
+        yield Task(DIRECTORIES, partial(directories_page, architecture.indexed, addresses, architecture.tree))
+    if architecture.overview.dependencies:
+        yield Task(ARCHITECTURE, partial(architecture_page, architecture, addresses, pictures))
+    for path in filter(None, architecture.tree):
+        yield Task(addresses.directories[path], partial(directory_page, architecture, addresses, pictures, path))
 
 
 def directory_tasks(indexed: IndexedGraph, addresses: Addresses, pictures: Pictures, tree: Tree) -> Iterator[Task]:
-    if len(tree) > 1:
-        yield Task(DIRECTORIES, partial(directories_page, indexed, addresses, tree))
-    if fork := first_fork(tree):
-        yield Task(ARCHITECTURE, partial(architecture_page, indexed, addresses, pictures, tree, fork))
-    for path, directory in tree.items():
-        if path:
-            yield Task(addresses.directories[path], partial(directory_page, indexed, addresses, pictures, directory))
+    return architecture_tasks(Architecture(indexed), addresses, pictures)
 
 
-def directory_page(
-    indexed: IndexedGraph, addresses: Addresses, pictures: Pictures, directory: Directory
-) -> DirectoryPage:
-    *above, own = addresses.breadcrumb(directory.path)
+def directory_page(architecture: Architecture, addresses: Addresses, pictures: Pictures, path: str) -> DirectoryPage:
+    indexed, directory, page = architecture.indexed, architecture.tree[path], addresses.directories[path]
+    around, within = architecture.around(path), architecture.within(path)
+    *above, own = addresses.breadcrumb(path)
+    figure = None
+    if around.dependencies:
+        figure = level_picture(architecture, addresses, pictures, around, directory_title(path), page.removesuffix(".html"))
+    inner = f"Includes between the parts of {path}/"
     return DirectoryPage(
-        page=addresses.directories[directory.path],
-        title=f"{directory.path}/",
+        page=page,
+        title=f"{path}/",
         name=own.text,
         breadcrumb=above,
         file_count=directory.file_count,
-        subdirectories=_directory_list(addresses, directory.children.values(), directory.path),
+        incomplete=sum(not indexed.files[node].complete for node in directory.all_files()),
+        subdirectories=directory_list(addresses, directory.children.values(), path),
         files=file_table(indexed, addresses, "files", directory.files, directories=False),
-        architecture=architecture(indexed, addresses, pictures, directory),
+        figure=figure,
+        uses=_neighbours(architecture, addresses, path, indexed.down),
+        used_by=_neighbours(architecture, addresses, path, indexed.up),
+        matrix=matrix(architecture, addresses, within, inner) if within.dependencies else None,
     )
+
+
+def _neighbours(architecture: Architecture, addresses: Addresses, path: str, traversal: Traversal) -> Rows:
+    groups = [
+        Group(
+            [edge_row(traversal.indexed, addresses, edge) for edge in neighbour.includes],
+            Link("(directory unknown)" if neighbour.path is None else f"{neighbour.path or '.'}/", None),
+        )
+        for neighbour in architecture.neighbours(path, traversal)
+    ]
+    name, title = ("uses", f"What {path}/ uses") if traversal.forwards else ("used-by", f"What uses {path}/")
+    return Rows(name, title, groups, style="edges", first_bytes=_FIRST_BYTES)
 
 
 def directories_page(indexed: IndexedGraph, addresses: Addresses, tree: Tree) -> DirectoriesPage:
@@ -91,7 +109,7 @@ def directories_page(indexed: IndexedGraph, addresses: Addresses, tree: Tree) ->
         is_open = len(tree) <= _OPEN_UP_TO or len(parent.children) == 1
         return [
             Branch(
-                _directory_link(addresses, child, parent.path), child.file_count, branches(child, depth - 1), is_open
+                directory_link(addresses, child, parent.path), child.file_count, branches(child, depth - 1), is_open
             )
             for child in (parent.children.values() if depth else ())
         ]
@@ -102,34 +120,11 @@ def directories_page(indexed: IndexedGraph, addresses: Addresses, tree: Tree) ->
         page=DIRECTORIES,
         title="Directories",
         branches=branches(root, depth),
-        subdirectories=_directory_list(addresses, [] if depth else root.children.values(), ""),
+        subdirectories=directory_list(addresses, [] if depth else root.children.values(), ""),
         directory_count=len(tree) - 1,
         files=file_table(indexed, addresses, "files", root.files, directories=False),
         unplaced=len(indexed.project) - root.file_count,
     )
-
-
-def architecture_page(
-    indexed: IndexedGraph, addresses: Addresses, pictures: Pictures, tree: Tree, fork: Directory
-) -> ArchitecturePage:
-    others = [directory for directory in tree.values() if directory.between and directory is not fork]
-    return ArchitecturePage(
-        page=ARCHITECTURE,
-        title="Architecture",
-        directory=fork.path,
-        architecture=architecture(indexed, addresses, pictures, fork),
-        other_levels=_directory_list(addresses, others, ""),
-        unplaced=len(indexed.project) - tree[""].file_count,
-    )
-
-
-def _directory_list(addresses: Addresses, directories: Iterable[Directory], above: str) -> Rows:
-    rows = [DirectoryRow(_directory_link(addresses, one, above), one.file_count) for one in directories]
-    return Rows("directories", "Directories", [Group(rows)])
-
-
-def _directory_link(addresses: Addresses, directory: Directory, above: str) -> Link:
-    return Link(f"{directory.path.removeprefix(above).lstrip('/')}/", addresses.directories[directory.path])
 
 
 def _affordable_depth(root: Directory) -> int:

@@ -1,0 +1,78 @@
+"""What pages show of a level of the architecture: its picture, its matrix, and the includes behind each cell."""
+
+from typing import NamedTuple
+
+from generator.analyse.architecture import Architecture
+from generator.analyse.levels import Dependency, FileSet, Level
+from generator.draw.level_views import labels_of, level_views, subject_of
+from generator.draw.svg import Target
+from generator.site.addresses import Addresses
+from generator.site.pages.pictures import Pictures
+from generator.site.pages.rows import edge_row
+from generator.site.values import Group, Link, Part, Picture, Rows
+
+ARCHITECTURE = "architecture.html"
+_LARGEST_MATRIX = 40
+_FIRST_BYTES = 100_000
+
+
+class MatrixCell(NamedTuple):
+    """`shade` runs from 1 to 4."""
+
+    includes: int
+    anchor: str
+    shade: int
+    against_layers: bool
+    likely: bool
+
+
+class Matrix(Part, frozen=True):
+    parts: list[Link]
+    cells: list[list[MatrixCell | None]]
+    parts_left_out: int
+    includes: Rows
+
+
+def page_of(architecture: Architecture, addresses: Addresses, part: FileSet) -> str:
+    if part.is_component:
+        names = [component.name for component in architecture.components]
+        return f"{ARCHITECTURE}#im-component-{names.index(part.name) + 1}"
+    return addresses.directories[part.path]
+
+
+def targets_of(architecture: Architecture, addresses: Addresses, level: Level) -> dict[str, Target]:
+    return {subject_of(part): Target(page_of(architecture, addresses, part), part.name) for part in level.parts}
+
+
+def level_picture(
+    architecture: Architecture, addresses: Addresses, pictures: Pictures, level: Level, title: str, name: str
+) -> Picture:
+    return pictures.fitted(level_views(level, title), name, targets_of(architecture, addresses, level))
+
+
+def matrix(architecture: Architecture, addresses: Addresses, level: Level, title: str) -> Matrix:
+    labels = labels_of(level)
+    heaviest = max(len(one.includes) for one in level.dependencies)
+    cells = {(one.user, one.used): _cell(one, heaviest) for one in level.dependencies}
+    groups = [
+        Group(
+            [edge_row(architecture.indexed, addresses, edge) for edge in one.includes],
+            Link(f"{labels[one.user]} → {labels[one.used]}", None),
+            cells[one.user, one.used].anchor,
+        )
+        for one in level.dependencies
+    ]
+    shown = sorted(level.by_importance()[:_LARGEST_MATRIX])
+    return Matrix(
+        parts=[Link(labels[part], page_of(architecture, addresses, level.parts[part])) for part in shown],
+        cells=[[cells.get((user, used)) for used in shown] for user in shown],
+        parts_left_out=len(level.parts) - len(shown),
+        includes=Rows("includes", title, groups, style="edges", first_bytes=_FIRST_BYTES),
+    )
+
+
+def _cell(dependency: Dependency, heaviest: int) -> MatrixCell:
+    count = len(dependency.includes)
+    anchor = f"im-cell-{dependency.user}-{dependency.used}"
+    shade = 1 + int(3 * (count / heaviest) ** 0.5)
+    return MatrixCell(count, anchor, shade, dependency.against_layers, not dependency.sure)
