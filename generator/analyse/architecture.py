@@ -20,7 +20,7 @@ _MOST_PARTS = 28
 _HUGE = 0.5
 _LARGE = 0.2
 _BUSY = 0.5
-_MOST_NEIGHBOURS = 12
+_MOST_NEIGHBOURS = 14
 
 
 class Neighbour(NamedTuple):
@@ -66,22 +66,22 @@ class Architecture:
         others = [other for other in level.parts + level.unlinked if other is not part]
         return level_of(self.indexed, [*others, *self.split(part.files)])
 
-    def within(self, path: str) -> Level:
-        """The parts of a directory. One that holds nothing but a subdirectory has a single part."""
-        directory = self.tree[path]
-        groups = [directory.files, *(child.all_files() for child in directory.children.values())]
-        return level_of(self.indexed, [self._file_set(files) for files in groups if files])
-
     def around(self, path: str, depth: int = 1) -> Level:
         """The parts of a directory, among what they use and what uses them."""
-        near = self.neighbours(path, self.indexed.down) + self.neighbours(path, self.indexed.up)
-        ends = {node for neighbour in near if neighbour.path is not None for edge in neighbour.includes for node in edge}
-        files, own = self.tree[path].all_files(), path.split("/")
-        outside = _grouped(ends.difference(files), self._folders.__getitem__)
-        if len(outside) > _MOST_NEIGHBOURS:
-            outside = _grouped(ends.difference(files), lambda node: _up_to_fork(self._folders[node], own))
-        context = [self._file_set(group)._replace(outside=True) for group in outside]
-        return level_of(self.indexed, [*self.split(files, depth), *context])
+        files, indexed = self.tree[path].all_files(), self.indexed
+        near = {other for node in files for other in indexed.down.next[node] + indexed.up.next[node]}
+        outside = [node for node in near.difference(files) if indexed.files[node].path is not None]
+        # Neighbours start as the branches off the way to `path`, and get finer while they stay few.
+        groups = _grouped(outside, lambda node: _up_to_fork(self._folders[node], path.split("/")))
+        context = list(map(self._file_set, groups))
+        while len(context) < len(finer := self._finer(context)) <= _MOST_NEIGHBOURS:
+            context = finer
+        return level_of(indexed, [*self.split(files, depth), *(part._replace(outside=True) for part in context)])
+
+    def has_linked_parts(self, path: str) -> bool:
+        directory = self.tree[path]
+        forks = len(directory.children) + bool(directory.files) > 1
+        return forks and bool(includes_between(self.indexed, self.split(directory.all_files())))
 
     def neighbours(self, path: str, traversal: Traversal) -> list[Neighbour]:
         """The directories that the files in and below `path` lead to, those with most includes first."""
@@ -111,6 +111,9 @@ class Architecture:
     def can_open(self, part: FileSet) -> bool:
         directories = set(map(self.directory_of, part.files))
         return len(directories) > 1 and None not in directories
+
+    def _finer(self, parts: list[FileSet]) -> list[FileSet]:
+        return [piece for part in parts for piece in self.split(part.files)]
 
     def _worth_opening(self, parts: list[FileSet], between: dict[Pair, list[Edge]], too_few: bool) -> list[int]:
         """The largest first."""

@@ -6,11 +6,11 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from generator.analyse.indexed import Edge, IndexedGraph
-from generator.graph.components import components
+from generator.graph.components import components, spread
 
 Pair = tuple[int, int]
 
-# Improving the order of a tangle takes the square of its size each round, so a huge one gets few rounds or none.
+# Improving the order of a tangle takes the square of its size, so a huge one gets less of that.
 _MOST_STEPS = 2_000_000
 
 
@@ -83,19 +83,25 @@ def includes_between(indexed: IndexedGraph, parts: Sequence[FileSet]) -> dict[Pa
 def level_of(indexed: IndexedGraph, parts: Sequence[FileSet]) -> Level:
     between = includes_between(indexed, parts)
     likely, clashes = indexed.likely, indexed.clashes
-    counts = {pair: sum(edge not in likely and edge not in clashes for edge in edges) for pair, edges in between.items()}
+    counts = {
+        pair: sum(edge not in likely and edge not in clashes for edge in edges) for pair, edges in between.items()
+    }
     sure = {pair: count for pair, count in counts.items() if count}
     linked = {number for pair in between for number in pair}
     tangles = _tangles(len(parts), between)
     # Only sure includes may put a sure one against the layers, so each tangle is taken apart again without the rest.
     tangle_of = {number: index for index, tangle in enumerate(tangles) for number in tangle}
     sure_tangles = sorted(_tangles(len(parts), sure), key=lambda tangle: tangle_of[tangle[0]])
-    pulls = _pulls(sure)
-    order = [number for tangle in sure_tangles for number in _untangled(tangle, pulls) if number in linked]
+    includes: dict[int, Counter[int]] = defaultdict(Counter)
+    for (user, used), count in sure.items():
+        includes[user][used] = count
+    order = [number for tangle in sure_tangles for number in _untangled(tangle, includes) if number in linked]
     place = {number: index for index, number in enumerate(order)}
     return Level(
         [parts[number] for number in order],
-        sorted(Dependency(place[one], place[other], edges, (one, other) in sure) for (one, other), edges in between.items()),
+        sorted(
+            Dependency(place[one], place[other], edges, (one, other) in sure) for (one, other), edges in between.items()
+        ),
         frozenset(place[number] for tangle in tangles if len(tangle) > 1 for number in tangle),
         [part for number, part in enumerate(parts) if number not in linked],
     )
@@ -109,26 +115,40 @@ def _tangles(count: int, pairs: Iterable[Pair]) -> list[list[int]]:
     return [sorted(tangle) for tangle in reversed(components(following))]
 
 
-def _pulls(counts: Mapping[Pair, int]) -> dict[int, Counter[int]]:
-    """How many more includes lead from a part to another than back."""
-    pulls: dict[int, Counter[int]] = defaultdict(Counter)
-    for (user, used), count in counts.items():
-        pulls[user][used] += count
-        pulls[used][user] -= count
-    return pulls
+def _untangled(tangle: list[int], includes: Mapping[int, Counter[int]]) -> list[int]:
+    """An order in which few includes point up. `includes` counts those from each part to each other."""
+    if len(tangle) == 1:
+        return tangle
+    local = {part: number for number, part in enumerate(tangle)}
+    counts = {(local[user], local[used]): n for user in tangle for used, n in includes[user].items() if used in local}
+    place = {part: index for index, part in enumerate(_sifted(len(tangle), counts))}
+    following: list[list[int]] = [[] for _ in tangle]
+    upwards = []
+    for user, used in sorted(counts, key=lambda pair: -counts[pair]):
+        if place[user] < place[used]:
+            following[user].append(used)
+        else:
+            upwards.append((user, used))
+    # What closes no loop with the rest can point down after all.
+    for user, used in upwards[: _MOST_STEPS // len(counts)]:
+        if user not in spread(following, [used]):
+            following[user].append(used)
+    return [tangle[part] for (part,) in reversed(components(following))]
 
 
-def _untangled(tangle: list[int], pulls: Mapping[int, Counter[int]]) -> list[int]:
-    """An order in which few includes point up: each part in turn moves to its best place, until none can do better."""
-    inside = set(tangle)
-    within = {part: {other: pull for other, pull in pulls[part].items() if other in inside} for part in tangle}
-    order = sorted(tangle, key=lambda part: -sum(within[part].values()))
-    for _ in range(_MOST_STEPS // len(tangle) ** 2):
+def _sifted(count: int, counts: Mapping[Pair, int]) -> list[int]:
+    """Each part in turn moves to its best place, until none can do better."""
+    surplus: list[Counter[int]] = [Counter() for _ in range(count)]
+    for (user, used), includes in counts.items():
+        surplus[user][used] += includes
+        surplus[used][user] -= includes
+    order = sorted(range(count), key=lambda part: -surplus[part].total())
+    for _ in range(_MOST_STEPS // count**2):
         before = order.copy()
         for part in before:
             was = order.index(part)
             order.remove(part)
-            costs = [0, *accumulate(within[part].get(other, 0) for other in order)]
+            costs = [0, *accumulate(surplus[part].get(other, 0) for other in order)]
             order.insert(was if costs[was] == min(costs) else costs.index(min(costs)), part)
         if order == before:
             break

@@ -12,7 +12,7 @@ from generator.problems import plural
 
 _SIZES = (MOST_BOXES, 36, 28, 20, 14, 10, 6, 3, 2)
 _ARROWS_A_BOX = 2
-_FEW_ARROWS = 20
+_FEW_ARROWS = 24
 # A tangle of more arrows takes Graphviz minutes, and nobody could follow one of them.
 _LARGEST_TANGLE = 300
 
@@ -75,8 +75,11 @@ def _thinned(dependencies: list[Dependency], boxes: int) -> list[Dependency]:
     """The essential ones, then the heaviest while there is room."""
     kept = _essential(dependencies)
     pairs = {(one.user, one.used) for one in kept}
-    rest = sorted((one for one in dependencies if (one.user, one.used) not in pairs), key=lambda one: -len(one.includes))
-    room = min(max(_FEW_ARROWS, _ARROWS_A_BOX * boxes), MOST_ARROWS) - len(kept)
+    rest = sorted(
+        (one for one in dependencies if (one.user, one.used) not in pairs), key=lambda one: -len(one.includes)
+    )
+    upwards = sum(one.points_up for one in kept)
+    room = min(max(_FEW_ARROWS, _ARROWS_A_BOX * boxes) + upwards, MOST_ARROWS) - len(kept)
     return kept + rest[: max(0, room)]
 
 
@@ -97,7 +100,12 @@ def _view(level: Level, title: str, parts: Iterable[int], drawn: list[Dependency
     labels = labels_of(level)
     boxes = [_box(level.parts[part], labels[part]) for part in box_of]
     arrows = [
-        Arrow(box_of[one.user], box_of[one.used], "back" if one.against_layers else "" if one.sure else "likely", len(one.includes))
+        Arrow(
+            box_of[one.user],
+            box_of[one.used],
+            "back" if one.against_layers else "" if one.sure else "likely",
+            len(one.includes),
+        )
         for one in drawn
     ]
     return View(title, boxes, sorted(arrows), notes=_notes(level, list(box_of), drawn))
@@ -116,7 +124,9 @@ def _notes(level: Level, shown: list[int], drawn: list[Dependency]) -> list[str]
         choice = "those in loops first, then the busiest" if level.in_loops else "the busiest"
         notes.append(f"Shows {len(shown):,} of {len(level.parts):,} parts: {choice}.")
     if hidden := sum(one.against_layers for one in level.dependencies) - sum(one.against_layers for one in drawn):
-        notes.append(f"Too tangled to draw whole: {plural(hidden, 'more dependency', 'more dependencies')} against the layers.")
+        notes.append(
+            f"Too tangled to draw whole: {plural(hidden, 'more dependency', 'more dependencies')} against the layers."
+        )
     if implied := len(_among(level, shown)) - len(drawn):
         notes.append(f"Leaves out {plural(implied, 'dependency', 'dependencies')} implied by longer chains.")
     if unlinked := sum(not part.outside for part in level.unlinked):

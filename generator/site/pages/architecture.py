@@ -1,7 +1,5 @@
 """How a directory's parts depend on each other: a picture, a matrix, and the includes behind each cell."""
 
-from typing import NamedTuple
-
 from generator.analyse.directories import OWN_FILES, Directory, layered_parts
 from generator.analyse.indexed import IndexedGraph
 from generator.draw.overview_views import directory_views, part_label
@@ -9,8 +7,7 @@ from generator.draw.svg import Target
 from generator.problems import plural
 from generator.site.addresses import Addresses
 from generator.site.pages.pictures import Pictures
-from generator.site.pages.rows import edge_row
-from generator.site.values import Group, Link, Part, Picture, Rows
+from generator.site.values import Link, Picture
 
 
 def directory_picture(indexed: IndexedGraph, addresses: Addresses, pictures: Pictures, directory: Directory) -> Picture:
@@ -31,5 +28,3 @@ def _part_link(addresses: Addresses, directory: Directory, part: str) -> Link:
     pages = addresses.directories
     page = pages[directory.path] + "#im-files" if part == OWN_FILES else pages[directory.children[part].path]
     return Link(part_label(part), page)
-
-

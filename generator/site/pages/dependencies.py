@@ -51,22 +51,25 @@ def level_picture(
 
 
 def matrix(architecture: Architecture, addresses: Addresses, level: Level, title: str) -> Matrix:
+    """Outside parts are left out."""
     labels = labels_of(level)
-    heaviest = max(len(one.includes) for one in level.dependencies)
-    cells = {(one.user, one.used): _cell(one, heaviest) for one in level.dependencies}
+    inner = [one for one in level.dependencies if not (level.parts[one.user].outside or level.parts[one.used].outside)]
+    linked = {part for one in inner for part in (one.user, one.used)}
+    heaviest = max(len(one.includes) for one in inner)
+    cells = {(one.user, one.used): _cell(one, heaviest) for one in inner}
     groups = [
         Group(
             [edge_row(architecture.indexed, addresses, edge) for edge in one.includes],
             Link(f"{labels[one.user]} → {labels[one.used]}", None),
             cells[one.user, one.used].anchor,
         )
-        for one in level.dependencies
+        for one in inner
     ]
-    shown = sorted(level.by_importance()[:_LARGEST_MATRIX])
+    shown = sorted([part for part in level.by_importance() if part in linked][:_LARGEST_MATRIX])
     return Matrix(
         parts=[Link(labels[part], page_of(architecture, addresses, level.parts[part])) for part in shown],
         cells=[[cells.get((user, used)) for used in shown] for user in shown],
-        parts_left_out=len(level.parts) - len(shown),
+        parts_left_out=len(linked) - len(shown),
         includes=Rows("includes", title, groups, style="edges", first_bytes=_FIRST_BYTES),
     )
 

@@ -5,19 +5,18 @@ from functools import partial
 
 from generator.analyse.architecture import Architecture
 from generator.analyse.directories import Directory
-from generator.analyse.indexed import IndexedGraph, Traversal
+from generator.analyse.indexed import IndexedGraph
 from generator.build.incremental import Task
 from generator.draw.level_views import directory_title
 from generator.site.addresses import DIRECTORIES, Addresses
 from generator.site.pages.dependencies import ARCHITECTURE, Matrix, level_picture, matrix
 from generator.site.pages.directory_rows import directory_link, directory_list
 from generator.site.pages.file_tables import file_table
+from generator.site.pages.neighbours import Neighbours, neighbours
 from generator.site.pages.overview import architecture_page
 from generator.site.pages.pictures import Pictures
-from generator.site.pages.rows import edge_row
-from generator.site.values import Group, Link, Page, Part, Picture, Rows
+from generator.site.values import Link, Page, Part, Picture, Rows
 
-_FIRST_BYTES = 60_000
 _LARGEST_TREE = 900
 _DEEPEST_TREE = 16
 _OPEN_UP_TO = 60
@@ -41,8 +40,8 @@ class DirectoryPage(Page, frozen=True):
     subdirectories: Rows
     files: Rows
     figure: Picture | None
-    uses: Rows
-    used_by: Rows
+    uses: Neighbours
+    used_by: Neighbours
     matrix: Matrix | None
 
 
@@ -70,11 +69,13 @@ def directory_tasks(indexed: IndexedGraph, addresses: Addresses, pictures: Pictu
 
 def directory_page(architecture: Architecture, addresses: Addresses, pictures: Pictures, path: str) -> DirectoryPage:
     indexed, directory, page = architecture.indexed, architecture.tree[path], addresses.directories[path]
-    around, within = architecture.around(path), architecture.within(path)
+    around = architecture.around(path)
     *above, own = addresses.breadcrumb(path)
     figure = None
     if around.dependencies:
-        figure = level_picture(architecture, addresses, pictures, around, directory_title(path), page.removesuffix(".html"))
+        figure = level_picture(
+            architecture, addresses, pictures, around, directory_title(path), page.removesuffix(".html")
+        )
     inner = f"Includes between the parts of {path}/"
     return DirectoryPage(
         page=page,
@@ -86,31 +87,17 @@ def directory_page(architecture: Architecture, addresses: Addresses, pictures: P
         subdirectories=directory_list(addresses, directory.children.values(), path),
         files=file_table(indexed, addresses, "files", directory.files, directories=False),
         figure=figure,
-        uses=_neighbours(architecture, addresses, path, indexed.down),
-        used_by=_neighbours(architecture, addresses, path, indexed.up),
-        matrix=matrix(architecture, addresses, within, inner) if within.dependencies else None,
+        uses=neighbours(architecture, addresses, path, indexed.down),
+        used_by=neighbours(architecture, addresses, path, indexed.up),
+        matrix=matrix(architecture, addresses, around, inner) if architecture.has_linked_parts(path) else None,
     )
-
-
-def _neighbours(architecture: Architecture, addresses: Addresses, path: str, traversal: Traversal) -> Rows:
-    groups = [
-        Group(
-            [edge_row(traversal.indexed, addresses, edge) for edge in neighbour.includes],
-            Link("(directory unknown)" if neighbour.path is None else f"{neighbour.path or '.'}/", None),
-        )
-        for neighbour in architecture.neighbours(path, traversal)
-    ]
-    name, title = ("uses", f"What {path}/ uses") if traversal.forwards else ("used-by", f"What uses {path}/")
-    return Rows(name, title, groups, style="edges", first_bytes=_FIRST_BYTES)
 
 
 def directories_page(indexed: IndexedGraph, addresses: Addresses, tree: Tree) -> DirectoriesPage:
     def branches(parent: Directory, depth: int) -> list[Branch]:
         is_open = len(tree) <= _OPEN_UP_TO or len(parent.children) == 1
         return [
-            Branch(
-                directory_link(addresses, child, parent.path), child.file_count, branches(child, depth - 1), is_open
-            )
+            Branch(directory_link(addresses, child, parent.path), child.file_count, branches(child, depth - 1), is_open)
             for child in (parent.children.values() if depth else ())
         ]
 

@@ -20,5 +20,3 @@ def directory_list(addresses: Addresses, directories: Iterable[Directory], above
 
 def directory_link(addresses: Addresses, directory: Directory, above: str) -> Link:
     return Link(f"{directory.path.removeprefix(above).lstrip('/')}/", addresses.directories[directory.path])
-
-

@@ -58,11 +58,7 @@ def architecture_page(architecture: Architecture, addresses: Addresses, pictures
         return OtherLevel(label, f"im-level-{name}", figure)
 
     differs = top.dependencies and set(top.parts) != set(overview.parts)
-    forks = [
-        directory
-        for path, directory in architecture.tree.items()
-        if path and directory.children and architecture.within(path).dependencies
-    ]
+    forks = [directory for path, directory in architecture.tree.items() if path and architecture.has_linked_parts(path)]
     return ArchitecturePage(
         page=ARCHITECTURE,
         title="Architecture",
@@ -81,7 +77,7 @@ def architecture_page(architecture: Architecture, addresses: Addresses, pictures
 
 def _overview_picture(architecture: Architecture, addresses: Addresses, pictures: Pictures) -> Picture:
     title = overview_title(architecture)
-    return level_picture(architecture, addresses, pictures, architecture.overview, title, "architecture")
+    return level_picture(architecture, addresses, pictures, architecture.overview, title, "directories")
 
 
 def _to_open(architecture: Architecture) -> dict[str, FileSet]:
