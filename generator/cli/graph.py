@@ -5,35 +5,36 @@ from pathlib import Path
 
 import click
 
-from generator.analyse.indexed import Traversal
 from generator.cli import console, options
-from generator.draw import exports
-from generator.draw.dot import to_dot
-from generator.draw.file_views import file_views, full_view
-from generator.draw.fit import PAGE_FRAME, Drawing, fit
-from generator.draw.layout import layout_of
-from generator.draw.svg import Target, to_svg
-from generator.graph.lookup import find_file
+from generator.graph.model import Direction
 from generator.loading import load_indexed
-from generator.settings import Settings
-from generator.site.addresses import Addresses
-from generator.site.assets import styles
+from generator.reports.graph import Request, export
 
 _FORMATS = {".dot": "dot", ".gv": "dot", ".svg": "svg", ".png": "png", ".mmd": "mermaid"}
+_EXAMPLES = """\b
+Examples: includemap graph Oven.h -i path/to/html -o oven.svg
+          includemap graph src/net/ -o net.png
+          includemap graph --architecture -T mermaid"""
 
 
-@click.command(epilog="Example: includemap graph Oven.h -i path/to/html -o oven.svg")
-@click.argument("file")
+@click.command(epilog=_EXAMPLES)
+@click.argument("name", metavar="[FILE | DIRECTORY]", required=False)
 @options.inputs
+@click.option(
+    "--architecture", is_flag=True, help="Show how the project's directories or components depend on each other."
+)
 @click.option("--included-by", is_flag=True, help="Show what includes FILE.")
-@click.option("--depth", type=click.IntRange(min=1), metavar="N", help="Go at most N includes away.")
+@click.option(
+    "--depth", type=click.IntRange(min=1), metavar="N", help="Go at most N includes away, or N directories down."
+)
 @click.option("--full", is_flag=True, help="Fold nothing; keep external headers and implied includes.")
 @click.option("-T", "kind", type=click.Choice(["dot", "svg", "png", "mermaid"]), help="[default: by PATH, else dot]")
 @click.option("-o", "--output", type=options.PATH, help="[default: standard output]")
 @options.configured
 def graph(
-    file: str,
+    name: str | None,
     inputs: tuple[Path, ...],
+    architecture: bool,
     included_by: bool,
     depth: int | None,
     full: bool,
@@ -41,8 +42,12 @@ def graph(
     output: Path | None,
     configuration: options.Configuration,
 ) -> None:
-    """Export a file's picture. FILE is an id, a path, or a unique end of a path."""
+    """Export the picture of a file, a directory or the architecture.
 
+    FILE is an id, a path, or a unique end of a path. So is DIRECTORY; a final slash tells it from a file of that name.
+    """
+    if architecture == (name is not None):
+        raise click.UsageError("give one of FILE, DIRECTORY and --architecture.")
     kind = kind or _FORMATS.get((output and output.suffix.lower()) or ".dot")
     if kind is None:
         raise click.UsageError(f"{output} does not end in {', '.join(_FORMATS)}; choose a format with -T.")
@@ -50,35 +55,9 @@ def graph(
         raise click.UsageError("a PNG needs -o PATH, or a pipe.")
     with console.reporting() as warnings:
         settings = configuration.settings(inputs)
-        indexed = load_indexed(settings, warnings)
-        node = indexed.number[find_file(indexed.graph, file).id]
-        data = _export(indexed.up if included_by else indexed.down, node, depth, full, kind, settings)
+        request = Request(name, Direction.INCLUDED_BY if included_by else Direction.INCLUDES, depth, full, kind)
+        data = export(load_indexed(settings, warnings), request, settings, warnings)
         if output:
             output.write_bytes(data)
         else:
             click.echo(data, nl=False)
-
-
-def _export(traversal: Traversal, node: int, depth: int | None, full: bool, kind: str, settings: Settings) -> bytes:
-
-    targets = Addresses(traversal.indexed, (), settings).targets
-
-    def target(file_id: str) -> Target:
-        return targets[file_id]._replace(href=f"{settings.site_url or ''}{targets[file_id].href}")
-
-    drawing = None if full else fit(file_views(traversal, node, depth), PAGE_FRAME)
-    view = drawing.view if drawing else full_view(traversal, node, depth)
-    sideways = bool(drawing and drawing.layout.sideways)
-    if kind == "svg":
-        drawing = drawing or Drawing(view, layout_of(view, sideways))
-        return to_svg(
-            drawing,
-            target,
-            target(traversal.indexed.files[node].id).href or "",
-            ' target="_top"',
-            styles("graph", "export"),
-        ).encode()
-    if kind == "mermaid":
-        return exports.to_mermaid(view, sideways).encode()
-    dot = to_dot(view, target, sideways)
-    return exports.to_png(dot) if kind == "png" else dot.encode()

@@ -3,26 +3,56 @@
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import pygraphviz
 
+from generator.draw.caption import caption
 from generator.draw.dot import rank_direction
-from generator.draw.view import View
+from generator.draw.view import Arrow, View
+from generator.problems import Warnings
+
+# Mermaid's defaults. A diagram cannot raise them for itself.
+_MOST_EDGES = 500
+_MOST_CHARACTERS = 50_000
+# Labels are read as Markdown: besides signs, an underscore at a word's edge, a list's marker and "www." mean something.
+_MARKUP = re.compile(r"[^\w .,/+-]|(?<![^\W_])_|_(?![^\W_])|^[ +-]|(?<=\d)\.(?= |$)|(?<=www)\.", re.IGNORECASE)
 
 
-def to_mermaid(view: View, sideways: bool = False) -> str:
+def to_mermaid(view: View, sideways: bool, warnings: Warnings) -> str:
     lines = [f"flowchart {rank_direction(view, sideways)}", *(f"  %% {note}" for note in view.notes)]
     for number, box in enumerate(view.boxes):
-        texts = (
-            re.sub(r"[^\w .,/+-]", lambda char: f"#{ord(char[0])};", cell.text + cell.marker) for cell in box.cells
-        )
-        lines.append(f'  n{number}["{"<br>".join(texts)}"]')
+        lines.append(f"  n{number}{_label(cell.text + cell.marker for cell in box.cells)}")
     for arrow in view.arrows:
         includer, included = view.ends(arrow)
-        lines.append(f"  n{includer} {'-.->' if arrow.kind == 'likely' else '-->'} n{included}")
-    return "\n".join([*lines, "  style n0 stroke-width:3px\n"])
+        lines.append(f"  n{includer} {_link(arrow)} n{included}")
+    if view.boxes[0].kind == "root":
+        lines.append("  style n0 stroke-width:3px")
+    for kind, colour in (("back", "#c2410c"), ("implied", "#c3cad5")):
+        if numbers := [str(number) for number, arrow in enumerate(view.arrows) if arrow.kind == kind]:
+            lines.append(f"  linkStyle {','.join(numbers)} stroke:{colour}")
+    if words := caption(view):
+        lines += [f"  caption{_label(words)}", "  style caption fill:none,stroke:none"]
+    text = "\n".join(lines) + "\n"
+    for count, most, what, setting in (
+        (len(view.arrows), _MOST_EDGES, "edges", "maxEdges"),
+        (len(text), _MOST_CHARACTERS, "characters", "maxTextSize"),
+    ):
+        if count > most:
+            warnings.append(
+                f"the diagram has {count:,} {what}, and Mermaid refuses more than {most:,} unless its host raises "
+                f"{setting}. Use --depth, or another format."
+            )
+    return text
+
+
+def _label(lines: Iterable[str]) -> str:
+    return '["{}"]'.format("<br>".join(_MARKUP.sub(lambda char: f"#{ord(char[0])};", line) for line in lines))
+
+
+def _link(arrow: Arrow) -> str:
+    return ("-.->" if arrow.kind == "likely" else "-->") + (f"|{arrow.includes}|" if arrow.includes else "")
 
 
 def to_png(dot: str) -> bytes:

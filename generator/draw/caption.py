@@ -1,0 +1,27 @@
+"""The words under an exported picture, which has no page around it to say what it leaves out."""
+
+import textwrap
+from functools import lru_cache
+
+from generator.draw.view import ArrowKind, View
+
+_LEGEND: dict[ArrowKind, str] = {
+    "likely": "Dashed: likely, and not proved.",
+    "implied": "Faint: direct, and also implied by a longer chain.",
+    "breaks": "Orange: removing these would break the cycle.",
+    "back": "Orange: runs against the layers, and closes a loop.",
+    "added": "Green: added.",
+    "removed": "Red and dotted: removed.",
+}
+
+
+def caption(view: View, columns: int = 72) -> tuple[str, ...]:
+    """Its lines. Each note starts a new one."""
+    kinds = {arrow.kind for arrow in view.arrows}
+    sentences = [*view.notes, *(text for kind, text in _LEGEND.items() if kind in kinds)]
+    return tuple(line for sentence in sentences for line in _wrapped(sentence, columns))
+
+
+@lru_cache(maxsize=4096)
+def _wrapped(sentence: str, columns: int) -> list[str]:
+    return textwrap.wrap(sentence, columns)

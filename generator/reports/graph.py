@@ -1,0 +1,115 @@
+"""What `graph` writes: the picture of a file, a directory or the architecture, in a format for other tools."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from generator.analyse.architecture import Architecture
+from generator.analyse.directories import directory_tree
+from generator.analyse.indexed import IndexedGraph
+from generator.draw import exports
+from generator.draw.dot import to_dot
+from generator.draw.file_views import file_views, full_view
+from generator.draw.fit import PAGE_FRAME, Drawing, fit
+from generator.draw.layout import layout_of
+from generator.draw.level_views import directory_title, level_views, overview_title, whole_view
+from generator.draw.plain_svg import to_plain_svg
+from generator.draw.svg import Target
+from generator.draw.view import View
+from generator.graph.lookup import files_called, find_file, pasted_path
+from generator.graph.model import Direction
+from generator.graph.naming import ends_with
+from generator.problems import UserError, Warnings, did_you_mean, plural, some_of
+from generator.settings import Settings
+from generator.site.addresses import Addresses
+from generator.site.pages.dependencies import targets_of
+
+
+class Request(NamedTuple):
+    """Without a `name`, for the architecture."""
+
+    name: str | None
+    direction: Direction
+    depth: int | None
+    full: bool
+    format: str
+
+
+class Subject(NamedTuple):
+    """`views` has only one if the request is for the full picture. A fold leads to `page`."""
+
+    views: Iterable[View]
+    targets: Mapping[str, Target]
+    page: str = ""
+
+
+def export(indexed: IndexedGraph, request: Request, settings: Settings, warnings: Warnings) -> bytes:
+    path = "" if request.name is None else _directory_called(indexed, request.name)
+    if path is None:
+        subject = _file(indexed, request, settings)
+    else:
+        subject = _level(Architecture(indexed, () if path else settings.components, warnings), path, request, settings)
+    site_url = settings.site_url or ""
+
+    def target(name: str) -> Target:
+        return subject.targets[name]._replace(href=f"{site_url}{subject.targets[name].href}")
+
+    # A full picture may be huge, so it is laid out only for the format that needs our layout.
+    drawing = None if request.full else fit(subject.views, PAGE_FRAME)
+    view = drawing.view if drawing else next(iter(subject.views))
+    sideways = bool(drawing and drawing.layout.sideways)
+    if request.format == "svg":
+        return to_plain_svg(drawing or Drawing(view, layout_of(view, False)), target, site_url + subject.page)
+    if request.format == "mermaid":
+        return exports.to_mermaid(view, sideways, warnings).encode()
+    dot = to_dot(view, target, sideways)
+    return exports.to_png(dot) if request.format == "png" else dot.encode()
+
+
+def _directory_called(indexed: IndexedGraph, name: str) -> str | None:
+    """None if the name is for a file. It is if a file has it, unless it ends in a slash."""
+    must_be = name.endswith(("/", "\\"))
+    if not name or (not must_be and files_called(indexed.graph, name)):
+        return None
+    wanted, tree = pasted_path(name).removesuffix("/"), directory_tree(indexed)
+    if wanted in ("", "."):
+        return ""
+    if wanted in tree:
+        return wanted
+    found = [path for path in tree if ends_with(path, wanted)]
+    if len(found) > 1:
+        raise UserError(f'"{name}" could be {some_of([f"{path}/" for path in found], 12)}. Give more of the path.')
+    if must_be and not found:
+        raise UserError(f'no directory is called "{name}".{did_you_mean(name, (f"{path}/" for path in tree if path))}')
+    return found[0] if found else None
+
+
+def _file(indexed: IndexedGraph, request: Request, settings: Settings) -> Subject:
+    node = indexed.number[find_file(indexed.graph, request.name or "").id]
+    traversal, addresses = indexed.towards(request.direction), Addresses(indexed, (), settings)
+    if not request.full:
+        return Subject(file_views(traversal, node, request.depth), addresses.targets, addresses.pages[node])
+    view = full_view(traversal, node, request.depth)
+    shown, total = sum(box.kind == "file" for box in view.boxes), traversal.reach[node].bit_count() - 1
+    if shown < total:
+        view.notes.append(f"Shows the nearest {shown:,} of {total:,} files.")
+    return Subject([view], addresses.targets)
+
+
+def _level(architecture: Architecture, path: str, request: Request, settings: Settings) -> Subject:
+    if request.direction is Direction.INCLUDED_BY:
+        raise UserError("--included-by is for a file. A picture of directories shows both directions.")
+    if path:
+        level, title = architecture.around(path, request.depth or 1), directory_title(path)
+    else:
+        level = architecture.at_depth(request.depth) if request.depth else architecture.overview
+        title = overview_title(architecture)
+    if not level.dependencies:
+        between = f"{path}/ and another directory" if path else "two directories at this level"
+        unplaced = " The input does not tell the directory of every file." if architecture.unplaced else ""
+        raise UserError(f"there is nothing to draw: no known include links {between}.{unplaced}")
+    views = [whole_view(level, title)] if request.full else level_views(level, title)
+    if architecture.unplaced:
+        for view in views:
+            view.notes.append(f"Leaves out {plural(architecture.unplaced, 'file')} of unknown directory.")
+    addresses = Addresses(architecture.indexed, architecture.tree, settings)
+    return Subject(views, targets_of(architecture, addresses, level))
