@@ -159,4 +159,4 @@ def _sole_routes(indexed: IndexedGraph) -> Iterator[Edge]:
 
 
 def _share(part: int, whole: int) -> str:
-    return f"{part:,} of {whole:,} ({part / whole:.0%})"
+    return f"{part:,} of {whole:,} ({part / whole:.1%})"

@@ -9,8 +9,9 @@ from benchmarks.uses import Compiler, Trial
 from generator.analyse.edits import edits, try_first
 from generator.analyse.indexed import IndexedGraph
 from generator.formats.graph_json import to_json
-from tests.support.cli import answer, load_cleanly, run, write
+from tests.support.cli import answer, build, load_cleanly, run, write
 from tests.support.doxygen import VERSIONS, run_doxygen
+from tests.support.pages import words
 
 
 def header(*lines):
@@ -69,9 +70,9 @@ def html(request, sources, tmp_path_factory):
     return run_doxygen(tmp_path_factory.mktemp("doxygen"), request.param, sources, **options)
 
 
-def hotspots(source, *flags):
+def hotspots(source):
     """With names in place of ids."""
-    text = run("hotspots", "-i", source, "--json", *flags).stdout
+    text = run("hotspots", "-i", source, "--json").stdout
     for file in json.loads(text)["files"]:
         text = text.replace(f'"{file["id"]}"', f'"{file["path"]}"')
     found = json.loads(text)
@@ -110,6 +111,18 @@ def test_text_opens_with_the_edits(html):
     ]
 
 
+def test_the_page_opens_with_the_edits(html, tmp_path):
+    page = build(tmp_path / "site", html) / "hotspots.html"
+    assert words(page, "(//main//h2)[1]") == "Try these first"
+    assert "not proof" in words(page, "//h2[@id='im-try-first']/following-sibling::p[1]")
+    assert words(page, "//ul[@class='edits']/li[1]") == (
+        'middle.h:5 saves 347 lines over 3 files Remove#include "heavy.h" only passes on Small:7 '
+        "Include insteadsmall.h, <cstdio> Dependants needcolour.h in top.cpp"
+    )
+    assert words(page, "(//tbody)[1]/tr[1]/td[position() < 6]").replace(" ", "") == "middle.h:5heavy.honlypasseson3729"
+    assert "SOURCE_BROWSER" not in words(page, "//main")
+
+
 def test_the_compiler_accepts_each_edit_and_no_part_of_one(html, sources, tmp_path):
     indexed = IndexedGraph(load_cleanly(html))
     first, second = try_first(edits(indexed))
@@ -133,3 +146,5 @@ def test_without_listings_nothing_is_claimed(sources, tmp_path):
     assert found["try_first"] == []
     text = run("hotspots", "-i", html).stdout
     assert "SOURCE_BROWSER=YES" in text and "Try these first" not in text
+    page = words(build(tmp_path / "site", html) / "hotspots.html", "//main")
+    assert "SOURCE_BROWSER=YES" in page and "Try these first" not in page and "Cut in lines" not in page
