@@ -112,6 +112,13 @@ class Architecture:
         directories = set(map(self.directory_of, part.files))
         return len(directories) > 1 and None not in directories
 
+    @cached_property
+    def _crossing(self) -> set[int]:
+        """The files at either end of an include between directories. Opening a part without any shows nothing."""
+        folders, following = self._folders, self.indexed.down.next
+        edges = ((tail, head) for tail in self.indexed.project for head in following[tail])
+        return {node for tail, head in edges if folders[tail] != folders[head] for node in (tail, head)}
+
     def _finer(self, parts: list[FileSet]) -> list[FileSet]:
         return [piece for part in parts for piece in self.split(part.files)]
 
@@ -125,7 +132,7 @@ class Architecture:
         found = [
             number
             for number, part in enumerate(parts)
-            if not part.is_component and self.can_open(part)
+            if not part.is_component and not self._crossing.isdisjoint(part.files) and self.can_open(part)
             if too_few or len(part.files) > files * (_LARGE if traffic[number] >= _BUSY * includes else _HUGE)
         ]
         return sorted(found, key=lambda number: -len(parts[number].files))

@@ -52,19 +52,16 @@ class Level(NamedTuple):
     in_loops: frozenset[int]
     unlinked: list[FileSet]
 
-    @property
-    def traffic(self) -> Counter[int]:
-        """The includes into and out of each part."""
-        counts: Counter[int] = Counter()
-        for dependency in self.dependencies:
-            counts[dependency.user] += len(dependency.includes)
-            counts[dependency.used] += len(dependency.includes)
-        return counts
-
     def by_importance(self) -> list[int]:
-        """Parts in a loop, then the busiest."""
-        traffic = self.traffic
-        return sorted(range(len(self.parts)), key=lambda part: (part not in self.in_loops, -traffic[part]))
+        """The ends of what runs against the layers, then the other parts in loops, then the busiest."""
+        traffic: Counter[int] = Counter()
+        for one in self.dependencies:
+            traffic[one.user] += len(one.includes)
+            traffic[one.used] += len(one.includes)
+        ends = {part for one in self.dependencies if one.against_layers for part in (one.user, one.used)}
+        return sorted(
+            range(len(self.parts)), key=lambda part: (part not in ends, part not in self.in_loops, -traffic[part])
+        )
 
 
 def includes_between(indexed: IndexedGraph, parts: Sequence[FileSet]) -> dict[Pair, list[Edge]]:

@@ -13,8 +13,8 @@ from generator.problems import plural
 _SIZES = (MOST_BOXES, 36, 28, 20, 14, 10, 6, 3, 2)
 _ARROWS_A_BOX = 2
 _FEW_ARROWS = 24
-# A tangle of more arrows takes Graphviz minutes, and nobody could follow one of them.
-_LARGEST_TANGLE = 300
+# A tangle of more arrows would weigh down its page, and nobody could follow one of them.
+_LARGEST_TANGLE = 1000
 
 
 def overview_title(architecture: Architecture) -> str:

@@ -65,11 +65,18 @@ def test_a_loop_too_long_for_any_frame_is_drawn_whole():
     assert (len(view.boxes), list(arrows(view).values()).count("back"), view.notes) == (80, 1, [])
 
 
+def test_a_loop_past_the_limit_still_shows_what_closes_it():
+    (view,) = level_views(top_level({f"d{number}/a.h": [f"d{(number + 1) % 1500}/a.h"] for number in range(1500)}), "")
+    assert "back" in arrows(view).values() and noted(view, r"Shows ([\d,]+) of 1,500") == len(view.boxes)
+
+
 def test_a_tangle_past_the_limit_counts_what_it_cannot_draw():
-    level = top_level({f"d{one}/a.h": [f"d{other}/a.h" for other in range(40) if other != one] for one in range(40)})
+    level = top_level({f"d{one}/a.h": [f"d{other}/a.h" for other in range(60) if other != one] for one in range(60)})
     (view,) = level_views(level, "")
-    assert len(view.arrows) <= 300
-    assert noted(view, r"(\d+) more dependencies against") + list(arrows(view).values()).count("back") == 40 * 39 // 2
+    assert len(view.arrows) <= 1000
+    assert (
+        noted(view, r"([\d,]+) more dependencies against") + list(arrows(view).values()).count("back") == 60 * 59 // 2
+    )
 
 
 def test_a_directory_is_shown_among_its_neighbours():

@@ -12,8 +12,9 @@ from generator.site.pages.directory_rows import DirectoryRow, directory_list
 from generator.site.pages.pictures import Pictures
 from generator.site.values import Group, Link, Page, Part, Picture, Rows
 
-# Each costs a layout and some 10 KB. Any other part opens on its own page.
-_MOST_OPENED = 12
+# Each opened part repeats the picture, so they are limited in number and in arrows. Any other opens on its own page.
+_MOST_OPENED = 16
+_MOST_ARROWS_OPENED = 1200
 _FEWEST_ARROWS_TO_LEAD = 3
 
 
@@ -49,25 +50,26 @@ def leading_picture(architecture: Architecture, addresses: Addresses, pictures: 
 
 def architecture_page(architecture: Architecture, addresses: Addresses, pictures: Pictures) -> ArchitecturePage:
     overview, top = architecture.overview, architecture.at_depth(1)
-    names = OutputNames()
+    figure, names = _overview_picture(architecture, addresses, pictures), OutputNames()
+    room = min(_MOST_OPENED, _MOST_ARROWS_OPENED // max(1, len(figure.drawing.view.arrows)))
 
     def other_level(label: str, level: Level, how: str) -> OtherLevel:
         name = names.claim(label.lower().replace("/", " ").strip())
         title = f"{overview_title(architecture)}, {how}"
-        figure = level_picture(architecture, addresses, pictures, level, title, f"architecture/{name}")
-        return OtherLevel(label, f"im-level-{name}", figure)
+        picture = level_picture(architecture, addresses, pictures, level, title, f"architecture/{name}")
+        return OtherLevel(label, f"im-level-{name}", picture)
 
     differs = top.dependencies and set(top.parts) != set(overview.parts)
     forks = [directory for path, directory in architecture.tree.items() if path and architecture.has_linked_parts(path)]
     return ArchitecturePage(
         page=ARCHITECTURE,
         title="Architecture",
-        figure=_overview_picture(architecture, addresses, pictures),
+        figure=figure,
         matrix=matrix(architecture, addresses, overview, "Includes between the parts of the project"),
         top_level=other_level("Top level", top, "at the top level") if differs else None,
         opened=[
             other_level(label, architecture.opened(overview, part), f"with {label} opened")
-            for label, part in sorted(_to_open(architecture).items())
+            for label, part in sorted(_to_open(architecture, room).items())
         ],
         components=[_card(architecture, addresses, number) for number in range(len(architecture.components))],
         other_levels=directory_list(addresses, forks, ""),
@@ -80,12 +82,12 @@ def _overview_picture(architecture: Architecture, addresses: Addresses, pictures
     return level_picture(architecture, addresses, pictures, architecture.overview, title, "directories")
 
 
-def _to_open(architecture: Architecture) -> dict[str, FileSet]:
+def _to_open(architecture: Architecture, most: int) -> dict[str, FileSet]:
     """The most important parts that hold several directories, by label."""
     level = architecture.overview
     labels = labels_of(level)
     numbers = [number for number in level.by_importance() if architecture.can_open(level.parts[number])]
-    return {labels[number]: level.parts[number] for number in numbers[:_MOST_OPENED]}
+    return {labels[number]: level.parts[number] for number in numbers[:most]}
 
 
 def _card(architecture: Architecture, addresses: Addresses, number: int) -> ComponentCard:
