@@ -20,18 +20,21 @@ class Branches:
         self._traversal, self._root = traversal, root
         self._children: dict[int, list[int]] = defaultdict(list)
         self._depth = {root: 0}
-        order = [root]
+        order, seen, total = [root], {root}, traversal.reach[root].bit_count()
         for tail in order:
-            if self._depth[tail] == depth:
+            if self._depth[tail] == depth or len(order) == total:
                 break
-            fan = [head for head in traversal.next[tail] if head not in self._depth]
-            fan.sort(key=lambda head: (-traversal.reach[head].bit_count(), head))
-            self._depth.update(dict.fromkeys(fan, self._depth[tail] + 1))
-            self._children[tail] = fan
-            order += fan
-        self._weight: dict[int, int] = {}
-        for node in reversed(order):
-            self._weight[node] = 1 + sum(self._weight[child] for child in self._children[node])
+            if not seen.issuperset(heads := traversal.next[tail]):
+                fan = [head for head in heads if head not in seen]
+                if len(fan) > 1:
+                    fan.sort(key=lambda head: (-traversal.reach[head].bit_count(), head))
+                self._depth.update(dict.fromkeys(fan, self._depth[tail] + 1))
+                self._children[tail] = fan
+                seen.update(fan)
+                order += fan
+        self._weight = weight = dict.fromkeys(order, 1)
+        for tail, fan in reversed(self._children.items()):
+            weight[tail] += sum(map(weight.__getitem__, fan))
 
     def pruned(self, height: int, deepest: int, at_root: int) -> tuple[Excerpt, list[Group]]:
         """Opens the heaviest branches first, while their ends fit into `height` when stacked."""

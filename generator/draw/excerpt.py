@@ -29,23 +29,16 @@ class Excerpt:
     def _hidden(self) -> int:
         return ~bit_set(self.nodes)
 
-    def is_direct(self, node: int) -> bool:
-        return node in self.arrows[self.nodes[0]]
-
     def beyond(self, nodes: list[int]) -> int:
         """How many files left out of the picture lie behind these, if the picture stops at them."""
-        if not self.is_cut:
-            return 0
-        reach = 0
+        reach, is_shown = 0, self.arrows.__contains__
         for node in nodes:
-            for head in self.traversal.next[node]:
-                if head not in self.arrows:
-                    reach |= self.traversal.reach[node]
-                    break
-        return (reach & self._hidden).bit_count() if reach else 0
+            if not all(map(is_shown, self.traversal.next[node])):
+                reach |= self.traversal.reach[node]
+        return (reach & self._hidden).bit_count() if reach and self.is_cut else 0
 
     def cell(self, node: int) -> Cell:
-        return file_cell(self.traversal.indexed, node, self.beyond([node]))
+        return file_cell(self.traversal.indexed, node, self.beyond([node]) if self.is_cut else 0)
 
 
 def reduced(traversal: Traversal, nodes: list[int], is_cut: bool) -> Excerpt:

@@ -1,7 +1,7 @@
 """A file's picture at every level of detail, fullest first, for `fit` to choose from."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from generator.analyse.indexed import IndexedGraph, Traversal
 from generator.draw import folding
@@ -15,8 +15,8 @@ from generator.problems import plural
 _FEW = 12
 # Folding is not tried on more files than this: it would take long and could not fit.
 _FOLDABLE = 600
-# No picture has room for more rows or columns than this.
-_DEEPEST = 40
+# No picture has room for more rows or columns than this, besides the root's.
+_DEEPEST = 23
 _STEPS_BEYOND_DIRECT = (36, 24, 14)
 # (height in px, depth, boxes at the root)
 _BRANCH_LIMITS = ((720, 4, 14), (640, 3, 12), (560, 2, 10), (560, 1, 10), (0, 1, 3))
@@ -29,44 +29,51 @@ def title_of(traversal: Traversal, root: int) -> str:
 
 
 def file_views(traversal: Traversal, root: int, depth: int | None = None) -> Iterator[View]:
-    total = traversal.reach[root].bit_count() - 1
-    direct, title = len(traversal.next[root]), title_of(traversal, root)
-    steps = _nearest_first(traversal, root, depth)
+    total, title = traversal.reach[root].bit_count() - 1, title_of(traversal, root)
+    for excerpt, groups in _candidates(traversal, root, depth, total):
+        if view := folding.view_of(excerpt, groups, title):
+            yield _noted(view, excerpt, total)
+
+
+def _candidates(
+    traversal: Traversal, root: int, depth: int | None, total: int
+) -> Iterator[tuple[Excerpt, list[folding.Group]]]:
+    direct = len(traversal.next[root])
+    wants_all = total <= _FOLDABLE or depth is not None
+    steps = _nearest_first(traversal, root, depth, None if wants_all else max(_STEPS_BEYOND_DIRECT))
     nearest = [node for step in steps for node in step]
-    sizes = [len(nearest)] if len(nearest) <= _FOLDABLE else []
+    sizes = [len(nearest)] if wants_all else []
     if direct < MOST_CELLS:
-        cuts = (sum(map(len, steps[: extra + 1])) for extra in _STEPS_BEYOND_DIRECT)
-        sizes += [size for size in dict.fromkeys(cuts) if size < min(len(nearest), _FOLDABLE)]
-    for size in sizes:
+        sizes += [sum(map(len, steps[: extra + 1])) for extra in _STEPS_BEYOND_DIRECT]
+    for size in dict.fromkeys(size for size in sizes if size <= _FOLDABLE):
         excerpt = reduced(traversal, [root, *nearest[:size]], is_cut=size < total)
-        for groups in _foldings(excerpt):
-            yield _noted(folding.view_of(excerpt, groups, title), excerpt, total)
+        yield from ((excerpt, groups) for groups in _foldings(excerpt))
     # Naming every direct file comes before showing what lies behind some of them.
     if MOST_BOXES // 2 < direct < MOST_CELLS and total < 4 * direct:
         excerpt = direct_only(traversal, root, is_cut=direct < total)
-        yield _noted(folding.view_of(excerpt, folding.twins(excerpt, excerpt.nodes[1:]), title), excerpt, total)
+        yield excerpt, folding.twins(excerpt, excerpt.nodes[1:])
     branches = Branches(traversal, root, depth)
-    for limits in _BRANCH_LIMITS:
-        excerpt, groups = branches.pruned(*limits)
-        yield _noted(folding.view_of(excerpt, groups, title), excerpt, total)
+    yield from (branches.pruned(*limits) for limits in _BRANCH_LIMITS)
 
 
-def _nearest_first(traversal: Traversal, root: int, depth: int | None) -> list[list[int]]:
+def _nearest_first(traversal: Traversal, root: int, depth: int | None, enough: int | None) -> list[list[int]]:
     """The steps in which a picture can grow: first all the direct files, then a file or a whole fan at a time.
 
-    At equal distance, files that lead further come first. Stops once there are too many to fold.
+    At equal distance, files that lead further come first. Stops after `enough` steps, or at too many files to fold.
     """
     level = traversal.next[root]
     steps, seen = [level], {root, *level}
     for _ in range(min(depth or _DEEPEST, _DEEPEST) - 1):
         found: list[list[int]] = []
         for tail in level:
+            if seen.issuperset(traversal.next[tail]):
+                continue
             fan = [head for head in traversal.next[tail] if head not in seen]
             seen.update(fan)
             found += [fan] if len(fan) >= folding.WIDE_FAN else [[head] for head in fan]
         steps += sorted(found, key=lambda step: (-traversal.reach[step[0]].bit_count() - len(step), step[0]))
         level = [node for step in found for node in step]
-        if not level or len(seen) > _FOLDABLE + 1:
+        if not level or len(seen) > _FOLDABLE + 1 or (enough and len(steps) > enough):
             break
     return steps
 
@@ -75,17 +82,16 @@ def _foldings(excerpt: Excerpt) -> Iterator[list[folding.Group]]:
     size = len(excerpt.nodes)
     if size <= _FEW:
         yield folding.singles(excerpt)
-    if size <= MOST_CELLS and len(groups := folding.twins(excerpt, excerpt.nodes[1:])) < MOST_BOXES:
-        yield groups
-    if size > MOST_BOXES // 2 and (fans := folding.fans(excerpt)) and len(fans) < MOST_BOXES:
+    if size <= MOST_CELLS:
+        yield folding.twins(excerpt, excerpt.nodes[1:])
+    if size > MOST_BOXES // 2 and (fans := folding.fans(excerpt)):
         yield fans
 
 
 def _noted(view: View, excerpt: Excerpt, total: int) -> View:
     traversal, shown = excerpt.traversal, excerpt.arrows
-    left_out = sum(
-        head in shown and head not in heads for tail, heads in shown.items() for head in traversal.next[tail]
-    )
+    among = sum(map(shown.__contains__, chain.from_iterable(map(traversal.next.__getitem__, shown))))
+    left_out = among - sum(map(len, shown.values()))
     if left_out and excerpt.is_tree:
         view.notes.append(f"Draws one shortest chain to each, leaving out {plural(left_out, 'other include')}.")
     elif left_out:

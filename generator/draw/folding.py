@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from generator.analyse.indexed import IndexedGraph
 from generator.draw.excerpt import Excerpt
+from generator.draw.fit import MOST_ARROWS, MOST_BOXES
 from generator.draw.view import Arrow, ArrowKind, Cell, View, make_box, root_box, shortened
 from generator.problems import plural
 
@@ -16,6 +18,7 @@ _MIXED = "various"
 _LAST_WORD = re.compile(r"(?:[A-Z][a-z0-9]+|[_-][A-Za-z0-9]+)?(?:\.\w+)?$")
 # Where arrows merge, the surest and plainest one stands for them all.
 _STRENGTH: dict[ArrowKind, int] = {"": 0, "implied": 1, "breaks": 1, "likely": 2}
+_arrow = cache(Arrow)
 
 
 class Group(NamedTuple):
@@ -34,20 +37,20 @@ def twins(excerpt: Excerpt, nodes: Iterable[int]) -> list[Group]:
     same: dict[object, list[int]] = defaultdict(list)
     parents, arrows = excerpt.parents, excerpt.arrows
     for node in nodes:
-        same[frozenset(parents[node].items()), frozenset(arrows[node].items())].append(node)
+        same[tuple(parents[node].items()), frozenset(arrows[node].items())].append(node)
     return [Group(sorted(group)) for group in same.values()]
 
 
 def fans(excerpt: Excerpt) -> list[Group] | None:
     """Folds each file's wide fan of children. None if there is no such fan."""
     traversal, root = excerpt.traversal, excerpt.nodes[0]
-    depth = {root: 0}
+    depth, parents, direct = {root: 0}, excerpt.parents, excerpt.arrows[root]
     siblings: dict[tuple[int, int, bool], list[int]] = defaultdict(list)
     # Files of one depth never include each other, so folding them makes no false cycle.
     for node in sorted(excerpt.nodes[1:], key=lambda node: (-traversal.reach[node].bit_count(), node)):
-        above, parent = max(((depth[tail], tail) for tail in excerpt.parents[node] if tail in depth), default=(0, root))
+        above, parent = max([(depth[tail], tail) for tail in parents[node] if tail in depth] or [(0, root)])
         depth[node] = above + 1
-        siblings[parent, above, excerpt.is_direct(node)].append(node)
+        siblings[parent, above, node in direct].append(node)
     folds = [
         group
         for fan in siblings.values()
@@ -101,29 +104,37 @@ def _by_directory(indexed: IndexedGraph, nodes: list[int], most: int) -> dict[st
 def _by_ending(indexed: IndexedGraph, nodes: list[int]) -> dict[str, list[int]]:
     keyed = defaultdict(list)
     for node in nodes:
-        ending = _LAST_WORD.search(indexed.files[node].name)
-        keyed["*" + (ending[0] if ending else "")].append(node)
+        keyed[_ending(indexed.files[node].name)].append(node)
     return keyed
 
 
-def view_of(excerpt: Excerpt, groups: list[Group], title: str) -> View:
+@lru_cache(maxsize=50_000)
+def _ending(name: str) -> str:
+    return "*" + (found[0] if (found := _LAST_WORD.search(name)) else "")
+
+
+def view_of(excerpt: Excerpt, groups: list[Group], title: str) -> View | None:
+    """None if it would have too many boxes or arrows to read."""
+    if len(groups) >= MOST_BOXES:
+        return None
     root, indexed = excerpt.nodes[0], excerpt.traversal.indexed
-    boxes = [root_box(indexed, root)]
-    box_of = {root: 0}
-    for nodes, summary in groups:
-        for node in nodes:
-            box_of[node] = len(boxes)
-        direct = excerpt.is_direct(nodes[0])
-        if summary:
-            cells = Cell(shortened(summary)), Cell(plural(len(nodes), "file"), "", excerpt.beyond(nodes))
-            boxes.append(make_box("fold", cells, direct, tuple(indexed.files[node].id for node in nodes)))
-        else:
-            boxes.append(make_box("list" if len(nodes) > 1 else "file", tuple(map(excerpt.cell, nodes)), direct))
+    box_of = {node: box for box, group in enumerate(groups, start=1) for node in group.nodes} | {root: 0}
     kinds: dict[tuple[int, int], ArrowKind] = {}
     for tail, heads in excerpt.arrows.items():
+        upper = box_of[tail]
         for head, kind in heads.items():
-            ends = box_of[tail], box_of[head]
-            if ends[0] != ends[1] and (ends not in kinds or _STRENGTH[kind] < _STRENGTH[kinds[ends]]):
+            ends = upper, box_of[head]
+            if upper != box_of[head] and (ends not in kinds or _STRENGTH[kind] < _STRENGTH[kinds[ends]]):
                 kinds[ends] = kind
-    arrows = [Arrow(*ends, kind) for ends, kind in sorted(kinds.items())]
+        if len(kinds) > MOST_ARROWS:
+            return None
+    boxes, direct = [root_box(indexed, root)], excerpt.arrows[root]
+    for nodes, summary in groups:
+        if summary:
+            cells = Cell(shortened(summary)), Cell(plural(len(nodes), "file"), "", excerpt.beyond(nodes))
+            boxes.append(make_box("fold", cells, nodes[0] in direct, tuple([indexed.files[node].id for node in nodes])))
+        else:
+            named = tuple(map(excerpt.cell, nodes))
+            boxes.append(make_box("list" if len(nodes) > 1 else "file", named, nodes[0] in direct))
+    arrows = [_arrow(tail, head, kind) for (tail, head), kind in sorted(kinds.items())]
     return View(title, boxes, arrows, reversed=not excerpt.traversal.forwards)

@@ -96,6 +96,7 @@ def make_box(kind: BoxKind, cells: tuple[Cell, ...], direct: bool = False, membe
     return Box(kind, cells, direct, members, columns, width, rows * LINE_HEIGHT + 2 * PAD_Y)
 
 
+@lru_cache(maxsize=20_000)
 def file_cell(indexed: IndexedGraph, node: int, beyond: int = 0) -> Cell:
     return Cell(shortened(indexed.labels[node]), indexed.files[node].id, beyond)
 
