@@ -13,7 +13,7 @@ from generator.read.facts import Facts, Reading
 from generator.read.folders import Folder
 from generator.read.html_site import HtmlSite, find_site, read_site
 from generator.read.names import is_other_graph, picture_name
-from generator.read.pictures import FORMS, picture_stem
+from generator.read.pictures import EMPTY, FORMS, picture_stem
 from generator.read.readers import read_picture
 from generator.read.saved_graph import read_saved_graph, saved_graphs
 from generator.read.xml_output import XmlOutput, find_xml, read_xml_output
@@ -50,6 +50,9 @@ def read_inputs(folders: Sequence[Folder], jobs: int | None, warnings: Warnings)
     for reading in in_parallel(_read_loose, [job for folder in loose for job in _loose_jobs(folder)], jobs):
         facts.pictures += reading.pictures
         warnings += reading.warnings
+    if facts.pictures and not any(picture.label or picture.shows_unlinked for picture in facts.pictures):
+        # Up to Doxygen 1.5.9 a map has no wrapper, so one without links is an empty file.
+        warnings[:] = [warning for warning in warnings if not warning.endswith(EMPTY)]
     saved = saved_graphs(folders)
     if not (facts.pictures or facts.pages or facts.xml):
         if len(saved) == 1:

@@ -12,6 +12,7 @@ from generator.text import decode
 
 # Fullest first. A picture wrapped in pan and zoom controls has a plain copy in _org.svg.
 FORMS = (".dot", "_org.svg", ".svg", ".map")
+EMPTY = "it is empty"
 _COPY_MARK = re.compile(r"(?<=__incl)(_org| ?\(\d+\)| - Copy| copy)$", re.IGNORECASE)
 
 
@@ -37,7 +38,7 @@ def read_map_file(data: bytes, path: str, reading: Reading) -> None:
     text, stem = decode(data), picture_stem(path)
     sources = list(split_maps(text))
     if not sources and reading.expected and not is_other_graph(stem):
-        raise Unreadable("it holds no <map> or <area> tags" if text.strip() else "it is empty")
+        raise Unreadable("it holds no <map> or <area> tags" if text.strip() else EMPTY)
     for number, source in enumerate(sources, start=1):
         alone = len(sources) == 1
         origin = path if alone else f"{path} (map {number})"

@@ -34,8 +34,9 @@ def coverage(file_id: str, direction: Direction, proofs: Proofs) -> Coverage:
     maps = [puzzle for puzzle in puzzles if puzzle.picture.kind == "map"]
     unnamed = max((puzzle.unnamed_heads[puzzle.at[file_id]] for puzzle in maps[:_PICTURES_CONSULTED]), default=0)
     if _is_proved_leaf(file_id, direction, maps, proofs):
-        # Any include at all, named or not, would have earned it a map.
-        return Coverage(True, "other maps", unnamed, externals_complete=not unnamed)
+        # Its own map may have been empty or lost, so another must show that no unnamed box is its child.
+        bare = any(_has_nothing_unnamed_below(file_id, puzzle) for puzzle in _roomy(maps, proofs))
+        return Coverage(True, "other maps", unnamed, externals_complete=bare and not unnamed)
     return Coverage(unnamed=unnamed)
 
 
@@ -63,9 +64,8 @@ def _is_proved_leaf(file_id: str, direction: Direction, maps: list[Puzzle], proo
         return False
     if not proofs.shows_grandchildren:
         return False  # MAX_DOT_GRAPH_DEPTH=1 hides every file's children, whatever the room
-    roomy = [puzzle for puzzle in maps if len(puzzle) < proofs.largest and puzzle.picture.numbered]
     possible: Set[str] | None = None
-    for puzzle in sorted(roomy, key=len)[:_PICTURES_CONSULTED]:
+    for puzzle in _roomy(maps, proofs):
         tail = puzzle.at[file_id]
         below = {
             other
@@ -76,6 +76,17 @@ def _is_proved_leaf(file_id: str, direction: Direction, maps: list[Puzzle], proo
         if not possible:
             return True
     return False
+
+
+def _roomy(maps: list[Puzzle], proofs: Proofs) -> list[Puzzle]:
+    uncut = (puzzle for puzzle in maps if len(puzzle) < proofs.largest and puzzle.picture.numbered)
+    return sorted(uncut, key=len)[:_PICTURES_CONSULTED]
+
+
+def _has_nothing_unnamed_below(file_id: str, puzzle: Puzzle) -> bool:
+    rank = puzzle.ranks[puzzle.at[file_id]]
+    unnamed_ranks = (other for box, other in zip(puzzle.ids, puzzle.ranks, strict=True) if box is None)
+    return puzzle.picture.shows_unlinked and all(other <= rank for other in unnamed_ranks)
 
 
 def certain_reach(proofs: Proofs) -> dict[str, set[str]]:

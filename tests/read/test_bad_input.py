@@ -39,9 +39,11 @@ def test_an_unreadable_map_is_a_warning_and_the_rest_is_read(content, cause):
     assert edges(graph) == {("a.h", "b.h")}
 
 
-def test_an_empty_map_of_old_doxygen_is_no_fault():
-    graph = load_cleanly(write("maps", GOOD | {"z_8h__incl.map": '<map id="z.h" name="z.h">\n</map>\n'}))
-    assert edges(graph) == {("a.h", "b.h")}
+@pytest.mark.parametrize("wrapper", ['<map id="{}" name="{}">\n{}</map>\n', "{2}"], ids=["1.8.11", "1.5"])
+def test_an_empty_map_of_old_doxygen_is_no_fault(wrapper):
+    box = '<area shape="rect" id="node2" href="$b_8h.html" coords="5,80,50,107"/>\n'
+    maps = {"a_8h__incl.map": wrapper.format("a.h", "a.h", box), "b_8h__incl.map": wrapper.format("b.h", "b.h", "")}
+    assert edges(load_cleanly(write("maps", maps))) == {("a.h", "b.h")}
 
 
 def test_strict_builds_the_site_and_then_fails():
