@@ -37,7 +37,7 @@ def to_svg(drawing: Drawing, target: Targets, fold_href: str = "", link_attribut
         f"<style>{html.escape(style, quote=False)}</style>" if style else "",
         '<g class="im-arrows">',
     ]
-    parts += _arrows(view, layout.paths)
+    parts += _arrows(view, layout.paths, target, link_attributes)
     parts.append("</g>")
     for box, (x, y) in zip(view.boxes, layout.corners, strict=True):
         classes = f' class="im-box im-{box.kind} im-direct"' if box.direct else f' class="im-box im-{box.kind}"'
@@ -64,7 +64,7 @@ def to_svg(drawing: Drawing, target: Targets, fold_href: str = "", link_attribut
     return "".join(parts)
 
 
-def _arrows(view: View, paths: list[str]) -> list[str]:
+def _arrows(view: View, paths: list[str], target: Targets, link_attributes: str) -> list[str]:
     elements = []
     heaviest = max([arrow.includes for arrow in view.arrows], default=0)
     for arrow, path in zip(view.arrows, paths, strict=True):
@@ -76,6 +76,9 @@ def _arrows(view: View, paths: list[str]) -> list[str]:
             )
         else:
             elements.append(f'{start}{path}"/>')
+        if arrow.subject and (leads_to := target(arrow.subject)).href:
+            attributes = f'href="{html.escape(leads_to.href)}" aria-label="{html.escape(leads_to.tooltip)}"'
+            elements[-1] = f"<a {attributes}{link_attributes}>{elements[-1]}</a>"
     return elements
 
 

@@ -55,12 +55,13 @@ class Box(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Arrow(NamedTuple):
-    """From the box nearer the root to the one further away."""
+    """From the box nearer the root to the one further away. One with a `subject` is a link."""
 
     tail: int
     head: int
     kind: ArrowKind = ""
     includes: int = 0
+    subject: str = ""
 
 
 @dataclass
@@ -79,6 +80,7 @@ class View:
 
     def subjects(self) -> list[str]:
         named = [cell.subject for box in self.boxes for cell in box.cells if cell.subject]
+        named += [arrow.subject for arrow in self.arrows if arrow.subject]
         return named + [member for box in self.boxes for member in box.members]
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import cached_property, partial
 
+from generator.analyse.architecture import Architecture
 from generator.analyse.cuts import Cut, cuts
 from generator.analyse.cycles import cycles
-from generator.analyse.directories import directory_tree, first_fork
 from generator.analyse.indexed import IndexedGraph
 from generator.build.cache import digest
 from generator.build.incremental import Task
@@ -19,7 +19,7 @@ from generator.site.markdown.documents import read_documents
 from generator.site.neighbourhoods import neighbourhoods
 from generator.site.pages.changes import changes_page
 from generator.site.pages.cycles import cycles_page
-from generator.site.pages.directories import directory_tasks
+from generator.site.pages.directories import architecture_tasks
 from generator.site.pages.file import file_page
 from generator.site.pages.file_lists import FileLists
 from generator.site.pages.file_tables import files_page
@@ -48,9 +48,9 @@ class Contents:
     ) -> None:
         self._indexed, self._settings = indexed, settings
         self._title = settings.title or indexed.graph.project or "Include map"
-        self._tree = directory_tree(indexed)
+        self._architecture = Architecture(indexed, settings.components, warnings)
         self._cycles = cycles(indexed)
-        self.addresses = Addresses(indexed, self._tree, settings)
+        self.addresses = Addresses(indexed, self._architecture.tree, settings)
         self._pictures = Pictures(indexed, self.addresses, drawn)
         self._documents = read_documents(settings.pages, indexed, self.addresses, self._pictures, warnings)
         self._guides = [Link(guide.title, guide.page) for guide in self._documents.guides]
@@ -80,7 +80,7 @@ class Contents:
         indexed, addresses, pictures = self._indexed, self.addresses, self._pictures
         written = self._documents.introduction
         top = (written and written.title) or self._title, written and written.body
-        home = partial(home_page, indexed, addresses, pictures, first_fork(self._tree), self._all_cuts)
+        home = partial(home_page, indexed, addresses, pictures, self._architecture, self._all_cuts)
         yield Task(HOME, partial(home, len(self._cycles), *top), top)
         yield Task("hotspots.html", partial(hotspots_page, indexed, addresses, self._all_cuts))
         yield Task("files.html", partial(files_page, indexed, addresses))
@@ -90,7 +90,7 @@ class Contents:
         yield Task("assets/data-version.js", self._data_version, self._guides)
         if self._settings.rules:
             yield _given(rules_page(indexed, addresses, self._settings, warnings))
-        yield from directory_tasks(indexed, addresses, pictures, self._tree)
+        yield from architecture_tasks(self._architecture, addresses, pictures)
 
     def _files(self, changed: set[int]) -> Iterator[Task]:
         indexed, addresses = self._indexed, self.addresses

@@ -8,7 +8,6 @@ import pytest
 from generator.analyse.chains import why
 from generator.analyse.cuts import cuts, dropped_by_include
 from generator.analyse.cycles import breaking_set, cycles
-from generator.analyse.directories import directory_tree
 from generator.analyse.hotspots import hotspots
 from generator.analyse.indexed import members
 from tests.support.graphs import indexed_of, random_project
@@ -121,14 +120,3 @@ def test_leaving_out_implied_includes_keeps_all_reach(cases):
             assert pairs(kept & case.proved) == pairs(case.proved)
             if case.edges == case.proved and not cycles(case.indexed):
                 assert kept == {(a, b) for a, b in case.edges if b not in reach(case.edges - {(a, b)}, a)}
-
-
-def test_each_include_between_directories_is_in_one_cell(cases):
-    for case in cases:
-        files, found = case.indexed.files, []
-        for directory in directory_tree(case.indexed).values():
-            for parts, edges in directory.between.items():
-                found += edges
-                for part, node in (pair for edge in edges for pair in zip(parts, edge, strict=True)):
-                    assert files[node].directory.removeprefix(directory.path).strip("/").partition("/")[0] == part
-        assert sorted(found) == sorted((a, b) for a, b in case.edges if files[a].directory != files[b].directory)

@@ -60,7 +60,7 @@ def test_every_picture_fits_and_is_true(name, frame):
 def arrows_of(project, root):
     indexed = indexed_of(project)
     view, _ = fit(file_views(indexed.down, indexed.number[root]), PAGE_FRAME)
-    return {(view.boxes[a].cells[0].text, view.boxes[b].cells[0].text): kind for a, b, kind, _ in view.arrows}
+    return {(view.boxes[a].cells[0].text, view.boxes[b].cells[0].text): kind for a, b, kind, *_ in view.arrows}
 
 
 def test_an_implied_include_is_left_out_unless_it_is_the_roots_own():

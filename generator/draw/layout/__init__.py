@@ -48,7 +48,7 @@ def shape_of(view: View, sideways: bool = False) -> Shape:
     shape = Shape(
         tuple([box.width for box in view.boxes]),
         tuple([box.height for box in view.boxes]),
-        tuple([(head, tail) if kind == "back" else (tail, head) for tail, head, kind, _ in view.arrows]),
+        tuple([(one.head, one.tail) if one.kind == "back" else (one.tail, one.head) for one in view.arrows]),
         tuple([view.reversed != (arrow.kind == "back") for arrow in view.arrows]),
         False,
     )

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 
 from generator.analyse.absence import unseen_files
+from generator.analyse.architecture import Architecture
 from generator.analyse.cuts import Cut
-from generator.analyse.directories import Directory
 from generator.analyse.indexed import Count, IndexedGraph
 from generator.analyse.weight import weights
 from generator.graph.gaps import explain
 from generator.graph.model import Direction, File
 from generator.site.addresses import HOME, Addresses
-from generator.site.pages.architecture import directory_picture
+from generator.site.pages.overview import leading_picture
 from generator.site.pages.pictures import Pictures
 from generator.site.values import Link, Page, Part, Picture, Prose
 
@@ -71,7 +71,7 @@ def home_page(
     indexed: IndexedGraph,
     addresses: Addresses,
     pictures: Pictures,
-    fork: Directory | None,
+    architecture: Architecture,
     cuts: Callable[[], list[Cut]],
     cycle_count: int,
     title: str,
@@ -100,7 +100,7 @@ def home_page(
         missing=_missing(files),
         unseen_files=unseen_files(indexed.graph),
         mapped=[_mapped_file(indexed, links[node], node) for node in mapped[:_MOST_MAPPED_FILES]],
-        lead=_lead(indexed, addresses, pictures, fork, mapped),
+        lead=_lead(indexed, addresses, pictures, architecture, mapped),
         most_depended_on=_file_bars(links, {node: indexed.up.count(node) for node in indexed.project}),
         pulls_in_most=_file_bars(links, {node: pulled_in(node) for node in indexed.project}),
         largest_cuts=_bars([Bar(links[cut.edge[0]], size, links[cut.edge[1]]) for cut, size in certain if size]),
@@ -126,12 +126,10 @@ def _mapped_file(indexed: IndexedGraph, link: Link, node: int) -> MappedFile:
 
 
 def _lead(
-    indexed: IndexedGraph, addresses: Addresses, pictures: Pictures, fork: Directory | None, mapped: list[int]
+    indexed: IndexedGraph, addresses: Addresses, pictures: Pictures, architecture: Architecture, mapped: list[int]
 ) -> Lead | None:
-    if fork and not mapped and len(fork.between) > 2:
-        heading = f"How the {f'parts of {fork.path}/' if fork.path else 'directories'} depend on each other"
-        picture = directory_picture(indexed, addresses, pictures, fork)._replace(writes_dot=False)
-        return Lead(heading, Link("Matrix and other levels", "architecture.html"), picture)
+    if not mapped and (picture := leading_picture(architecture, addresses, pictures)):
+        return Lead(picture.drawing.view.title, Link("Matrix and other levels", "architecture.html"), picture)
     candidates = [node for node in mapped if indexed.down.next[node]] or indexed.project
     node = max(candidates, key=lambda node: indexed.down.count(node).total, default=None)
     if node is None or not indexed.down.next[node]:
