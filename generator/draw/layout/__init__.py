@@ -16,6 +16,8 @@ MARGIN = 6
 # Between boxes of a row, and between rows: top-down, then sideways.
 BOX_GAP = {False: 14, True: 9}
 _ROW_GAP = {False: 32, True: 56}
+# A row may be spread out to this length.
+_ROOM = {False: 720, True: 400}
 # Rows move further apart, by up to this much, where arrows between them run far across.
 _MOST_EXTRA_GAP = 16
 
@@ -81,7 +83,7 @@ def lay_out(shape: Shape) -> Layout:
     breadths, depths, arrows, upwards, sideways = shape
     layered = layers(len(breadths), arrows)
     rows, row_of = layered.rows, layered.row_of
-    across = [at + MARGIN for at in places(layered, breadths, BOX_GAP[sideways])]
+    across = [at + MARGIN for at in places(layered, breadths, BOX_GAP[sideways], _ROOM[sideways])]
     lines = arrow_lines(layered, across, breadths)
 
     deepest, longest = [0] * len(rows), [0] * len(rows)

@@ -7,13 +7,20 @@ from generator.draw.layout.layers import Layers
 LANE = 11
 _LANE_WEIGHT = 4.0
 _SWEEPS = 2
+_MOST_AIR = 12
 
 
-def places(layers: Layers, breadths: tuple[int, ...], gap: int) -> list[int]:
-    """The centres, from 0. `breadths` are those of the boxes, and `gap` is the least between two."""
+def places(layers: Layers, breadths: tuple[int, ...], gap: int, room: int) -> list[int]:
+    """The centres, from 0. `breadths` are those of the boxes, and `gap` is the least between two.
+
+    Lanes are easier to follow further apart, so rows that are shorter than `room` get more air.
+    """
     rows, above, below = layers.rows, layers.above, layers.below
     boxes = len(breadths)
     half = [(breadth + gap) / 2 for breadth in breadths] + [LANE / 2] * (len(above) - boxes)
+    if len(above) > boxes:
+        spare = min((room - 2 * sum([half[slot] for slot in row])) / len(row) for row in rows)
+        half = [each + min(spare, _MOST_AIR) / 2 for each in half] if spare > 0 else half
     # Packed tight, each slot is so far from its row's start.
     packed, centre = [0.0] * len(half), [0.0] * len(half)
     for row in rows:
