@@ -9,6 +9,7 @@ from generator.analyse.cuts import cuts, external_cuts
 from generator.analyse.indexed import IndexedGraph
 from generator.analyse.weight import weights
 from generator.formats.graph_json import from_json
+from generator.reports.hotspots import hotspots_text
 from tests.support.graphs import graph_json, random_project
 
 
@@ -79,6 +80,13 @@ def test_lines_behind_unknown_and_likely_includes():
     lines = {"a.h": 1, "b.h": 20, "c.h": 300}
     assert pulled_in(weighed({"a.h": ["b.h"], "c.h": []}, lines, incomplete=["b.h"]), "a.h") == "at least 20"
     assert pulled_in(weighed({"a.h": ["b.h", "c.h?"]}, lines), "a.h") == "at least 20 (likely 320)"
+
+
+def test_files_are_ranked_by_the_lines_that_they_pull_in():
+    project = {"wide.h": ["a.h", "b.h"], "deep.h": ["big.h"]}
+    for lines, first in (({"a.h": 1, "b.h": 1, "big.h": 9}, "deep.h"), ({}, "wide.h")):
+        text = list(hotspots_text(weighed(project, lines), 1))
+        assert text[text.index("Pull in the most") + 2].endswith(first)
 
 
 def certain(indexed, found=cuts):

@@ -73,7 +73,29 @@ OTHERS = {
     "ring/user.h": '#include "lib.h"\nint x;',
     "front/user.h": "".join(f'#include "p{number}.h"\n' for number in range(8)) + "P0 start();",
     **{f"front/p{number}.h": f"struct P{number} {{}};" for number in range(8)},
-    "many/lib.h": "int n1(), n2();\nint a(); int b(); int c(); int d(); int e();",
+    "front/main.cpp": "".join(f'#include "p{number}.h"\n' for number in range(8)) + "P0 start();",
+    "outside/kept.h": "#include <map>\nstruct Kept {};",
+    "outside/lib.h": '#include <map>\n#include <set>\nstruct Lib {};\n#include "lib.tcc"',
+    "outside/user.h": '#include "lib.h"\n#include "kept.h"\nKept kept;',
+    "fewest/deep.h": DEEP,
+    "fewest/lib.h": '#include "deep.h"\nstruct Lib { Deep deep; };',
+    "fewest/user.h": '#include "lib.h"\nint x;',
+    "fewest/top.h": '#include "user.h"\nLib lib; Deep deep = x;',
+    "behind/deep.h": DEEP,
+    "behind/user.h": '#include "deep.h"\nint x;',
+    "behind/port.h": '#ifndef RARE\n#include "user.h"\n#endif\nint y;',
+    "behind/top.h": '#include "port.h"\nDeep deep;',
+    "either/lib.h": "struct Token;",
+    "either/other.h": "struct Token;",
+    "either/user.h": '#include "lib.h"\n#include "other.h"\nToken *token;',
+    "explained/lib.h": "struct Piece { int area(); };",
+    "explained/box.h": "struct Piece;\nstruct Box { int area(); };",
+    "explained/user.h": '#include "lib.h"\n#include "box.h"\nint f(Box box) { return box.area(); }',
+    "linkage/lib.h": "struct Lib {};",
+    "linkage/user.h": 'extern "C" {\n#include "lib.h"\nint x;\n}',
+    "clash/time.h": "struct Clock {};",
+    "clash/user.h": "#include <time.h>\ntime_t now;",
+    "many/lib.h": "int a(); int b(); int c(); int d(); int e();",
     "many/user.h": '#include "lib.h"\nint x = e() +\nd() + c() +\nb() + a();',
 }
 
@@ -85,13 +107,13 @@ def graph(tmp_path_factory):
         files |= {f"{case}/lib.h": lib, f"{case}/user.h": f'#include "lib.h"\n{user}'}
     folder = tmp_path_factory.mktemp("kinds")
     sources = write(folder / "sources", {path: f"{text}\n" for path, text in files.items()})
-    return load(run_doxygen(folder, sources=sources, EXTRACT_ALL="YES", HAVE_DOT="NO"))[0]
+    return load(run_doxygen(folder, sources=sources, EXTRACT_ALL="YES", SOURCE_BROWSER="YES", HAVE_DOT="NO"))[0]
 
 
-def purpose(graph, case, included="lib.h"):
+def purpose(graph, case, included="lib.h", includer="user.h"):
     indexed = IndexedGraph(graph)
     node = {file.path: node for node, file in enumerate(indexed.files)}
-    return uses(indexed).purpose((node[f"{case}/user.h"], node[f"{case}/{included}"]))
+    return uses(indexed).purpose((node[f"{case}/{includer}"], node[f"{case}/{included}"]))
 
 
 def edit_of(graph, case):
@@ -131,6 +153,7 @@ def test_uses_that_no_plain_definition_shows(graph, case, included, name, line):
         ("part", "lib.h", "unseen part"),
         ("ring", "lib.h", "cycle"),
         ("front", "p1.h", "umbrella"),
+        ("clash", "time.h", "external"),
     ],
 )
 def test_unknown(graph, case, included, why):
@@ -144,6 +167,36 @@ def test_nothing_is_said_of_an_include_that_brings_unseen_code(graph):
         assert purpose(replace(graph, files=files), "passing").why == "hidden"
     guessed = tuple(include._replace(evidence="likely") for include in graph.includes)
     assert purpose(replace(graph, includes=guessed), "member").why == "hidden"
+
+
+def test_nothing_is_said_where_the_includer_was_not_read(graph):
+    assert purpose(replace(graph, uses=()), "member").why == "no listing"
+
+
+@pytest.mark.parametrize(
+    "include",
+    [("either", "lib.h"), ("either", "other.h"), ("explained",), ("linkage",), ("front", "p1.h", "main.cpp")],
+)
+def test_no_use_is_seen(graph, include):
+    assert purpose(graph, *include).kind == "none_seen"
+
+
+def test_only_external_headers_that_would_be_lost_and_can_move_are_put_instead(graph):
+    assert edit_of(graph, "outside") == (["set"], [], 4)
+
+
+def test_a_dependant_adds_as_few_includes_as_will_do(graph):
+    assert edit_of(graph, "fewest") == ([], [("top.h", "lib.h")], 3)
+
+
+def test_a_dependant_behind_a_followed_if_is_remembered(graph):
+    assert edit_of(graph, "behind") == ([], [("top.h", "deep.h")], 2)
+
+
+def test_an_edit_is_uncertain_if_dependants_may_be_missing(graph):
+    for known in (True, False):
+        files = tuple(file._replace(dependants_complete=known, gaps=()) for file in graph.files)
+        assert {edit.certain for edit in edits(IndexedGraph(replace(graph, files=files)))} == {known}
 
 
 def test_the_first_names_are_kept_and_the_rest_counted(graph):

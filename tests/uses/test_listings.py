@@ -13,7 +13,8 @@ OLD = {
 <span class="preprocessor">#include &quot;<a class="code" href="a_8h.html">a.h</a>&quot;</span></div>
 <div class="line"><a name="l00007"></a><span class="lineno"><a class="line" href="classB.html">    7</a></span>&#160;\
 <span class="keyword">class </span><a class="code" href="classB.html">B</a> : A {};</div>
-<div class="line"><a name="l00008"></a><span class="lineno">    8</span>&#160;<span class="comment">// Ghost</span></div>\
+<div class="line"><a name="l00008"></a><span class="lineno">    8</span>&#160;\
+<span class="comment">// Ghost</span></div>\
 <div class="ttc" id="classB_html"><div class="ttdoc">Tooltip</div></div>
 </div><!-- fragment --><input name="language"/>""",
 }

@@ -138,6 +138,13 @@ def test_xml_and_the_saved_graph_give_the_same(html, tmp_path):
     assert hotspots(saved) == hotspots(html.with_name("xml")) == hotspots(html)
 
 
+def test_files_without_a_listing_are_owned_up_to(sources, tmp_path):
+    html = run_doxygen(tmp_path, sources=sources, EXTRACT_ALL="YES", HAVE_DOT="NO")
+    assert hotspots(html)["includes"]["idle.cpp", "small.h"]["use"] == "unknown"
+    page = words(build(tmp_path / "site", html) / "hotspots.html")
+    assert "4 files have no source listing" in page and "SOURCE_BROWSER=YES" in page
+
+
 def test_without_listings_nothing_is_claimed(sources, tmp_path):
     html = run_doxygen(tmp_path, sources=sources, EXTRACT_ALL="YES", VERBATIM_HEADERS="NO", HAVE_DOT="NO")
     found = answer("hotspots", "-i", html, "--json")
