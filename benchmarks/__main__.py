@@ -1,9 +1,11 @@
 """python -m benchmarks [PART...]: prints a Markdown table for each part."""
 
+import compileall
 import os
 import sys
 
-from benchmarks import accuracy, speed
+from benchmarks import accuracy, browser, shapes, speed, uses
+from benchmarks.projects import REPOSITORY
 
 PARTS = {
     "accuracy": accuracy.all_maps,
@@ -13,6 +15,11 @@ PARTS = {
     "doxygen": speed.with_doxygen,
     "small": speed.small_jobs,
     "scale": speed.scale,
+    "shapes": shapes.shapes,
+    "slips": browser.slips,
+    "reading": browser.reading,
+    "column": browser.long_column,
+    "uses": uses.suggestions,
 }
 
 if __name__ == "__main__":
@@ -20,6 +27,7 @@ if __name__ == "__main__":
     if unknown := set(chosen) - PARTS.keys():
         sys.exit(f"No part is called {', '.join(unknown)}. The parts are {', '.join(PARTS)}.")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    compileall.compile_dir(REPOSITORY / "generator", quiet=1)  # as an install does
     for name in chosen:
         print(f"\n## {name}\n")
         for number, row in enumerate(PARTS[name]()):

@@ -10,7 +10,7 @@ from benchmarks.running import COMMAND, Row, cold_build, timed, typical
 
 _FILES = 2_000
 _LAYER = 50
-_NAMESAKES = 5_000
+NAMESAKES = 5_000
 
 
 def saved(name: str, includes: dict[str, list[str]]) -> Path:
@@ -61,7 +61,7 @@ def namesakes_seconds() -> float:
     """`diff` of two versions in which every file has the same name, and every folder was renamed."""
 
     def version(top: str) -> Path:
-        paths = [f"{top}{number}/util.h" for number in range(_NAMESAKES)]
+        paths = [f"{top}{number}/util.h" for number in range(NAMESAKES)]
         return saved(top, {path: paths[at + 1 : at + 2] for at, path in enumerate(paths)})
 
     old, new = version("old"), version("new")

@@ -3,14 +3,17 @@
 import json
 import re
 import shutil
+import subprocess
 import time
 from collections.abc import Iterator
+from statistics import median
 
 from playwright.sync_api import sync_playwright
 
 from benchmarks.peer import peer_seconds
 from benchmarks.projects import POCO, REPOSITORY, WORK, generated_maps, html_of, maps_of, poco_doxyfile
 from benchmarks.running import COMMAND, SITE, Row, build, cold_build, timed, typical
+from benchmarks.shapes import NAMESAKES, namesakes_seconds
 from generator.analyse.cuts import cuts
 from generator.analyse.indexed import IndexedGraph
 from generator.draw.file_pictures import FilePictures
@@ -23,17 +26,6 @@ from generator.recover.assemble import recover
 VTK = "vtk9-doc"
 SITES = (POCO, VTK, "gnuradio-doc")
 
-_KEYSTROKE = """async (typed) => {
-  const box = document.querySelector(".search input"), start = performance.now();
-  const list = document.querySelector(".suggestions");
-  const shown = new Promise((resolve) => new MutationObserver(resolve).observe(list, { childList: true }));
-  box.value = typed;
-  box.dispatchEvent(new Event("input"));
-  await shown;
-  list.offsetHeight;
-  return performance.now() - start;
-}"""
-
 
 def sites() -> Iterator[Row]:
     return map(_site, SITES)
@@ -44,7 +36,7 @@ def _site(package: str) -> Row:
     peer = typical(lambda: peer_seconds(package))
     from_maps = typical(lambda: cold_build(maps).seconds)
     unchanged = typical(lambda: build(maps).seconds)
-    whole = cold_build(html)
+    whole = sorted(cold_build(html) for _ in range(3))[1]
     return {
         "Project": package,
         "Peer": f"{peer:.1f} s",
@@ -53,7 +45,7 @@ def _site(package: str) -> Row:
         "Nothing changed": f"{unchanged:.2f} s ({unchanged / from_maps:.2f} of cold)",
         "Memory": f"{whole.megabytes} MB",
         **_output_size(),
-        "One include less": _one_change(),
+        "One include less": _one_change(whole.seconds),
     }
 
 
@@ -67,15 +59,20 @@ def _output_size() -> Row:
     }
 
 
-def _one_change() -> str:
+def _one_change(cold: float) -> str:
     """Removes the middle one of the includes between project files."""
     graph = json.loads((SITE / "graph.json").read_text())
     own = [include for include in graph["includes"] if include["to"][0] != "<"]
+    (WORK / "before.json").write_text(json.dumps(graph))
     graph["includes"].remove(own[len(own) // 2])
-    (WORK / "changed.json").write_text(json.dumps(graph))
-    run = build(WORK / "changed.json")
-    written, layouts = (re.findall(rf"([\d,]+) {word}", run.output)[0] for word in ("written", "new"))
-    return f"{run.seconds:.1f} s, {layouts} laid out, {written} written"
+    (WORK / "after.json").write_text(json.dumps(graph))
+    runs = []
+    for _ in range(3):
+        for version in ("before", "after"):
+            run = build(shutil.copy(WORK / f"{version}.json", WORK / "changing.json"))
+        runs.append(run.seconds)
+    (rendered,) = re.findall(r"Rendered +([\d,]+)", run.output)
+    return f"{median(runs):.1f} s ({median(runs) / cold:.2f} of cold), {rendered} rendered"
 
 
 def stages() -> Iterator[Row]:
@@ -103,17 +100,26 @@ def _stages(package: str) -> Row:
 
 
 def with_doxygen() -> Iterator[Row]:
+    """Doxygen's time varies by more than the difference that is sought, so runs alternate, and the best one counts."""
     output, config = WORK / "end-to-end", WORK / "Doxyfile"
-    for graphs in ("YES", "NO"):
+
+    def doxygen(program: str, graphs: str) -> float:
         shutil.rmtree(output, ignore_errors=True)
         config.write_text(poco_doxyfile(output, INCLUDE_GRAPH=graphs, INCLUDED_BY_GRAPH=graphs))
-        doxygen = timed("sh", "-c", 'doxygen "$0" 2>/dev/null', config).seconds
-        patch = timed(COMMAND, "patch", output / "html").seconds if graphs == "NO" else 0
+        return timed("sh", "-c", '"$0" "$1" 2>/dev/null', program, config).seconds
+
+    for program, rounds in ((str(COMMAND.parent.parent / "programs/bin/doxygen"), 3), ("doxygen", 1)):
+        times = [
+            (doxygen(program, "YES"), doxygen(program, "NO"), timed(COMMAND, "patch", output / "html").seconds)
+            for _ in range(rounds)
+        ]
+        on, off, patch = map(min, zip(*times, strict=True))
         yield {
-            "POCO": "Doxygen's include graphs" if graphs == "YES" else "Graphs off, then `includemap patch`",
-            "Doxygen": f"{doxygen:.1f} s",
-            "Patch": f"{patch:.1f} s" if patch else "",
-            "All": f"{doxygen + patch:.1f} s",
+            "Doxygen": timed(program, "--version").output.split()[0],
+            "Include graphs on": f"{on:.1f} s",
+            "Off": f"{off:.1f} s",
+            "Then `patch`": f"{patch:.1f} s",
+            "Off and `patch` ÷ on": f"{(off + patch) / on:.2f}",
         }
 
 
@@ -128,17 +134,32 @@ def small_jobs() -> Iterator[Row]:
     cold_build(html_of(VTK))
     why = typical(lambda: timed(COMMAND, "why", "vtkGlyph3D.h", "vtkType.h", "-i", SITE / "graph.json").seconds, 5)
     yield {"Job": "`why` on VTK's graph.json", "Time": f"{why:.2f} s"}
-    yield {"Job": "Search on VTK, the slowest keystroke", "Time": f"{_slowest_keystroke():.0f} ms"}
+    yield {"Job": f"`diff` of {NAMESAKES:,} namesakes", "Time": f"{namesakes_seconds():.2f} s"}
+    yield {"Job": "`serve` on VTK: from saving a Markdown page until it shows", "Time": f"{_saved_to_shown():.2f} s"}
 
 
-def _slowest_keystroke() -> float:
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.goto((SITE / "index.html").as_uri())
-        page.locator(".search input").fill("#")
-        page.wait_for_selector(".suggestions li")
-        words = ("vtkpolydata", "rndwin", "eeee")
-        return max(page.evaluate(_KEYSTROKE, word[:end]) for word in words for end in range(1, len(word) + 1))
+def _saved_to_shown() -> float:
+    guide, config = WORK / "text" / "guide.md", WORK / "serve.toml"
+    guide.parent.mkdir(exist_ok=True)
+    guide.write_text("# Guide")
+    config.write_text('pages = "text"')
+    command = [COMMAND, "serve", html_of(VTK), "-c", config, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, sync_playwright() as playwright:
+        try:
+            url = next(found[0] for line in server.stdout or () if (found := re.search(r"http://\S+/", line)))
+            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            page.goto(f"{url}pages/guide.html")
+
+            def save() -> float:
+                time.sleep(1)
+                start = time.perf_counter()
+                guide.write_text(f"# Guide\n\nSaved at {start}")
+                page.get_by_text(f"Saved at {start}").wait_for()
+                return time.perf_counter() - start
+
+            return typical(save, 5)
+        finally:
+            server.terminate()
 
 
 def scale() -> Iterator[Row]:
