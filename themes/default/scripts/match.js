@@ -47,7 +47,7 @@ function startsWord(label, place) {
 function wholeScore(label, lower, query) {
   const start = lower.indexOf(query);
   const endsName = !/[a-z0-9_]/.test(lower[start + query.length] ?? "");
-  const begins = start === Number(label[0] === "<") ? 30 : startsWord(label, start) ? 10 : 0;
+  const begins = [Number(label[0] === "<"), label.lastIndexOf("/") + 1].includes(start) ? 30 : startsWord(label, start) ? 10 : 0;
   return 1000 + begins + (endsName ? 15 : 0);
 }
 

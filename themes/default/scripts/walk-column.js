@@ -52,11 +52,11 @@ function walkColumn(graph, file, direction, path, pick, narrowed) {
   function addRow(include) {
     if (group !== groupOf(include)) {
       group = groupOf(include);
-      const size = matching.filter((other) => groupOf(other) === group).length;
-      const legend = group !== "External" && [element("span", { class: "beyond" }, forwards ? "pulls in" : "dependants"),
-        look.weighed && element("span", { class: "weight" }, "lines")];
+      const members = matching.filter((other) => groupOf(other) === group);
+      const legend = members.some((other) => !other[end].external) && [
+        element("span", { class: "beyond" }, forwards ? "pulls in" : "dependants"), look.weighed && element("span", { class: "weight" }, "lines")];
       groupList = element("ul", { "aria-label": group });
-      body.append(element("p", { class: "walk-group" }, element("b", {}, `${group} · ${size.toLocaleString("en")}`), legend), groupList);
+      body.append(element("p", { class: "walk-group" }, element("b", {}, `${group} · ${members.length.toLocaleString("en")}`), legend), groupList);
     }
     const row = walkRow(include, look);
     row.addEventListener("click", () => pick(include));

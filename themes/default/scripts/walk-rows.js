@@ -32,7 +32,8 @@ function walkRow(include, { direction, path, heaviest, weighed }) {
     title: [file.path, file.brief, facts].filter(Boolean).join("\n"),
   },
   element("span", { class: "line" }, include.line > 0 && String(include.line)),
-  element("span", { class: "name" }, file.label, marks.map((mark) => [" ", tag(mark, mark.replace(/\W+/g, "-"))]),
+  element("span", { class: "name" }, file.label.split(/(?<=\/)/).map((part) => [part, element("wbr", {})]),
+    marks.map((mark) => [" ", tag(mark, mark.replace(/\W+/g, "-"))]),
     include.condition && element("small", {}, `#if ${include.condition}`)),
   !file.external && [amount("beyond", count, doubt, count.toLocaleString("en")),
     weighed && (weight ? amount("weight", file.weight, file.weightDoubt, compact.format(file.weight)) : element("span", { class: "weight" }))]);

@@ -2,16 +2,15 @@
 const say = (...text) => element("p", {}, text);
 const listOf = (kind, rows) => element("ul", { class: kind }, rows.map((row) => element("li", {}, row)));
 
-function chainList(heading, chains) {
-  const rows = chains.map((chain) => [fileLink(chain[0].from), chain.map((include) => [hop(include), fileLink(include.to)])]);
-  return rows.length ? [element("h3", {}, heading), listOf("chains", rows)] : [];
+// The first few rows, and the rest on request.
+function shortList(kind, rows, most) {
+  return [rows.length > 0 && listOf(kind, rows.slice(0, most)),
+    rows.length > most && element("details", {}, element("summary", {}, `${(rows.length - most).toLocaleString("en")} more`), listOf(kind, rows.slice(most)))];
 }
 
-// The first few, and the rest on request.
-function gapList(gaps) {
-  const [first, rest] = [gaps.slice(0, 3), gaps.slice(3)].map((part) => part.map((gap) => gap.sentence));
-  return [first.length > 0 && listOf("gaps", first),
-    rest.length > 0 && element("details", {}, element("summary", {}, plural(rest.length, "more gap")), listOf("gaps", rest))];
+function chainList(heading, chains) {
+  const rows = chains.map((chain) => [fileLink(chain[0].from), chain.map((include) => [hop(include), fileLink(include.to)])]);
+  return rows.length > 0 && [element("h3", {}, heading), shortList("chains", rows, 12)];
 }
 
 function noChainAnswer(start, goal, doubts, graph) {
@@ -22,7 +21,7 @@ function noChainAnswer(start, goal, doubts, graph) {
   }
   if (!gaps.length && !externals.length) return say(`It does not, ${graph.excluded ? "unless through a file left out of this site" : "directly or through other files"}.`);
   const headers = externals.slice(0, 3).map((file) => file.label).join(", ") + (externals.length > 3 ? ` and ${externals.length - 3} more` : "");
-  return [say("No chain is known."), gapList(gaps),
+  return [say("No chain is known."), shortList("gaps", gaps.map((gap) => gap.sentence), 3),
     headers && say(`It may come through an external header, whose own includes are unknown: ${headers}.`)];
 }
 
