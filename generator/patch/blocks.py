@@ -23,14 +23,15 @@ class Block(Page, frozen=True):
 
     template = "patch.html"
     figure: Picture | None
+    if_empty: str
     explore: Link
     links: list[Link]
     summary: str
 
 
 class FileBlocks:
-    def __init__(self, indexed: IndexedGraph, addresses: Addresses) -> None:
-        self._in_site, self._pictures = indexed, FilePictures()
+    def __init__(self, indexed: IndexedGraph, addresses: Addresses, pictures: FilePictures, frame: Frame) -> None:
+        self._in_site, self._pictures, self._frame = indexed, pictures, frame
         graph = indexed.graph
         # A header that a tag file documents has a page to link to, so here it gets a box like any file.
         files = tuple(file._replace(external=False) if file.url else file for file in graph.files)
@@ -38,11 +39,11 @@ class FileBlocks:
         self._own_pages = {file_id: f"{SITE_FOLDER}/{target.href}" for file_id, target in addresses.targets.items()}
         self._targets = {file.id: addresses.targets[file.id]._replace(href=self._href(file)) for file in graph.files}
 
-    def of(self, file_id: str, direction: Direction, page: str, frame: Frame, linked: tuple[str, ...] = ()) -> Block:
+    def of(self, file_id: str, direction: Direction, page: str, linked: tuple[str, ...] = ()) -> Block:
         """`linked` holds the old picture's links."""
         indexed, own_page = self._indexed, self._own_pages[file_id]
         node, traversal = indexed.number[file_id], indexed.towards(direction)
-        drawing = self._drawing(traversal, node, frame)
+        drawing = self._drawing(traversal, node)
         has_picture = self._in_site.towards(direction).next[self._in_site.number[file_id]]
         boxes = drawing.view.boxes if drawing else []
         named = {indexed.number[cell.subject] for box in boxes for cell in box.cells if cell.subject}
@@ -52,6 +53,7 @@ class FileBlocks:
             page=page,
             title=indexed.labels[node],
             figure=drawing and Picture(drawing, self._targets, fold_href=f"{own_page}#{direction.value}-list"),
+            if_empty="No such project file is known.",
             explore=Link(
                 f"Explore {indexed.labels[node]}", f"{own_page}#{direction.value}" if has_picture else own_page
             ),
@@ -59,16 +61,16 @@ class FileBlocks:
             summary=plural(len(links), "more file") + (f" of {unnamed:,}" if unnamed > len(links) else ""),
         )
 
-    def _drawing(self, traversal: Traversal, node: int, frame: Frame) -> Drawing | None:
+    def _drawing(self, traversal: Traversal, node: int) -> Drawing | None:
         if traversal.next[node]:
-            view, layout = self._pictures.of(traversal, node, frame)
+            view, layout = self._pictures.of(traversal, node, self._frame)
             return Drawing(replace(view, notes=[*view.notes, _NO_EXTERNALS]) if traversal.forwards else view, layout)
         if traversal.forwards and set(self._indexed.written[node]) - {node}:
-            return fit(external_views(self._indexed, node), frame)
+            return fit(external_views(self._indexed, node), self._frame)
         return None
 
     def _href(self, file: File) -> str:
-        if file.url and _is_plain_link(file.url):
+        if file.url and is_plain_link(file.url):
             return file.url
         return url_path(file.doxygen_page) if file.doxygen_page else self._own_pages[file.id]
 
@@ -83,7 +85,7 @@ class FileBlocks:
         listed = {href_of(other): indexed.labels[other] for other in islice(unnamed, _NEAREST_LISTED)}
         present = set(map(_file_of, chain(listed, map(href_of, named)))) if linked else set()
         for href in linked:
-            if _file_of(href) not in present and _is_plain_link(href):
+            if _file_of(href) not in present and is_plain_link(href):
                 known = indexed.number.get(_file_of(href))
                 listed[href] = decode_name(_file_of(href)) if known is None else indexed.labels[known]
         return sorted((Link(label, href) for href, label in listed.items()), key=lambda link: link.text.casefold())
@@ -93,5 +95,5 @@ def _file_of(href: str) -> str:
     return without_listing_suffix(stem_of(href))
 
 
-def _is_plain_link(href: str) -> bool:
+def is_plain_link(href: str) -> bool:
     return ":" not in href or href.startswith(("http://", "https://", "file://"))

@@ -25,12 +25,13 @@ _IMAGE = re.compile(
 _ENTRY_CELL = re.compile(rb'<td class="memItem(?:Left|Right)".*?</td>', re.DOTALL)
 _HREF = re.compile(rb'href="([^"#]+)"')
 _BREADCRUMB_STEP = re.compile(rb'<li class="navelem"><a\b[^<>]*?(dir_[0-9a-f]{32}\.[\w.]+)"')
-_RELATION_TITLE = re.compile(rb'<h3>(.*?)</h3>\s*<table class="dirtab"', re.DOTALL)
+_TITLE = re.compile(rb'<h3>(?P<relation>[^<]*)</h3>\s*<table class="dirtab"|<div class="title">(?P<directory>[^<]*)')
 
 
 class DirectoryPages(NamedTuple):
     """`paths` has our path for each page that stands for a directory of the graph; `drawn`, those with a graph."""
 
+    folder: Folder
     paths: dict[str, str]
     drawn: list[str]
 
@@ -59,7 +60,7 @@ def find_directories(folder: Folder, graph: IncludeGraph) -> DirectoryPages:
             for name in _above(file.doxygen_page, parents) or _in_breadcrumb(folder, file.doxygen_page):
                 path = posixpath.dirname(path)
                 paths[name] = paths.get(name) or path  # `strip_prefix` can make several of them the top level
-    return DirectoryPages(paths, [name for name in drawn if name in paths])
+    return DirectoryPages(folder, paths, [name for name in drawn if name in paths])
 
 
 def _above(entry: str, parents: dict[str, str]) -> list[str]:
@@ -83,9 +84,9 @@ def _entries(name: str, page: bytes) -> set[str]:
     return {from_root(name, html.unescape(decode(href))) for href in _HREF.findall(cells)}
 
 
-def relation_title(folder: Folder, name: str) -> str | None:
-    """Doxygen links each arrow to a page that lists its includes."""
+def page_title(folder: Folder, name: str) -> str:
+    """Of a page that a graph links to: an excluded directory's, or the list of the includes behind an arrow."""
     with suppress(Unreadable):
-        if name in folder.files and (found := _RELATION_TITLE.search(read_bytes(folder.path(name)))):
-            return plain(decode(found[1]))
-    return None
+        if name in folder.files and (found := _TITLE.search(read_bytes(folder.path(name)))):
+            return plain(decode(found["relation"] or found["directory"] or b"")) or name
+    return name

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from generator.build.output import replace_file
-from generator.draw.fit import PAGE_FRAME, Frame
 from generator.formats.patch_marks import Unpatched, unpatch, wrap
 from generator.formats.patch_record import SITE_FOLDER
 from generator.graph.model import Direction, File
 from generator.patch import editing
 from generator.patch.blocks import Block, FileBlocks
+from generator.patch.directories import directory_image
+from generator.patch.directory_blocks import DirectoryBlocks
 from generator.patch.editing import Edit
 from generator.patch.old_pictures import image_of, old_picture
 from generator.patch.survey import Slot, Survey
@@ -20,10 +21,6 @@ from generator.read.pages import check_whole, embeds
 from generator.site.addresses import root_of
 from generator.site.render.renderer import Renderer
 from generator.text import read_bytes
-
-# What a 1,440 px window leaves beside a tree view and a page outline, or under doxygen-awesome-css.
-_NARROW_FRAME = Frame(900, PAGE_FRAME.height)
-_NARROW_SIGNS = (b'id="side-nav"', b"doxygen-awesome")
 
 
 class Job(NamedTuple):
@@ -45,6 +42,7 @@ class Patcher(NamedTuple):
     root: Path
     survey: Survey
     files: FileBlocks
+    directories: DirectoryBlocks
     render: Renderer
     asset_version: str
     prune: bool
@@ -58,9 +56,10 @@ class Patcher(NamedTuple):
             unpatched = unpatch(read_bytes(str(path)))
             page = unpatched.page
             check_whole(page)
-            frame = _NARROW_FRAME if any(sign in page for sign in _NARROW_SIGNS) else PAGE_FRAME
-            assert job.file
-            edits = list(self._file_edits(job.page, unpatched, frame, job.file))
+            if job.file:
+                edits = list(self._file_edits(job.page, unpatched, job.file))
+            else:
+                edits = list(self._directory_edits(job.page, unpatched))
             replace_file(path, editing.apply(page, self._with_assets(job.page, page, edits)), self.scratch)
         except Unreadable as error:
             return Patched(warning=f"{path}: left as it is, because {error}")
@@ -69,20 +68,26 @@ class Patcher(NamedTuple):
         replaced = tuple(edit.replaces for edit in edits if edit.replaces)
         return Patched(replaced, len(edits) - len(replaced))
 
-    def _file_edits(self, href: str, unpatched: Unpatched, frame: Frame, file: File) -> Iterator[Edit]:
+    def _file_edits(self, href: str, unpatched: Unpatched, file: File) -> Iterator[Edit]:
         found = list(embeds(unpatched.page, href, file.known_path))
         for direction in Direction:
             own = [embed for embed in found if embed.direction is direction]
             for embed in own:
                 old = old_picture(self.root, href, unpatched, image_of(embed), self.prune)
-                block = self.files.of(file.id, direction, href, frame, old.mark.linked)
+                block = self.files.of(file.id, direction, href, old.mark.linked)
                 yield Edit(old.start, old.end, wrap(_ascii(self._markup(block)), old.mark), embed.source)
             if own or Slot(file.id, direction) in self.survey.hidden:
                 continue
-            if (block := self.files.of(file.id, direction, href, frame)).figure:
+            if (block := self.files.of(file.id, direction, href)).figure:
                 place = editing.place_for(unpatched.page, direction, next(iter(found), None))
                 section = self.survey.headings.around(self._markup(block), href, file.name, direction)
                 yield Edit(place, place, wrap(_ascii(section)))
+
+    def _directory_edits(self, href: str, unpatched: Unpatched) -> Iterator[Edit]:
+        if image := directory_image(unpatched.page):
+            old = old_picture(self.root, href, unpatched, image, self.prune)
+            block = self.directories.of(href, old.mark.linked)
+            yield Edit(old.start, old.end, wrap(_ascii(self._markup(block)), old.mark), image.source)
 
     def _with_assets(self, href: str, page: bytes, edits: list[Edit]) -> list[Edit]:
         if not edits:

@@ -1,9 +1,10 @@
-"""`patch`, joined: build the site under includemap/, record the pages, then patch them one by one."""
+"""`patch`, joined: draw, build the site under includemap/, record the pages, then patch them one by one."""
 
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from generator.analyse.architecture import Architecture
 from generator.analyse.indexed import IndexedGraph
 from generator.build.incremental import building
 from generator.build.output import replace_file
@@ -13,6 +14,9 @@ from generator.graph.model import IncludeGraph
 from generator.last_build import Report
 from generator.loading import load_graph
 from generator.patch.blocks import FileBlocks
+from generator.patch.directories import find_directories
+from generator.patch.directory_blocks import DirectoryBlocks
+from generator.patch.drawn import Drawn
 from generator.patch.pages import Job, Patcher
 from generator.patch.pruning import Freed
 from generator.patch.pruning import prune as prune_files
@@ -45,16 +49,22 @@ def patch(
     settings = replace(settings, output=target.root / SITE_FOLDER, doxygen_url="../", site_url=site_url)
     progress("Reading", 0, 1)
     loaded = load_graph(target.folders, settings, jobs, warnings)
-    indexed, documented = IndexedGraph(loaded.graph), target.file_pages
+    indexed, seen = IndexedGraph(loaded.graph), survey(target, loaded.unfiltered)
+    directories, documented = find_directories(target.site.folder, loaded.graph), target.file_pages
+    due = [Job(page, file) for file in loaded.graph.project_files if (page := file.doxygen_page) in documented]
+    due += map(Job, directories.drawn)
+    architecture = Architecture(indexed)
+    addresses = Addresses(indexed, architecture.tree, settings)
     with building(settings.output, jobs, progress) as turn:
-        report = write_site(turn, indexed, loaded.read, settings, warnings)
-        due = [Job(page, file) for file in loaded.graph.project_files if (page := file.doxygen_page) in documented]
+        drawn = Drawn(indexed, seen.frame, turn)
+        report = write_site(turn, indexed, loaded.read, settings, warnings, drawn=drawn)
         _record(target, {job.page for job in due}, turn.scratch, warnings)
         _keep_graph(target, loaded.unfiltered if prune else None, turn.scratch)
         patcher = Patcher(
             target.root,
-            survey(target, loaded.unfiltered),
-            FileBlocks(indexed, Addresses(indexed, (), settings)),
+            seen,
+            FileBlocks(indexed, addresses, drawn, seen.frame),
+            DirectoryBlocks(architecture, addresses, directories, seen.frame),
             Renderer(Templates(settings.templates), Surroundings()),
             asset_version(settings.extra_css),
             prune,
@@ -68,7 +78,7 @@ def patch(
         pages=sum(bool(result.replaced or result.added) for result in results),
         replaced=len(replaced),
         added=sum(result.added for result in results),
-        hidden=len(patcher.survey.hidden),
+        hidden=len(seen.hidden),
         freed=prune_files(target.site.folder, replaced) if prune else None,
     )
 

@@ -1,18 +1,24 @@
-"""What Doxygen's file pages tell of how it was set up, which decides where we add pictures, and how."""
+"""What Doxygen's pages tell of how it was set up: how wide a picture may be, where to add one, and in what form."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from generator.draw.fit import PAGE_FRAME, Frame
 from generator.formats.patch_marks import unpatch
 from generator.graph.model import Direction, File, IncludeGraph
+from generator.patch.directories import directory_pages
 from generator.patch.headings import Headings, section_of, words_before
 from generator.patch.old_pictures import image_of, old_picture
 from generator.patch.target import Target
 from generator.problems import Unreadable
 from generator.read.pages import embeds
 from generator.text import read_bytes
+
+# What a 1,440 px window leaves beside a tree view and a page outline, or under doxygen-awesome-css.
+_NARROW_FRAME = Frame(900, PAGE_FRAME.height)
+_NARROW_SIGNS = (b'id="side-nav"', b"doxygen-awesome")
 
 
 class Slot(NamedTuple):
@@ -25,6 +31,7 @@ class Slot(NamedTuple):
 class Survey(NamedTuple):
     """`hidden` holds the pictures that their files' authors switched off."""
 
+    frame: Frame
     headings: Headings
     hidden: set[Slot]
 
@@ -51,7 +58,15 @@ def survey(target: Target, graph: IncludeGraph) -> Survey:
         # If most are missing, the graphs were off, and `\includegraph` asked for the rest.
         if len(missing) <= len(ids):
             hidden |= {Slot(file_id, direction) for file_id in missing}
-    return Survey(Headings(words, section_of(target.site, sorted(pages))), hidden)
+    return Survey(_frame(target), Headings(words, section_of(target.site, sorted(pages))), hidden)
+
+
+def _frame(target: Target) -> Frame:
+    for name in sorted(target.file_pages) or directory_pages(target.site.folder):
+        with suppress(Unreadable):
+            page = read_bytes(target.site.folder.path(name))
+            return _NARROW_FRAME if any(sign in page for sign in _NARROW_SIGNS) else PAGE_FRAME
+    return PAGE_FRAME
 
 
 def _drawable(graph: IncludeGraph, files: list[File], direction: Direction, most_boxes: int) -> Iterator[str]:

@@ -51,5 +51,5 @@ def restore(root: Path, pages: set[str], scratch: Path, warnings: Warnings) -> R
             continue
         count += replace_file(path, original, scratch)
         if any(mark.pruned for mark in marks):
-            warnings.append(f"{path}: its file is gone or excluded, and its old picture was pruned")
+            warnings.append(f"{path}: what it documents is gone or excluded, and its old picture was pruned")
     return Restored(count, none_left)
