@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from generator.analyse.architecture import Architecture
 from generator.analyse.levels import Dependency, FileSet, Level
@@ -15,6 +15,12 @@ _ARROWS_A_BOX = 2
 _FEW_ARROWS = 24
 # A tangle of more arrows would weigh down its page, and nobody could follow one of them.
 _LARGEST_TANGLE = 1000
+
+ArrowSubject = Callable[[Dependency], str]
+
+
+def _no_subject(dependency: Dependency) -> str:
+    return ""
 
 
 def overview_title(architecture: Architecture) -> str:
@@ -41,7 +47,7 @@ def labels_of(level: Level) -> list[str]:
     return [part.name if part.is_component else part.name.removeprefix(above) for part in level.parts]
 
 
-def level_views(level: Level, title: str) -> list[View]:
+def level_views(level: Level, title: str, arrow_subject: ArrowSubject = _no_subject) -> list[View]:
     """Empty if no include links two parts. For the sake of its loops, even the last may be too large for a frame."""
     if not level.dependencies:
         return []
@@ -50,13 +56,16 @@ def level_views(level: Level, title: str) -> list[View]:
     sizes = sorted({max(fewest, min(size, len(ranked))) for size in _SIZES}, reverse=True)
     if fewest < len(level.in_loops):
         sizes = [fewest]
-    views = [_view(level, title, ranked[:size], _thinned(_among(level, ranked[:size]), size)) for size in sizes]
+    views = [
+        _view(level, title, ranked[:size], _thinned(_among(level, ranked[:size]), size), arrow_subject)
+        for size in sizes
+    ]
     never_fits = len(views[-1].boxes) > MOST_BOXES or len(views[-1].arrows) > MOST_ARROWS
     return views[:1] if never_fits else views
 
 
 def whole_view(level: Level, title: str) -> View:
-    return _view(level, title, range(len(level.parts)), level.dependencies)
+    return _view(level, title, range(len(level.parts)), level.dependencies, _no_subject)
 
 
 def _largest_drawable(level: Level, tangled: list[int]) -> int:
@@ -95,7 +104,7 @@ def _essential(dependencies: list[Dependency]) -> list[Dependency]:
     return kept
 
 
-def _view(level: Level, title: str, parts: Iterable[int], drawn: list[Dependency]) -> View:
+def _view(level: Level, title: str, parts: Iterable[int], drawn: list[Dependency], arrow_subject: ArrowSubject) -> View:
     box_of = {part: box for box, part in enumerate(sorted(parts))}
     labels = labels_of(level)
     boxes = [_box(level.parts[part], labels[part]) for part in box_of]
@@ -105,6 +114,7 @@ def _view(level: Level, title: str, parts: Iterable[int], drawn: list[Dependency
             box_of[one.used],
             "back" if one.against_layers else "" if one.sure else "likely",
             len(one.includes),
+            arrow_subject(one),
         )
         for one in drawn
     ]

@@ -79,6 +79,15 @@ def test_a_component_is_one_box_that_opens_into_its_directories(site):
     assert broken_links(site) == []
 
 
+def test_an_arrow_leads_to_its_includes(site):
+    page = parse(site / "dirs/include.html")
+    links = {arrow.get("aria-label"): arrow.get("href") for arrow in page.xpath("//figure//a[path]")}
+    assert links["lib/core/ → include/net/: 1 include"].endswith("include/net.html#im-used-by")
+    cell = links["include/core/ → include/net/: 1 include"].partition("#")[2]
+    assert page.get_element_by_id(cell).text_content() == "log.h:1 → address.h"
+    assert all(href.endswith("#im-uses") for href in parse(site / "dirs/lib.html").xpath("//figure//a[path]/@href"))
+
+
 def test_a_pattern_that_matches_nothing_is_a_warning():
     write(".", {"includemap.toml": '[components]\nnet = ["nett/**"]'})
     assert '"nett/**" matches no' in run("build", saved("in/graph.json", SIDE_BY_SIDE), "--strict", status=1).stderr
@@ -94,6 +103,7 @@ def test_many_includes_are_listed_once_and_every_neighbour_stays_on_the_first_pa
         "io/ 2": ["List the includes", "1 in sub/"],
     }
     assert len(parse(site / "dirs/app~uses-2.html").xpath("//main//li")) == 226
+    assert (site / "architecture~includes-2.html").exists()
     assert neighbours(site / "dirs/app/sub.html", "im-uses")["io/ 1"] == ["deep.c → io/x.h"]
     assert broken_links(site) == []
 

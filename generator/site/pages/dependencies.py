@@ -6,6 +6,7 @@ from generator.analyse.architecture import Architecture
 from generator.analyse.levels import Dependency, FileSet, Level
 from generator.draw.level_views import labels_of, level_views, subject_of
 from generator.draw.svg import Target
+from generator.problems import plural
 from generator.site.addresses import Addresses
 from generator.site.pages.pictures import Pictures
 from generator.site.pages.rows import edge_row
@@ -45,16 +46,39 @@ def targets_of(architecture: Architecture, addresses: Addresses, level: Level) -
 
 
 def level_picture(
-    architecture: Architecture, addresses: Addresses, pictures: Pictures, level: Level, title: str, name: str
+    architecture: Architecture,
+    addresses: Addresses,
+    pictures: Pictures,
+    level: Level,
+    title: str,
+    name: str,
+    matrix_page: str | None = None,
 ) -> Picture:
-    return pictures.fitted(level_views(level, title), name, targets_of(architecture, addresses, level))
+    """An arrow leads to its includes: under the level's matrix if a page has that, else on the page of one end."""
+    targets, labels = targets_of(architecture, addresses, level), labels_of(level)
+    in_matrix = set(_linked_parts(level)[:_LARGEST_MATRIX] if matrix_page else ())
+
+    def arrow_subject(dependency: Dependency) -> str:
+        user, used = level.parts[dependency.user], level.parts[dependency.used]
+        if in_matrix.issuperset((dependency.user, dependency.used)):
+            href = f"{matrix_page}#{_anchor(dependency)}"
+        elif user.path and not (user.outside or user.is_component):
+            href = f"{addresses.directories[user.path]}#im-uses"
+        elif used.path and not (used.outside or used.is_component):
+            href = f"{addresses.directories[used.path]}#im-used-by"
+        else:
+            return ""
+        words = f"{labels[dependency.user]} → {labels[dependency.used]}: {plural(len(dependency.includes), 'include')}"
+        targets[_anchor(dependency)] = Target(href, words)
+        return _anchor(dependency)
+
+    return pictures.fitted(level_views(level, title, arrow_subject), name, targets)
 
 
 def matrix(architecture: Architecture, addresses: Addresses, level: Level, title: str) -> Matrix:
     """Outside parts are left out."""
     labels = labels_of(level)
-    inner = [one for one in level.dependencies if not (level.parts[one.user].outside or level.parts[one.used].outside)]
-    linked = {part for one in inner for part in (one.user, one.used)}
+    inner, linked = _inner(level), _linked_parts(level)
     heaviest = max(len(one.includes) for one in inner)
     cells = {(one.user, one.used): _cell(one, heaviest) for one in inner}
     groups = [
@@ -65,7 +89,7 @@ def matrix(architecture: Architecture, addresses: Addresses, level: Level, title
         )
         for one in inner
     ]
-    shown = sorted([part for part in level.by_importance() if part in linked][:_LARGEST_MATRIX])
+    shown = sorted(linked[:_LARGEST_MATRIX])
     return Matrix(
         parts=[Link(labels[part], page_of(architecture, addresses, level.parts[part])) for part in shown],
         cells=[[cells.get((user, used)) for used in shown] for user in shown],
@@ -74,8 +98,21 @@ def matrix(architecture: Architecture, addresses: Addresses, level: Level, title
     )
 
 
+def _inner(level: Level) -> list[Dependency]:
+    return [one for one in level.dependencies if not (level.parts[one.user].outside or level.parts[one.used].outside)]
+
+
+def _linked_parts(level: Level) -> list[int]:
+    """Those that the matrix could show, the most important first."""
+    linked = {part for one in _inner(level) for part in (one.user, one.used)}
+    return [part for part in level.by_importance() if part in linked]
+
+
+def _anchor(dependency: Dependency) -> str:
+    return f"im-cell-{dependency.user}-{dependency.used}"
+
+
 def _cell(dependency: Dependency, heaviest: int) -> MatrixCell:
     count = len(dependency.includes)
-    anchor = f"im-cell-{dependency.user}-{dependency.used}"
     shade = 1 + int(3 * (count / heaviest) ** 0.5)
-    return MatrixCell(count, anchor, shade, dependency.against_layers, not dependency.sure)
+    return MatrixCell(count, _anchor(dependency), shade, dependency.against_layers, not dependency.sure)

@@ -63,19 +63,14 @@ def architecture_tasks(architecture: Architecture, addresses: Addresses, picture
         yield Task(addresses.directories[path], partial(directory_page, architecture, addresses, pictures, path))
 
 
-def directory_tasks(indexed: IndexedGraph, addresses: Addresses, pictures: Pictures, tree: Tree) -> Iterator[Task]:
-    return architecture_tasks(Architecture(indexed), addresses, pictures)
-
-
 def directory_page(architecture: Architecture, addresses: Addresses, pictures: Pictures, path: str) -> DirectoryPage:
     indexed, directory, page = architecture.indexed, architecture.tree[path], addresses.directories[path]
     around = architecture.around(path)
     *above, own = addresses.breadcrumb(path)
-    figure = None
+    figure, has_matrix = None, architecture.has_linked_parts(path)
     if around.dependencies:
-        figure = level_picture(
-            architecture, addresses, pictures, around, directory_title(path), page.removesuffix(".html")
-        )
+        name, title = page.removesuffix(".html"), directory_title(path)
+        figure = level_picture(architecture, addresses, pictures, around, title, name, page if has_matrix else None)
     inner = f"Includes between the parts of {path}/"
     return DirectoryPage(
         page=page,
@@ -89,7 +84,7 @@ def directory_page(architecture: Architecture, addresses: Addresses, pictures: P
         figure=figure,
         uses=neighbours(architecture, addresses, path, indexed.down),
         used_by=neighbours(architecture, addresses, path, indexed.up),
-        matrix=matrix(architecture, addresses, around, inner) if architecture.has_linked_parts(path) else None,
+        matrix=matrix(architecture, addresses, around, inner) if has_matrix else None,
     )
 
 

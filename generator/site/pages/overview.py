@@ -79,7 +79,7 @@ def architecture_page(architecture: Architecture, addresses: Addresses, pictures
 
 def _overview_picture(architecture: Architecture, addresses: Addresses, pictures: Pictures) -> Picture:
     title = overview_title(architecture)
-    return level_picture(architecture, addresses, pictures, architecture.overview, title, "directories")
+    return level_picture(architecture, addresses, pictures, architecture.overview, title, "directories", ARCHITECTURE)
 
 
 def _to_open(architecture: Architecture, most: int) -> dict[str, FileSet]:
