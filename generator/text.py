@@ -13,6 +13,8 @@ PICTURE_LIMIT = 16 * MEGABYTE
 PAGE_LIMIT = 256 * MEGABYTE
 BOX_LIMIT = 10_000
 
+# Text has no control characters but white space, DOS's end mark and a terminal's escape.
+_TEXT_BYTES = bytes([*range(9, 14), 26, 27, *range(32, 256)])
 _TAG = re.compile(r"<[^<>]*>")
 
 
@@ -39,6 +41,11 @@ def read_text(path: str, limit: int = PAGE_LIMIT) -> str:
 def plain(markup: str) -> str:
     """The words of a fragment of HTML, on one line."""
     return " ".join(html.unescape(_TAG.sub("", markup)).split())
+
+
+def check_text(data: bytes) -> None:
+    if data.translate(None, _TEXT_BYTES):
+        raise Unreadable("it is damaged: it holds bytes that are not text")
 
 
 def check_box_count(count: int) -> None:

@@ -85,4 +85,6 @@ def _picture(
     except KeyError as error:
         raise Unreadable(f"an edge leads to the box {error}, which is missing") from None
     drawn = list(boxes.values())
+    if drawn[0].link or len({0, *(head for _, head in edges)}) < len(drawn):
+        raise Unreadable("its first box, or an edge, is missing")
     return Picture(origin, kind, drawn[0].label or label, drawn, edges)

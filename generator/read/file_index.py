@@ -8,8 +8,7 @@ from generator.problems import Unreadable, some_of
 from generator.read.facts import Record
 from generator.read.folders import Folder
 from generator.read.names import decode_name, parse_link, stem_of, without_listing_suffix
-from generator.read.pages import check_text
-from generator.text import decode
+from generator.text import check_text, decode
 
 _FIRST_ROW = re.compile(rb'<tr\b[^<>]*>\s*<td class="(?:entry|indexkey)"')
 # "Here is a list of all documented files", in each of Doxygen's languages. EXTRACT_ALL=YES drops the word.

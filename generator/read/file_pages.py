@@ -19,8 +19,7 @@ def read_page(data: bytes, path: str, reading: Reading) -> None:
     includes = pages.include_list(page, href)
     record.origin = path
     record.listing = record.listing or pages.listing_link(page, href)
-    record.label = pages.title_label(page, record.name or decode_name(record.id).rpartition("/")[2])
-    _complete_path(page, record)
+    _read_path(page, record)
     record.brief = pages.brief(page) or record.brief
     embeds = pages.embeds(page, href, record.tree_path or record.label or "")
     reading.shown = [(embed.source, embed.direction) for embed in embeds]
@@ -35,12 +34,12 @@ def read_listing(data: bytes, path: str, reading: Reading) -> None:
     if b'class="fragment"' not in data:
         raise Unreadable("it holds no source code")
     record.directives, record.code = read_directives(directive_lines(data)), read_html_code(data)
-    if not record.origin and record.name:
-        record.label = pages.title_label(data, record.name)
-        _complete_path(data, record)
+    if not record.origin:
+        _read_path(data, record)
 
 
-def _complete_path(page: bytes, record: Record) -> None:
-    """In Doxygen 1.9.1 and before, FULL_PATH_NAMES=NO makes the index flat, but not the breadcrumb."""
+def _read_path(page: bytes, record: Record) -> None:
+    record.label = pages.title_label(page, record.name or decode_name(record.id).rpartition("/")[2])
+    # In Doxygen 1.9.1 and before, FULL_PATH_NAMES=NO makes the index flat, but not the breadcrumb.
     if record.tree_path and "/" not in record.tree_path:
         record.tree_path = pages.breadcrumb_path(page, record.tree_path)

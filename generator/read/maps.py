@@ -10,7 +10,7 @@ from generator.graph.model import printable
 from generator.problems import Unreadable
 from generator.read.facts import DoxygenBox, Picture
 from generator.read.names import is_other_compound, parse_link, picture_name, stem_of
-from generator.text import check_box_count
+from generator.text import check_box_count, check_text
 
 _WRAPPER = re.compile(r"""<map\b(?:[^<>"']++|"[^"]*+"|'[^']*+'){0,16}+>|</map\s*>""", re.IGNORECASE)
 _AREA_START = re.compile(r"<area\b", re.IGNORECASE)
@@ -64,6 +64,7 @@ def read_map(source: MapText, origin: str, stem: str) -> Picture | None:
         return None
     if not source.closed:
         raise Unreadable("it is cut off before </map>")
+    check_text(source.body.encode())
     if len(tags) < len(_AREA_START.findall(source.body)):
         raise Unreadable("one of its <area> tags is broken")
     if not source.body.strip():

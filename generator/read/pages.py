@@ -14,7 +14,7 @@ from generator.graph.naming import path_ends
 from generator.problems import Unreadable
 from generator.read.facts import DoxygenLink, Listed
 from generator.read.names import is_hashed, mangle, parse_link, picture_name, short_number, stem_of
-from generator.text import decode, plain
+from generator.text import check_text, decode, plain
 
 _ENTRY = rb"<code>(?:#\s*(?:include|import)|(?:export )?import)\s*((?:[^<]++|</?a\b[^<>]*+>)++)</code>\s*<br\s*/?>\s*"
 _LIST = re.compile(rb'<div class="textblock">\s*((?:%s)++)' % _ENTRY)
@@ -32,8 +32,6 @@ _EMBED = re.compile(
     rb'<(?:img|iframe|object)\b[^<>]*?\b(?:src|data)="([^"]+)"([^<>]*)>'
 )
 _PAGE_END = re.compile(rb"</html>|</body>", re.IGNORECASE)
-# No page holds a control character, other than white space and the two that Doxygen copies from old sources.
-_TEXT_BYTES = bytes([*range(9, 14), 26, 27, *range(32, 256)])
 _USEMAP = re.compile(rb'usemap="#([^"]*)"')
 
 
@@ -52,11 +50,6 @@ def check_whole(page: bytes) -> None:
     if b"oxygen" not in page and b'class="contents"' not in page:
         raise Unreadable("it is not a Doxygen page")
     check_text(page)
-
-
-def check_text(page: bytes) -> None:
-    if page.translate(None, _TEXT_BYTES):
-        raise Unreadable("it is damaged: it holds bytes that are not text")
 
 
 def doxygen_version(page: bytes) -> tuple[int, int] | None:

@@ -8,7 +8,7 @@ from generator.read.drawings import read_dot, read_svg
 from generator.read.facts import Picture, Reading
 from generator.read.maps import read_map, split_maps
 from generator.read.names import is_other_graph, picture_name, stem_of
-from generator.text import decode
+from generator.text import check_text, decode
 
 # Fullest first. A picture wrapped in pan and zoom controls has a plain copy in _org.svg.
 FORMS = (".dot", "_org.svg", ".svg", ".map")
@@ -25,6 +25,7 @@ def read_svg_file(data: bytes, path: str, reading: Reading) -> None:
 
 
 def read_dot_file(data: bytes, path: str, reading: Reading) -> None:
+    check_text(data)
     reading.pictures.append(_named(read_dot(decode(data), path)))
 
 

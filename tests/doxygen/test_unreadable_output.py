@@ -72,6 +72,14 @@ def test_a_page_and_a_listing_stand_in_for_each_other(change):
     assert file_named(load(html)[0], "pump.h").gaps == (Gap("lost listing", "skipped"),)
 
 
+@pytest.mark.parametrize("lost", [rb"  Node1 .*\n", rb"  Node1 -> .*\n"])
+def test_a_drawing_that_has_lost_its_root_or_an_edge(lost):
+    html = output_of(HAVE_DOT="YES", DOT_CLEANUP="NO", SHOW_INCLUDE_FILES="NO") / "html"
+    rewrite(html / "pump_8h__incl.dot", lambda data: re.sub(lost, b"", data))
+    graph, (warning,) = load(html)
+    assert "pump_8h__incl.dot" in warning and edges(graph) == PUMP_EDGES
+
+
 @pytest.mark.parametrize("language", ["English", "German", "Japanese", "Russian", "Turkish"])
 @pytest.mark.parametrize("setting", [None, "EXTRACT_ALL", "SOURCE_BROWSER", "GENERATE_XML"])
 def test_files_that_may_be_left_out(language, setting):
