@@ -11,6 +11,9 @@ from generator.analyse.weight import weights
 from generator.graph.lookup import display_path
 from generator.problems import plural
 
+_MOST_NAMES = 6
+_MOST_NEEDS = 8
+
 Entry = dict[str, object]
 Table = Sequence[dict[str, str | None]]
 
@@ -104,12 +107,15 @@ def _try_first(indexed: IndexedGraph, top: int) -> Iterator[str]:
 
 def _edit(indexed: IndexedGraph, edit: Edit) -> Iterator[str]:
     path = [display_path(indexed.files[node]) for node in edit.instead]
-    names = ", ".join(name.text for name in edit.purpose.names) + " and more" * bool(edit.purpose.more)
+    named = list(dict.fromkeys(name.text for name in edit.purpose.names))
+    names = ", ".join(named[:_MOST_NAMES]) + " and more" * bool(edit.purpose.more or named[_MOST_NAMES:])
     yield f"{_include(indexed, edit.edge)}: {KIND_WORDS[edit.purpose.kind]} {names}".rstrip()
     yield f"  Replace it with {', '.join(path)}" if path else "  Remove it"
-    for edge in edit.dependants_need:
+    for edge in edit.dependants_need[:_MOST_NEEDS]:
         dependant, needed = (display_path(indexed.files[node]) for node in edge)
         yield f"  In {dependant}, include {needed}"
+    if more := len(edit.dependants_need[_MOST_NEEDS:]):
+        yield f"  Dependants need {more:,} more, which --json lists"
     doubt = "" if edit.certain else "; the input is incomplete, so other files may need more"
     yield f"  Saves {plural(edit.lines, 'line')} over {plural(edit.spared, 'file')}{doubt}"
 

@@ -20,6 +20,7 @@ _ROWS_WITH_NAMES = 40
 _NAMES_SHOWN = 25
 _FIRST_EDITS_BYTES = 6_000
 _NEEDS_SHOWN = 100
+_MOST_ROWS = 1000
 
 _ENDS = (Column("File"), Column("Includes"))
 _USE = Column("Use", "use", "What the names in the includer's code show")
@@ -89,6 +90,7 @@ class HotspotsPage(Page, frozen=True):
 
     template = "hotspots.html"
     edits: Rows | None
+    most_rows: int
     caveat: str
     no_listings: str | None
     unlisted: int
@@ -105,12 +107,13 @@ class HotspotsPage(Page, frozen=True):
 def hotspots_page(indexed: IndexedGraph, addresses: Addresses, cuts: Callable[[], list[Cut]]) -> HotspotsPage:
     ranked = [spot for spot in hotspots(indexed) if not indexed.is_isolated(spot.node)]
     external = [spot.node for spot in hotspots(indexed, external=True)]
-    listed = [_edit_row(indexed, addresses, edit) for edit in try_first(edits(indexed))]
+    listed = [_edit_row(indexed, addresses, edit) for edit in try_first(edits(indexed))[:_MOST_ROWS]]
     first = Rows("try-first", "Try these first", [Group(listed)], style="edits", first_bytes=_FIRST_EDITS_BYTES)
     return HotspotsPage(
         page=PAGE,
         title="Hotspots",
         edits=first if indexed.graph.uses else None,
+        most_rows=_MOST_ROWS,
         caveat=CAVEAT,
         no_listings=None if weights(indexed).known else NO_LISTINGS,
         unlisted=sum(file.lines is None for file in indexed.graph.project_files),
@@ -136,7 +139,7 @@ def _edit_row(indexed: IndexedGraph, addresses: Addresses, edit: Edit) -> EditRo
         place=_place(indexed, addresses, edit.edge),
         spelling=indexed.includes[edit.edge].spelling or indexed.labels[included],
         use=KIND_WORDS[edit.purpose.kind],
-        names=[(name.text, addresses.line_of(includer, name.line)) for name in edit.purpose.names],
+        names=[(name.text, addresses.line_of(includer, name.line)) for name in edit.purpose.names[:_NAMES_SHOWN]],
         instead=[links[node] for node in edit.instead],
         needs=[(links[tail], links[head]) for tail, head in edit.dependants_need[:_NEEDS_SHOWN]],
         need_count=len(edit.dependants_need),
@@ -149,7 +152,7 @@ def _edit_row(indexed: IndexedGraph, addresses: Addresses, edit: Edit) -> EditRo
 def _cut_table(indexed: IndexedGraph, addresses: Addresses, name: str, cuts: list[Cut]) -> Rows:
     judged, weighed = bool(indexed.graph.uses), weights(indexed).known
     rows = []
-    for rank, cut in enumerate(cuts):
+    for rank, cut in enumerate([cut for cut in cuts if cut.pairs][:_MOST_ROWS]):
         lost = dropped_files(indexed, cut.edge) if rank < _ROWS_WITH_NAMES else []
         rows.append(
             CutRow(
@@ -172,6 +175,6 @@ def _cut_table(indexed: IndexedGraph, addresses: Addresses, name: str, cuts: lis
 def _external_table(indexed: IndexedGraph, addresses: Addresses, cuts: list[ExternalCut]) -> Rows:
     """An include that spares only its own file is left out."""
     worth = sorted((cut for cut in cuts if cut.spared > 1), key=lambda cut: not cut.certain)
-    rows = [ExternalCutRow(_place(indexed, addresses, cut.edge), cut.spared, cut.certain) for cut in worth]
+    rows = [ExternalCutRow(_place(indexed, addresses, cut.edge), cut.spared, cut.certain) for cut in worth[:_MOST_ROWS]]
     title = "Includes of external headers, by cut"
     return Rows("external-cuts", title, [Group(rows)], columns=(*_ENDS, _SPARED), first_rows=_FIRST_ROWS)
