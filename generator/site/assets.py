@@ -8,7 +8,10 @@ from generator.theme_folder import THEME
 
 _PICTURE_STYLES = ("graph", "figure")
 _SITE_STYLES = ("colours", "base", "header", "file", "walk", "lists", "overview", "prose", *_PICTURE_STYLES)
-_PICTURE_SCRIPTS = ("dom", "data", "graph", "links", "address", "highlight", "beyond", "arrows", "fullscreen", "figure")
+_PICTURE_SCRIPTS = (
+    *("dom", "data", "graph", "links", "address"),
+    *("highlight", "beyond", "arrows", "fullscreen", "doxygen", "figure"),
+)
 _SITE_SCRIPTS = (
     *_PICTURE_SCRIPTS,
     *("names", "match", "picker", "search"),

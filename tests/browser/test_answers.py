@@ -22,7 +22,7 @@ def test_why_from_a_row_of_either_list(visit):
     page.get_by_label("why limits.h?").click()
     expect(page.locator("#includes-list .answer h2")).to_have_text("Why does Sensor.h include limits.h?")
     page.get_by_label("why main.cpp?").click()
-    expect(page.locator("#included-by-list .answer")).to_contain_text("Every route crossesOven.h → line 6 → Sensor.h")
+    expect(page.locator("#included-by-list .answer")).to_contain_text("known route crossesOven.h → line 6 → Sensor.h")
 
 
 def test_what_would_drop_out(visit):

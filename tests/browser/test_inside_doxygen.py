@@ -17,7 +17,9 @@ needs_new_doxygen = pytest.mark.skipif(not Path(NEW).exists(), reason="no Doxyge
 def patched(tmp_path_factory):
     project = {f"f{n}.h": [f"f{3 * n + step}.h" for step in (1, 2, 3) if n < 40] for n in range(121)}
     project |= {f"part{number}.h": ["core.h"] for number in range(130)} | {"core.h": []}
-    html = document(tmp_path_factory.mktemp("patched"), project, HAVE_DOT="NO", HTML_FILE_EXTENSION=".xhtml")
+    # Doxygen's own search box fails in XHTML.
+    options = {"HAVE_DOT": "NO", "HTML_FILE_EXTENSION": ".xhtml", "SEARCHENGINE": "NO"}
+    html = document(tmp_path_factory.mktemp("patched"), project, **options)
     run("patch", html)
     return html.as_uri()
 
@@ -42,7 +44,7 @@ def test_on_a_phone_the_text_stays_readable_and_an_arrow_leads_to_doxygens_listi
 
 
 @needs_new_doxygen
-def test_pop_ups_keep_their_contrast_in_a_site_that_is_always_dark(open_page, tmp_path):
+def test_in_a_site_that_is_always_dark_pop_ups_keep_their_contrast_and_our_pages_are_dark(open_page, tmp_path):
     html = run_doxygen(tmp_path, NEW, HAVE_DOT="NO", HTML_COLORSTYLE="DARK")
     run("patch", html)
     page = open_page((html / "Oven_8h.html").as_uri())
@@ -51,6 +53,8 @@ def test_pop_ups_keep_their_contrast_in_a_site_that_is_always_dark(open_page, tm
     assert violations(page, ".im-note") == []
     page.locator(".im-root").first.hover()
     expect(page.locator(".im-tip")).to_have_css("background-color", "rgb(0, 0, 0)")
+    page.get_by_role("link", name="Explore").first.click()
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
 
 
 @needs_new_doxygen

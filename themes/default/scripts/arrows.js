@@ -1,7 +1,7 @@
 // Choosing an arrow tells the includes that it stands for. The note stays at the picture's foot, so it never strays.
 function enableArrows({ svg, pane, boxes, arrows, arrowAt }) {
   const MOST_CITED = 200;
-  const nameOf = (box) => [...boxes[box].querySelectorAll("text")].map((text) => text.firstChild.textContent).join(", ");
+  const nameOf = (box) => boxes[box].querySelector("text").firstChild.textContent + (boxes[box].matches(".im-list") ? " and others" : "");
   let chosen, note;
 
   function close() {

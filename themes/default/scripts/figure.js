@@ -13,7 +13,10 @@ function pictureIn(figure) {
   }));
   svg.prepend(...twins.keys());
   const arrowAt = (target) => twins.get(target) ?? target.closest("[data-from]");
-  return { figure, svg, pane: svg.parentNode, boxes: [...svg.querySelectorAll(".im-box")], arrows, arrowAt };
+  const pane = element("div", { class: "im-pan" });
+  svg.replaceWith(pane);
+  pane.append(svg);
+  return { figure, svg, pane, boxes: [...svg.querySelectorAll(".im-box")], arrows, arrowAt };
 }
 
 function enablePanning({ svg, pane, boxes }) {
@@ -54,17 +57,8 @@ function enableKeys({ svg, boxes, arrows }) {
   });
 }
 
-// Doxygen has CSS variables only where the reader can switch colours. Elsewhere they are read from the page.
-function borrowColours(figure) {
-  if (getComputedStyle(figure).getPropertyValue("--page-background-color")) return;
-  let behind = figure;
-  while (behind && getComputedStyle(behind).backgroundColor === "rgba(0, 0, 0, 0)") behind = behind.parentElement;
-  if (behind) figure.style.setProperty("--im-surface", getComputedStyle(behind).backgroundColor);
-  const link = figure.querySelector("figcaption a");
-  if (link) figure.style.setProperty("--im-accent", getComputedStyle(link).color);
-}
-
 function enableFigures() {
+  if (inDoxygenPage) noteFixedScheme();
   for (const figure of document.querySelectorAll("figure.includemap-graph")) {
     const picture = pictureIn(figure);
     if (inDoxygenPage) borrowColours(figure);

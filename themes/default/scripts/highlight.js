@@ -1,6 +1,8 @@
 // Pointing at a box, or focusing it, lights up its chains and shows its path and brief. An arrow lights up its ends.
 function enableHighlight({ svg, boxes, arrows, arrowAt }) {
   const tip = element("div", { class: "im-tip", "aria-hidden": "true" });
+  let link;
+  const placeTip = () => tip.isConnected && placeBeside(tip, link.getBoundingClientRect());
 
   // The browser's own tooltip would cover ours.
   for (const title of svg.querySelectorAll("a > title")) {
@@ -36,12 +38,12 @@ function enableHighlight({ svg, boxes, arrows, arrowAt }) {
     box.classList.add("im-here");
     light(boxes.indexOf(box), "from", "to");
     light(boxes.indexOf(box), "to", "from");
-    const link = target.closest("a[aria-label]");
+    link = target.closest("a[aria-label]");
     if (!link) return;
     const [path, brief = ""] = link.getAttribute("aria-label").split("\n");
     tip.replaceChildren(element("b", {}, path), target.closest(OPENS_WALK) ? "Choose to walk on from here." : brief);
     svg.after(tip);
-    placeBeside(tip, link.getBoundingClientRect());
+    placeTip();
   }
 
   svg.addEventListener("pointerover", show);
@@ -49,9 +51,6 @@ function enableHighlight({ svg, boxes, arrows, arrowAt }) {
   // Tracking focus on the document keeps Chromium from making the <svg> itself a tab stop.
   document.addEventListener("focusin", (event) => (svg.contains(event.target) ? show(event) : clear()));
   document.addEventListener("keydown", (event) => event.key === "Escape" && clear());
-  document.addEventListener("scroll", () => {
-    if (svg.contains(document.activeElement) && tip.isConnected) show({ target: document.activeElement });
-    else tip.remove();
-  }, true);
+  document.addEventListener("scroll", placeTip, true);
   svg.addEventListener("click", () => tip.remove());
 }

@@ -7,7 +7,8 @@ page.classList.add("js");
 function chosenInDoxygen() {
   const [scheme, system] = matchMedia("(prefers-color-scheme: dark)").matches ? ["light", "dark"] : ["dark", "light"];
   const stock = `doxygen_prefers-${scheme}`;
-  return localStorage[stock] || localStorage[`prefers-${scheme}-mode-in-${system}-mode`] || document.cookie.includes(`${stock}=1`) ? scheme : "";
+  const toggled = localStorage[stock] || localStorage[`prefers-${scheme}-mode-in-${system}-mode`] || document.cookie.includes(`${stock}=1`);
+  return toggled ? scheme : localStorage[`${STORED}-fixed`] ?? "";
 }
 
 try {
