@@ -38,6 +38,7 @@ def load_graph(folders: Sequence[Folder], settings: Settings, jobs: int | None, 
     checkout = next((folder.checkout for folder in folders), None)
     if checkout and isinstance(found, Facts):
         resolve_includes(found.xml, checkout, warnings)
+        found.has_whole_paths = True
     graph, read = (recover(found, warnings), _tally(found)) if isinstance(found, Facts) else (found, {"saved graph": 1})
     if isinstance(found, Facts) and not graph.files:
         raise UserError("none of the maps could be used. Supply Doxygen's html folder, or its maps as it wrote them.")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from generator.analyse.clashes import probable_clashes
+from generator.graph.clashes import probable_clashes
 from generator.graph.components import components
 from generator.graph.model import Direction, File, Include, IncludeGraph, NotFollowed
 from generator.graph.naming import labels

@@ -111,4 +111,5 @@ class Facts:
     xml: list[Record] = field(default_factory=list)
     lists_every_file: bool = False
     omits_undocumented: bool = False
+    has_whole_paths: bool = False
     project: str | None = None

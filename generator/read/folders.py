@@ -12,6 +12,7 @@ from generator.formats.written_files import MANIFEST
 from generator.problems import UserError, Warnings
 
 GRAPH_JSON = "graph.json"
+DOXYGEN_LEAVES = {"doxygen.css", "index.xsd"}
 
 _SUBDIR = re.compile(r"d[0-9a-f]/(d[0-9a-f]{2}/)?")
 _SPREAD_END = re.compile(r"[/\\]d[0-9a-f]/d[0-9a-f]{2}$")
@@ -19,11 +20,15 @@ _OTHER_OUTPUT = ("refman.tex", "refman.rtf")
 
 
 class Target(NamedTuple):
-    """Sources that are compiled alike, by their real paths. For `other_macros`, Doxygen was not given their values."""
+    """Sources that are compiled alike, by their real paths. For `other_macros`, Doxygen was not given their values.
+
+    `forced` are the headers that `-include` names.
+    """
 
     sources: list[str]
     include_folders: tuple[str, ...]
     other_macros: list[str]
+    forced: tuple[str, ...]
 
 
 class Checkout(NamedTuple):

@@ -10,7 +10,7 @@ from generator.formats.patch_record import PRUNED_GRAPH, SITE_FOLDER, is_pruned
 from generator.graph.model import IncludeGraph
 from generator.problems import UserError, Warnings, plural, some_of
 from generator.read.facts import Facts, Reading
-from generator.read.folders import Folder
+from generator.read.folders import DOXYGEN_LEAVES, Folder
 from generator.read.html_site import HtmlSite, find_site, read_site
 from generator.read.names import is_other_graph, picture_name
 from generator.read.pictures import EMPTY, FORMS, picture_stem
@@ -20,7 +20,6 @@ from generator.read.xml_output import XmlOutput, find_xml, read_xml_output
 from generator.text import PICTURE_LIMIT
 
 _Output = TypeVar("_Output", HtmlSite, XmlOutput)
-_DOXYGEN_LEAVES = {"doxygen.css", "index.xsd"}
 _NEVER_A_MAP = (
     *(".png", ".gif", ".jpg", ".jpeg", ".pdf", ".eps", ".svg", ".dot", ".md5", ".js", ".css", ".json"),
     *(".toml", ".js.map", ".css.map", ".gz", ".zip", ".o", ".a", ".so", ".ttf", ".woff", ".woff2"),
@@ -110,7 +109,7 @@ def _nothing_usable(folders: Sequence[Folder], saved: list[str]) -> UserError:
     if saved:
         return UserError(f"found several saved graphs: {some_of(saved)}. Give one of them.")
     for folder in folders:
-        if not _DOXYGEN_LEAVES.isdisjoint(folder.files):
+        if not DOXYGEN_LEAVES.isdisjoint(folder.files):
             return UserError(
                 f"Doxygen's output in {folder.root} shows no source file. In the Doxyfile, set INPUT to the folder of "
                 "the sources, RECURSIVE=YES, EXTRACT_ALL=YES and SHOW_FILES=YES, and run Doxygen again."

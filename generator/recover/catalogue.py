@@ -29,6 +29,7 @@ class Catalogue:
     def __init__(self, facts: Facts, puzzles: list[Puzzle]) -> None:
         self._entries: dict[str, _Entry] = defaultdict(_Entry)
         self._spelled_with_folders: set[str] = set()
+        self._has_whole_paths = facts.has_whole_paths
         for record in facts.xml + facts.pages:
             entry = self._entries[record.id]
             for field in ("name", "label", "tree_path", "brief", "page", "listing"):
@@ -188,7 +189,7 @@ class Catalogue:
                 paths[file_id] = entry.label
         # With FULL_PATH_NAMES=NO a label is a bare name, which must not pass for a file at the top.
         in_folders = self._spelled_with_folders or any("/" in self._end(file_id) for file_id in entries)
-        if in_folders and not any("/" in path for path in paths.values()):
+        if in_folders and not self._has_whole_paths and not any("/" in path for path in paths.values()):
             return {}
         absolute = {file_id: path.split("/") for file_id, path in paths.items() if _ABSOLUTE.match(path)}
         shared = shared_folders(list(absolute.values()))

@@ -19,7 +19,9 @@ from generator.text import read_text
 DATABASE = "compile_commands.json"
 
 _WORD = re.compile(r"""(?:[^\s"'\\]+|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+""")
-_FLAG = re.compile(r"(-I|/I|-iquote|-isystem|-idirafter|[-/]external:I|-D|/D|-U|/U|-std=)(.*)", re.DOTALL)
+_FLAG = re.compile(
+    r"(-I|/I|-iquote|-isystem|-idirafter|[-/]external:I|-D|/D|-U|/U|-include(?!-)|/FI|-std=)(.*)", re.DOTALL
+)
 _SYSTEM_FLAGS = ("-isystem", "-idirafter", "-external:I", "/external:I")
 _KNOWN_COMPILER = re.compile(r"([\w.-]+-)?(cc|c\+\+|gcc|g\+\+|clang|clang\+\+)(-[\d.]+)?(\.exe)?")
 _BUILT_IN = re.compile(r"^#define (\w+) (.*)", re.MULTILINE)
@@ -40,6 +42,7 @@ class Command(NamedTuple):
     folders: tuple[str, ...]
     system_folders: tuple[str, ...]
     macros: tuple[str, ...]
+    forced: tuple[str, ...]
 
 
 def read_database(path: Path) -> dict[str, Command]:
@@ -64,7 +67,7 @@ def _words(command: str) -> list[str]:
 
 
 def _command(words: list[str], directory: str) -> Command:
-    standard, folders, system_folders, macros = "", [], [], {}
+    standard, folders, system_folders, macros, forced = "", [], [], {}, []
     for flag, value in _flags(words, directory):
         if flag == "-std=":
             standard = value
@@ -72,17 +75,21 @@ def _command(words: list[str], directory: str) -> Command:
             macros[macro_name(value)] = value
         elif flag[1:] == "U":
             macros.pop(value, None)
+        elif flag in ("-include", "/FI"):
+            forced.append(value)
         elif flag in _SYSTEM_FLAGS:
             system_folders.append(_real(directory, value))
         else:
             folders.append(_real(directory, value))
     compiler = next((name for name in map(os.path.basename, words[:2]) if _KNOWN_COMPILER.fullmatch(name)), "")
-    return Command(compiler, standard, tuple(folders), tuple(system_folders), tuple(macros.values()))
+    places = ([_real(place, name) for place in (directory, *folders)] for name in forced)
+    headers = tuple(next(filter(os.path.isfile, paths), paths[0]) for paths in places)
+    return Command(compiler, standard, tuple(folders), tuple(system_folders), tuple(macros.values()), headers)
 
 
 def _flags(words: list[str], directory: str) -> Iterator[tuple[str, str]]:
     takes_slashes = bool(words) and re.search(r"(^|[/\\-])cl(\.exe)?$", words[0], re.IGNORECASE)
-    rest = (part for word in words for part in _expanded(word, directory))
+    rest = (part for word in words if word != "-Xclang" for part in _expanded(word, directory))
     for word in rest:
         if (match := _FLAG.match(word)) and (word[0] == "-" or takes_slashes):
             yield match[1], match[2] or next(rest, "")

@@ -1,16 +1,21 @@
 """Which folders to read for the inputs that the settings name."""
 
 import os
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from generator.build.cache import files_below
-from generator.problems import Progress, UserError, Warnings, no_progress
-from generator.read.folders import Folder, list_folders, overlap
+from generator.problems import Progress, UserError, Warnings, no_progress, plural
+from generator.read.folders import DOXYGEN_LEAVES, Folder, list_folders, overlap
+from generator.read.names import decode_name, stem_of, without_listing_suffix
 from generator.settings import Settings
 from generator.sources.doxyfile import doxyfile_job, is_doxyfile, read_doxyfile
 from generator.sources.doxygen import xml_folder
 from generator.sources.source_folder import as_source_folder, database_of, source_job
 from generator.sources.tree import is_code
+
+_MEANS_CODE = "To read the code instead, add `-I .`, or have git ignore Doxygen's output."
 
 
 def input_folders(settings: Settings, warnings: Warnings, progress: Progress = no_progress) -> list[Folder]:
@@ -21,10 +26,27 @@ def input_folders(settings: Settings, warnings: Warnings, progress: Progress = n
     elif source_folder := as_source_folder(settings):
         job = source_job(source_folder, settings, warnings)
     else:
-        return list_folders(settings.input, warnings)
+        folders = list_folders(settings.input, warnings)
+        warnings += _code_passed_over(folders)
+        return folders
     (folder,) = list_folders([xml_folder(job, progress)], warnings)
     folder.checkout = job.checkout
     return [folder]
+
+
+def _code_passed_over(folders: list[Folder]) -> Iterator[str]:
+    """Doxygen's output below a checkout may be that of a vendored library, and stand for little of the code."""
+    outputs = [folder for folder in folders if not DOXYGEN_LEAVES.isdisjoint(folder.files)]
+    code = {name for folder in folders if folder not in outputs for name in folder.files if is_code(name)}
+    stems = {
+        without_listing_suffix(stem_of(name)) for folder in outputs for name in folder.files if code and "_8" in name
+    }
+    covered = len(code.intersection(decode_name(stem).rpartition("/")[2] for stem in stems))
+    if stems and 2 * covered < len(code):
+        yield (
+            f"{outputs[0].root} is read in place of the code around it, but has only {covered:,} of "
+            f"{plural(len(code), 'file')}. {_MEANS_CODE}"
+        )
 
 
 def input_files(settings: Settings) -> list[str]:
@@ -53,14 +75,23 @@ def refuse_overlap(settings: Settings) -> None:
     overlapping = [source for source in settings.input if overlap(source, output)]
     if overlapping and _lies_beside_code(settings):
         overlapping = []
+    if (doxyfile := _named_doxyfile(settings)) and _holds_any(output, read_doxyfile(doxyfile).code()):
+        overlapping.append(doxyfile)
     for source in (*overlapping, *(path for path in settings.authored if overlap(path, output))):
+        has_code = source in overlapping and _lies_beside_code(replace(settings, include_dirs=(Path(),)))
+        hint = f" It is taken for Doxygen's output, since it holds some. {_MEANS_CODE}" if has_code else ""
         raise UserError(
             f"the output folder {output} and the input {source} overlap, and includemap never writes over "
-            "its input. Choose another folder with -o."
+            f"its input. Choose another folder with -o.{hint}"
         )
 
 
 def _lies_beside_code(settings: Settings) -> bool:
     """A site may be in a source folder, apart from the code: its list of written files keeps it from being read."""
-    folder, inside = as_source_folder(settings), os.path.join(os.path.realpath(settings.output), "")
-    return folder is not None and not any(path.startswith(inside) for path in folder.code)
+    folder = as_source_folder(settings)
+    return folder is not None and not _holds_any(settings.output, folder.code)
+
+
+def _holds_any(folder: Path, paths: list[str]) -> bool:
+    inside = os.path.join(os.path.realpath(folder), "")
+    return any(path.startswith(inside) for path in paths)

@@ -10,11 +10,13 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
+from generator.graph.clashes import is_system_name
 from generator.graph.naming import ends_with
 from generator.problems import Warnings, plural, some_of
-from generator.read.facts import DoxygenLink, Listed, Record
+from generator.read.facts import Directive, DoxygenLink, Listed, Record
 from generator.read.folders import Checkout, Target
 from generator.sources.doxygen import path_from
 
@@ -36,6 +38,9 @@ def resolve_includes(records: Sequence[Record], checkout: Checkout, warnings: Wa
     for path in resolver.records:
         resolver.resolve(path, checkout.include_folders, are_all=False)
     _leave_unfollowed(resolver, checkout.targets)
+    for target in checkout.targets:
+        for source, header in product(target.sources, target.forced):
+            resolver.note_forced(source, header)
     if resolver.unresolved:
         warnings.append(_advice(resolver.unresolved))
     for record in records:
@@ -63,7 +68,7 @@ class _Resolver:
                 waiting += self._found[path]
 
     def resolve(self, path: str, folders: Sequence[str], are_all: bool) -> None:
-        """Once for each file. Unless the folders `are_all`, Doxygen's choice stands for a name in none of them."""
+        """Once for each file. Unless the folders `are_all`, a name in none of them means the only file that it fits."""
         if path in self._found:
             return
         record, self._found[path] = self.records[path], []
@@ -71,15 +76,25 @@ class _Resolver:
         for position, (spelling, link) in enumerate(includes := record.includes or []):
             name, is_quoted = spelling[1:-1], spelling[0] == '"'
             places = (self._on_disk(os.path.join(folder, name)) for folder in [beside] * is_quoted + [*folders])
-            if (found := next(filter(None, places), "")) in self.records:
+            found = next(filter(None, places), "")
+            if not found and (is_quoted or not is_system_name(name)):
+                fitting = [other for other in self._by_name[posixpath.basename(name)] if ends_with(other, name)]
+                if link and not are_all and len(fitting) < 2:
+                    continue  # Doxygen's choice stands
+                if fitting and (is_quoted or not are_all):
+                    holders = sorted(other.removesuffix(name)[:-1] or "." for other in fitting)
+                    self.unresolved.append(_Unresolved(record.label or "", spelling, holders))
+            if found in self.records:
                 includes[position] = Listed(spelling, DoxygenLink(self.records[found].id, ""))
                 self._found[path].append(found)
-            elif found or are_all or not link:
+            else:
                 includes[position] = Listed(spelling)
-                may_be_ours = not found and (is_quoted or ("/" in name and not are_all))  # unlike <time.h>
-                fitting = (other for other in self._by_name[posixpath.basename(name)] if ends_with(other, name))
-                if may_be_ours and (holders := sorted(other.removesuffix(name)[:-1] or "." for other in fitting)):
-                    self.unresolved.append(_Unresolved(record.label or "", spelling, holders))
+
+    def note_forced(self, source: str, header: str) -> None:
+        """`-include` has no line, and Doxygen cannot follow it, so it shows as not followed."""
+        if (record := self.records.get(source)) and record.directives:
+            name = self.records[header].label if header in self.records else os.path.basename(header)
+            record.directives.includes.append(Directive(f'"{name}"', 1, "compiled with -include", f"-include {name}"))
 
 
 def _leave_unfollowed(resolver: _Resolver, targets: Sequence[Target]) -> None:

@@ -67,7 +67,7 @@ def search_for(
         folders += [*own, *(folder for folder in system if Path(folder).is_relative_to(top))]
         macros = _by_name(command.macros)
         other_macros = sorted(name for name in listed if macros.get(name) != shared[name])
-        targets.append(Target(its_sources, (*named, *own, *system), other_macros))
+        targets.append(Target(its_sources, (*named, *own, *system), other_macros, tuple(map(moved, command.forced))))
     return Search(
         folders=list(filter(os.path.isdir, dict.fromkeys(folders))),
         macros=list((shared | _by_name(settings.defines)).values()),

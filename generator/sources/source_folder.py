@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from generator.build.cache import fingerprint
 from generator.formats.written_files import MANIFEST
+from generator.graph.clashes import is_system_name
+from generator.graph.naming import path_ends
 from generator.problems import Unreadable, UserError, Warnings, some_of
 from generator.read.folders import GRAPH_JSON, Checkout
 from generator.settings import Settings
@@ -23,7 +25,7 @@ _DOXYGEN_FILE = re.compile(
     r"(__incl|_8[ch](|pp|xx|c|h)(_source)?|[/\\]a\d{5}(_source)?)\.(map|dot|svg|x?html?|xml)$|[/\\]compound\.xsd$"
 )
 _SAVED_MAP = re.compile(r"""<area [^<>]*(href="[^"]*\$|id="[Nn]ode\d)""")
-_INCLUDED_NAME = re.compile(rb"""#[ \t]*(?:include|import)[ \t]*["<](?:[^">\n]*/)?([^">\n/]+)[">]""")
+_INCLUDED_NAME = re.compile(rb"""#[ \t]*(?:include|import)[ \t]*["<]([^">\n]+)[">]""")
 _DIRECTIVE = re.compile(rb"#(include|import|define|ifndef|pragma) ")
 _STRAY_FILES = 20
 
@@ -79,10 +81,11 @@ def source_job(folder: SourceFolder, settings: Settings, warnings: Warnings) -> 
     twin = ((settings.later and as_source_folder(settings.later)) or folder).top
     repository = repository_of(twin)
     warnings += folder.warnings
-    digests = _read_code(folder, warnings)
+    digests, names = _read_code(folder, warnings)
     database = database_of(settings, top) or database_of(settings, twin)
     search = search_for(settings, database, set(map(os.path.realpath, digests)), top, twin, warnings)
     folders = list(dict.fromkeys([*search.folders, str(top), *_usual_include_folders(top, list(digests))]))
+    implied = [] if search.targets else _implied_folders(names, list(digests))
     endings = sorted({Path(path).suffix[1:].lower() or "no_extension" for path in digests} - {"c", "m", "mm"})
     unlisted = [*filter(is_code, folder.ignored), *headers_in(search.folders, top)]
     return Job(
@@ -92,7 +95,7 @@ def source_job(folder: SourceFolder, settings: Settings, warnings: Warnings) -> 
         configuration=[
             f"PROJECT_NAME = {quoted(filter(can_write, [repository.name]))}",
             f"INPUT = {quoted(path_from(top, path) for path in digests)}",
-            f"INCLUDE_PATH = {quoted(path_from(top, path) for path in folders)}",
+            f"INCLUDE_PATH = {quoted(path_from(top, path) for path in dict.fromkeys(folders + implied))}",
             f"PREDEFINED = {predefined(search.macros)}",
             f"EXTENSION_MAPPING = {quoted(f'{ending}=C++' for ending in endings)}",
             "LOOKUP_CACHE_SIZE = 3",
@@ -102,14 +105,14 @@ def source_job(folder: SourceFolder, settings: Settings, warnings: Warnings) -> 
     )
 
 
-def _read_code(folder: SourceFolder, warnings: Warnings) -> dict[str, str]:
-    """A digest of each file for Doxygen: the code, and files of any other ending that the code includes."""
+def _read_code(folder: SourceFolder, warnings: Warnings) -> tuple[dict[str, str], set[str]]:
+    """A digest of each file for Doxygen, and the names that they include. An included file may have any ending."""
     by_name = defaultdict(list)
     for path in folder.others:
         by_name[os.path.basename(path)].append(path)
     code = set(folder.code)
     waiting = [*folder.code, *(path for path in folder.others if path.endswith(".m"))]
-    digests, unnameable = {}, []
+    digests, unnameable, names = {}, [], set()
     while waiting:
         path = waiting.pop()
         name = path_from(folder.top, path)
@@ -126,12 +129,22 @@ def _read_code(folder: SourceFolder, warnings: Warnings) -> dict[str, str]:
         # MATLAB shares an ending with Objective-C, and any file may be called `version` or `list`.
         if Path(path).suffix not in ("", ".m") or _DIRECTIVE.search(data):
             digests[path] = hashlib.sha256(data).hexdigest()
-            waiting += [other for name in _INCLUDED_NAME.findall(data) for other in by_name.pop(os.fsdecode(name), ())]
+            names.update(included := list(map(os.fsdecode, _INCLUDED_NAME.findall(data))))
+            waiting += [other for name in included for other in by_name.pop(name.rpartition("/")[2], ())]
     if unnameable:
         warnings.append(f"left out, because Doxygen cannot take such names: {some_of(unnameable)}. Rename them.")
     if not digests:
         raise UserError(f"none of the code in {folder.top} can be read.")
-    return dict(sorted(digests.items()))
+    return dict(sorted(digests.items())), names
+
+
+def _implied_folders(names: set[str], files: list[str]) -> list[str]:
+    """Doxygen links a name to the only file that it fits, but reads that file's macros only from an include folder."""
+    holders = defaultdict(list)
+    for path in (Path(file).as_posix() for file in files):
+        for name in names.intersection(path_ends(path)):
+            holders[name].append(path.removesuffix(f"/{name}"))
+    return sorted({found[0] for name, found in holders.items() if len(found) == 1 and not is_system_name(name)})
 
 
 def _usual_include_folders(top: Path, files: list[str]) -> Iterator[str]:

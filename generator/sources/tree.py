@@ -13,7 +13,7 @@ from generator.graph.model import SOURCE_ENDINGS
 from generator.problems import Warnings
 
 HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inl", ".ipp", ".tpp", ".txx", ".tcc")
-CODE_ENDINGS = (*(ending for ending in SOURCE_ENDINGS if ending != ".m"), *HEADER_ENDINGS, ".ixx", ".cppm")
+CODE_ENDINGS = (*(ending for ending in SOURCE_ENDINGS if ending != ".m"), *HEADER_ENDINGS)
 CACHE_TAG = "CACHEDIR.TAG"
 _MARKS_OF_NO_CODE = (MANIFEST, CACHE_TAG, "pyvenv.cfg")
 

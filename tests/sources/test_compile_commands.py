@@ -111,3 +111,10 @@ def test_a_database_of_no_use_is_named():
     assert "lists none of the files" in run("build", "pump").stderr
     write("pump", {"compile_commands.json": '[{"file": 1}]'})
     assert "compile_commands.json cannot be used" in run("build", "pump", status=2).stderr
+
+
+def test_a_forced_include_shows_as_not_followed():
+    entry = {"directory": os.getcwd(), "file": "src/pump.cpp", "command": "g++ -Iinclude -Isrc -include pch.h"}
+    write(".", PUMP | {"src/pch.h": "", "compile_commands.json": json.dumps([entry])})
+    assert ("src/pump.cpp", "src/pch.h") in includes(graph_of("."), "not_followed")
+    assert answer("affected", "pch.h", "-i", ".", "--sources", "--json")["files"] == ["src/pump.cpp"]

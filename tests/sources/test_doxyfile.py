@@ -62,3 +62,8 @@ def test_trouble_is_named():
     message = run("build", "Doxyfile", status=2).stderr
     assert "Doxygen failed" in message
     assert "lost.cfg" in message
+
+
+def test_the_site_is_not_written_among_its_code():
+    write(".", PUMP | {"Doxyfile": "INPUT = src"})
+    assert "overlap" in run("build", "Doxyfile", "-o", "src", status=2).stderr

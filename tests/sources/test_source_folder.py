@@ -136,3 +136,28 @@ def test_an_older_version_inside_the_newer_is_no_part_of_it():
     repository(".", PUMP)
     git("worktree", "add", "--detach", "base")
     assert paths(graph_of(".", "--since", "base")) == set(PUMP)
+
+
+@pytest.mark.usefixtures("_each_doxygen")
+@pytest.mark.parametrize(("folder", "name"), [("lib/own/", "plat.h"), ("", "Lib/plat.h")])
+def test_a_header_that_only_its_name_leads_to_gives_its_macros(folder, name):
+    files = {
+        "x.h": f'#include "{name}"\n#if NEW\n#include "a.h"\n#else\n#include "b.h"\n#endif\n',
+        "a.h": "",
+        "b.h": "",
+    }
+    write("Lib", files | {f"{folder}plat.h": "#define NEW 1\n"})
+    assert includes(graph_of("Lib")) == {("x.h", f"{folder}plat.h"), ("x.h", "a.h")}
+
+
+def test_a_system_headers_name_means_the_systems_unless_its_folder_is_searched():
+    write("code", {"lib/n.c": "#include <unistd.h>\n", "compat/unistd.h": ""})
+    assert includes(graph_of("code")) == set()
+    assert includes(graph_of("code", "-I", "compat")) == {("lib/n.c", "compat/unistd.h")}
+
+
+def test_output_that_has_little_of_the_code_is_pointed_out():
+    run_doxygen("code/third/doc", sources=write("code/third", {"z.h": "/** @file */"}), HAVE_DOT="NO")
+    write("code", PUMP)
+    assert "only 1 of 5 files" in run("build", "code", "--strict", status=1).stderr
+    assert "-I ." in run("build", "code", "-o", "code/site", status=2).stderr

@@ -9,7 +9,11 @@ langinfo libgen link malloc memory netdb paths poll pthread pwd regex sched sear
 syslog tar termios ucontext unistd utime wait"""
 _WINDOWS = "conio direct io process share windows winsock winsock2"
 _SYSTEM_NAMES = {f"{stem}.h" for stem in f"{_C} {_POSIX} {_WINDOWS}".split()}
-_SYSTEM_FOLDERS = ("sys/", "arpa/", "net/if", "netinet/", "linux/")
+_SYSTEM_FOLDERS = ("sys/", "arpa/", "net/if", "netinet/", "linux/", "asm/", "bits/")
+
+
+def is_system_name(name: str) -> bool:
+    return name in _SYSTEM_NAMES or name.startswith(_SYSTEM_FOLDERS)
 
 
 def probable_clashes(graph: IncludeGraph) -> list[Include]:
@@ -20,7 +24,7 @@ def probable_clashes(graph: IncludeGraph) -> list[Include]:
         if graph.by_id[include.included].external:
             continue
         name = _bracketed(include)
-        if name in _SYSTEM_NAMES or name.startswith(_SYSTEM_FOLDERS):
+        if is_system_name(name):
             suspects.append(include)
             continue
         others += 1
