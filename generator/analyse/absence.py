@@ -1,12 +1,17 @@
 """Whether we may say that something is not included, and if not, why. Every command and page asks here."""
 
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 from generator.analyse.indexed import Edge, IndexedGraph, members
+from generator.graph.clashes import is_system_name
 from generator.graph.gaps import LEFT_OUT, NOT_LISTED
 from generator.graph.model import Gap, IncludeGraph
+from generator.graph.naming import path_ends
+
+_PUBLIC_ENDINGS = (".h", ".hh", ".hpp", ".hxx")
 
 
 class FileGap(NamedTuple):
@@ -40,14 +45,30 @@ def doubts(
     closed_above = targets is not None and not any_external and not above & possible.up.incomplete
     edges = [(tail, head) for tail in reached for head in possible.written[tail]]
     skipped = [(tail, head) for tail, head in edges if (tail, head) in indexed.not_followed and above >> head & 1]
-    # A header in quotes may be one of the project's own that Doxygen did not read, and so include any other.
-    unseen = {
-        head
-        for tail, head in edges
-        if files[head].external and (about_externals or (possible.includes[tail, head].spelling or "").startswith('"'))
-    }
+    own = maybe_own(indexed)
+    unseen = {head for _, head in edges if files[head].external and (about_externals or head in own)}
     gaps = _gaps(indexed, reached, about_externals, closed_above)
     return Doubts(gaps, skipped, sorted(unseen.difference(targets or ())))
+
+
+@lru_cache(maxsize=2)
+def maybe_own(indexed: IndexedGraph) -> dict[int, bool]:
+    """The external headers that may be the project's own, unread, and so include any other; with whether they look it.
+
+    One in quotes may be. It looks it if it has no folder, or an ending that no library's header has. So does any that
+    names a folder of the project.
+    """
+    possible = indexed.possible
+    folders = {end.casefold() for file in indexed.graph.project_files for end in path_ends(file.directory or "")} - {""}
+    found = {}
+    for node in range(len(indexed.project), len(indexed.files)):
+        path = indexed.files[node].name.casefold().lstrip("./")
+        folder = path.rpartition("/")[0]
+        if not folders.isdisjoint((folder, folder.partition("/")[0])) and not is_system_name(path):
+            found[node] = True
+        elif any((possible.includes[tail, node].spelling or "").startswith('"') for tail in possible.up.next[node]):
+            found[node] = not folder or not path.endswith(_PUBLIC_ENDINGS)
+    return found
 
 
 class Dependants:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from generator.analyse import absence
 from generator.analyse.indexed import IndexedGraph
 from generator.graph.gaps import explain
-from generator.graph.naming import path_ends
 
 _SHOWN_OF_A_KIND = 3
 
@@ -31,14 +30,11 @@ def doubts_about(
     found = absence.doubts(indexed, sources, targets, any_external)
     for node, gap in found.gaps:
         yield Doubt(gap.reason, explain(files[node], gap), node, gap.text, gap.line)
-    # Nobody can see inside a library's headers. One in quotes, from a folder of the project, may be the project's own.
-    folders = {end for file in graph.project_files for end in path_ends(file.directory or "")} | {""}
-    possible = indexed.possible
-    for node in found.externals:
-        spellings = (possible.includes[tail, node].spelling or "" for tail in possible.up.next[node])
-        if files[node].name.rpartition("/")[0].lstrip("./") in folders and any(s.startswith('"') for s in spellings):
-            sentence = f'"{files[node].name}" may be a header of the project, and Doxygen did not read it.'
-            yield Doubt("unread", f"{sentence} Add it to Doxygen's INPUT, FILE_PATTERNS or INCLUDE_PATH.", node)
+    # Nobody can see inside a library's headers, so a gate asks only about those that look like the project's own.
+    for node in filter(absence.maybe_own(indexed).get, found.externals):
+        sentence = f'"{files[node].name}" may be a header of the project, and Doxygen did not read it.'
+        cure = "Add it to the input, or to Doxygen's FILE_PATTERNS. If it is generated, a baseline can accept this."
+        yield Doubt("unread", f"{sentence} {cure}", node)
 
 
 def summarise(doubts: Iterable[Doubt]) -> Iterator[Doubt]:

@@ -42,9 +42,10 @@ def affected(
         settings = configuration.settings(inputs)
         # A change travels through excluded files too, so they are left out only of the answer.
         indexed = load_indexed(replace(settings, exclude=()), warnings)
-    answer = touching.affected(indexed, changed, tracked_files())
+    tracked = tracked_files()
+    answer = touching.affected(indexed, changed, tracked)
     hidden = {file.id for file in matching(indexed.files, settings.exclude)}
-    shown, files = shown_paths(indexed, path_prefix), indexed.files
+    shown, files = shown_paths(indexed, path_prefix, ask_git=not set(changed).isdisjoint(tracked)), indexed.files
     kept = (node for node in answer.files if files[node].id not in hidden)
     paths = sorted({shown[node] for node in kept if files[node].is_source or not only_sources})
     for path in answer.unknown:

@@ -64,6 +64,11 @@ def from_json(text: str) -> IncludeGraph:
     # A graph written by another program may leave out the optional keys. It then stands as a closed world.
     closed = all(entry.complete or entry.external for entry in stored.files)
     files = [_read_file(entry, closed) for entry in stored.files]
+    if stored.not_followed is None and any(entry.page for entry in stored.files):
+        # We wrote it, in a release that did not look for includes under #if.
+        files = [
+            file._replace(gaps=(*file.gaps, Gap("unstated", "skipped"))) if file.complete else file for file in files
+        ]
     _refuse_repeats("id", (file.id for file in files))
     if not stored.prefix_stripped:  # two prefixes can leave one path
         _refuse_repeats("path", (file.path for file in files if file.path and not file.external))
@@ -71,7 +76,7 @@ def from_json(text: str) -> IncludeGraph:
     for include in (Include(**_fields(entry)) for entry in stored.includes):
         rivals = includes.get(include.ends, include), include
         includes[include.ends] = min(rivals, key=lambda rival: _STRONGEST_FIRST.index(rival.evidence))
-    skipped = (NotFollowed(**_fields(entry)) for entry in stored.not_followed)
+    skipped = (NotFollowed(**_fields(entry)) for entry in stored.not_followed or ())
     not_followed = {include.ends: include for include in skipped if include.ends not in includes}
     unlisted = {include.included for include in not_followed.values()} - {file.id for file in files}
     files += [external_file(file_id) for file_id in unlisted if file_id.startswith("<") and file_id.endswith(">")]

@@ -38,6 +38,7 @@ class StoredFile(msgspec.Struct):
     unnamed: _Count | None = None
     also_reaches: list[str] | None = None
     lines: _Count | None = None
+    page: object = None
 
 
 class StoredInclude(msgspec.Struct, rename=ENDS):
@@ -63,7 +64,7 @@ class StoredVersion(msgspec.Struct):
 class StoredGraph(msgspec.Struct):
     files: list[StoredFile]
     includes: list[StoredInclude]
-    not_followed: tuple[StoredNotFollowed, ...] = ()
+    not_followed: list[StoredNotFollowed] | None = None
     uses: tuple[Use, ...] = ()
     project: str | None = None
     excluded: _Count | None = None

@@ -28,7 +28,7 @@ _SENTENCES: dict[Reason, str] = {
     "Give Doxygen's whole html folder, made with SOURCE_BROWSER=YES, or its XML, made with XML_PROGRAMLISTING=YES.",
     "lost listing": "The source listing of {place} is missing or damaged, so includes that Doxygen skipped, as under "
     "#if, cannot be seen. Run Doxygen again, and keep its listings.",
-    "unstated": "The saved graph does not have all that {place} includes. Make it again from Doxygen's output.",
+    "unstated": "The saved graph may lack some of what {place} includes. Make it again from Doxygen's output.",
 }
 
 

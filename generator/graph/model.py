@@ -26,7 +26,7 @@ Reason = Literal[
 # Any include at all; only those of external headers; or only those that Doxygen skipped.
 Hides = Literal["any", "externals", "skipped"]
 
-SOURCE_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".m", ".mm")
+SOURCE_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cppm", ".ixx", ".cu", ".m", ".mm")
 _SHORT_BRIEF = 160
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 

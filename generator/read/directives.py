@@ -13,6 +13,7 @@ _IMPORT = re.compile(r'import ?(?:("[^"]+"|<[^>]+>)|([\w.:]+)) ?;')
 _HEADER_NAME = re.compile(r'"[^"]+"|<[^>]+>')
 _UNDEFINED = re.compile(r"! ?defined\W*(\w+)\W*")
 _SIMPLE = re.compile(r"!?(?:\w+|defined ?\( ?\w+ ?\)|defined \w+)")
+_SWITCHED_OFF = re.compile("0 ?&&")
 _STRUCTURE = re.compile(r"[()|?]")
 _CONSTANTS = {"0": False, "false": False, "1": True, "true": True}
 _TESTS = {"def": "defined({})", "ndef": "!defined({})", "": "{}"}
@@ -34,6 +35,8 @@ class _Group:
 
     def enter(self, test: str) -> None:
         known = _CONSTANTS.get(test.strip("() "))
+        if _SWITCHED_OFF.match(test) and not _has_open_choice(test):
+            known = False
         self.branch = None if known is False else _both(self.otherwise, "" if known else test)
         self.otherwise = None if known else _both(self.otherwise, "" if known is False else _negated(test))
 

@@ -162,12 +162,14 @@ def _read_unshown_pictures(site: HtmlSite, readings: list[Reading], facts: Facts
     for stem, forms in sorted(unshown.items()):
         if not (named := names.picture_name(stem)):
             continue
+        found = read_picture(map(site.folder.path, forms))
+        if not (found.pictures or found.warnings):
+            continue  # an empty map
         if site.has_index and named.root not in listed:
             deleted.add(f"{forms[-1]} ({names.decode_name(named.root)})")
         elif named.root in with_page:
             left_over.add(forms[-1])
         else:
-            found = read_picture(map(site.folder.path, forms))
             facts.pictures += found.pictures
             warnings += found.warnings
     for stale, cause in (

@@ -1,7 +1,10 @@
 """Reads Doxygen's XML folder, which lists every file, is never cut short and needs no Graphviz."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 
 from generator.build.workers import in_parallel
 from generator.problems import Unreadable, Warnings
@@ -60,6 +63,10 @@ def read_xml_output(output: XmlOutput, facts: Facts, jobs: int | None, warnings:
         read_xml_output(unindexed, facts, jobs, warnings)
         return
     warnings += [warning for reading in readings for warning in reading.warnings]
+    if lost := [record for record in records if record.lost_list]:
+        paths = dict(_paths_in_directories(output.folder))
+        for record in lost:
+            record.label = paths.get(record.id)
     facts.xml = records
     if output.has_index:
         facts.lists_every_file, facts.omits_undocumented = True, False
@@ -73,6 +80,16 @@ def _read_file(job: tuple[str, str | None]) -> Reading:
     if not read_file("xml", path, reading) and (name or "_8" in file_name):
         reading.record.lost_list, reading.record.lost_listing = file_name, True
     return reading
+
+
+def _paths_in_directories(folder: Folder) -> Iterator[tuple[str, str]]:
+    """A directory's XML names its files, so one whose own XML is lost keeps its path."""
+    for name in folder.files:
+        if stem_of(name).startswith("dir_") and name.endswith(".xml"):
+            with suppress(Unreadable):
+                directory = parse_xml(read_bytes(folder.path(name)))
+                for location, file in product(directory.iter("location"), directory.iter("innerfile")):
+                    yield stem_of(file.get("refid") or ""), f"{location.get('file')}{file.text}"
 
 
 def _project_name(folder: Folder) -> str | None:

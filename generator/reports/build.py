@@ -22,7 +22,7 @@ def summary(report: Report, warnings: Warnings, verbose: bool) -> list[str]:
     evidence = ", ".join(f"{report.evidence.get(kind, 0):,} {kind}" for kind in ("stated", "deduced", "likely"))
     rewritten = f"{report.rewritten:,} written" if report.rewritten else "nothing changed"
     return [
-        f"Read      {read}",
+        f"Read      {read or 'only source listings'}",
         f"Files     {plural(report.files, 'file')}{externals}",
         *([f"          {LEFT_OUT}"] if report.omits_undocumented else []),
         f"Includes  {sum(report.evidence.values()):,}: {evidence}",

@@ -55,6 +55,7 @@ def check_json(checked: Checked) -> dict[str, object]:
             for why, text, node, *_ in verdict.doubts
         ],
         "rules": [{"name": verdict.rule.name, "files": verdict.scope.sources.bit_count()} for verdict in verdicts],
+        "notes": list(footnotes(indexed, verdicts)),
     }
 
 

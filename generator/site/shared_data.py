@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from generator.analyse.absence import maybe_own
 from generator.analyse.cycles import cycles
 from generator.analyse.indexed import Count, IndexedGraph
 from generator.analyse.weight import weights
@@ -59,6 +60,7 @@ def _files(indexed: IndexedGraph, addresses: Addresses, numbered: _Numbering) ->
             "brief": file.short_brief,
             "lines": file.lines,
             "cycle": node in in_cycle,
+            "maybeOwn": node in maybe_own(indexed),
             "dependantsComplete": file.dependants_complete,
             "alsoReaches": [indexed.number[other] for other in file.also_reaches],
             "below": below.total,

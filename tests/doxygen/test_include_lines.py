@@ -163,3 +163,20 @@ def test_a_system_headers_namesake_is_no_cycle_unless_its_folder_is_searched(fil
     assert len(edges(load_cleanly(html))) == 2
     write(".", {"includemap.toml": '[[rules]]\nname = "No cycles"\nno_cycles = true\n'})
     run("check", "-i", html, "--strict", status=status)
+
+
+@pytest.mark.parametrize("program", VERSIONS)
+@pytest.mark.parametrize(
+    "text",
+    [
+        '#if 0\nThis doesn\'t work yet\n#endif\n#ifdef X\n#include "a.h"\n#endif\n',
+        '#ifdef X\n/** Why. */ #include "a.h"\n#endif\n',
+        'auto text = "\\\n#include <b.h>";\n#ifdef X\n#include "a.h"\n#endif\n',
+        '#if 0 && defined(Y)\n#include "b.h"\n#endif\n#ifdef X\n#include "a.h"\n#endif\n',
+    ],
+    ids=["stray quote", "joined lines", "continued string", "switched off"],
+)
+def test_text_that_misleads_doxygens_listing_hides_and_invents_nothing(program, text):
+    for graph in both_graphs(HEADERS | {"top.h": text}, program):
+        assert [(one.included, one.condition) for one in graph.not_followed] == [("a_8h", "defined(X)")]
+        assert not file_named(graph, "top.h").gaps

@@ -34,7 +34,7 @@ def test_a_file_whose_xml_is_cut_off_stays_with_a_gap():
     rewrite(output / "xml/pump_8h.xml", lambda data: data[:300])
     graph, (warning,) = load(output / "xml")
     assert "pump_8h.xml" in warning and Gap("unreadable", text="pump_8h.xml") in file_named(graph, "pump.h").gaps
-    assert not file_named(graph, "valve.h").dependants_complete
+    assert not file_named(graph, "valve.h").dependants_complete and file_named(graph, "pump.h").path == "api/pump.h"
     assert edges(load(output)[0]) == PUMP_EDGES
 
 
@@ -100,3 +100,8 @@ def test_the_stock_doxyfile_names_the_settings(program):
         subprocess.run([program, *arguments], check=True, capture_output=True)
     message = run("build", Path("html"), status=2).stderr
     assert all(setting in message for setting in ("INPUT", "RECURSIVE=YES", "EXTRACT_ALL=YES"))
+
+
+def test_an_empty_map_that_no_page_shows_is_no_stale_picture():
+    html = write(output_of() / "html", {"valve_8h__incl.map": '<map id="valve.h" name="valve.h">\n</map>\n'})
+    assert edges(load_cleanly(html)) == PUMP_EDGES

@@ -87,7 +87,8 @@ def test_what_git_prints(form):
     write(".", dict.fromkeys([*(f"lib/{path}" for path in {*PROJECT, *MAIL}), "tests/util.h", "README.md"], ""))
     commit_all()
     write(".", dict.fromkeys(["lib/core/é mail.h", "tests/util.h", "README.md"], "changed"))
-    assert piped(form()).stdout.splitlines() == MAIL
+    from_top = not form().startswith(b'"\\303')
+    assert piped(form()).stdout.splitlines() == [f"lib/{path}" if from_top else path for path in MAIL]
 
 
 def test_git_takes_no_file_away_that_a_path_may_mean():
@@ -95,8 +96,8 @@ def test_git_takes_no_file_away_that_a_path_may_mean():
     commit_all()
     twins = {"x/u.h": {"path": "u.h"}}
     detailed("input/graph.json", {"a.cpp": ["x/u.h"], "b.cpp": ["c.h"], "u.h": []}, files=twins, prefix_stripped=True)
-    assert files("include/u.h", "--sources") == ["a.cpp"]
-    assert files("c.h", "--sources") == ["b.cpp"]
+    assert files("include/u.h", "--sources") == ["src/a.cpp"]
+    assert files("c.h", "--sources") == ["src/b.cpp"]
 
 
 def test_a_deleted_file_counts_before_and_after_doxygen_runs_again(tmp_path):

@@ -27,6 +27,7 @@ def test_json():
         "unverified": [],
         "gaps": [],
         "rules": [{"name": "the rule", "files": 2}],
+        "notes": [],
     }
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.cli import answer
 from tests.support.rules import BASELINE, NO_DETAIL, PROJECT, accept, check, check_json, ends
 
 CLEAN = PROJECT | {"core/b.h": []}
@@ -111,3 +112,15 @@ def test_many_gaps_of_a_kind_take_one_line():
     files = {name: {"gaps": [{"reason": "no listing", "hides": "skipped"}]} for name in project if "cpp" in name}
     _, reason, _ = check(NO_DETAIL, project=project, files=files).stdout.splitlines()
     assert "49 more like this" in reason
+
+
+@pytest.mark.parametrize(
+    ("spelling", "status"),
+    [('"glue.h"', 1), ('"impl/glue.tcc"', 1), ("<api/glue.h>", 1), ('"Core/x/y.h"', 1), ('"gtest/gtest.h"', 0)],
+)
+def test_an_unread_header_that_looks_like_the_projects_own(spelling, status):
+    header = f"<{spelling[1:-1]}>"
+    details = {"project": CLEAN | {"core/b.h": [header]}, "spellings": {header: spelling}}
+    found = check_json(NO_DETAIL, "--strict", status=status, **details)
+    assert spelling[1:-1] in (found["gaps"][0]["message"] if status else found["notes"][0])
+    assert not answer("why", "api/a.h", "detail/c.h", "--json", status=1)["complete"]

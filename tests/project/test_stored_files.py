@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+from generator.graph.model import Gap
 from tests.support.cli import REPOSITORY, build, edges, load_cleanly, run, snapshot, write
 
 STORED = REPOSITORY / "tests" / "stored" / "format-1"
@@ -40,3 +41,9 @@ def test_pruned_site():
     run("patch", "html", "--strict")
     assert edges(load_cleanly("html")) == {("a.h", "b.h")}
     assert "was pruned" in run("patch", "html", "--undo", status=2).stderr
+
+
+def test_a_graph_from_before_includes_under_if_were_recorded_proves_no_absence():
+    for graph in (STORED / "graph.json", build(Path("site"), STORED / "graph.json") / "graph.json"):
+        own = [file for file in load_cleanly(graph).project_files if file.complete]
+        assert own and all(Gap("unstated", "skipped") in file.gaps for file in own)

@@ -10,13 +10,14 @@ NO_DETAIL = 'from = ["api/**"]\nmust_not_reach = ["detail/**"]'
 BASELINE = ("--baseline", "old.json")
 
 
-def detailed(path, project, files=None, skipped=(), **top):
+def detailed(path, project, files=None, skipped=(), spellings=None, **top):
     """Saves a graph with line numbers, further keys for some `files`, and (from, to, condition) for each `skipped`."""
     data = json.loads(graph_json(project)) | {"lists_every_file": True} | top
     for file in data["files"]:
         file |= (files or {}).get(file["id"], {})
     for include in data["includes"]:
         include["line"] = [other.rstrip("?") for other in project[include["from"]]].index(include["to"]) + 1
+        include["spelling"] = (spellings or {}).get(include["to"])
     data["not_followed"] = [
         {"from": includer, "to": included, "spelling": included, "line": 9, "condition": condition}
         for includer, included, condition in skipped

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from generator.analyse.absence import maybe_own
 from generator.analyse.check.breaches import Breach
 from generator.analyse.check.verdict import Verdict
 from generator.analyse.hops import caveat
 from generator.analyse.indexed import Edge, IndexedGraph
 from generator.graph.gaps import NOT_FOLLOWED
-from generator.problems import plural
+from generator.problems import plural, some_of
 from generator.settings.rules import Rule
 
 _HOPS_AT_EACH_END = 6
@@ -53,6 +54,8 @@ def footnotes(indexed: IndexedGraph, verdicts: list[Verdict]) -> Iterator[str]:
         yield f"Chains through the {plural(indexed.graph.excluded, 'excluded file')} were not checked."
     if any(verdict.scope.targets >> len(indexed.project) for verdict in verdicts):
         yield "What one external header includes of another was not checked."
+    if libraries := [indexed.files[node].name for node, looks_own in maybe_own(indexed).items() if not looks_own]:
+        yield f"Doxygen did not read {some_of(libraries)}, taken to be from libraries; their includes were not checked."
 
 
 def _shortened(indexed: IndexedGraph, edges: list[Edge]) -> list[Edge | None]:

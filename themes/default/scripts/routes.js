@@ -67,8 +67,7 @@ function doubtsAbout(start, goal) {
   const closedAbove = [...above].every((file) => file.dependantsComplete);
   const includes = below.flatMap((file) => file.includes);
   const matters = (gap) => (!closedAbove || gap.hides === "skipped" || gap.reason === "unreported") && (goal.external || gap.hides !== "externals");
-  // A header in quotes may be one of the project's own that Doxygen did not read.
-  const unseen = includes.filter(({ to, spelling }) => to.external && to !== goal && (goal.external || spelling?.startsWith('"')));
+  const unseen = includes.filter(({ to }) => to.external && to !== goal && (goal.external || to.maybeOwn));
   return {
     gaps: below.flatMap((file) => (file.external ? [{ sentence: insideUnknown(file) }] : file.gaps.filter(matters))),
     notFollowed: includes.filter((include) => include.condition && above.has(include.to)),
