@@ -32,7 +32,8 @@ class Project(NamedTuple):
 PROJECTS = (
     Project("libpoco-dev"),
     Project("libtag1-dev", "usr/include/taglib"),
-    Project("libxerces-c-dev", held_out=True),
+    Project("libxerces-c-dev"),
+    Project("libgeos++-dev", held_out=True),
 )
 _UNLISTED_SAMPLED = 150
 

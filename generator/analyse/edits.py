@@ -9,12 +9,14 @@ from generator.analyse.cuts import dropped, in_doubt, losers
 from generator.analyse.indexed import Edge, IndexedGraph, bit_set, members
 from generator.analyse.uses import Purpose, uses
 from generator.analyse.weight import weights
+from generator.problems import plural
 
 
 class Edit(NamedTuple):
     """Replace `edge` by includes of `instead`, and add `dependants_need`. That saves `lines` over `spared` files.
 
-    Unless `certain`, the input may not tell all the dependants or all their routes.
+    Unless `certain`, the input may not tell all the dependants or all their routes. What the `unlisted` dependants
+    need is unknown.
     """
 
     edge: Edge
@@ -24,6 +26,7 @@ class Edit(NamedTuple):
     lines: int
     spared: int
     certain: bool
+    unlisted: int = 0
 
 
 def edits(indexed: IndexedGraph) -> list[Edit]:
@@ -36,6 +39,14 @@ def edits(indexed: IndexedGraph) -> list[Edit]:
 
 def try_first(found: list[Edit]) -> list[Edit]:
     return [edit for edit in found if edit.lines > 0]
+
+
+def reservation(edit: Edit) -> str:
+    """Why the edit may not be whole; empty if nothing says so."""
+    if edit.unlisted:
+        files = plural(edit.unlisted, "dependant has", "dependants have")
+        return f"{files} no listing, and may need an include too. Run Doxygen with SOURCE_BROWSER=YES."
+    return "" if edit.certain else "The input is incomplete, so other files may need more."
 
 
 class _Editor:
@@ -78,7 +89,8 @@ class _Editor:
         losing = Counter(files for node, reach in after.items() if (files := down.reach[node] & ~reach))
         lines = sum(times * weights(indexed).total(files) for files, times in losing.items())
         instead += externals_lost(indexed, edge, gone)
-        return Edit(edge, purpose, tuple(instead), tuple(sorted(needed)), lines, losing.total(), certain)
+        unlisted = sum(indexed.files[node].lines is None and down.reach[node] != after[node] for node in affected)
+        return Edit(edge, purpose, tuple(instead), tuple(sorted(needed)), lines, losing.total(), certain, unlisted)
 
     def _supply(self, node: int, lost: int, reach: int, needed: list[Edge]) -> int:
         """Adds to `needed` the fewest includes that give a dependant what it uses; returns what it then reaches."""

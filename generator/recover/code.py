@@ -1,5 +1,6 @@
 """Adds to the graph what the code in the listings tells."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,10 +10,11 @@ from generator.graph.model import File, Include, IncludeGraph, printable
 from generator.graph.uses import Reason, Use
 from generator.read.code import Code
 from generator.read.facts import Facts, Record
-from generator.read.vocabulary import vocabulary
+from generator.read.vocabulary import Vocabulary, vocabulary
 from generator.recover.origins import Used, names_used
 
 _NAMES_KEPT = 4
+_LIBRARY_HEADER = re.compile(r"<[^.]*(\.h|\.hpp)?>")
 # A header with this many includes is an umbrella if it names something from less than a quarter of them.
 _MANY_INCLUDES = 8
 
@@ -59,23 +61,35 @@ class _Uses:
 
     def all(self) -> Iterator[Use]:
         stems = [_stem(file).encode() for file in self._files]
-        used = names_used([code.names if code else vocabulary(b"") for code in self._code], stems, self._any)
+        used = names_used(list(map(self._vocabulary, range(len(self._files)))), stems, self._any)
         for node, code in enumerate(self._code):
             if code:
                 yield from self._of(node, code, used[node])
 
+    def _vocabulary(self, node: int) -> Vocabulary:
+        """A file that is included amid the code, such as a template's body, counts on its includer's includes."""
+        if not (code := self._code[node]):
+            return vocabulary(b"")
+        parts = (self._code[self._number[one.included]] for one in self._parts(node) if one.included in self._number)
+        return code.names._replace(mentions=b" ".join(part.names.mentions for part in (code, *parts) if part))
+
+    def _parts(self, node: int) -> list[Include]:
+        start = code.start if (code := self._code[node]) else None
+        return [include for include in self._includes[node] if start and (include.line or 0) > start]
+
+    def _is_unseen(self, part: Include) -> bool:
+        if part.included in self._number:
+            return not self._code[self._number[part.included]]
+        return not _LIBRARY_HEADER.fullmatch(part.spelling or part.included)
+
     def _unnamed_needs(self, node: int, code: Code, used: Used) -> Iterator[tuple[str, Reason]]:
         file, plain = self._files[node], self._plain[node]
         mostly_unnamed = len(plain) >= _MANY_INCLUDES and 4 * sum(head in used for head in plain) < len(plain)
-        has_unseen_part = any(
-            self._reasons[node].get(include.included) == "amid code" and (include.spelling or "").startswith('"')
-            for include in self._includes[node]
-            if include.included not in self._number
-        )
+        has_unseen_part = any(map(self._is_unseen, self._parts(node)))
         for other in (self._files[head] for head in plain):
             if file.is_source and _stem(file).lower() == _stem(other).lower():
                 yield other.id, "own header"
-            elif code.start is None or (mostly_unnamed and not file.is_source):
+            elif code.start is None or b";" not in code.text or (mostly_unnamed and not file.is_source):
                 yield other.id, "umbrella"
             elif has_unseen_part:
                 yield other.id, "unseen part"
@@ -85,6 +99,9 @@ class _Uses:
         direct = [include.included for include in self._includes[node] if include.included in self._number]
         names = defaultdict(set, {self._files[origin].id: words for origin, words in used.items()})
         doors, first_lines = self._doors(node, set(used)), code.first_lines(set().union(*used.values()))
+        for part in self._parts(node):
+            if part.included in names:  # what a part takes from itself is no use of it
+                names[part.included] = names[part.included] & first_lines.keys()
         for other in sorted({*direct, *reasons, *names}):
             lines = sorted((word not in first_lines, first_lines.get(word, 0), word) for word in names[other])
             shown = {printable(word.decode(errors="replace")): line for _, line, word in lines[:_NAMES_KEPT]}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from generator.analyse.cuts import Cut, cuts, dropped_files, external_cuts
-from generator.analyse.edits import Edit, edits, try_first
+from generator.analyse.edits import Edit, edits, reservation, try_first
 from generator.analyse.hotspots import Hotspot, hotspots
 from generator.analyse.indexed import Count, Edge, IndexedGraph
 from generator.analyse.uses import CAVEAT, KIND_WORDS, NO_LISTINGS, uses
@@ -51,6 +51,7 @@ def hotspots_json(indexed: IndexedGraph) -> Entry:
             "names": [{"name": name.text, "line": name.line, "file": files[name.file].id} for name in purpose.names],
             "instead": [files[node].id for node in edit.instead] if edit else [],
             "dependants_need": list(map(ends, edit.dependants_need)) if edit else [],
+            "dependants_unlisted": edit.unlisted if edit else 0,
             "saves_lines": edit.lines if edit else None,
         }
 
@@ -106,18 +107,20 @@ def _try_first(indexed: IndexedGraph, top: int) -> Iterator[str]:
 
 
 def _edit(indexed: IndexedGraph, edit: Edit) -> Iterator[str]:
-    path = [display_path(indexed.files[node]) for node in edit.instead]
+    path = [display_path(indexed.files[node]) for node in edit.instead if node in indexed.project]
+    externals = [indexed.files[node].id for node in edit.instead if node not in indexed.project]
     named = list(dict.fromkeys(name.text for name in edit.purpose.names))
     names = ", ".join(named[:_MOST_NAMES]) + " and more" * bool(edit.purpose.more or named[_MOST_NAMES:])
     yield f"{_include(indexed, edit.edge)}: {KIND_WORDS[edit.purpose.kind]} {names}".rstrip()
     yield f"  Replace it with {', '.join(path)}" if path else "  Remove it"
+    if externals:
+        yield f"  Add any of these that the code needs: {', '.join(externals)}"
     for edge in edit.dependants_need[:_MOST_NEEDS]:
         dependant, needed = (display_path(indexed.files[node]) for node in edge)
         yield f"  In {dependant}, include {needed}"
     if more := len(edit.dependants_need[_MOST_NEEDS:]):
         yield f"  Dependants need {more:,} more, which --json lists"
-    doubt = "" if edit.certain else "; the input is incomplete, so other files may need more"
-    yield f"  Saves {plural(edit.lines, 'line')} over {plural(edit.spared, 'file')}{doubt}"
+    yield f"  Saves {plural(edit.lines, 'line')} over {plural(edit.spared, 'file')}. {reservation(edit)}".rstrip(". ")
 
 
 def _file_table(indexed: IndexedGraph, title: str, spots: list[Hotspot]) -> Iterator[str]:

@@ -73,7 +73,7 @@ class Question(NamedTuple):
 class Rows(Struct, frozen=True, array_like=True, gc=False):
     """A list, or a table if it has `columns`. What its page has no room for goes on further pages.
 
-    Those are called `title`, and have `name` in their path.
+    Those are called `title`, repeat the `note`, and have `name` in their path.
     """
 
     name: str
@@ -83,7 +83,8 @@ class Rows(Struct, frozen=True, array_like=True, gc=False):
     columns: tuple[Column, ...] = ()
     why: Question | None = None
     first_bytes: int = 30_000
-    first_rows: int = 100
+    first_rows: int | None = None
+    note: str = ""
 
 
 class Picture(NamedTuple):

@@ -101,10 +101,11 @@ def test_kinds_and_the_whole_edit(html):
 
 
 def test_text_opens_with_the_edits(html):
-    assert run("hotspots", "-i", html, "--top", "1").stdout.splitlines()[:6] == [
+    assert run("hotspots", "-i", html, "--top", "1").stdout.splitlines()[:7] == [
         "Try these first (1 of 2)",
         "  middle.h:5 includes heavy.h: only passes on Small",
-        "    Replace it with small.h, <cstdio>",
+        "    Replace it with small.h",
+        "    Add any of these that the code needs: <cstdio>",
         "    In top.cpp, include colour.h",
         "    Saves 347 lines over 3 files",
         "  This is evidence from the names in the code, not proof. Make one edit at a time, and compile.",
@@ -117,7 +118,7 @@ def test_the_page_opens_with_the_edits(html, tmp_path):
     assert "not proof" in words(page, "//h2[@id='im-try-first']/following-sibling::p[1]")
     assert words(page, "//ul[@class='edits']/li[1]") == (
         'middle.h:5 saves 347 lines over 3 files Remove#include "heavy.h" only passes on Small:7 '
-        "Include insteadsmall.h, <cstdio> Dependants needcolour.h in top.cpp"
+        'Include instead#include "small.h" May also need<cstdio> Dependants needcolour.h in top.cpp'
     )
     assert words(page, "(//tbody)[1]/tr[1]/td[position() < 6]").replace(" ", "") == "middle.h:5heavy.honlypasseson3729"
     assert "SOURCE_BROWSER" not in words(page, "//main")
@@ -143,6 +144,8 @@ def test_files_without_a_listing_are_owned_up_to(sources, tmp_path):
     assert hotspots(html)["includes"]["idle.cpp", "small.h"]["use"] == "unknown"
     page = words(build(tmp_path / "site", html) / "hotspots.html")
     assert "4 files have no source listing" in page and "SOURCE_BROWSER=YES" in page
+    assert hotspots(html)["includes"]["middle.h", "heavy.h"]["dependants_unlisted"] == 2
+    assert "2 dependants have no listing" in page and "2 dependants have no" in run("hotspots", "-i", html).stdout
 
 
 def test_without_listings_nothing_is_claimed(sources, tmp_path):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from generator.analyse.cuts import Cut, ExternalCut, dropped_files, external_cuts
-from generator.analyse.edits import Edit, edits, try_first
+from generator.analyse.edits import Edit, edits, reservation, try_first
 from generator.analyse.hotspots import hotspots
 from generator.analyse.indexed import Count, Edge, IndexedGraph
 from generator.analyse.uses import CAVEAT, KIND_WORDS, NO_LISTINGS, uses
@@ -18,8 +18,8 @@ _FIRST_ROWS = 15
 # Rows this high up name the files that drop out; lower ones leave that to the file's own page.
 _ROWS_WITH_NAMES = 40
 _NAMES_SHOWN = 25
-_FIRST_EDITS_BYTES = 6_000
-_NEEDS_SHOWN = 100
+_FIRST_EDITS = 8
+_NEEDS_SHOWN = 40
 _MOST_ROWS = 1000
 
 _ENDS = (Column("File"), Column("Includes"))
@@ -53,11 +53,12 @@ class EditRow(Row, frozen=True):
     use: str
     names: list[tuple[str, Link | None]]
     instead: list[Link]
+    externals: list[Link]
     needs: list[tuple[Link, Link]]
     need_count: int
     lines: int
     spared: int
-    certain: bool
+    reservation: str
 
 
 class CutRow(Row, frozen=True):
@@ -108,7 +109,7 @@ def hotspots_page(indexed: IndexedGraph, addresses: Addresses, cuts: Callable[[]
     ranked = [spot for spot in hotspots(indexed) if not indexed.is_isolated(spot.node)]
     external = [spot.node for spot in hotspots(indexed, external=True)]
     listed = [_edit_row(indexed, addresses, edit) for edit in try_first(edits(indexed))[:_MOST_ROWS]]
-    first = Rows("try-first", "Try these first", [Group(listed)], style="edits", first_bytes=_FIRST_EDITS_BYTES)
+    first = Rows("try-first", "Try these first", [Group(listed)], style="edits", first_rows=_FIRST_EDITS, note=CAVEAT)
     return HotspotsPage(
         page=PAGE,
         title="Hotspots",
@@ -140,13 +141,21 @@ def _edit_row(indexed: IndexedGraph, addresses: Addresses, edit: Edit) -> EditRo
         spelling=indexed.includes[edit.edge].spelling or indexed.labels[included],
         use=KIND_WORDS[edit.purpose.kind],
         names=[(name.text, addresses.line_of(includer, name.line)) for name in edit.purpose.names[:_NAMES_SHOWN]],
-        instead=[links[node] for node in edit.instead],
+        instead=[_spelled(indexed, addresses, node) for node in edit.instead if node in indexed.project],
+        externals=[links[node] for node in edit.instead if node not in indexed.project],
         needs=[(links[tail], links[head]) for tail, head in edit.dependants_need[:_NEEDS_SHOWN]],
         need_count=len(edit.dependants_need),
         lines=edit.lines,
         spared=edit.spared,
-        certain=edit.certain,
+        reservation=reservation(edit),
     )
+
+
+def _spelled(indexed: IndexedGraph, addresses: Addresses, node: int) -> Link:
+    """By the fullest spelling that the project uses, which depends least on where it is written."""
+    spellings = (indexed.includes[tail, node].spelling or "" for tail in indexed.up.next[node])
+    fullest = max((spelling for spelling in spellings if ".." not in spelling), key=len, default="")
+    return Link(fullest or f'"{indexed.files[node].known_path}"', addresses.pages[node])
 
 
 def _cut_table(indexed: IndexedGraph, addresses: Addresses, name: str, cuts: list[Cut]) -> Rows:

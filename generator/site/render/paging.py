@@ -9,6 +9,7 @@ from generator.site.values import Column, Link, Question, Rows
 
 _FURTHER_BYTES = 200_000
 _HEADING_BYTES = 200
+_TABLE_ROWS = 100
 
 
 class ShownGroup(NamedTuple):
@@ -42,9 +43,9 @@ class Listing(NamedTuple):
 
 
 def first_page_bytes(rows: Rows, groups: Sequence[ShownGroup]) -> int:
-    if not rows.columns:
+    if not (rows.columns or rows.first_rows):
         return rows.first_bytes
-    return _HEADING_BYTES + min(sum(map(len, groups[0].rows[: rows.first_rows])), 2 * rows.first_bytes)
+    return _HEADING_BYTES + min(sum(map(len, groups[0].rows[: rows.first_rows or _TABLE_ROWS])), 2 * rows.first_bytes)
 
 
 def split(groups: Iterable[ShownGroup], first_bytes: int) -> list[list[ShownGroup]]:

@@ -120,7 +120,7 @@ class Renderer:
         listing = Listing(first, total, further, found_on, rows.columns, None, rows.style, rows.why)
         for number, (path, on_page) in enumerate(zip(paths, rest, strict=True), start=2):
             place = {"page": path, "title": rows.title, "number": number, "back": relative(path, self._page)}
-            self._write("further.html", place | {"listing": listing._replace(groups=on_page)})
+            self._write("further.html", place | {"note": rows.note, "listing": listing._replace(groups=on_page)})
         if not (rows.columns and rest):
             return listing
         # Sorting and filtering a table need all its rows.
