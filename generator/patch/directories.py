@@ -60,7 +60,7 @@ def find_directories(folder: Folder, graph: IncludeGraph) -> DirectoryPages:
             for name in _above(file.doxygen_page, parents) or _in_breadcrumb(folder, file.doxygen_page):
                 path = posixpath.dirname(path)
                 paths[name] = paths.get(name) or path  # `strip_prefix` can make several of them the top level
-    return DirectoryPages(folder, paths, [name for name in drawn if name in paths])
+    return DirectoryPages(folder, paths, [name for name in drawn if name in paths or not graph.excluded])
 
 
 def _above(entry: str, parents: dict[str, str]) -> list[str]:

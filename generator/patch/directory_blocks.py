@@ -23,8 +23,8 @@ class DirectoryBlocks:
 
     def of(self, page: str, linked: tuple[str, ...]) -> Block:
         """`linked` holds the old picture's links."""
-        path = self._pages.paths[page]
-        views = directory_views(self._architecture, path)
+        path = self._pages.paths.get(page, "")
+        views = directory_views(self._architecture, path) if page in self._pages.paths else []  # else it holds no code
         drawing = fit(views, self._frame) if views else None
         present = {page, *(self._targets[subject].href for subject in (drawing.view.subjects() if drawing else ()))}
         links = sorted(Link(self._title(href), href) for href in linked if href not in present and is_plain_link(href))

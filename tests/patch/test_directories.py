@@ -99,3 +99,10 @@ def test_a_directory_whose_page_lists_no_files_is_known_by_their_breadcrumbs(tmp
     io.write_bytes(re.sub(rb'<tr class="memitem.*', b"", io.read_bytes()))
     run("patch", html)
     assert set(boxes(io)) == {"app/", "lib/io/", "lib/core/"}
+
+
+def test_a_directory_without_code_loses_its_old_picture_too(tmp_path):
+    write(tmp_path / "sources", {"lib/notes/a.md": "# Notes"})
+    html = site(tmp_path, FILE_PATTERNS="*.h *.md")
+    run("patch", html)
+    assert not any(re.search(rb'_dep\.png"', page.read_bytes()) for page in html.glob("dir_*.html"))
