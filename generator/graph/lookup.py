@@ -11,9 +11,9 @@ from generator.graph.model import File, IncludeGraph, external_id
 from generator.graph.naming import ends_with, path_ends
 from generator.problems import UserError, did_you_mean, some_of
 
-_BEFORE = re.compile(r"^(#\s*(include_next|include|import)|(In file included )?from(?= )|file://)\s*")
+_BEFORE = re.compile(r"^([+\d\s|-]*#\s*(include_next|include|import)|(In file included )?from(?= )|file://)\s*")
 _QUOTED = re.compile(r"""^[<"'`]([^>"'`]+)""")
-_POSITION = re.compile(r"(:\d+|\(\d+(,\d+)?\))([:,].*)?$|#L\d+$")
+_POSITION = re.compile(r"(:\d+|\(\d+(,\d+)?\))([:,].*)?$|#L\d+$|:$")
 _ABSOLUTE = re.compile(r"^(/|~/|[A-Za-z]:/)")
 
 

@@ -3,7 +3,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.support.cli import build, write
-from tests.support.graphs import graph_json
+from tests.support.graphs import graph_json, saved
 
 
 def test_why_from_the_box_has_line_links_and_a_url_to_share(visit, open_page):
@@ -83,3 +83,11 @@ def test_a_very_deep_list_loads_its_rest_as_the_page_would_have_written_it(open_
     expect(page.locator("[data-why] li:has(.likely) a")).to_have_text(["side.h"])
     page.get_by_role("button", name="Show the rest of the external headers").click()
     expect(page.locator("[data-why]").last.locator("li a")).to_have_text(["<far>"])
+
+
+def test_a_name_is_ambiguous_even_if_it_is_one_files_page(open_page, tmp_path):
+    project = {"top.h": ["solver/Types.h", "solver/detail/Types.h"]}
+    site = build(tmp_path / "site", saved(tmp_path / "graph.json", project))
+    page = open_page(f"{(site / 'files/top.h.html').as_uri()}#why=Types.h")
+    page.locator(".answer").get_by_role("link", name="solver/Types.h").click()
+    expect(page.locator(".answer h2")).to_contain_text("Why does top.h include solver/Types.h?")

@@ -49,3 +49,8 @@ def test_links_in_raw_html_are_followed_like_markdowns_own():
 def test_pictures_keep_their_places():
     page = parse(page_of("- ![[b.h|included-by]]\n\n![[a.h]]\n\n> ![[b.h|included-by]]"))
     assert page.xpath("//figure//svg/@aria-label") == ["What includes b.h", "What a.h includes", "What includes b.h"]
+
+
+def test_a_list_may_start_right_under_a_line_of_text():
+    page = parse(page_of("Text\n- one\n  - two\n- three\n\nIt was in\n1998. That is all.\n"))
+    assert [item.text.strip() for item in page.xpath("//article//li")] == ["one", "two", "three"]

@@ -124,8 +124,10 @@ def test_a_stopped_build_leaves_the_old_site_whole_and_no_process(expected, how)
     old = snapshot(build(Path("site"), "--title", "Old"))
     process = start("-j2")
     wait_for(staging_has_begun, process)
+    process.send_signal(signal.SIGSTOP)  # or it could finish while its workers are looked up
     children = workers_of(process)
     process.send_signal(how)
+    process.send_signal(signal.SIGCONT)
     assert "Traceback" not in process.communicate(timeout=60)[1]
     assert children and not [
         left for left in psutil.wait_procs(children, 5)[1] if left.status() != psutil.STATUS_ZOMBIE

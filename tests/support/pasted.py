@@ -13,6 +13,7 @@ FOUND = {
             *("./zypp/Rel.h", "../../zypp/Rel.h", "zypp/base/../Rel.h", "zypp\\Rel.h", "libzypp/zypp/Rel.h"),
             *("zypp/Rel.h:12", "zypp/Rel.h:12:5", "zypp/Rel.h:12:5: error: expected '>'"),
             *("In file included from zypp/Rel.h:12,", "/home/me/src/zypp/Rel.h", "C:\\src\\zypp\\Rel.h(12,5)"),
+            *("+#include <zypp/Rel.h>", "   15 | #include <zypp/Rel.h>", "zypp/Rel.h:"),
             "https://example.org/blob/main/zypp/Rel.h#L12",
         ),
         "zypp/Rel.h",

@@ -84,9 +84,8 @@ def _sections(changes: Diff, addresses: Addresses) -> list[list[Section]]:
         name = title.lower().replace(",", "").replace(" ", "-")
         return Section(Rows(name, title, [Group(rows)], "changes", first_bytes=_LIST_BYTES), title, counted)
 
-    def effects(title: str, ours: list[Effect], externals: list[Effect], adds: bool) -> Section:
-        top = ours[:_TOP] + externals[: _TOP // 2]
-        return listed(title, [row(effect.change, adds, effect_in_words(effect, adds)) for effect in top], False)
+    def effects(title: str, found: list[Effect], adds: bool) -> Section:
+        return listed(title, [row(one.change, adds, effect_in_words(one, adds)) for one in found[:_TOP]], False)
 
     def cycle(files: list[Named]) -> FilesRow:
         more = len(files) - _MOST_NAMES
@@ -97,12 +96,13 @@ def _sections(changes: Diff, addresses: Addresses) -> list[list[Section]]:
 
     pairs = [
         [
-            effects("Costs most", added.effects, added.external_effects, adds=True),
-            effects("Saves most", removed.effects, removed.external_effects, adds=False),
-        ],
-        [
             listed("New cycles", list(map(cycle, added.cycles))),
             listed("Cycles broken or split", list(map(cycle, removed.cycles))),
+        ],
+        [effects("Costs most", added.effects, adds=True), effects("Saves most", removed.effects, adds=False)],
+        [
+            effects("External headers that spread most", added.external_effects, adds=True),
+            effects("External headers spared most", removed.external_effects, adds=False),
         ],
         [
             listed("Includes added", [row(change, True) for change in added.includes + added.not_followed]),

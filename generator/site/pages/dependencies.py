@@ -84,10 +84,10 @@ def matrix(architecture: Architecture, addresses: Addresses, level: Level, title
     groups = [
         Group(
             [edge_row(architecture.indexed, addresses, edge) for edge in one.includes],
-            Link(f"{labels[one.user]} → {labels[one.used]}", None),
+            Link(f"{labels[one.user]} → {labels[one.used]}{', against the layers' * one.against_layers}", None),
             cells[one.user, one.used].anchor,
         )
-        for one in inner
+        for one in sorted(inner, key=lambda one: not one.against_layers)
     ]
     shown = sorted(linked[:_LARGEST_MATRIX])
     return Matrix(

@@ -64,6 +64,7 @@ class HomePage(Page, frozen=True):
     most_depended_on: list[Bar]
     pulls_in_most: list[Bar]
     largest_cuts: list[Bar]
+    larger_uncertain: int
     in_lines: bool
 
 
@@ -83,7 +84,9 @@ def home_page(
     mapped = _mapped(indexed) if 2 * incomplete > len(files) else []
     weigh = weights(indexed)
     pulled_in = weigh.pulled_in if weigh.known else indexed.down.count
-    certain = [(cut, cut.lines if weigh.known else Count(cut.pairs, cut.pairs, True)) for cut in cuts() if cut.certain]
+    sized = [(cut, cut.lines if weigh.known else Count(cut.pairs, cut.pairs, True)) for cut in cuts()]
+    largest = _bars([Bar(links[cut.edge[0]], size, links[cut.edge[1]]) for cut, size in sized if size and cut.certain])
+    least = largest[-1].value.total if largest else 0
     return HomePage(
         page=HOME,
         title=title,
@@ -103,7 +106,8 @@ def home_page(
         lead=_lead(indexed, addresses, pictures, architecture, mapped),
         most_depended_on=_file_bars(links, {node: indexed.up.count(node) for node in indexed.project}),
         pulls_in_most=_file_bars(links, {node: pulled_in(node) for node in indexed.project}),
-        largest_cuts=_bars([Bar(links[cut.edge[0]], size, links[cut.edge[1]]) for cut, size in certain if size]),
+        largest_cuts=largest,
+        larger_uncertain=sum(size.total > least for cut, size in sized if size and not cut.certain),
         in_lines=weigh.known,
     )
 

@@ -5,17 +5,24 @@ const ANSWERS = { why: whyAnswer, "why-from": (own, other, graph) => whyAnswer(o
 const NO_QUESTION = { why: undefined, "why-from": undefined, drops: undefined };
 let answered, askingRow;
 
+// A key that is also the end of a namesake's path would be a doubtful name, so the whole path stands for it.
+function nameOf(file, { files }) {
+  return filesCalled(files, file.key).length > 1 && filesCalled(files, file.path).length === 1 ? file.path : file.key;
+}
+
 // `row` is the list row that asks; without one the answer stands under the page's header.
-function ask(kind, key, row) {
+async function ask(kind, key, row) {
+  const graph = await loadGraph();
   [answered, askingRow] = [undefined, row];
-  changeAddress({ ...NO_QUESTION, [kind]: key });
+  changeAddress({ ...NO_QUESTION, [kind]: graph.byKey.has(key) ? nameOf(graph.byKey.get(key), graph) : key });
 }
 
 function answerFor(graph, kind, name) {
-  const files = graph.byKey.has(name) ? [graph.byKey.get(name)] : filesCalled(graph.files, name);
+  const keyed = graph.byKey.get(name);
+  const files = keyed && (kind === "drops" || nameOf(keyed, graph) === name) ? [keyed] : filesCalled(graph.files, name);
   if (files.length === 1) return ANSWERS[kind](ownFile(graph), files[0], graph);
   const choices = files.length ? files : bestMatches(graph.files, name, 5, () => 0).map((hit) => hit.entry);
-  const links = choices.map((file) => element("a", { href: hashOf({ ...address, [kind]: file.key }) }, file.path));
+  const links = choices.map((file) => element("a", { href: hashOf({ ...address, [kind]: nameOf(file, graph) }) }, file.path));
   return [element("h2", {}, files.length ? `${name} could be ${plural(files.length, "file")}` : `This site has no file called ${name}`),
     links.length > 0 && [say(files.length ? "Which one do you mean?" : "Did you mean one of these?"), listOf("names", links)]];
 }

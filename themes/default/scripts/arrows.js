@@ -1,7 +1,7 @@
 // Choosing an arrow tells the includes that it stands for. The note stays at the picture's foot, so it never strays.
 function enableArrows({ svg, pane, boxes, arrows, arrowAt }) {
   const MOST_CITED = 200;
-  const nameOf = (box) => boxes[box].querySelector("text").firstChild.textContent + (boxes[box].matches(".im-list") ? " and others" : "");
+  const labelOf = (box) => boxes[box].querySelector("text").firstChild.textContent + (boxes[box].matches(".im-list") ? " and others" : "");
   let chosen, note;
 
   function close() {
@@ -14,6 +14,7 @@ function enableArrows({ svg, pane, boxes, arrows, arrowAt }) {
     const [from, to] = [boxes[arrow.dataset.from], boxes[arrow.dataset.to]];
     const included = new Set(filesIn(graph, to));
     const includes = filesIn(graph, from).flatMap((file) => file.includes).filter((include) => included.has(include.to) && isFollowed(include));
+    if (arrow.matches(".im-removed")) return [`Removed: the include of ${labelOf(arrow.dataset.to)} in ${labelOf(arrow.dataset.from)}.`];
     if (!includes.length) return [`${arrow.getAttribute("aria-label")}. ${arrow.textContent}`];
     const partial = includes.length > MOST_CITED || [from, to].some((box) => box.dataset.count > filesIn(graph, box).length);
     return [...includes.slice(0, MOST_CITED).map(citation), ...(partial ? ["The grey box leads to the rest."] : [])];
@@ -38,7 +39,7 @@ function enableArrows({ svg, pane, boxes, arrows, arrowAt }) {
   // An arrow that is a link already says where its includes are.
   for (const arrow of arrows.filter((arrow) => !arrow.closest("a"))) {
     arrow.setAttribute("role", "button");
-    arrow.setAttribute("aria-label", `Arrow from ${nameOf(arrow.dataset.from)} to ${nameOf(arrow.dataset.to)}`);
+    arrow.setAttribute("aria-label", `Arrow from ${labelOf(arrow.dataset.from)} to ${labelOf(arrow.dataset.to)}`);
   }
   svg.addEventListener("click", (event) => {
     const arrow = arrowAt(event.target);

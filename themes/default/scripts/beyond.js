@@ -17,7 +17,9 @@ function walkPlace(graph, root, direction, link) {
   // A fold is a part of one file's fan, so it opens as that file's column with the other rows hidden.
   const members = new Set(filesIn(graph, link));
   const fans = [root, ...reached.keys()].map((file) => ({ file, size: file[list].filter((include) => members.has(include[end])).length }));
-  const walk = walkTo(fans.reduce((best, fan) => (fan.size > best.size ? fan : best)).file);
+  const fullest = fans.reduce((best, fan) => (fan.size > best.size ? fan : best));
+  const walk = walkTo(fullest.file);
+  if (fullest.size === fullest.file[list].length) return { walk };
   if (members.size === Number(link.dataset.count)) return { walk, only: [...members].map((file) => file.key).join() };
   const words = link.querySelector("text").textContent.split(/[*…]/).filter((word) => word && [...members].every((file) => file.path.includes(word)));
   return { walk, filter: words.join(" ") || undefined };

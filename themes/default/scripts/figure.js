@@ -1,6 +1,13 @@
 // Brings each picture to life. A picture that is wider than its place pans, and its text stays readable.
 const SMALLEST_SCALE = 11.05 / 12;
 
+// Grey boxes only give context.
+function busiest(boxes, arrows) {
+  const ends = boxes.map((box) => (box.matches(".im-external") ? -Infinity : 0));
+  for (const { dataset } of arrows) for (const end of [dataset.from, dataset.to]) ends[end]++;
+  return boxes[ends.indexOf(Math.max(...ends))];
+}
+
 function pictureIn(figure) {
   const svg = figure.querySelector(".im-svg");
   const arrows = [...svg.querySelectorAll("[data-from]")];
@@ -16,14 +23,15 @@ function pictureIn(figure) {
   const pane = element("div", { class: "im-pan" });
   svg.replaceWith(pane);
   pane.append(svg);
-  return { figure, svg, pane, boxes: [...svg.querySelectorAll(".im-box")], arrows, arrowAt };
+  const boxes = [...svg.querySelectorAll(".im-box")];
+  return { figure, svg, pane, boxes, arrows, arrowAt, centre: svg.querySelector(".im-root") ?? busiest(boxes, arrows) };
 }
 
-function enablePanning({ svg, pane, boxes }) {
+function enablePanning({ svg, pane, centre }) {
   svg.style.minWidth = `${Math.ceil(svg.viewBox.baseVal.width * SMALLEST_SCALE)}px`;
   svg.style.maxWidth = "100%";
   new ResizeObserver(() => {
-    const [root, frame] = [boxes[0].getBoundingClientRect(), pane.getBoundingClientRect()];
+    const [root, frame] = [centre.getBoundingClientRect(), pane.getBoundingClientRect()];
     pane.scrollLeft += root.left + root.width / 2 - frame.left - frame.width / 2;
     pane.classList.toggle("im-wide", pane.scrollWidth > pane.clientWidth);
   }).observe(pane);

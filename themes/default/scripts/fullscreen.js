@@ -1,8 +1,8 @@
 // The full-screen view: drag or use the arrow keys to pan; pinch, scroll or use + and - to zoom.
-function openFullScreen({ figure, svg, pane, boxes }) {
+function openFullScreen({ figure, svg, pane, centre }) {
   const natural = svg.getAttribute("viewBox");
   const { width, height } = svg.viewBox.baseVal;
-  const root = boxes[0].getBBox();
+  const root = centre.getBBox();
   const printing = matchMedia("print");
   const listening = new AbortController();
   const pointers = new Map();

@@ -39,6 +39,7 @@ async function showWalk(direction) {
   // Columns that stay keep their filter, their scroll position and the focus.
   const kept = direction === walked.direction ? columns.findIndex((column, depth) => column.file !== files[depth]) : 0;
   const moved = kept >= 0 || columns.length < files.length;
+  const hadFocus = walkColumns.contains(document.activeElement);
   for (const column of columns.splice(kept < 0 ? columns.length : kept)) column.view.remove();
   walked = { direction, steps };
   for (let depth = columns.length; depth < files.length; depth++) {
@@ -49,6 +50,7 @@ async function showWalk(direction) {
   }
   columns.at(-1).narrow(address.only, address.filter ?? "");
   columns.forEach((column, depth) => column.choose(steps[depth]));
+  if (hadFocus && document.activeElement === document.body) columns.at(-1).focus();
   const crumb = (file, depth) => button({ "aria-current": depth === steps.length, click: () => walkTo(steps.slice(0, depth)).then(() => columns.at(-1).focus()) }, file.label);
   const arrow = direction === "includes" ? "→" : "←";
   walkChain.replaceChildren(...files.map((file, depth) => element("span", {}, depth > 0 && hop(steps[depth - 1], arrow), crumb(file, depth))));
