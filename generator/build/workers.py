@@ -9,7 +9,6 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, wait
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -22,8 +21,8 @@ Result = TypeVar("Result")
 # Below this many items for each process, starting one costs more than it saves.
 WORTH_A_PROCESS = {"fork": 60, "spawn": 200}
 _BATCH = 16
-# Batches handed to a worker in advance, so that it need not wait for this process.
-_AHEAD = 3
+# The pool's threads feed the workers only when this process's own work lets them run.
+_SWITCH_INTERVAL = 0.0005
 _MOST_ON_WINDOWS = 61
 
 _batch_in_this_worker: Callable[[int], list[Any]]
@@ -47,7 +46,7 @@ def in_parallel(
 @cache
 def collect_rarely() -> None:
     """A build makes millions of small objects and few cycles, so collecting at the usual pace is waste."""
-    gc.set_threshold(200_000, 30, 100)
+    gc.set_threshold(1_000_000, 30, 100)
     atexit.register(gc.freeze)  # spares the last collection too
 
 
@@ -73,23 +72,21 @@ def _batches(batch: Callable[[int], list[Result]], size: int, jobs: int) -> Iter
         return
     context = multiprocessing.get_context(method)
     pool = ProcessPoolExecutor(count, context, _start_worker, (batch,))
+    sys.setswitchinterval(_SWITCH_INTERVAL)
     try:
-        # Workers take batches from the front, and this process from the back.
-        waiting = deque(starts)
-        running: dict[Future[list[Result]], int] = {}
-        while waiting or running:
-            while waiting and len(running) < _AHEAD * count:
-                start = waiting.popleft()
-                running[pool.submit(_run_in_worker, start)] = start
-            if waiting:
-                start = waiting.pop()
+        # Workers take batches from the front. This process takes them from the back, by withdrawing them.
+        waiting = deque((start, pool.submit(_run_in_worker, start)) for start in starts)
+        while waiting:
+            if not waiting[0][1].done() and waiting[-1][1].cancel():
+                start, _ = waiting.pop()
                 yield start, batch(start)
-            for future in wait(running, timeout=0 if waiting else None).done:
-                yield running.pop(future), future.result()
+            else:
+                start, future = waiting.popleft()
+                yield start, future.result()
     except BrokenProcessPool as error:
         raise UserError("a worker process died, perhaps for lack of memory. Run again, or use -j 1.") from error
     finally:
-        pool.shutdown()
+        pool.shutdown(cancel_futures=True)
 
 
 def _start_worker(batch: Callable[[int], list[Any]]) -> None:

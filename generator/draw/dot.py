@@ -36,6 +36,8 @@ _NOT_IN_ID = re.compile(r"[^A-Za-z0-9]+")
 
 # The same statements recur in thousands of pictures, so each is made once.
 _once = lru_cache(maxsize=20_000)
+# Making a graph takes as long as adding a node to one.
+_scratch = graphviz.Digraph()
 
 
 def to_dot(view: View, target: Targets, sideways: bool = False) -> str:
@@ -44,10 +46,11 @@ def to_dot(view: View, target: Targets, sideways: bool = False) -> str:
     for name, box in zip(names, view.boxes, strict=True):
         subject = box.cells[0].subject if len(box.cells) == 1 or box.kind == "directory" else ""
         body.append(_node(name, box.cells, box.kind, target(subject).href if subject else None))
-    for arrow in view.arrows:
-        includer, included = view.ends(arrow)
-        body.append(_edge(names[includer], names[included], arrow.kind, arrow.includes))
-    source: str = graphviz.Digraph(_text(view.title), body=body).source
+    for tail, head, kind, includes, _ in view.arrows:
+        includer, included = (head, tail) if view.reversed else (tail, head)
+        body.append(_edge(kind, includes) % (names[includer], names[included]))
+    _scratch.name, _scratch.body = _text(view.title), body
+    source: str = _scratch.source
     return source
 
 
@@ -79,17 +82,16 @@ def _caption(lines: tuple[str, ...]) -> tuple[str, ...]:
 def _node(name: str, cells: tuple[Cell, ...], kind: BoxKind, href: str | None) -> str:
     texts = [_text(cell.text + cell.marker) for cell in cells]
     label = texts[0] if len(texts) == 1 else _left_aligned(texts)
-    graph = graphviz.Digraph()
-    graph.node(name, label, URL=href and _text(href), **_BOX_STYLE.get(kind, {}))
-    return str(graph.body[0])
+    _scratch.node(name, label, URL=href and _text(href), **_BOX_STYLE.get(kind, {}))
+    return str(_scratch.body.pop())
 
 
 @_once
-def _edge(tail: str, head: str, kind: ArrowKind, includes: int) -> str:
-    graph = graphviz.Digraph()
+def _edge(kind: ArrowKind, includes: int) -> str:
+    """With %s for each end. Our identifiers need no quotes."""
     weight = {"tooltip": plural(includes, "include"), "penwidth": f"{1 + log10(includes):.1f}"} if includes else {}
-    graph.edge(tail, head, **weight | _ARROW_STYLE.get(kind, {}))
-    return str(graph.body[0])
+    _scratch.edge("END", "END", **weight | _ARROW_STYLE.get(kind, {}))
+    return str(_scratch.body.pop()).replace("END", "%s")
 
 
 def _left_aligned(lines: Iterable[str]) -> str:

@@ -4,7 +4,8 @@ import html
 from collections.abc import Callable
 from functools import lru_cache
 from math import ceil
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from generator.draw.fit import Drawing
 from generator.draw.view import COLUMN_GAP, LINE_HEIGHT, PAD_X, PAD_Y, Arrow, Box, Cell, View, text_width
@@ -18,7 +19,7 @@ _MOST_MEMBERS = 2000
 _once = lru_cache(maxsize=30_000)
 
 
-class Target(NamedTuple):
+class Target(Struct, frozen=True, array_like=True, cache_hash=True, gc=False):
     """Where a cell leads. `key` names the file to scripts."""
 
     href: str | None

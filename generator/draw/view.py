@@ -27,7 +27,7 @@ BoxKind = Literal["root", "file", "external", "list", "fold", "directory"]
 ArrowKind = Literal["", "implied", "likely", "breaks", "back", "added", "removed"]
 
 
-class Cell(NamedTuple):
+class Cell(Struct, frozen=True, array_like=True, cache_hash=True, gc=False):
     """A line of a box. `subject` is the id of its file or directory.
 
     `beyond` counts the files that it leads to and the picture leaves out.

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from itertools import chain, islice
 
+from msgspec import structs
+
 from generator.analyse.indexed import IndexedGraph, Traversal
 from generator.draw.file_pictures import FilePictures
 from generator.draw.file_views import external_views
@@ -37,7 +39,9 @@ class FileBlocks:
         files = tuple(file._replace(external=False) if file.url else file for file in graph.files)
         self._indexed = IndexedGraph(replace(graph, files=files)) if files != graph.files else indexed
         self._own_pages = {file_id: f"{SITE_FOLDER}/{target.href}" for file_id, target in addresses.targets.items()}
-        self._targets = {file.id: addresses.targets[file.id]._replace(href=self._href(file)) for file in graph.files}
+        self._targets = {
+            file.id: structs.replace(addresses.targets[file.id], href=self._href(file)) for file in graph.files
+        }
 
     def of(self, file_id: str, direction: Direction, page: str, linked: tuple[str, ...] = ()) -> Block:
         """`linked` holds the old picture's links."""

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
+
 from generator.graph.model import Direction
 from generator.problems import Warnings
 from generator.read.code import Code
 
 
-class DoxygenLink(NamedTuple):
+class DoxygenLink(Struct, frozen=True, cache_hash=True, gc=False):
     """A link to a file's page or listing. `href` is from the site's root, unless it is a URL."""
 
     stem: str
@@ -16,7 +18,7 @@ class DoxygenLink(NamedTuple):
     external: bool = False
 
 
-class DoxygenBox(NamedTuple):
+class DoxygenBox(Struct, frozen=True, gc=False):
     link: DoxygenLink | None
     title: str = ""
     label: str = ""

@@ -37,8 +37,9 @@ def directive_lines(listing: bytes) -> Iterator[Line]:
         if not number:
             continue
         before = listing[number.end() : start]
-        span = (_SPAN.findall(before) or [b""])[-1]
-        if span == b"stringliteral":
+        if before.endswith(b'"preprocessor">'):
+            is_code = True
+        elif (span := (_SPAN.findall(before) or [b""])[-1]) == b"stringliteral":
             # Doxygen takes all that follows a stray quote, as in prose under #if 0, for one string.
             is_code = _opens_line(before) and not _is_in_string(listing, line_start, raw_strings())
         else:

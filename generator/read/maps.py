@@ -52,7 +52,7 @@ def read_map(source: MapText, origin: str, stem: str) -> Picture | None:
     tags = _AREA.findall(source.body)
     if not source.closed and not tags and not picture_name(stem):
         return None  # prose that mentions the tag
-    check_box_count(sum("poly" not in tag for tag in tags))
+    check_box_count(len(tags) - source.body.count('"poly"'))
     markup = f"{source.opening or '<map>'}{''.join(tags)}</map>".replace("\0", "")
     document = etree.fromstring(markup, _PARSER)
     wrapper = next(document.iter("map"), document)

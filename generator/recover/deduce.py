@@ -51,11 +51,15 @@ def _solve(proofs: Proofs) -> list[Conflict]:
     _collect(proofs, proofs.puzzles)
     # Checking before facts spread keeps the blame on the maps at fault.
     conflicts = _contradicted(proofs)
-    while edgeless and not conflicts:
+    promising = [puzzle for puzzle in edgeless if puzzle.ordered]
+    while (edgeless or promising) and not conflicts:
+        edgeless = [puzzle for puzzle in edgeless if puzzle.open_boxes()]
         changed = [puzzle for puzzle in edgeless if _narrow(puzzle, proofs, conflicts)]
         _collect(proofs, changed)
-        if not (conflicts or changed or _prove_parents(edgeless, proofs)):
-            return _contradicted(proofs)
+        if not (conflicts or changed):
+            promising = [puzzle for puzzle in promising if _leaves_mapless_open(puzzle, proofs)]
+            if not _prove_parents(promising, proofs):
+                return _contradicted(proofs)
     return conflicts
 
 
@@ -72,18 +76,16 @@ def _collect(proofs: Proofs, puzzles: list[Puzzle]) -> None:
 
 def _narrow(puzzle: Puzzle, proofs: Proofs, conflicts: list[Conflict]) -> bool:
     """A non-edge removes a candidate; an edge rules out all higher ones. True if anything changed."""
-    if not puzzle.open_boxes():
-        return False
     before = puzzle.candidates.copy()
     used: list[Pair | None] = []
     floor = 0
     for head in puzzle.listing_order if puzzle.ordered else range(1, len(puzzle)):
         # What the list order has just ruled out need not be looked up.
         bits = before[head] >> floor << floor
-        if not is_single(bits) and puzzle.ids[head] is not None:
+        if bits & (bits - 1) and puzzle.ids[head] is not None:
             bits = _without_decided(puzzle, head, bits, proofs, used)
         puzzle.candidates[head] = bits
-        floor = lowest(bits) if bits and puzzle.ordered else 0
+        floor = (bits & -bits).bit_length() - 1 if bits and puzzle.ordered else 0
     if puzzle.candidates == before:
         return False
     if puzzle.trim():
@@ -108,23 +110,21 @@ def _without_decided(puzzle: Puzzle, head: int, bits: int, proofs: Proofs, used:
     return bits
 
 
-def _prove_parents(edgeless: list[Puzzle], proofs: Proofs) -> bool:
-    """Only maps that leave something open about a file with no map of its own are worth the work."""
+def _leaves_mapless_open(puzzle: Puzzle, proofs: Proofs) -> bool:
+    """Only a map that leaves something open about a file with no map of its own is worth a search for parents."""
+    mapless = sum(1 << place for file_id, place in puzzle.at.items() if (file_id, puzzle.forwards) not in proofs.own)
+    return any(
+        proofs.verdict(pair) is None
+        for head, bits in enumerate(puzzle.ancestors if mapless else ())
+        if bits & mapless and bits.bit_count() <= MOST_CANDIDATES
+        for tail in members(bits & mapless)
+        if (pair := puzzle.pair(tail, head))
+    )
+
+
+def _prove_parents(puzzles: list[Puzzle], proofs: Proofs) -> bool:
     known = len(proofs.proved)
-    for puzzle in edgeless:
-        if not puzzle.ordered:
-            continue
-        mapless = sum(
-            1 << position for file_id, position in puzzle.at.items() if (file_id, puzzle.forwards) not in proofs.own
-        )
-        if not any(
-            proofs.verdict(pair) is None
-            for head, bits in enumerate(puzzle.ancestors)
-            if bits & mapless and bits.bit_count() <= MOST_CANDIDATES
-            for tail in members(bits & mapless)
-            if (pair := puzzle.pair(tail, head))
-        ):
-            continue
+    for puzzle in puzzles:
         parents = possible_parents(puzzle, puzzle.candidates, proofs.verdicts_in(puzzle))
         for head, bits in enumerate(parents or []):
             if bits and is_single(bits) and (pair := puzzle.pair(lowest(bits), head)):

@@ -92,5 +92,7 @@ class Proofs:
                 yield puzzle
 
     def showing_both(self, pair: Pair) -> Iterator[Puzzle]:
-        rare, common = sorted(pair, key=lambda file_id: len(self.showing.get(file_id, ())))
+        rare, common = pair
+        if len(self.showing.get(rare, ())) > len(self.showing.get(common, ())):
+            rare, common = common, rare
         return (puzzle for puzzle in self.showing.get(rare, ()) if common in puzzle.at)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from generator.analyse.architecture import Architecture
 from generator.analyse.directories import directory_tree
 from generator.analyse.indexed import IndexedGraph
@@ -51,7 +53,7 @@ def export(indexed: IndexedGraph, request: Request, settings: Settings, warnings
     site_url = settings.site_url or ""
 
     def target(name: str) -> Target:
-        return subject.targets[name]._replace(href=f"{site_url}{subject.targets[name].href}")
+        return replace(subject.targets[name], href=f"{site_url}{subject.targets[name].href}")
 
     # A full picture may be huge, so it is laid out only for the format that needs our layout.
     drawing = None if request.full else fit(subject.views, PAGE_FRAME)

@@ -12,7 +12,7 @@ from generator.draw.fit import Drawing
 from generator.draw.svg import Target
 
 
-class Link(NamedTuple):
+class Link(Struct, frozen=True, array_like=True, order=True, gc=False):
     text: str
     href: str | None
 
