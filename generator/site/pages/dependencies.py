@@ -14,7 +14,7 @@ from generator.site.values import Group, Link, Part, Picture, Rows
 
 ARCHITECTURE = "architecture.html"
 _LARGEST_MATRIX = 40
-_FIRST_BYTES = 100_000
+_FIRST_BYTES = 60_000
 
 
 class MatrixCell(NamedTuple):

@@ -11,7 +11,7 @@ from generator.site.values import Group, Link, Part, Rows
 # Past this, subdirectories list their own includes, or a deep tree would repeat them all at every level.
 _MOST_REPEATED = 60
 _MOST_DIRECTORIES = 300
-_FIRST_BYTES = 80_000
+_FIRST_BYTES = 50_000
 
 
 class OtherDirectory(Part, frozen=True):

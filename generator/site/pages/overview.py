@@ -14,7 +14,7 @@ from generator.site.values import Group, Link, Page, Part, Picture, Rows
 
 # Each opened part repeats the picture, so they are limited in number and in arrows. Any other opens on its own page.
 _MOST_OPENED = 16
-_MOST_ARROWS_OPENED = 1200
+_MOST_ARROWS_OPENED = 380
 _FEWEST_ARROWS_TO_LEAD = 3
 
 
@@ -51,7 +51,6 @@ def leading_picture(architecture: Architecture, addresses: Addresses, pictures: 
 def architecture_page(architecture: Architecture, addresses: Addresses, pictures: Pictures) -> ArchitecturePage:
     overview, top = architecture.overview, architecture.at_depth(1)
     figure, names = _overview_picture(architecture, addresses, pictures), OutputNames()
-    room = min(_MOST_OPENED, _MOST_ARROWS_OPENED // max(1, len(figure.drawing.view.arrows)))
 
     def other_level(label: str, level: Level, how: str) -> OtherLevel:
         name = names.claim(label.lower().replace("/", " ").strip())
@@ -59,6 +58,12 @@ def architecture_page(architecture: Architecture, addresses: Addresses, pictures
         picture = level_picture(architecture, addresses, pictures, level, title, f"architecture/{name}")
         return OtherLevel(label, f"im-level-{name}", picture)
 
+    opened, room = [], _MOST_ARROWS_OPENED
+    for label, part in _to_open(architecture, _MOST_OPENED).items():
+        level = other_level(label, architecture.opened(overview, part), f"with {label} opened")
+        if (room := room - len(level.figure.drawing.view.arrows)) < 0:
+            break
+        opened.append(level)
     differs = top.dependencies and set(top.parts) != set(overview.parts)
     forks = [directory for path, directory in architecture.tree.items() if path and architecture.has_linked_parts(path)]
     return ArchitecturePage(
@@ -67,10 +72,7 @@ def architecture_page(architecture: Architecture, addresses: Addresses, pictures
         figure=figure,
         matrix=matrix(architecture, addresses, overview, "Includes between the parts of the project"),
         top_level=other_level("Top level", top, "at the top level") if differs else None,
-        opened=[
-            other_level(label, architecture.opened(overview, part), f"with {label} opened")
-            for label, part in sorted(_to_open(architecture, room).items())
-        ],
+        opened=sorted(opened, key=lambda level: level.label),
         components=[_card(architecture, addresses, number) for number in range(len(architecture.components))],
         other_levels=directory_list(addresses, forks, ""),
         unplaced=architecture.unplaced,
