@@ -9,6 +9,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -21,6 +22,8 @@ Result = TypeVar("Result")
 # Below this many items for each process, starting one costs more than it saves.
 WORTH_A_PROCESS = {"fork": 60, "spawn": 200}
 _BATCH = 16
+# Batches handed to a worker in advance, so that it need not wait for this process.
+_AHEAD = 8
 # The pool's threads feed the workers only when this process's own work lets them run.
 _SWITCH_INTERVAL = 0.0005
 _MOST_ON_WINDOWS = 61
@@ -74,19 +77,22 @@ def _batches(batch: Callable[[int], list[Result]], size: int, jobs: int) -> Iter
     pool = ProcessPoolExecutor(count, context, _start_worker, (batch,))
     sys.setswitchinterval(_SWITCH_INTERVAL)
     try:
-        # Workers take batches from the front. This process takes them from the back, by withdrawing them.
-        waiting = deque((start, pool.submit(_run_in_worker, start)) for start in starts)
-        while waiting:
-            if not waiting[0][1].done() and waiting[-1][1].cancel():
-                start, _ = waiting.pop()
+        # Workers take batches from the front, and this process from the back.
+        waiting = deque(starts)
+        running: dict[Future[list[Result]], int] = {}
+        while waiting or running:
+            while waiting and len(running) < min(_AHEAD * count, len(waiting) + 1):
+                start = waiting.popleft()
+                running[pool.submit(_run_in_worker, start)] = start
+            if waiting:
+                start = waiting.pop()
                 yield start, batch(start)
-            else:
-                start, future = waiting.popleft()
-                yield start, future.result()
+            for future in wait(running, timeout=0 if waiting else None).done:
+                yield running.pop(future), future.result()
     except BrokenProcessPool as error:
         raise UserError("a worker process died, perhaps for lack of memory. Run again, or use -j 1.") from error
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown()
 
 
 def _start_worker(batch: Callable[[int], list[Any]]) -> None:

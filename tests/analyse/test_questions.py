@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.cli import ARMNN, answer, run, write
 from tests.support.graphs import saved
+from tests.support.rules import detailed
 
 DIAMOND = {
     "top.h": ["l/util.h", "r/util.h"],
@@ -83,3 +84,8 @@ def test_one_external_header_may_include_another():
     assert (found["complete"], found["unseen_externals"]) == (False, ["<vector>"])
     assert answer("why", "a.h", "b.h", "--json", status=1)["complete"]
     assert answer("why", "c.h", "cstddef", "--json", status=1)["complete"]
+
+
+def test_an_include_under_if_that_leads_elsewhere_leaves_a_no_certain():
+    detailed("input/graph.json", {"a.h": [], "b.h": [], "c.h": []}, skipped=[("a.h", "b.h", "X")])
+    assert answer("why", "a.h", "c.h", "--json", status=1)["complete"]

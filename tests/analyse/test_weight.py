@@ -109,3 +109,8 @@ def test_a_cut_is_not_certain_if_a_dependant_may_have_another_route():
     unnamed = weighed(project, {}, {"other.h": {"externals_complete": False}})
     assert ("a.h", "b.h") in certain(unnamed)
     assert certain(unnamed, external_cuts) == {("x.h", "<map>")}
+
+
+def test_a_count_is_a_lower_bound_if_any_file_on_the_way_is_incomplete():
+    indexed = weighed({"a.h": ["b.h"], "b.h": ["c.h"]}, {}, incomplete=["b.h"])
+    assert [str(indexed.down.count(node)) for node in indexed.project] == ["at least 2", "at least 1", "0"]

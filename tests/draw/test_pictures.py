@@ -21,6 +21,7 @@ def tangle(seed):
 PROJECTS = {
     "hubs": large_project(),
     "tangle": tangle(1),
+    "guesses": {name: [other + "?" * (len(other) % 3 == 0) for other in others] for name, others in tangle(2).items()},
     "chain": {f"f{number}.h": [f"f{number + 1}.h"] for number in range(60)},
     "cycles": random_project(7, most_files=90),
 }
@@ -52,6 +53,12 @@ def test_every_picture_fits_and_is_true(name, frame):
             tails, heads = view.boxes[arrow.tail], view.boxes[arrow.head]
             joined = [head in traversal.next[tail] for tail in files_in(tails) for head in files_in(heads)]
             assert any(joined) if "fold" in (tails.kind, heads.kind) else all(joined)
+            proved = any(head in traversal.proved[tail] for tail in files_in(tails) for head in files_in(heads))
+            assert proved or arrow.kind == "likely"
+        for box in view.boxes:
+            for cell in (cell for cell in box.cells if cell.beyond and cell.subject):
+                assert cell.beyond == len(set(traversal.reached(indexed.number[cell.subject])) - set(shown))
+        assert layout.corners[0][1] <= 400 or len(view.boxes) < 6
         assert any(note.startswith("Shows") for note in view.notes) == (len(shown) <= traversal.count(root).total)
         frames = [(x, y, x + box.width, y + box.height) for (x, y), box in zip(layout.corners, view.boxes, strict=True)]
         assert not any(a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3] for a, b in combinations(frames, 2))
@@ -83,7 +90,9 @@ def test_a_shared_picture_is_the_one_that_the_file_would_get_alone():
     for seed in range(40):
         chance, project = random.Random(seed), random_project(seed)
         for name, others in list(project.items()):
-            project[f"like-{name}"] = [other + "?" * (chance.random() < 0.1) for other in others]
+            project[f"{'like-' * chance.choice([1, 1, 6])}{name}"] = [
+                other + "?" * (chance.random() < 0.1) for other in others
+            ]
         indexed = indexed_of(project)
         pictures = FilePictures()
         for traversal, root in (
@@ -93,3 +102,8 @@ def test_a_shared_picture_is_the_one_that_the_file_would_get_alone():
             if traversal.next[root]
         ):
             assert pictures.of(traversal, root, PAGE_FRAME) == fit(file_views(traversal, root), PAGE_FRAME)
+
+
+def test_an_arrow_to_a_fold_is_sure_if_one_of_its_includes_is():
+    project = {"top.h": ["all.h"], "all.h": [f"Kind{number}Layer.hpp{'?' * (number != 7)}" for number in range(200)]}
+    assert arrows_of(project, "top.h")["all.h", "*Layer.hpp"] == ""

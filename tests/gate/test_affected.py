@@ -151,3 +151,9 @@ def test_it_holds_all_that_the_compiler_says(tmp_path):
     for header in project:
         expected = sorted(source for source, *needed in needs if header in needed)
         assert files(Path("src", header), "-i", html, "--sources", "--strict") == expected
+
+
+def test_a_path_that_is_not_in_the_graph_may_be_a_header_that_has_no_name_there():
+    detailed("input/graph.json", PROJECT, files={"util.h": {"externals_complete": False}})
+    run("affected", "core/util.h", "--strict")
+    run("affected", "gone.h", "--strict", status=1)
