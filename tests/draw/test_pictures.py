@@ -6,6 +6,7 @@ import pytest
 from generator.draw.file_pictures import FilePictures
 from generator.draw.file_views import file_views
 from generator.draw.fit import PAGE_FRAME, Frame, fit
+from generator.draw.view import Arrow, Cell, View, make_box
 from tests.support.graphs import indexed_of, large_project, random_project
 
 
@@ -58,7 +59,6 @@ def test_every_picture_fits_and_is_true(name, frame):
         for box in view.boxes:
             for cell in (cell for cell in box.cells if cell.beyond and cell.subject):
                 assert cell.beyond == len(set(traversal.reached(indexed.number[cell.subject])) - set(shown))
-        assert layout.corners[0][1] <= 400 or len(view.boxes) < 6
         assert any(note.startswith("Shows") for note in view.notes) == (len(shown) <= traversal.count(root).total)
         frames = [(x, y, x + box.width, y + box.height) for (x, y), box in zip(layout.corners, view.boxes, strict=True)]
         assert not any(a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3] for a, b in combinations(frames, 2))
@@ -107,3 +107,11 @@ def test_a_shared_picture_is_the_one_that_the_file_would_get_alone():
 def test_an_arrow_to_a_fold_is_sure_if_one_of_its_includes_is():
     project = {"top.h": ["all.h"], "all.h": [f"Kind{number}Layer.hpp{'?' * (number != 7)}" for number in range(200)]}
     assert arrows_of(project, "top.h")["all.h", "*Layer.hpp"] == ""
+
+
+def test_a_view_whose_root_would_be_below_the_first_screen_is_passed_over():
+    def fan(size):
+        boxes = [make_box("file" if box else "root", (Cell("x" * 40),)) for box in range(size + 1)]
+        return View("", boxes, [Arrow(0, box) for box in range(1, size + 1)])
+
+    assert len(fit([fan(25), fan(20)], PAGE_FRAME).view.boxes) == 21

@@ -10,9 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from generator.build import cache
 from tests.support.cli import REPOSITORY, run, snapshot, write
 from tests.support.graphs import saved
 from tests.support.pages import words
+from tests.support.rules import detailed
 
 EDITS = int(os.environ.get("EDITS", "40"))
 FOLDERS = ["", "api/", "api/detail/", "core/", "Core/"]
@@ -186,3 +188,26 @@ def test_a_typo_in_a_users_macro_is_named_with_its_line():
     message = run("build", status=2).stderr
     line = int(re.search(r"rows.html:(\d+): .*'fiel' is undefined", message)[1])
     assert "fiel" in lines[line - 1]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"skipped": [("a.h", "b.h", "OTHER")]},
+        {"files": {"far.h": {"gaps": [{"reason": "no listing", "hides": "skipped"}]}}},
+    ],
+    ids=["a condition", "a gap that could hide a dependant"],
+)
+def test_a_change_that_moves_no_include_reaches_the_pages_that_tell_it(change):
+    project, first = {"a.h": [], "b.h": [], "far.h": []}, {"skipped": [("a.h", "b.h", "FIRST")]}
+    for details in (first, first | change):
+        run("build", detailed("input/graph.json", project, **details))
+    run("build", "-o", "cold")
+    assert snapshot("site") == snapshot("cold")
+
+
+def test_another_release_renders_every_page_again(monkeypatch):
+    saved("input/graph.json", {"a.h": ["b.h"]})
+    cold = rendered()
+    monkeypatch.setattr(cache, "_program", lambda: "another")
+    assert rendered() == cold > 0
