@@ -12,6 +12,7 @@ PARTS = {
     "single-maps": accuracy.single_maps,
     "sites": speed.sites,
     "stages": speed.stages,
+    "listings": speed.listings,
     "doxygen": speed.with_doxygen,
     "small": speed.small_jobs,
     "scale": speed.scale,

@@ -11,7 +11,7 @@ from statistics import median
 from playwright.sync_api import sync_playwright
 
 from benchmarks.peer import peer_seconds
-from benchmarks.projects import POCO, REPOSITORY, WORK, generated_maps, html_of, maps_of, poco_doxyfile
+from benchmarks.projects import POCO, REPOSITORY, WORK, generated_maps, html_of, made_once, maps_of, poco_doxyfile
 from benchmarks.running import COMMAND, SITE, Row, build, cold_build, timed, typical
 from benchmarks.shapes import NAMESAKES, namesakes_seconds
 from generator.analyse.cuts import cuts
@@ -97,6 +97,14 @@ def _stages(package: str) -> Row:
     parts = {name: laps[at + 1] - laps[at] for at, name in enumerate(("Read", "Recover", "Analyse", "Fit and lay out"))}
     parts |= {"Start, pages and files": total - sum(parts.values()), "All": total}
     return {"Project": package} | {name: f"{seconds:.1f} s" for name, seconds in parts.items()}
+
+
+def listings() -> Iterator[Row]:
+    """What it costs to read POCO's source listings, and to show what they tell."""
+    whole, ignore = html_of(POCO), shutil.ignore_patterns("*_source.html")
+    bare = made_once("poco-unlisted", lambda folder: shutil.copytree(whole, folder, ignore=ignore, dirs_exist_ok=True))
+    without, along = (typical(lambda html=html: cold_build(html).seconds, 5) for html in (bare, whole))
+    yield {"Without listings": f"{without:.1f} s", "With": f"{along:.1f} s ({along / without - 1:.0%} more)"}
 
 
 def with_doxygen() -> Iterator[Row]:

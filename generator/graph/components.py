@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+import rustworkx
+
 Neighbours = Sequence[Iterable[int]]
 
 
 def components(neighbours: Neighbours) -> list[list[int]]:
     """Every component comes after all those that it leads to."""
-    import rustworkx
-
     graph: rustworkx.PyDiGraph[int, None] = rustworkx.PyDiGraph()
     graph.add_nodes_from(range(len(neighbours)))
     graph.add_edges_from_no_data([(tail, head) for tail, heads in enumerate(neighbours) for head in heads])
