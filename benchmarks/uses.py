@@ -27,13 +27,14 @@ class Project(NamedTuple):
     package: str
     folder: str = "usr/include"
     held_out: bool = False
+    needs: tuple[str, ...] = ()
 
 
 PROJECTS = (
     Project("libpoco-dev"),
     Project("libtag1-dev", "usr/include/taglib"),
     Project("libxerces-c-dev"),
-    Project("libgeos++-dev", held_out=True),
+    Project("libgeos++-dev", held_out=True, needs=("libgeos-dev",)),
 )
 _UNLISTED_SAMPLED = 150
 
@@ -130,7 +131,8 @@ def suggestions() -> Iterator[dict[str, object]]:
 
 def _judge(project: Project) -> dict[str, object]:
     indexed, headers = documented(project), unpacked(project.package) / project.folder
-    with closing(Compiler(headers, WORK / f"{project.package}-compiled")) as compiler:
+    flags = [f"-I{unpacked(package)}/usr/include" for package in project.needs]
+    with closing(Compiler(headers, WORK / f"{project.package}-compiled", *flags)) as compiler:
         trial, listed = Trial(indexed, compiler), try_first(edits(indexed))
         tried = [edit for edit in listed if trial.compiles_alone(edit.edge)]
         broken = {edit.edge: trial.broken_by(edit) for edit in tried}
