@@ -41,21 +41,23 @@ class _Kept(NamedTuple):
 class LastBuild:
     """Make this before reading, so that a file that changes during a build is seen by the next."""
 
-    def __init__(self, settings: Settings, folders: Sequence[Folder]) -> None:
-        self._output = settings.output
+    def __init__(self, settings: Settings, folders: Sequence[Folder], warnings: Warnings) -> None:
+        """The `warnings` so far are found anew by every build. Later ones are kept for a repeat."""
+        self._output, self._warnings, self._fresh = settings.output, warnings, len(warnings)
         inputs = [folder.path(name) for folder in folders for name in folder.files]
-        authored = files_below([*settings.authored, *filter(None, [settings.baseline])])
+        authored = files_below(settings.watched)
         self._inputs = digest((ascii(settings), fingerprint(inputs + authored)))
 
-    def repeat(self, warnings: Warnings) -> Report | None:
+    def repeat(self) -> Report | None:
         """Its report and warnings, if no input, setting or written file has changed since."""
         last = recall(self._output, _TOPIC, _Kept)
         if not last or last.inputs != self._inputs or os.path.lexists(self._output / WORK_FOLDER):
             return None
         if any(stamp(f"{self._output}/{path}") != then for path, then in last.report.stamps.items()):
             return None
-        warnings[:] = last.warnings
+        self._warnings += last.warnings
         return last.report._replace(rendered=0, rewritten=0)
 
-    def record(self, report: Report, warnings: Warnings) -> None:
-        remember(self._output, _TOPIC, _Kept(self._inputs, report, list(map(printable, warnings))))
+    def record(self, report: Report) -> None:
+        warnings = list(map(printable, self._warnings[self._fresh :]))
+        remember(self._output, _TOPIC, _Kept(self._inputs, report, warnings))

@@ -4,17 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from generator.analyse.indexed import IndexedGraph
 from generator.analyse.selection import select
 from generator.analyse.vendored import suggest_exclude
 from generator.graph.model import IncludeGraph
-from generator.problems import Progress, UserError, Warnings, no_progress
+from generator.problems import UserError, Warnings
 from generator.read.facts import Facts
 from generator.read.folders import Folder
 from generator.read.inputs import read_inputs
 from generator.recover.assemble import recover
 from generator.settings import Settings
-from generator.sources.inputs import input_folders
 from generator.sources.resolving import resolve_includes
 
 _PICTURE_KINDS = {"map": "map", "svg": "SVG picture", "dot": ".dot file"}
@@ -26,11 +24,6 @@ class Loaded(NamedTuple):
     graph: IncludeGraph
     unfiltered: IncludeGraph
     read: dict[str, int]
-
-
-def load_indexed(settings: Settings, warnings: Warnings, progress: Progress = no_progress) -> IndexedGraph:
-    """What a question is put to."""
-    return IndexedGraph(load_graph(input_folders(settings, warnings, progress), settings, None, warnings).graph)
 
 
 def load_graph(folders: Sequence[Folder], settings: Settings, jobs: int | None, warnings: Warnings) -> Loaded:

@@ -1,4 +1,4 @@
-"""Whether we may say that something is not included, and if not, why. Every command and page asks here."""
+"""Whether we may say that something is not included, and if not, why."""
 
 from collections.abc import Collection, Iterable
 from functools import lru_cache
@@ -39,7 +39,7 @@ def doubts(
     """
     possible, files = indexed.possible, indexed.files
     reached = members(_union(possible.down.reach, sources))
-    above = (1 << len(indexed.project)) - 1 if targets is None else _union(possible.up.reach, targets)
+    above = indexed.project_bits if targets is None else _union(possible.up.reach, targets)
     about_externals = any_external or any(files[node].external for node in targets or ())
     # If all that leads to the targets is known, no include that Doxygen followed can add a route.
     closed_above = targets is not None and not any_external and not above & possible.up.incomplete

@@ -1,6 +1,5 @@
 """Splits a project into parts: at the level that tells most, at others, and around one directory."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -10,6 +9,7 @@ from generator.analyse.directories import directory_tree
 from generator.analyse.indexed import Edge, IndexedGraph, Traversal
 from generator.analyse.levels import FileSet, Level, Pair, includes_between, level_of
 from generator.graph.lookup import matching
+from generator.graph.naming import shared_start
 from generator.problems import Warnings
 from generator.settings.components import Component
 
@@ -159,7 +159,7 @@ class Architecture:
         return FileSet(f"{path or '.'}/{'*' if only_own else ''}", path, tuple(sorted(files)))
 
     def _shared_folders(self, files: Iterable[int]) -> tuple[str, ...]:
-        return tuple(posixpath.commonprefix(list({self._folders[node] for node in files})))
+        return shared_start({self._folders[node] for node in files})
 
 
 def _grouped(files: Iterable[int], key: Callable[[int], tuple[str, ...]]) -> list[list[int]]:
@@ -171,4 +171,4 @@ def _grouped(files: Iterable[int], key: Callable[[int], tuple[str, ...]]) -> lis
 
 def _up_to_fork(folders: Sequence[str], other: Sequence[str]) -> tuple[str, ...]:
     """`folders`, as far as the first that `other` does not share."""
-    return tuple(folders[: len(posixpath.commonprefix([list(folders), list(other)])) + 1])
+    return tuple(folders[: len(shared_start([folders, other])) + 1])

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from generator.graph.clashes import probable_clashes
-from generator.graph.components import components
+from generator.graph.components import components, turned_round
 from generator.graph.model import Direction, File, Include, IncludeGraph, NotFollowed
 from generator.graph.naming import labels
 
@@ -60,6 +60,7 @@ class IndexedGraph:
         self.labels = [label[file.id] for file in self.files]
         self.number = {file.id: node for node, file in enumerate(self.files)}
         self.project = range(len(graph.project_files))
+        self.project_bits = (1 << len(self.project)) - 1
         self.externals = range(len(self.project), len(self.files) - len(unfollowed))
         self.includes: dict[Edge, Include] = {
             (self.number[include.includer], self.number[include.included]): include for include in graph.includes
@@ -97,11 +98,7 @@ class IndexedGraph:
 
     @cached_property
     def up(self) -> "Traversal":
-        following: list[list[int]] = [[] for _ in self.files]
-        for tail, heads in enumerate(self.written):
-            for head in heads:
-                if head != tail:
-                    following[head].append(tail)
+        following = turned_round([[head for head in heads if head != tail] for tail, heads in enumerate(self.written)])
         return Traversal(self, Direction.INCLUDED_BY, following)
 
     def towards(self, direction: Direction) -> "Traversal":
@@ -216,9 +213,6 @@ class Traversal:
             if not level:
                 return
             yield level
-
-    def reached(self, node: int) -> list[int]:
-        return [other for level in self.levels(node) for other in level]
 
 
 def _closure(following: list[list[int]], parts: list[list[int]]) -> list[int]:

@@ -41,7 +41,7 @@ def affected(
     with console.reporting(strict) as warnings:
         settings = configuration.settings(inputs)
         # A change travels through excluded files too, so they are left out only of the answer.
-        indexed = load_indexed(replace(settings, exclude=()), warnings)
+        indexed = load_indexed(replace(settings, exclude=tuple(map(_keeping, settings.exclude))), warnings)
     tracked = tracked_files()
     answer = touching.affected(indexed, changed, tracked)
     hidden = {file.id for file in matching(indexed.files, settings.exclude)}
@@ -57,6 +57,10 @@ def affected(
     elif paths:
         click.echo("\n".join(paths))
     sys.exit(1 if strict and (warnings or answer.doubts) else 0)
+
+
+def _keeping(pattern: str) -> str:
+    return "!" + pattern.removeprefix("!")
 
 
 def _piped_paths() -> Iterator[str]:

@@ -40,12 +40,12 @@ def build(
         refuse_overlap(settings)
         folders = input_folders(settings, warnings, progress)
         earlier = input_folders(settings.for_earlier(settings.since), warnings, progress) if settings.since else []
-        last = LastBuild(settings, [*folders, *earlier])
-        if not (report := last.repeat(warnings)):
+        last = LastBuild(settings, [*folders, *earlier], warnings)
+        if not (report := last.repeat()):
             from generator import pipeline  # takes longer to load than all of the above
 
             report = pipeline.build(folders, earlier, settings, jobs, warnings, progress)
-            last.record(report, warnings)
+            last.record(report)
         warn_of_size(report, warnings)
     if not quiet:
         click.echo("\n".join([*summary(report, warnings, verbose), f"Open      {settings.output / 'index.html'}"]))

@@ -27,7 +27,7 @@ def show_warnings(warnings: Warnings, every_one: bool = True) -> None:
     for warning in shown:
         complain("warning", "yellow", warning)
     if len(shown) < len(warnings):
-        complain("warning", "yellow", f"{len(warnings) - len(shown):,} more; -v shows them all")
+        complain("warning", "yellow", f"{len(warnings) - len(shown):,} more; `includemap build -v` shows them all")
 
 
 def describe_error(error: UserError | OSError) -> str:

@@ -18,7 +18,7 @@ from generator.reports.diff import diff_json, diff_markdown, diff_text
 def diff(old: Path, new: Path, kind: str, configuration: options.Configuration) -> None:
     """Compare two versions. OLD and NEW are each an INPUT."""
     with console.reporting() as warnings:
-        settings = configuration.settings([new])
+        settings = configuration.settings([new], since=old)
         before, after = (load_indexed(side, warnings) for side in (settings.for_earlier(old), settings))
     found = changes.diff(before, after)
     if kind == "json":

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from generator.cli import console, options
+from generator.cli.loading import load_indexed
 from generator.graph.model import Direction
-from generator.loading import load_indexed
 from generator.reports.graph import Request, export
 
 _FORMATS = {".dot": "dot", ".gv": "dot", ".svg": "svg", ".png": "png", ".mmd": "mermaid"}

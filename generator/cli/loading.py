@@ -3,11 +3,12 @@
 from contextlib import ExitStack
 from functools import cache
 
-from generator import loading
 from generator.analyse.indexed import IndexedGraph
 from generator.cli.progress import progress_bar
+from generator.loading import load_graph
 from generator.problems import Warnings
 from generator.settings import Settings
+from generator.sources.inputs import input_folders
 
 
 def load_indexed(settings: Settings, warnings: Warnings) -> IndexedGraph:
@@ -18,4 +19,5 @@ def load_indexed(settings: Settings, warnings: Warnings) -> IndexedGraph:
             if total > 1:
                 bar()(label, done, total)
 
-        return loading.load_indexed(settings, warnings, progress)
+        folders = input_folders(settings, warnings, progress)
+    return IndexedGraph(load_graph(folders, settings, None, warnings).graph)

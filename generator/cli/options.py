@@ -50,9 +50,8 @@ class Configuration(NamedTuple):
 
 
 def _patterns(settings: Settings) -> list[str]:
-    lists = [settings.exclude, *(component.patterns for component in settings.components)]
-    lists += [some for rule in settings.rules for some in (rule.sources, rule.must_not_reach, *rule.layers)]
-    return [pattern for some in lists for pattern in some]
+    own = [*(part.patterns for part in settings.components), *(rule.patterns for rule in settings.rules)]
+    return [*settings.exclude, *(pattern for patterns in own for pattern in patterns)]
 
 
 def configured(command: Callable[..., None]) -> Callable[..., None]:

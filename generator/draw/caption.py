@@ -1,4 +1,4 @@
-"""The words under an exported picture, which has no page around it to say what it leaves out."""
+"""The words under a picture. An export carries them, as it has no page around it."""
 
 import textwrap
 from functools import lru_cache
@@ -15,10 +15,14 @@ _LEGEND: dict[ArrowKind, str] = {
 }
 
 
+def legend(view: View) -> dict[ArrowKind, str]:
+    kinds = {arrow.kind for arrow in view.arrows}
+    return {kind: text for kind, text in _LEGEND.items() if kind in kinds}
+
+
 def caption(view: View, columns: int = 72) -> tuple[str, ...]:
     """Its lines. Each note starts a new one."""
-    kinds = {arrow.kind for arrow in view.arrows}
-    sentences = [*view.notes, *(text for kind, text in _LEGEND.items() if kind in kinds)]
+    sentences = [*view.notes, *legend(view).values()]
     return tuple(line for sentence in sentences for line in _wrapped(sentence, columns))
 
 

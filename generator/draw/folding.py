@@ -17,7 +17,7 @@ _SMALLEST_FOLD = 3
 _MIXED = "various"
 _LAST_WORD = re.compile(r"(?:[A-Z][a-z0-9]+|[_-][A-Za-z0-9]+)?(?:\.\w+)?$")
 # Where arrows merge, the surest and plainest one stands for them all.
-_STRENGTH: dict[ArrowKind, int] = {"": 0, "implied": 1, "breaks": 1, "likely": 2}
+_STRENGTH: dict[ArrowKind, int] = {"": 0, "implied": 1, "likely": 2}
 _arrow = cache(Arrow)
 
 

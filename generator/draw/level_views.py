@@ -1,6 +1,5 @@
 """Pictures of a level of the architecture, fullest first. None of them hides a loop between its parts."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
@@ -8,6 +7,7 @@ from generator.analyse.architecture import Architecture
 from generator.analyse.levels import Dependency, FileSet, Level
 from generator.draw.fit import MOST_ARROWS, MOST_BOXES
 from generator.draw.view import Arrow, Box, Cell, View, make_box, shortened
+from generator.graph.naming import shared_start
 from generator.problems import plural
 
 _SIZES = (MOST_BOXES, 36, 28, 20, 14, 10, 6, 3, 2)
@@ -42,7 +42,7 @@ def subject_of(part: FileSet) -> str:
 
 def labels_of(level: Level) -> list[str]:
     """The names of the parts, from the directory that they all share."""
-    shared = posixpath.commonprefix([part.path.split("/") for part in level.parts if not part.is_component])
+    shared = shared_start(part.path.split("/") for part in level.parts if not part.is_component)
     above = "".join(f"{folder}/" for folder in shared[:-1])
     return [part.name if part.is_component else part.name.removeprefix(above) for part in level.parts]
 

@@ -1,1 +1,1 @@
-"""The include graph: its values, its stored form, and how its files are named and found."""
+"""The frozen graph, what may be missing from it, and the names of its files."""

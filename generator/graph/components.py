@@ -1,4 +1,4 @@
-"""Strongly connected components of a graph given as lists of neighbours."""
+"""Cycles and reach in a graph given as lists of neighbours."""
 
 from collections.abc import Iterable, Sequence
 
@@ -25,3 +25,12 @@ def spread(neighbours: Neighbours, starts: Iterable[int]) -> set[int]:
                 seen.add(other)
                 queue.append(other)
     return seen
+
+
+def turned_round(neighbours: Neighbours) -> list[list[int]]:
+    """For each node, those that lead to it."""
+    leading: list[list[int]] = [[] for _ in neighbours]
+    for tail, heads in enumerate(neighbours):
+        for head in heads:
+            leading[head].append(tail)
+    return leading

@@ -2,13 +2,13 @@
 
 import posixpath
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 from pathspec import PathSpec, Pattern
 
 from generator.graph.model import File, IncludeGraph, external_id
 from generator.graph.naming import ends_with, path_ends
+from generator.graph.roots import composed
 from generator.problems import UserError, did_you_mean, some_of
 
 _BEFORE = re.compile(r"^([+\d\s|-]*#\s*(include_next|include|import)|(In file included )?from(?= )|file://)\s*")
@@ -28,7 +28,7 @@ def find_file(graph: IncludeGraph, wanted: str) -> File:
         raise UserError(f'"{wanted}" could be {some_of(choices, 12)}. Give more of the path.')
     path = pasted_path(wanted)
     name = path.rpartition("/")[2]
-    namesakes = [file.known_path for file in graph.files if _composed(file.name) == name]
+    namesakes = [file.known_path for file in graph.files if composed(file.name) == name]
     hint = did_you_mean(path, namesakes) or (f" Did you mean {some_of(namesakes)}?" if namesakes else "")
     hint = hint or did_you_mean(name, (file.name for file in graph.files))
     if not hint and (holding := [display_path(file) for file in graph.files if name and name in file.name]):
@@ -45,7 +45,7 @@ def files_called(graph: IncludeGraph, wanted: str) -> list[File]:
         if file_id in graph.by_id:
             return [graph.by_id[file_id]]
     # A file may really have a quote or a backslash in its name, so the text is first taken as it stands.
-    for text in dict.fromkeys((_composed(wanted), path)):
+    for text in dict.fromkeys((composed(wanted), path)):
         fits = [(fit, file) for file in graph.files if (fit := _fit(file, text))]
         if best := max((fit for fit, _ in fits), default=0):
             return [file for fit, file in fits if fit == best]
@@ -54,7 +54,7 @@ def files_called(graph: IncludeGraph, wanted: str) -> list[File]:
 
 def pasted_path(text: str) -> str:
     """The path in an #include line, a compiler's message or the like."""
-    text = _BEFORE.sub("", _composed(text).strip())
+    text = _BEFORE.sub("", composed(text).strip())
     text = quoted[1] if (quoted := _QUOTED.match(text)) else text
     path = posixpath.normpath(_POSITION.sub("", text).replace("\\", "/"))
     return re.sub(r"^(\.\./)+", "", path)
@@ -62,7 +62,7 @@ def pasted_path(text: str) -> str:
 
 def _fit(file: File, path: str) -> float:
     """Higher is better, and 0 is no fit. Project files come before external headers."""
-    own = _composed(file.known_path)
+    own = composed(file.known_path)
     if own.rpartition("/")[2] != path.rpartition("/")[2]:
         return 0
     if file.external and ends_with(own, path):
@@ -78,11 +78,6 @@ def _fit(file: File, path: str) -> float:
     return 0
 
 
-def _composed(text: str) -> str:
-    """macOS stores an accented letter as two characters, while keyboards type it as one."""
-    return unicodedata.normalize("NFC", text)
-
-
 def display_path(file: File) -> str:
     return file.id if file.external else file.known_path
 
@@ -93,11 +88,11 @@ def matching(files: Iterable[File], patterns: Sequence[str]) -> list[File]:
         return []
     project = PathSpec([rule for pattern in patterns if pattern.lstrip("!")[:1] != "<" for rule in _parsed(pattern)])
     external = PathSpec([rule for pattern in patterns for rule in _parsed(pattern)])
-    return [file for file in files if (external if file.external else project).match_file(_composed(file.known_path))]
+    return [file for file in files if (external if file.external else project).match_file(composed(file.known_path))]
 
 
 def _parsed(pattern: str) -> Sequence[Pattern]:
     try:
-        return PathSpec.from_lines("gitignore", [re.sub(r"^(!?)<(.*?)>?$", r"\1/\2", _composed(pattern))]).patterns
+        return PathSpec.from_lines("gitignore", [re.sub(r"^(!?)<(.*?)>?$", r"\1/\2", composed(pattern))]).patterns
     except (ValueError, re.error) as error:
         raise UserError(f'the pattern "{pattern}" is not valid: {getattr(error, "msg", error)}') from error

@@ -1,10 +1,12 @@
 """What each file is called in pictures and lists, and where its page is."""
 
 import hashlib
+import posixpath
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from generator.graph.model import File, IncludeGraph
 
@@ -39,7 +41,7 @@ class OutputNames:
         self._folders: dict[tuple[str, str], str] = {}
         self._taken: set[str] = set()
 
-    def claim(self, path: str) -> str:
+    def claim(self, path: str, keeps_ending: bool = False) -> str:
         *folders, name = path.split("/")[-_DEEPEST:]
         parent = ""
         for folder in folders:
@@ -48,7 +50,9 @@ class OutputNames:
                 safe = re.sub(r"(?i)\.(html|dot)$", r"-\1", safe_segment(folder))
                 self._folders[parent, folder] = self._unused(parent + safe, "/")
             parent = self._folders[parent, folder]
-        return self._unused(parent + safe_segment(name), "")
+        name = safe_segment(name)
+        stem, ending = posixpath.splitext(name) if keeps_ending else (name, "")
+        return self._unused(parent + stem, ending)
 
     def _unused(self, stem: str, ending: str) -> str:
         name, number = stem + ending, 1
@@ -101,14 +105,14 @@ def ends_with(path: str, end: str) -> bool:
     return path == end or path.endswith(f"/{end}")
 
 
+def shared_start(paths: Iterable[Sequence[str]]) -> tuple[str, ...]:
+    """The leading parts that all the paths have in common."""
+    return tuple(parts[0] for parts in takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False)))
+
+
 def shared_folders(paths: Sequence[Sequence[str]]) -> int:
-    """How many leading folders all the paths have in common."""
-    count = 0
-    for parts in zip(*(path[:-1] for path in paths), strict=False):
-        if len(set(parts)) > 1:
-            break
-        count += 1
-    return count
+    """How many leading folders these files' paths have in common."""
+    return len(shared_start(path[:-1] for path in paths))
 
 
 def _grouped(files: Iterable[File], fold: bool) -> Iterable[list[File]]:

@@ -8,7 +8,7 @@ from generator.formats.patch_record import SITE_FOLDER
 from generator.patch.blocks import Block, is_plain_link
 from generator.patch.directories import DirectoryPages, page_title
 from generator.problems import plural
-from generator.site.addresses import HOME, Addresses
+from generator.site.addresses import Addresses
 from generator.site.values import Link, Picture
 
 
@@ -16,8 +16,6 @@ class DirectoryBlocks:
     def __init__(self, architecture: Architecture, addresses: Addresses, pages: DirectoryPages, frame: Frame) -> None:
         self._architecture, self._pages, self._frame = architecture, pages, frame
         self._own_pages = {path: f"{SITE_FOLDER}/{page}" for path, page in addresses.directories.items()}
-        if len(architecture.tree) == 1:  # then the site has no page for directories
-            self._own_pages[""] = f"{SITE_FOLDER}/{HOME}"
         hrefs = self._own_pages | {path: page for page, path in pages.paths.items() if path}
         self._targets = {f"{path}/": Target(href, _label(path)) for path, href in hrefs.items()}
 

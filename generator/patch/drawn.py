@@ -36,8 +36,7 @@ class Drawn(FilePictures):
         self._encoded = dict(zip(roots, turn.map("Laying out", work, roots), strict=True))
 
     def of(self, traversal: Traversal, root: int, frame: Frame) -> Drawing:
-        direction = Direction.INCLUDES if traversal.forwards else Direction.INCLUDED_BY
-        encoded = self._encoded.get(_Root(root, direction), {}).get(frame)
+        encoded = self._encoded.get(_Root(root, traversal.direction), {}).get(frame)
         return (
             _decode(encoded) if encoded and traversal.indexed is self._indexed else super().of(traversal, root, frame)
         )

@@ -21,7 +21,7 @@ from generator.patch.pages import Job, Patcher
 from generator.patch.pruning import Freed
 from generator.patch.pruning import prune as prune_files
 from generator.patch.survey import survey
-from generator.patch.target import Target
+from generator.patch.target import DoxygenSite
 from generator.patch.undo import restore
 from generator.pipeline import write_site
 from generator.problems import Progress, Warnings
@@ -43,7 +43,7 @@ class Outcome(NamedTuple):
 
 
 def patch(
-    target: Target, settings: Settings, prune: bool, jobs: int | None, warnings: Warnings, progress: Progress
+    target: DoxygenSite, settings: Settings, prune: bool, jobs: int | None, warnings: Warnings, progress: Progress
 ) -> Outcome:
     site_url = settings.site_url and f"{settings.site_url}{SITE_FOLDER}/"
     settings = replace(settings, output=target.root / SITE_FOLDER, doxygen_url="../", site_url=site_url)
@@ -83,13 +83,13 @@ def patch(
     )
 
 
-def _record(target: Target, pages: set[str], scratch: Path, warnings: Warnings) -> None:
+def _record(target: DoxygenSite, pages: set[str], scratch: Path, warnings: Warnings) -> None:
     """The pages that drop out are restored, or they would link to pages that the site no longer has."""
     restore(target.root, recorded_pages(str(target.root)) - pages, scratch, warnings)
     replace_file(target.root / SITE_FOLDER / RECORD, record_json(pages).encode(), scratch)
 
 
-def _keep_graph(target: Target, to_be_pruned: IncludeGraph | None, scratch: Path) -> None:
+def _keep_graph(target: DoxygenSite, to_be_pruned: IncludeGraph | None, scratch: Path) -> None:
     """A saved graph stands in for the pruned pictures, until Doxygen draws them again."""
     path = target.root / SITE_FOLDER / PRUNED_GRAPH
     if to_be_pruned:

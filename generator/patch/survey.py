@@ -11,7 +11,7 @@ from generator.graph.model import Direction, File, IncludeGraph
 from generator.patch.directories import directory_pages
 from generator.patch.headings import Headings, section_of, words_before
 from generator.patch.old_pictures import image_of, old_picture
-from generator.patch.target import Target
+from generator.patch.target import DoxygenSite
 from generator.problems import Unreadable
 from generator.read.pages import embeds
 from generator.text import read_bytes
@@ -36,7 +36,7 @@ class Survey(NamedTuple):
     hidden: set[Slot]
 
 
-def survey(target: Target, graph: IncludeGraph) -> Survey:
+def survey(target: DoxygenSite, graph: IncludeGraph) -> Survey:
     """`graph` is the whole one, before any exclusion, as Doxygen saw it."""
     pages = target.file_pages
     files = [file for file in graph.project_files if file.doxygen_page in pages]
@@ -61,7 +61,7 @@ def survey(target: Target, graph: IncludeGraph) -> Survey:
     return Survey(_frame(target), Headings(words, section_of(target.site, sorted(pages))), hidden)
 
 
-def _frame(target: Target) -> Frame:
+def _frame(target: DoxygenSite) -> Frame:
     for name in sorted(target.file_pages) or directory_pages(target.site.folder):
         with suppress(Unreadable):
             page = read_bytes(target.site.folder.path(name))

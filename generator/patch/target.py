@@ -15,7 +15,7 @@ from generator.read.html_site import HtmlSite, find_site
 _OLDEST_DOXYGEN = (1, 8)
 
 
-class Target(NamedTuple):
+class DoxygenSite(NamedTuple):
     """The Doxygen site to work on, and all the folders that the user's path holds."""
 
     site: HtmlSite
@@ -31,7 +31,7 @@ class Target(NamedTuple):
 
 
 @contextmanager
-def target_in(given: Path, copy: Path | None, warnings: Warnings) -> Iterator[Target]:
+def target_in(given: Path, copy: Path | None, warnings: Warnings) -> Iterator[DoxygenSite]:
     target = _find_target(given, [] if copy else warnings)
     if copy is None:
         yield target
@@ -41,14 +41,14 @@ def target_in(given: Path, copy: Path | None, warnings: Warnings) -> Iterator[Ta
     finish_copy(copy)
 
 
-def _find_target(given: Path, warnings: Warnings) -> Target:
+def _find_target(given: Path, warnings: Warnings) -> DoxygenSite:
     folders = list_folders([given], warnings) if given.is_dir() else []
     sites = [site for folder in folders if (site := find_site(folder))]
     if not sites:
         raise UserError(f"{given} holds no Doxygen pages for files. Give the folder with Doxygen's index.html.")
     if len(sites) > 1:
         raise UserError(f"{given} holds several sites: {some_of([site.folder.root for site in sites])}. Give one.")
-    target = Target(sites[0], folders)
+    target = DoxygenSite(sites[0], folders)
     if (version := target.site.version) and version < _OLDEST_DOXYGEN:
         major, minor = version
         raise UserError(

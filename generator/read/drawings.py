@@ -16,7 +16,7 @@ _XLINK = "{http://www.w3.org/1999/xlink}"
 _RED = ("red", "#ff0000")
 
 _QUOTED = r'"((?:[^"\\]++|\\.)*+)"'
-_DOT_NAME = re.compile(rf"digraph\s+(?:{_QUOTED}|\w+)")
+_DOT_START = re.compile(r'digraph\s+["\w]')
 _DOT_STATEMENT = re.compile(r"^ *(Node\d+)(?: -> (Node\d+))? \[(.*)", re.MULTILINE)
 _DOT_ATTRIBUTE = re.compile(rf"\b(label|URL|tooltip|color)={_QUOTED}")
 _DOT_ESCAPE = re.compile(r"\\(.)")
@@ -52,8 +52,7 @@ def _svg_box(group: etree._Element) -> DoxygenBox:
 
 
 def read_dot(text: str, origin: str) -> Picture:
-    name = _DOT_NAME.search(text)
-    if not name or not text.rstrip().endswith("}"):
+    if not _DOT_START.search(text) or not text.rstrip().endswith("}"):
         raise Unreadable("it is not a whole DOT graph")
     boxes, joins = {}, []
     for tail, head, rest in _DOT_STATEMENT.findall(text):

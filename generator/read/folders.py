@@ -19,7 +19,7 @@ _SPREAD_END = re.compile(r"[/\\]d[0-9a-f]/d[0-9a-f]{2}$")
 _OTHER_OUTPUT = ("refman.tex", "refman.rtf")
 
 
-class Target(NamedTuple):
+class CompiledAlike(NamedTuple):
     """Sources that are compiled alike, by their real paths. For `other_macros`, Doxygen was not given their values.
 
     `forced` are the headers that `-include` names.
@@ -37,7 +37,7 @@ class Checkout(NamedTuple):
     top: Path
     prefix: str
     include_folders: tuple[str, ...]
-    targets: list[Target]
+    targets: list[CompiledAlike]
 
 
 @dataclass

@@ -8,7 +8,7 @@ from generator.graph.model import File, external_file, printable
 from generator.graph.naming import ends_with, shared_folders
 from generator.read.facts import DoxygenLink, Facts
 from generator.read.names import decode_name, is_hashed, mangle, short_number, subdirs_folder, without_listing_suffix
-from generator.recover.identity import PathIndex, base_name, case_style, is_external, path_end
+from generator.recover.identity import Spellings, base_name, case_style, is_external, path_end
 from generator.recover.puzzle import Puzzle
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
@@ -43,7 +43,7 @@ class Catalogue:
                     self._learn_box(file_id, box.link, box.label, box.title, puzzle)
         if not facts.pages and not facts.xml:
             self._give_roots_their_pages(puzzles)
-        self.paths = PathIndex({file_id: self._known_path(file_id) for file_id in self.project_ids()})
+        self.paths = Spellings({file_id: self._known_path(file_id) for file_id in self.project_ids()})
         for record in facts.xml + facts.pages:
             for spelling, link in record.includes or ():
                 if link:

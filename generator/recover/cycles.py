@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from generator.graph.components import components, spread
+from generator.graph.components import components, spread, turned_round
 from generator.recover.proofs import Proofs
 from generator.recover.puzzle import Puzzle
 
@@ -23,11 +23,7 @@ class Cycles:
                     reaches[number[file_id]].append(root)
         self._cycles = [component for component in components(reaches) if len(component) > 1]
         self._cycle_of = {ids[node]: index for index, cycle in enumerate(self._cycles) for node in cycle}
-        reached_by: list[list[int]] = [[] for _ in ids]
-        for node, others in enumerate(reaches if self._cycles else ()):
-            for other in others:
-                reached_by[other].append(node)
-        self._sides = {True: reaches, False: reached_by}
+        self._sides = {True: reaches, False: turned_round(reaches) if self._cycles else []}
         self._beyond: dict[tuple[int, bool], set[int]] = {}
 
     def in_or_beyond(self, puzzle: Puzzle) -> set[str]:

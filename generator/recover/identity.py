@@ -53,7 +53,7 @@ def case_style(ids: Iterable[str]) -> Counter[bool | None]:
     return Counter(folds_case(file_id) for file_id in ids if not is_external(file_id))
 
 
-class PathIndex:
+class Spellings:
     """Finds files by how an #include spells them."""
 
     def __init__(self, paths: dict[str, str]) -> None:

@@ -56,8 +56,7 @@ class Watcher:
             settings = self._read_settings()
         except UserError as error:
             return _Authored(str(error), "")
-        files = files_below([*settings.authored, *filter(None, [settings.baseline])])
-        return _Authored(settings, fingerprint(files))
+        return _Authored(settings, fingerprint(files_below(settings.watched)))
 
     def _look_at_inputs(self) -> str | None:
         """None if it gave way to a change of the authored files."""

@@ -47,6 +47,11 @@ class Settings:
         """The user's own files and folders that go into a site."""
         return [path for path in (self.pages, self.templates, *self.extra_css) if path]
 
+    @property
+    def watched(self) -> list[Path]:
+        """All that a site depends on besides its input."""
+        return [*self.authored, *filter(None, [self.baseline])]
+
 
 def load_settings(path: Path | None) -> Settings:
     """Paths in the file are relative to it."""

@@ -58,6 +58,8 @@ class Addresses:
         }
         names = OutputNames()
         self.directories = {path: f"dirs/{names.claim(path)}.html" if path else DIRECTORIES for path in directories}
+        if len(self.directories) == 1:  # then there is no tree to show
+            self.directories[""] = "files.html"
 
     def dot(self, node: int, direction: Direction) -> str:
         return f"graphs/{self.stems[node]}.{direction.value}.dot"

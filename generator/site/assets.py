@@ -8,6 +8,7 @@ from generator.theme_folder import THEME
 
 _PICTURE_STYLES = ("graph", "figure")
 _SITE_STYLES = ("colours", "base", "header", "file", "walk", "lists", "overview", "prose", *_PICTURE_STYLES)
+_PAGE_STYLES = ("pages/architecture", "pages/changes", "pages/directives", "pages/hotspots", "pages/rules")
 _PICTURE_SCRIPTS = (
     *("dom", "data", "graph", "links", "address"),
     *("highlight", "beyond", "arrows", "fullscreen", "doxygen", "figure"),
@@ -24,11 +25,11 @@ _SITE_SCRIPTS = (
 def assets(extra_css: Sequence[Path]) -> dict[str, str | bytes]:
     extra = [sheet.read_text(encoding="utf-8-sig", errors="replace") for sheet in extra_css]
     return {
-        "assets/site.css": styles(*_SITE_STYLES, *_of_pages("styles", ".css"), "print"),
+        "assets/site.css": styles(*_SITE_STYLES, *_PAGE_STYLES, "print"),
         "assets/custom.css": "\n".join(extra),
         "assets/picture.css": styles(*_PICTURE_STYLES, "doxygen"),
         "assets/scheme.js": _scripts("scheme"),
-        "assets/site.js": _scripts(*_SITE_SCRIPTS, *_of_pages("scripts", ".js")),
+        "assets/site.js": _scripts(*_SITE_SCRIPTS),
         "assets/picture.js": _scripts(*_PICTURE_SCRIPTS),
         "assets/icon.svg": (THEME / "icon.svg").read_bytes(),
     }
@@ -42,11 +43,6 @@ def asset_version(extra_css: Sequence[Path]) -> str:
 def version_of(content: str) -> str:
     """In a URL's query, this keeps a browser from using the copy that it has of other content."""
     return hashlib.sha256(content.encode()).hexdigest()[:8]
-
-
-def _of_pages(folder: str, ending: str) -> list[str]:
-    """Whatever lies in pages/ is for one kind of page, and nothing else depends on it."""
-    return sorted(f"pages/{path.stem}" for path in (THEME / folder / "pages").glob(f"*{ending}"))
 
 
 def styles(*names: str) -> str:

@@ -13,7 +13,7 @@ from generator.draw.file_pictures import FilePictures
 from generator.formats.graph_json import to_json
 from generator.problems import Warnings
 from generator.settings import Settings
-from generator.site.addresses import DIRECTORIES, HOME, Addresses
+from generator.site.addresses import HOME, Addresses
 from generator.site.assets import asset_version, assets
 from generator.site.markdown.documents import read_documents
 from generator.site.neighbourhoods import neighbourhoods
@@ -63,7 +63,7 @@ class Contents:
         sections = [Link(name, f"{name.lower()}.html") for name in _SECTIONS if f"{name.lower()}.html" in names]
         if settings.site_url:
             pages = [HOME, *(link.href or "" for link in sections + self._guides), *self.addresses.pages]
-            pages += [page for page in self.addresses.directories.values() if page != DIRECTORIES]
+            pages += [page for path, page in self.addresses.directories.items() if path]
             tasks += [_given(not_found_page(settings.site_url)), _given(sitemap(settings.site_url, pages))]
         self.tasks = [*tasks, *map(_given, redirects(indexed, self.addresses, (task.name for task in tasks)))]
         self.surroundings = Surroundings(

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 
+from generator.analyse.absence import maybe_own
 from generator.analyse.indexed import IndexedGraph
 from generator.build.cache import digest
-from generator.graph.components import components
+from generator.graph.components import components, turned_round
 from generator.site.addresses import Addresses
 
 
@@ -18,17 +19,14 @@ def neighbourhoods(indexed: IndexedGraph, addresses: Addresses) -> list[tuple[by
     for use in indexed.graph.uses:
         facts[use.user].append((use, addresses.links[indexed.number[use.used]]))
     own = [
-        digest((file, link, addresses.breadcrumb(file.directory), facts[file.id]))
-        for file, link in zip(indexed.files, addresses.links, strict=True)
+        digest((file, link, addresses.breadcrumb(file.directory), facts[file.id], node in maybe_own(indexed)))
+        for node, (file, link) in enumerate(zip(indexed.files, addresses.links, strict=True))
     ]
     below = [
         [*heads, *map(indexed.number.__getitem__, file.also_reaches)]
         for file, heads in zip(indexed.files, indexed.possible.written, strict=True)
     ]
-    above: list[list[int]] = [[] for _ in below]
-    for tail, heads in enumerate(below):
-        for head in heads:
-            above[head].append(tail)
+    above = turned_round(below)
     parts = components(below)
     return list(zip(_chained(own, below, parts), _chained(own, above, parts[::-1]), strict=True))
 

@@ -1,6 +1,7 @@
 """What pages are made of. A value holds all that its template shows, so an equal value needs no second rendering.
 
-Every path in a value leads from the site's root, and no value holds a file's number, which shifts as files come and go.
+Every path in a value leads from the site's root, and no file's page holds a file's number, which shifts as files
+come and go.
 """
 
 from collections.abc import Sequence

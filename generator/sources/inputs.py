@@ -12,6 +12,7 @@ from generator.read.names import decode_name, stem_of, without_listing_suffix
 from generator.settings import Settings
 from generator.sources.doxyfile import doxyfile_job, is_doxyfile, read_doxyfile
 from generator.sources.doxygen import xml_folder
+from generator.sources.search import find_database, headers_in
 from generator.sources.source_folder import as_source_folder, database_of, source_job
 from generator.sources.tree import is_code
 
@@ -52,12 +53,15 @@ def _code_passed_over(folders: list[Folder]) -> Iterator[str]:
 def input_files(settings: Settings) -> list[str]:
     """The files to watch for a change of input."""
     if doxyfile := _named_doxyfile(settings):
-        return read_doxyfile(doxyfile).files()
-    if folder := as_source_folder(settings):
-        authored = set(map(os.path.realpath, files_below(settings.authored)))
+        listed, database = read_doxyfile(doxyfile).files(), find_database(settings, [])
+    elif folder := as_source_folder(settings):
         listed = [*folder.code, *folder.others, *filter(is_code, folder.ignored)]
-        return [path for path in listed if path not in authored] + [str(database_of(settings, folder.top))]
-    return files_below(settings.input)
+        database = database_of(settings, folder.top)
+    else:
+        return files_below(settings.input)
+    authored = set(map(os.path.realpath, files_below(settings.authored)))
+    listed += headers_in(map(os.path.realpath, filter(Path.is_dir, settings.include_dirs)), Path.cwd())
+    return [path for path in listed if path not in authored] + [str(database)]
 
 
 def _named_doxyfile(settings: Settings) -> Path | None:

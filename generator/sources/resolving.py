@@ -17,7 +17,7 @@ from generator.graph.clashes import is_system_name
 from generator.graph.naming import ends_with
 from generator.problems import Warnings, plural, some_of
 from generator.read.facts import Directive, DoxygenLink, Listed, Record
-from generator.read.folders import Checkout, Target
+from generator.read.folders import Checkout, CompiledAlike
 from generator.sources.doxygen import path_from
 
 
@@ -58,7 +58,7 @@ class _Resolver:
             self._by_name[record.name].append(record.label or "")
         self._on_disk = cache(lambda path: os.path.realpath(path) if os.path.isfile(path) else None)
 
-    def reached_by(self, target: Target) -> Iterator[str]:
+    def reached_by(self, target: CompiledAlike) -> Iterator[str]:
         """The caller may resolve each file before it is followed."""
         waiting, seen = deque(target.sources), set()
         while waiting:
@@ -97,7 +97,7 @@ class _Resolver:
             record.directives.includes.append(Directive(f'"{name}"', 1, "compiled with -include", f"-include {name}"))
 
 
-def _leave_unfollowed(resolver: _Resolver, targets: Sequence[Target]) -> None:
+def _leave_unfollowed(resolver: _Resolver, targets: Sequence[CompiledAlike]) -> None:
     """Takes out the includes that rest on a macro which some source that reaches them has otherwise, or lacks.
 
     Their lines remain in the listing, so they show as not followed, and no source reaches more than it really does.

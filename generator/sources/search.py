@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from generator.graph.model import SOURCE_ENDINGS
 from generator.problems import UserError, Warnings
-from generator.read.folders import Target
+from generator.read.folders import CompiledAlike
 from generator.settings import Settings
 from generator.sources.compiler import DATABASE, macro_name, read_database, shared_macros
 from generator.sources.tree import files_in, is_code
@@ -19,7 +19,7 @@ class Search(NamedTuple):
 
     folders: list[str]
     macros: list[str]
-    targets: list[Target]
+    targets: list[CompiledAlike]
 
 
 def find_database(settings: Settings, beside: Iterable[Path]) -> Path | None:
@@ -67,7 +67,9 @@ def search_for(
         folders += [*own, *(folder for folder in system if Path(folder).is_relative_to(top))]
         macros = _by_name(command.macros)
         other_macros = sorted(name for name in listed if macros.get(name) != shared[name])
-        targets.append(Target(its_sources, (*named, *own, *system), other_macros, tuple(map(moved, command.forced))))
+        targets.append(
+            CompiledAlike(its_sources, (*named, *own, *system), other_macros, tuple(map(moved, command.forced)))
+        )
     return Search(
         folders=list(filter(os.path.isdir, dict.fromkeys(folders))),
         macros=list((shared | _by_name(settings.defines)).values()),

@@ -55,19 +55,21 @@ def as_source_folder(settings: Settings) -> SourceFolder | None:
             if any(_DOXYGEN_FILE.search(entry.path) for entry in entries):
                 return None
         for path in files_in(top, found.warnings, found.ignored):
-            if path.startswith(nested):
+            if (path + os.sep).startswith(nested):
                 continue
             if _DOXYGEN_FILE.search(path) and not means_code:
                 return None
             (found.code if is_code(path) else found.others).append(path)
     # A saved map may have any name, and a few headers may lie about among maps.
-    suspects = found.code[:1] + (found.others if len(found.code) <= _STRAY_FILES and not means_code else [])
-    return found if found.code and not any(map(_is_saved, suspects)) else None
+    may_be_stray = len(found.code) <= _STRAY_FILES and not means_code
+    suspects = found.code[:1] + (found.others if may_be_stray else [])
+    has_graph = may_be_stray and any(os.path.join(top, GRAPH_JSON) in found.others for top in tops)
+    return found if found.code and not (has_graph or any(map(_is_saved_map, suspects))) else None
 
 
-def _is_saved(path: str) -> bool:
+def _is_saved_map(path: str) -> bool:
     try:
-        return os.path.basename(path) == GRAPH_JSON or bool(_SAVED_MAP.search(read_text(path, MEGABYTE)))
+        return bool(_SAVED_MAP.search(read_text(path, MEGABYTE)))
     except Unreadable:
         return False
 

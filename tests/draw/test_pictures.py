@@ -3,6 +3,7 @@ from itertools import combinations
 
 import pytest
 
+from generator.analyse.indexed import members
 from generator.draw.file_pictures import FilePictures
 from generator.draw.file_views import file_views
 from generator.draw.fit import PAGE_FRAME, Frame, fit
@@ -45,7 +46,7 @@ def test_every_picture_fits_and_is_true(name, frame):
         view, layout = fit(file_views(traversal, root), frame)
         assert layout.width <= frame.width and layout.height <= frame.height
         shown = [node for box in view.boxes for node in files_in(box)]
-        assert len(shown) == len(set(shown)) and set(shown) <= {root, *traversal.reached(root)}
+        assert len(shown) == len(set(shown)) and set(shown) <= {root, *members(traversal.reach[root])}
         assert {node for arrow in view.arrows if arrow.tail == 0 for node in files_in(view.boxes[arrow.head])} == set(
             traversal.next[root]
         )
@@ -58,7 +59,7 @@ def test_every_picture_fits_and_is_true(name, frame):
             assert proved or arrow.kind == "likely"
         for box in view.boxes:
             for cell in (cell for cell in box.cells if cell.beyond and cell.subject):
-                assert cell.beyond == len(set(traversal.reached(indexed.number[cell.subject])) - set(shown))
+                assert cell.beyond == len(set(members(traversal.reach[indexed.number[cell.subject]])) - set(shown))
         assert any(note.startswith("Shows") for note in view.notes) == (len(shown) <= traversal.count(root).total)
         frames = [(x, y, x + box.width, y + box.height) for (x, y), box in zip(layout.corners, view.boxes, strict=True)]
         assert not any(a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3] for a, b in combinations(frames, 2))

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from tests.support.cli import ARMNN, answer, run
+from tests.support.cli import ARMNN, answer, run, write
 from tests.support.doxygen import document, maps_of
-from tests.support.graphs import random_project, saved
+from tests.support.graphs import graph_json, random_project, saved
 from tests.support.rules import detailed, ends
 
 BEFORE = {"a/MainThing.h": ["util.h", "<map>"], "a/util.h": [], "b/gone.h": ["../a/util.h"]}
@@ -122,8 +122,12 @@ def test_not_followed_includes():
     assert not any(found.values()) and not any(changes(new, new).values())
     reworded = detailed("reworded.json", project, skipped=[("a.h", "b.h", "Y"), skipped[1]])
     assert [entry["condition"] for entry in changes(new, reworded)["not_followed_added"]] == ["Y"]
-    for unseen in ({"gaps": [{"reason": "no listing", "hides": "skipped"}]}, {"known_from": "list"}):
-        found = changes(detailed("blind.json", project, files={"a.h": unseen}), new)
+    unlisted = detailed(
+        "unlisted.json", project, files={"a.h": {"gaps": [{"reason": "no listing", "hides": "skipped"}]}}
+    )
+    write(".", {"early.json": graph_json(project).replace('"name"', '"page": "x.html", "name"')})
+    for blind in (unlisted, "early.json"):
+        found = changes(blind, new)
         assert found.pop("unverified") == 2 and not any(found.values())
 
 
@@ -159,3 +163,9 @@ def test_markdown_fits_a_github_comment(stem):
 
     text = run("diff", version("old.json", "a", 2), version("new.json", "b", 4), "--format", "markdown").stdout
     assert len(text.encode()) < 61_000 and "**Files moved (120)**\n\n- `" in text and " more\n" in text
+
+
+def test_a_source_that_one_side_may_have_left_out_is_no_change():
+    old, new = detailed("old.json", {"a.h": []}, omits_undocumented=True), detailed("new.json", {"a.cpp": ["a.h"]})
+    found = changes(old, new)
+    assert (found["added"], found["files_added"], found["unverified"]) == (set(), [], 1)

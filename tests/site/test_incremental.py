@@ -211,3 +211,13 @@ def test_another_release_renders_every_page_again(monkeypatch):
     cold = rendered()
     monkeypatch.setattr(cache, "_program", lambda: "another")
     assert rendered() == cold > 0
+
+
+def test_a_header_that_another_file_puts_in_quotes_reaches_all_its_includers():
+    for project in ({"a.h": ["<cfg.h>"]}, {"a.h": ["<cfg.h>"], "b.h": ["<cfg.h>"]}):
+        graph = json.loads(Path(detailed("input/graph.json", project)).read_bytes())
+        for include in graph["includes"][1:]:
+            include["spelling"] = '"cfg.h"'
+        write("input", {"graph.json": json.dumps(graph)})
+        run("build")
+    assert "as far as Doxygen followed" in words("site/files/a.h.html")

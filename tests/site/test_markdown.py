@@ -54,3 +54,8 @@ def test_pictures_keep_their_places():
 def test_a_list_may_start_right_under_a_line_of_text():
     page = parse(page_of("Text\n- one\n  - two\n- three\n\nIt was in\n1998. That is all.\n"))
     assert [item.text.strip() for item in page.xpath("//article//li")] == ["one", "two", "three"]
+
+
+def test_pages_whose_names_collide_keep_their_ending():
+    site = page_of("[one](a%20b.md) [two](a-b.md)", **{"a b.md": "# One", "a-b.md": "# Two"}).parent
+    assert {page.name for page in site.iterdir()} == {"guide.html", "a-b.html", "a-b~2.html"}

@@ -5,7 +5,7 @@ from pathlib import Path
 import html5lib
 import pytest
 
-from tests.support.cli import build, snapshot
+from tests.support.cli import build, snapshot, write
 from tests.support.graphs import large_project, saved
 from tests.support.pages import broken_links, parse, words
 
@@ -75,7 +75,7 @@ def test_incomplete_data_is_never_stated_as_fact(armnn_site):
     assert "includes none known" in leaf and "nothing" not in leaf
     home = words(armnn_site / "index.html")
     assert home.index("Start with the mapped files") < home.index("What ResizeLayer.cpp includes")
-    assert "dashed: likely" in home and "The path of 147 files is unknown" in home
+    assert "Dashed: likely" in home and "The path of 147 files is unknown" in home
     assert "carry the most" not in home
 
 
@@ -99,3 +99,11 @@ def test_a_chain_5000_deep_builds():
     site = build(Path("site"), saved("in/graph.json", {f"f{n}.h": [f"f{n + 1}.h"] for n in range(5000)}))
     assert "includes 1 directly, 5,000 in all" in words(site / "files/f0.h.html")
     assert sum(path.stat().st_size for path in site.rglob("*.*")) < 40_000 * 5001
+
+
+def test_components_of_a_flat_project_and_cycles_on_further_pages_have_no_broken_link():
+    project = {f"{end}{n}.h": [f"{other}{n}.h"] for n in range(200) for end, other in ("ab", "ba")}
+    write(".", {"includemap.toml": '[components]\none = ["a*"]\ntwo = ["b*"]'})
+    site = build(Path("site"), saved("graph.json", project))
+    assert (site / "cycles~cycles-2.html").exists() and broken_links(site) == []
+    assert len(parse(site / "cycles.html").xpath("//*[starts-with(@id, 'cycle-')]")) == 200

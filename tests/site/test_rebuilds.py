@@ -162,7 +162,9 @@ def test_a_full_disk_is_an_error_that_leaves_the_old_site():
 def test_a_dead_worker_is_an_error():
     process = start("-j2")
     wait_for(staging_has_begun, process)
+    process.send_signal(signal.SIGSTOP)
     workers_of(process)[0].kill()
+    process.send_signal(signal.SIGCONT)
     errors = process.communicate(timeout=60)[1]
     assert process.returncode == 2 and "a worker process died" in errors and "Traceback" not in errors
 

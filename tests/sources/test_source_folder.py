@@ -104,6 +104,7 @@ def test_vendored_code_at_the_top_is_pointed_out():
     for pattern, count in (("test/gadget-1.2/**", 4), ("!test/gadget-1.2/**", 29)):
         write(".", {"includemap.toml": f'exclude = ["{pattern}"]'})
         assert len(paths(graph_of("."))) == count
+        assert "vendored" not in run("affected", "valve.h", "-i", ".").stderr
 
 
 def test_output_is_read_in_preference_to_code():
@@ -136,6 +137,20 @@ def test_an_older_version_inside_the_newer_is_no_part_of_it():
     repository(".", PUMP)
     git("worktree", "add", "--detach", "base")
     assert paths(graph_of(".", "--since", "base")) == set(PUMP)
+    assert answer("diff", "base", ".", "--format", "json")["files_added"] == []
+
+
+@pytest.mark.parametrize("saved", ["old/graph.json", "graph.json"])
+def test_a_saved_graph_in_the_checkout_does_not_stand_for_it(saved):
+    graph_of(write("code", PUMP))
+    write("code", {saved: Path("site/graph.json").read_bytes(), "new.h": ""})
+    assert answer("diff", f"code/{saved}", "code", "--format", "json")["files_added"] == ["new.h"]
+
+
+def test_a_repeated_build_has_todays_warnings():
+    graph_of(write("code", PUMP))
+    write("code", {'q"uote.h': ""})
+    assert "nothing changed" in run("build", "code", "--strict", status=1).stdout
 
 
 @pytest.mark.usefixtures("_each_doxygen")

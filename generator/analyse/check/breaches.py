@@ -83,7 +83,7 @@ def excesses(routes: Routes, proved: Routes, rule: Rule, new: Offences) -> list[
     """One for each file over a ceiling. If unproved includes take it over, the chain leads to one of them."""
     down, found = routes.down, []
     for node, count in new.counts.items():
-        if unproved := down.reach[node] & ~proved.down.reach[node] & (1 << len(routes.indexed.project)) - 1:
+        if unproved := down.reach[node] & ~proved.down.reach[node] & routes.indexed.project_bits:
             chain = chain_to_nearest(down.next, node, unproved)
         else:
             chain = [node, max(down.next[node], key=lambda head: size(routes.indexed, rule, down.reach[head]))]

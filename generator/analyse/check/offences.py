@@ -50,4 +50,4 @@ def size(indexed: IndexedGraph, rule: Rule, files: int) -> int:
     """In the unit of the rule's ceiling."""
     if rule.max_lines_all is not None:
         return weights(indexed).total(files)
-    return (files & (1 << len(indexed.project)) - 1).bit_count()
+    return (files & indexed.project_bits).bit_count()

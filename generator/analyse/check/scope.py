@@ -26,7 +26,7 @@ class Scope(NamedTuple):
 
 
 def scope_of(indexed: IndexedGraph, rule: Rule, once_matched: Callable[[str], bool], warnings: Warnings) -> Scope:
-    project, everything = (1 << len(indexed.project)) - 1, (1 << len(indexed.files)) - 1
+    project, everything = indexed.project_bits, (1 << len(indexed.files)) - 1
     emptied = []
 
     def select(patterns: tuple[str, ...], among: int, may_be_empty: bool) -> int:

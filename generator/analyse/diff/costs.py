@@ -32,7 +32,7 @@ class Costs:
     def __init__(self, side: Side) -> None:
         here, there = side.here, side.there
         self._side, self._in_lines = side, weights(here).known
-        self._project = (1 << len(here.project)) - 1
+        self._project = here.project_bits
         # The other side's files take the numbers of their partners, or else new ones.
         number = {theirs: ours for ours, theirs in side.partner.items()}
         unmatched = [node for node in range(len(there.files)) if node not in number]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from generator.analyse.indexed import Edge, IndexedGraph
+from generator.analyse.indexed import Edge, IndexedGraph, members
 from generator.graph.model import File
 
 
@@ -21,7 +21,7 @@ class Side:
     def files(self) -> list[int]:
         """Without a file index, a file is known to be new only by an include that is."""
         involved = {node for edge in self.includes for node in edge}
-        unmatched = (node for node in self.here.project if node not in self.partner)
+        unmatched = (node for node in self.here.project if node not in self.partner and node not in self._left_out)
         return [node for node in unmatched if self.there.graph.lists_every_file or node in involved]
 
     def _across(self, edge: Edge) -> Edge:
@@ -56,8 +56,7 @@ class Side:
             return True
         if includer is None:
             return self._every_file_there
-        # A saved graph that has no lines was made without looking for such includes.
-        return not includer.gaps and not (includer.known_from and includer.lines is None)
+        return not includer.gaps
 
     def _file_there(self, node: int) -> File | None:
         return self.there.files[self.partner[node]] if node in self.partner else None
@@ -69,9 +68,17 @@ class Side:
 
     @cached_property
     def _ambiguous(self) -> set[int]:
-        """Unmatched files that may yet be an unmatched namesake, because a path is unknown."""
+        """Unmatched files that may yet be there: left out, or as a namesake whose path is unknown."""
         taken = set(self.partner.values())
         left = [self.there.files[node] for node in self.there.project if node not in taken]
         names, unplaced = {file.name for file in left}, {file.name for file in left if file.path is None}
         unmatched = ((node, self.here.files[node]) for node in self.here.project if node not in self.partner)
-        return {node for node, file in unmatched if file.name in (names if file.path is None else unplaced)}
+        namesakes = {node for node, file in unmatched if file.name in (names if file.path is None else unplaced)}
+        return namesakes | self._left_out
+
+    @cached_property
+    def _left_out(self) -> set[int]:
+        """Sources that only this side's Doxygen settings may have let in."""
+        if self.here.graph.omits_undocumented or not self.there.graph.omits_undocumented:
+            return set()
+        return set(members(self.here.sources)) - self.partner.keys()

@@ -72,11 +72,11 @@ def _places(
     for source in _sources(folder):
         stem, extension = posixpath.splitext(source)
         if extension.lower() not in _MARKDOWN:
-            places[source] = f"pages/{names.claim(source)}"
+            places[source] = f"pages/{names.claim(source, keeps_ending=True)}"
         elif stem == "index":
             places[source] = HOME
         elif not source.startswith("notes/"):
-            places[source] = f"pages/{names.claim(f'{stem}.html')}"
+            places[source] = f"pages/{names.claim(f'{stem}.html', keeps_ending=True)}"
         else:
             try:
                 noted[source] = indexed.number[find_file(indexed.graph, stem.removeprefix("notes/")).id]

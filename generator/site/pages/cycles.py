@@ -4,7 +4,7 @@ from generator.analyse.absence import doubts, unseen_files
 from generator.analyse.cycles import Cycle, breaking_set, self_includes
 from generator.analyse.cycles import cycles as find_cycles
 from generator.analyse.indexed import IndexedGraph
-from generator.draw.overview_views import cycle_views
+from generator.draw.cycle_views import cycle_views
 from generator.graph.gaps import explain
 from generator.site.addresses import Addresses
 from generator.site.pages.pictures import Pictures
@@ -64,7 +64,13 @@ def cycles_page(indexed: IndexedGraph, addresses: Addresses, pictures: Pictures,
     return CyclesPage(
         page=PAGE,
         title="Cycles",
-        cycles=Rows("cycles", "Cycles", [Group(sections)], style="sections", first_bytes=200_000),
+        cycles=Rows(
+            "cycles",
+            "Cycles",
+            [Group([one], anchor=one.anchor) for one in sections],
+            style="sections",
+            first_bytes=200_000,
+        ),
         self_includes=Rows("self", "Files that include themselves", [Group(wrappers)]),
         clashes=Rows("clashes", "Probable name clashes", [Group(clashes)], style="edges"),
         conditional=Rows("conditional", "Would close a cycle", [Group(closing)], style="edges"),

@@ -9,11 +9,11 @@ from generator.analyse.indexed import IndexedGraph
 from generator.build.incremental import Task
 from generator.draw.level_views import directory_title
 from generator.site.addresses import DIRECTORIES, Addresses
+from generator.site.pages.architecture import architecture_page
 from generator.site.pages.dependencies import ARCHITECTURE, Matrix, level_picture, matrix
 from generator.site.pages.directory_rows import directory_link, directory_list
 from generator.site.pages.file_tables import file_table
 from generator.site.pages.neighbours import Neighbours, neighbours
-from generator.site.pages.overview import architecture_page
 from generator.site.pages.pictures import Pictures
 from generator.site.values import Link, Page, Part, Picture, Rows
 

@@ -42,8 +42,7 @@ def file_table(
     nodes = sorted(nodes, key=indexed.is_isolated)
     external = bool(nodes) and nodes[0] in indexed.externals
     directories = directories and not external and len(addresses.directories) > 1
-    weigh = weights(indexed)
-    weighed = weigh.known and not external
+    weighed = weights(indexed).known and not external
     rows = []
     for node in nodes:
         file, spot = indexed.files[node], hotspot(indexed, node)
@@ -52,7 +51,7 @@ def file_table(
             page = addresses.directories.get(file.directory) if file.directory else None
             directory = Link(file.directory or ("unknown" if file.path is None else ""), page)
         counts: list[Count | None] = [] if external else [spot.includes]
-        counts += [weigh.pulled_in(node)] if weighed else []
+        counts += [spot.lines] if weighed else []
         counts += [spot.dependants, *([spot.sources] if spot.sources else [])]
         rows.append(FileRow(addresses.links[node], file.short_brief, directory, counts, indexed.is_isolated(node)))
     columns = (

@@ -11,7 +11,7 @@ from generator.analyse.weight import weights
 from generator.graph.gaps import explain
 from generator.graph.model import Direction, File
 from generator.site.addresses import HOME, Addresses
-from generator.site.pages.overview import leading_picture
+from generator.site.pages.architecture import leading_picture
 from generator.site.pages.pictures import Pictures
 from generator.site.values import Link, Page, Part, Picture, Prose
 

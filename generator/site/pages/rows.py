@@ -15,5 +15,5 @@ class EdgeRow(Row, frozen=True):
 
 def edge_row(indexed: IndexedGraph, addresses: Addresses, edge: Edge) -> EdgeRow:
     includer, included = edge
-    line = addresses.line_of(includer, indexed.includes[edge].line)
+    line = addresses.line_of(includer, indexed.includes[edge].line)  # `indexed` may follow more than `addresses` knows
     return EdgeRow(addresses.links[includer], line, addresses.links[included], edge in indexed.likely)

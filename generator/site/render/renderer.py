@@ -1,6 +1,6 @@
 """Turns a value into bytes: its page, the further pages of its long lists, and the DOT of its pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from types import NoneType
 from typing import Any, NamedTuple, cast
@@ -8,8 +8,10 @@ from typing import Any, NamedTuple, cast
 from markupsafe import Markup
 from msgspec.structs import asdict
 
+from generator.draw.caption import legend
 from generator.draw.dot import to_dot
 from generator.draw.svg import Target, Targets, to_svg
+from generator.draw.view import ArrowKind
 from generator.site.addresses import folder_of, relative, root_of
 from generator.site.assets import version_of
 from generator.site.render.paging import Listing, ShownGroup, first_page_bytes, further_page, split
@@ -22,11 +24,11 @@ _AS_THEY_ARE = frozenset((str, int, bool, NoneType))
 
 
 class Figure(NamedTuple):
-    """A picture as templates get it. `legend` names the kinds of arrow that need explaining."""
+    """A picture as templates get it. `legend` explains each kind of arrow that needs it."""
 
     svg: Markup
     notes: list[str]
-    legend: list[str]
+    legend: Mapping[ArrowKind, str]
     dot: str | None
 
 
@@ -100,7 +102,7 @@ class Renderer:
         return Figure(
             Markup(to_svg(picture.drawing, targets(self._folder), fold_href)),
             view.notes,
-            sorted({arrow.kind for arrow in view.arrows if arrow.kind}),
+            legend(view),
             picture.dot and relative(self._folder, picture.dot),
         )
 

@@ -15,7 +15,7 @@ from generator.analyse.indexed import Count
 from generator.problems import UserError, plural
 from generator.theme_folder import THEME
 
-_BACKTICKS = re.compile("`(.*)`")
+_BACKTICKS = re.compile(r"(?<= has )`(.*)`")
 
 
 def _lines(count: Count) -> str:

@@ -1,8 +1,8 @@
 // Not every browser opens the <details> around the target of a link.
 function revealTarget() {
   const target = document.querySelector(":target");
-  // An arrow whose includes are on a further page leads to its cell, which knows the page.
-  if (target?.matches(".matrix a")) location.replace(target.href);
+  // What lies on a further page leaves a link under its anchor.
+  if (target?.matches("a[href]")) location.replace(target.href);
   const around = target?.closest("details");
   if (!around) return;
   around.open = true;
