@@ -49,7 +49,7 @@ def in_parallel(
 @cache
 def collect_rarely() -> None:
     """A build makes millions of small objects and few cycles, so collecting at the usual pace is waste."""
-    gc.set_threshold(1_000_000, 30, 100)
+    gc.set_threshold(200_000, 30, 100)
     atexit.register(gc.freeze)  # spares the last collection too
 
 
