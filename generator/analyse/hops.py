@@ -11,9 +11,9 @@ def line_of(indexed: IndexedGraph, edge: Edge) -> int | None:
     return include.line if include else None
 
 
-def is_include(indexed: IndexedGraph, edge: Edge) -> bool:
-    """If not, a map shows that one file reaches the other."""
-    return edge in indexed.includes or edge in indexed.not_followed
+def verb(indexed: IndexedGraph, edge: Edge) -> str:
+    """A step that is no include is one where a map shows that one file reaches the other."""
+    return "includes" if edge in indexed.includes or edge in indexed.not_followed else "reaches"
 
 
 def caveat(indexed: IndexedGraph, edge: Edge) -> str:
@@ -31,5 +31,4 @@ def hop_text(indexed: IndexedGraph, edge: Edge, paths: Sequence[str] | None = No
     """As `path:line`, which editors and CI logs turn into a link."""
     includer, included = (paths[node] if paths else display_path(indexed.files[node]) for node in edge)
     line, note = line_of(indexed, edge), caveat(indexed, edge)
-    verb = "includes" if is_include(indexed, edge) else "reaches"
-    return f"{includer}{f':{line}' if line else ''} {verb} {included}{f'  ({note})' if note else ''}"
+    return f"{includer}{f':{line}' if line else ''} {verb(indexed, edge)} {included}{f'  ({note})' if note else ''}"

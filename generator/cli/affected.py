@@ -45,7 +45,7 @@ def affected(
     tracked = tracked_files()
     answer = touching.affected(indexed, changed, tracked)
     hidden = {file.id for file in matching(indexed.files, settings.exclude)}
-    shown, files = shown_paths(indexed, path_prefix, ask_git=not set(changed).isdisjoint(tracked)), indexed.files
+    shown, files = shown_paths(indexed, path_prefix, () if tracked.isdisjoint(changed) else tracked), indexed.files
     kept = (node for node in answer.files if files[node].id not in hidden)
     paths = sorted({shown[node] for node in kept if files[node].is_source or not only_sources})
     for path in answer.unknown:

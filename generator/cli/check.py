@@ -17,6 +17,7 @@ from generator.problems import UserError, plural
 from generator.reports.check import Checked, check_json, check_text
 from generator.reports.check_github import check_github
 from generator.settings import DEFAULT_FILE
+from generator.sources.tree import tracked_files
 
 
 @click.command(epilog="Example: includemap check -i path/to/html --strict")
@@ -60,7 +61,8 @@ def check(
             judge = Judge(indexed, accepted, warnings)
             verdicts = [judge.verdict(rule) for rule in rules]
     stale = [entry for verdict in verdicts for entry in verdict.stale] + judge.of_other_rules(rules)
-    checked = Checked(indexed, shown_paths(indexed, path_prefix, ask_git=kind == "github"), verdicts, stale)
+    tracked = tracked_files() if kind == "github" and path_prefix is None else ()
+    checked = Checked(indexed, shown_paths(indexed, path_prefix, tracked), verdicts, stale)
     if kind == "json":
         console.print_json(check_json(checked))
     else:

@@ -1,5 +1,6 @@
 """Says, in a sentence with the cure, why some of a file's includes may be missing."""
 
+from generator.graph.lookup import display_path
 from generator.graph.model import File, Gap, Reason
 
 LEFT_OUT = "Doxygen left out any file that has neither documentation nor a listing. Run it with EXTRACT_ALL=YES."
@@ -33,5 +34,5 @@ _SENTENCES: dict[Reason, str] = {
 
 
 def explain(file: File, gap: Gap) -> str:
-    path = file.id if file.external else file.known_path
+    path = display_path(file)
     return _SENTENCES[gap.reason].format(place=f"{path}:{gap.line}" if gap.line else path, text=gap.text)

@@ -48,15 +48,15 @@ class _Uses:
             self._plain[node] = [number[head] for head in heads if head in number]
 
     def _placed_apart(self, node: int) -> Iterator[tuple[str, Reason]]:
-        if not (code := self._code[node]):
+        if not self._code[node]:
             return
         directives = self._records[self._files[node].id].directives
         conditional = {line.line for line in directives.includes if line.condition} if directives else set()
-        start = code.start
+        parts = set(self._parts(node))
         for include in self._includes[node]:
             if include.line in conditional:
                 yield include.included, "conditional"
-            elif start and include.line and include.line > start:
+            elif include in parts:
                 yield include.included, "amid code"
 
     def all(self) -> Iterator[Use]:

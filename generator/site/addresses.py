@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
-from generator.analyse.indexed import Edge, IndexedGraph
+from generator.analyse.indexed import IndexedGraph
 from generator.draw.svg import Target
 from generator.graph.lookup import display_path
 from generator.graph.model import Direction, File
@@ -44,7 +44,7 @@ def url_path(path: str) -> str:
 
 class Addresses:
     def __init__(self, indexed: IndexedGraph, directories: Iterable[str], settings: Settings) -> None:
-        self._files, self._includes = indexed.files, indexed.includes
+        self._files = indexed.files
         self._settings = settings
         stems = page_stems(indexed.graph)
         self.stems = [stems[file.id] for file in indexed.files]
@@ -75,10 +75,6 @@ class Addresses:
     def breadcrumb(self, directory: str | None) -> list[Link]:
         names = [name for name in (directory or "").split("/") if name]
         return [Link(name, self.directories["/".join(names[:depth])]) for depth, name in enumerate(names, start=1)]
-
-    def line(self, edge: Edge) -> Link | None:
-        """An include's line number, linked to the source where that is published."""
-        return self.line_of(edge[0], self._includes[edge].line)
 
     def line_of(self, node: int, line: int | None) -> Link | None:
         return Link(str(line), self.source(node, line)) if line else None

@@ -55,7 +55,7 @@ def cycles_page(indexed: IndexedGraph, addresses: Addresses, pictures: Pictures,
     clashes = [edge_row(indexed, addresses, edge) for edge in sorted(indexed.clashes) if edge[0] != edge[1]]
     in_any_configuration = find_cycles(indexed.possible) if indexed.not_followed else []
     closing = [
-        edge_row(indexed.possible, addresses, edge)
+        edge_row(indexed, addresses, edge)
         for cycle in in_any_configuration
         for edge in cycle.edges
         if edge in indexed.not_followed

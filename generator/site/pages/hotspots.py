@@ -10,6 +10,7 @@ from generator.analyse.uses import CAVEAT, KIND_WORDS, NO_LISTINGS, uses
 from generator.analyse.weight import weights
 from generator.site.addresses import Addresses
 from generator.site.pages.file_tables import file_table
+from generator.site.pages.rows import line_link
 from generator.site.pages.scatter import Chart, scatter
 from generator.site.values import Column, Group, Link, Page, Part, Row, Rows
 
@@ -130,8 +131,8 @@ def hotspots_page(indexed: IndexedGraph, addresses: Addresses, cuts: Callable[[]
 
 
 def _place(indexed: IndexedGraph, addresses: Addresses, edge: Edge) -> Place:
-    (tail, head), links = edge, addresses.links
-    return Place(links[tail], indexed.files[tail].directory, addresses.line(edge), links[head], edge in indexed.likely)
+    (tail, head), links, line = edge, addresses.links, line_link(indexed, addresses, edge)
+    return Place(links[tail], indexed.files[tail].directory, line, links[head], edge in indexed.likely)
 
 
 def _edit_row(indexed: IndexedGraph, addresses: Addresses, edit: Edit) -> EditRow:

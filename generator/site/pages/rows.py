@@ -1,5 +1,6 @@
 """Rows that several kinds of page show."""
 
+from generator.analyse.hops import line_of
 from generator.analyse.indexed import Edge, IndexedGraph
 from generator.site.addresses import Addresses
 from generator.site.values import Link, Row
@@ -13,7 +14,11 @@ class EdgeRow(Row, frozen=True):
     likely: bool
 
 
+def line_link(indexed: IndexedGraph, addresses: Addresses, edge: Edge) -> Link | None:
+    """An include's line number, linked to the source where that is published."""
+    return addresses.line_of(edge[0], line_of(indexed, edge))
+
+
 def edge_row(indexed: IndexedGraph, addresses: Addresses, edge: Edge) -> EdgeRow:
-    includer, included = edge
-    line = addresses.line_of(includer, indexed.includes[edge].line)  # `indexed` may follow more than `addresses` knows
-    return EdgeRow(addresses.links[includer], line, addresses.links[included], edge in indexed.likely)
+    includer, included = (addresses.links[node] for node in edge)
+    return EdgeRow(includer, line_link(indexed, addresses, edge), included, edge in indexed.likely)

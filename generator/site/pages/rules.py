@@ -4,7 +4,7 @@ from generator.analyse.check.breaches import Breach
 from generator.analyse.check.verdict import Judge, Verdict
 from generator.analyse.check.wording import coverage, evidence, footnotes
 from generator.analyse.doubts import summarise
-from generator.analyse.hops import caveat, is_include, line_of
+from generator.analyse.hops import caveat, verb
 from generator.analyse.indexed import Edge, IndexedGraph
 from generator.formats.baseline import EMPTY, load_baseline
 from generator.graph.lookup import display_path
@@ -12,6 +12,7 @@ from generator.problems import UserError, Warnings
 from generator.settings import Settings
 from generator.settings.rules import Rule
 from generator.site.addresses import Addresses
+from generator.site.pages.rows import line_link
 from generator.site.values import Group, Link, Page, Part, Row, Rows
 
 PAGE = "rules.html"
@@ -70,8 +71,7 @@ def rules_page(indexed: IndexedGraph, addresses: Addresses, settings: Settings, 
 
     def hop(edge: Edge) -> Hop:
         includer, included = (Link(paths[node], addresses.pages[node]) for node in edge)
-        verb = "includes" if is_include(indexed, edge) else "reaches"
-        return Hop(includer, addresses.line_of(edge[0], line_of(indexed, edge)), verb, included, caveat(indexed, edge))
+        return Hop(includer, line_link(indexed, addresses, edge), verb(indexed, edge), included, caveat(indexed, edge))
 
     def row(rule: Rule, breach: Breach, sure: bool) -> BreachRow:
         sentence, edges = evidence(indexed, paths, rule, breach, sure)
