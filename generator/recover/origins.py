@@ -26,7 +26,7 @@ class _Tracer:
         self._namesakes: dict[bytes, int] = {}
         for node, file in enumerate(files):
             _note(self._definers, _defines(file) | self._types.intersection(file.extends.split()), node)
-            _note(self._namesakes, {stems[node]}.intersection(file.outer.split()), node)
+            _note(self._namesakes, {stems[node]}.intersection(file.outer.split()) - self._namespaces, node)
         self._deepest: dict[bytes, int] = {}
         self._reach = [0] * len(files)
         # The files that define a type which a reached file only declares.

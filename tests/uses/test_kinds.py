@@ -15,6 +15,8 @@ from tests.support.doxygen import run_doxygen
 # The code of lib.h, that of user.h, and the names that show a use.
 NAMES = {
     "class": ("class API Widget final : public Base {};", "Widget w;", "Widget"),
+    "nested": ("class API Outer::Set final : Base {};", "Outer::Set set;", "Outer Set"),
+    "nested_template": ("template <class T> struct a::Tree::Walk {};", "struct W : Tree::Walk<int> {};", "Walk"),
     "macro": ("#define LIMIT 3", "#if LIMIT > 2\nint x;\n#endif", "LIMIT"),
     "typedef": ("typedef struct { int x; } point;", "struct S { point *point; };", "point"),
     "alias": ("using id = long;", "void f(id id);", "id"),
@@ -51,6 +53,8 @@ OTHERS = {
     "named/old.h": "DECLARE(Fault)",
     "named/Fault.h": '#include "old.h"\nnamespace b { DECLARE(Fault) }',
     "named/user.h": '#include "Fault.h"\nb::Fault fault;',
+    "namesake/app.h": "namespace app { app::Tool make(); }",
+    "namesake/user.h": '#include "app.h"\nnamespace app { int x; }',
     "body/Oops.h": "DECLARE(Oops)",
     "body/user_impl.h": "inline void f() { throw Oops(); }",
     "body/user.h": '#include "Oops.h"\nvoid f();\n#ifndef APART\n#include "user_impl.h"\n#endif',
@@ -185,7 +189,14 @@ def test_nothing_is_said_where_the_includer_was_not_read(graph):
 
 @pytest.mark.parametrize(
     "include",
-    [("either", "lib.h"), ("either", "other.h"), ("explained",), ("linkage",), ("front", "p1.h", "main.cpp")],
+    [
+        ("either", "lib.h"),
+        ("either", "other.h"),
+        ("explained",),
+        ("linkage",),
+        ("front", "p1.h", "main.cpp"),
+        ("namesake", "app.h"),
+    ],
 )
 def test_no_use_is_seen(graph, include):
     assert purpose(graph, *include).kind == "none_seen"
