@@ -122,7 +122,8 @@ def test_an_unwritable_cache_is_ignored(expected):
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_build_leaves_the_old_site_whole_and_no_process(expected, how):
     old = snapshot(build(Path("site"), "--title", "Old"))
-    process = start("-j2")
+    # A suite that a shell runs in the background would hand down an ignored SIGINT.
+    process = start("-j2", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     wait_for(staging_has_begun, process)
     process.send_signal(signal.SIGSTOP)  # or it could finish while its workers are looked up
     children = workers_of(process)
