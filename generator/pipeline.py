@@ -1,7 +1,7 @@
 """The stages, joined: read, recover, analyse, make each page's value, and render those that changed."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from generator.analyse.indexed import IndexedGraph
 from generator.build.cache import files_below, fingerprint
@@ -54,9 +54,10 @@ def write_site(
     warnings: Warnings,
     old: IndexedGraph | None = None,
     drawn: FilePictures | None = None,
+    doxygen_directories: Mapping[str, str] | None = None,
 ) -> Report:
     """`drawn` lets `patch`, which needs the files' pictures too, have them drawn only once."""
-    contents, graph = Contents(indexed, old, settings, warnings, drawn), indexed.graph
+    contents, graph = Contents(indexed, old, settings, warnings, drawn, doxygen_directories), indexed.graph
     render = Renderer(Templates(settings.templates), contents.surroundings)
     templates = fingerprint(files_below([settings.templates] if settings.templates else []))
     written = turn.write(contents.tasks, render, render_reads=(templates, contents.surroundings))

@@ -1,5 +1,6 @@
 import pytest
 
+from generator.draw.layout import Graphviz
 from tests.support.cli import ARMNN, build
 from tests.support.doxygen import run_doxygen
 
@@ -25,3 +26,8 @@ def sample_html(tmp_path_factory, _private_cache):
 @pytest.fixture(scope="session")
 def armnn_site(tmp_path_factory, _private_cache):
     return build(tmp_path_factory.mktemp("armnn") / "site", "--config", ARMNN / "includemap.toml")
+
+
+@pytest.fixture(scope="session")
+def graphviz():
+    return Graphviz()

@@ -38,7 +38,7 @@ class Architecture:
         self.tree = directory_tree(indexed)
         self._folders = [tuple(filter(None, (file.directory or "").split("/"))) for file in indexed.files]
         self.components = self._components(components, [] if warnings is None else warnings)
-        taken = {node for part in self.components for node in part.files}
+        self.component_of = taken = {node: part.name for part in self.components for node in part.files}
         self._rest = [node for node in self.tree[""].all_files() if node not in taken]
         self.unplaced = len(indexed.project) - len(taken) - len(self._rest)
 
@@ -76,7 +76,8 @@ class Architecture:
         context = list(map(self._file_set, groups))
         while len(context) < len(finer := self._finer(context)) <= _MOST_NEIGHBOURS:
             context = finer
-        return level_of(indexed, [*self.split(files, depth), *(part._replace(outside=True) for part in context)])
+        parts = [*self.split(files, depth), *(part._replace(outside=True) for part in context)]
+        return level_of(indexed, [part._replace(by_component=False) for part in parts])
 
     def has_linked_parts(self, path: str) -> bool:
         directory = self.tree[path]
@@ -156,7 +157,7 @@ class Architecture:
         shared = self._shared_folders(files)
         path = "/".join(shared)
         only_own = self.tree[path].children and all(self._folders[node] == shared for node in files)
-        return FileSet(f"{path or '.'}/{'*' if only_own else ''}", path, tuple(sorted(files)))
+        return FileSet(f"{path or '.'}/{'*' if only_own else ''}", path, tuple(sorted(files)), by_component=True)
 
     def _shared_folders(self, files: Iterable[int]) -> tuple[str, ...]:
         return shared_start({self._folders[node] for node in files})

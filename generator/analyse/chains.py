@@ -33,12 +33,12 @@ class _Way(NamedTuple):
 def why(indexed: IndexedGraph, start: int, goal: int) -> Why:
     chains = _chains(indexed, start, goal)
     proved = chains[0] if chains and not rests_on_likely(indexed, chains[0]) else proved_chain(indexed, start, goal)
-    unavoidable = _unavoidable(indexed, chains[0]) if chains else []
+    crossed = unavoidable(indexed.written, chains[0]) if chains else []
     certain = bool(proved) or _map_shows(indexed, start, goal)
     open_to = doubts(indexed, [start], [goal])
     conditional = shortest_chain(indexed.possible, start, goal) if open_to.not_followed and not chains else None
     complete = not any(open_to) and not indexed.graph.excluded
-    return Why(chains, unavoidable, proved, certain, complete, conditional, open_to)
+    return Why(chains, crossed, proved, certain, complete, conditional, open_to)
 
 
 def shortest_chain(indexed: IndexedGraph, start: int, goal: int) -> Chain | None:
@@ -89,7 +89,7 @@ def _chains(indexed: IndexedGraph, start: int, goal: int) -> list[Chain]:
     return sorted(chains, key=lambda chain: (len(chain), sum(edge in indexed.likely for edge in pairwise(chain))))
 
 
-def _unavoidable(indexed: IndexedGraph, chain: Chain) -> list[Edge]:
+def unavoidable(following: list[list[int]] | dict[int, list[int]], chain: Chain) -> list[Edge]:
     """An include of one chain lies on all of them if no detour from before it rejoins the chain after it."""
     place = {node: index for index, node in enumerate(chain) if index}
     seen: set[int] = set(chain)
@@ -97,7 +97,7 @@ def _unavoidable(indexed: IndexedGraph, chain: Chain) -> list[Edge]:
     for index, edge in enumerate(pairwise(chain)):
         queue = [chain[index]]
         for tail in queue:
-            for head in indexed.written[tail]:
+            for head in following[tail]:
                 if (tail, head) != edge and head != tail:
                     furthest = max(furthest, place.get(head, 0))
                     if head not in seen:

@@ -1,13 +1,21 @@
-"""Include cycles, and a small set of includes that breaks each. Likely includes and name clashes form none."""
+"""Include cycles, and which includes to look at in each. Likely includes and name clashes form none."""
 
 import heapq
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
-from generator.analyse.indexed import Edge, IndexedGraph
+from generator.analyse.chains import unavoidable
+from generator.analyse.indexed import Edge, IndexedGraph, bit_set
+from generator.analyse.routes import chain_to_nearest
 from generator.graph.components import components, spread
+from generator.graph.conditions import demands
 
 # Putting back needless removals costs a search each, which only a huge tangle cannot afford.
 _PUT_BACK_BUDGET = 5_000_000
+# Each test that a cycle's includes disagree on doubles the cases. Past so many steps, the rest count as compatible.
+_CASES_BUDGET = 200_000
 
 
 class Cycle(NamedTuple):
@@ -15,16 +23,81 @@ class Cycle(NamedTuple):
     edges: list[Edge]
 
 
+class Remedy(NamedTuple):
+    """`edges` are the cycle's `new` includes; or `any` one of them would break it; or it takes them `all`."""
+
+    kind: Literal["new", "any", "all"]
+    edges: list[Edge]
+
+
 def cycles(indexed: IndexedGraph) -> list[Cycle]:
-    """Largest first."""
-    clashes = indexed.clashes
-    proved = [[head for head in heads if (tail, head) not in clashes] for tail, heads in enumerate(indexed.down.proved)]
-    found = []
-    for component in components(proved):
-        if len(component) > 1:
-            inside, files = set(component), sorted(component)
-            found.append(Cycle(files, [(tail, head) for tail in files for head in proved[tail] if head in inside]))
+    edges = ((tail, head) for tail, heads in enumerate(indexed.down.proved) for head in heads)
+    return cycles_among(indexed, (edge for edge in edges if edge not in indexed.clashes))
+
+
+def cycles_among(indexed: IndexedGraph, edges: Iterable[Edge]) -> list[Cycle]:
+    """Largest first. Includes whose conditions exclude each other make no cycle."""
+    found: list[Cycle] = []
+    for cycle in _strongly_connected(edges):
+        includes = ((edge, indexed.includes.get(edge) or indexed.not_followed.get(edge)) for edge in cycle.edges)
+        demanded = {edge: demands(one.condition) for edge, one in includes if one and one.condition}
+        possible = _in_some_configuration(cycle, demanded)
+        found += _strongly_connected(edge for edge in cycle.edges if edge in possible)
     return sorted(found, key=lambda cycle: (-len(cycle.files), cycle.files))
+
+
+def _in_some_configuration(whole: Cycle, demanded: dict[Edge, dict[str, bool]]) -> set[Edge]:
+    possible: set[Edge] = set()
+    waiting, budget = [whole], _CASES_BUDGET
+    while waiting:
+        cycle = waiting.pop()
+        wishes = {wish for edge in cycle.edges for wish in demanded.get(edge, {}).items()}
+        disputed = min((test for test, holds in wishes if holds and (test, False) in wishes), default=None)
+        if disputed is None or (budget := budget - len(cycle.edges)) < 0:
+            possible.update(cycle.edges)
+            continue
+        for holds in (True, False):
+            waiting += _strongly_connected(e for e in cycle.edges if demanded.get(e, {}).get(disputed, holds) == holds)
+    return possible
+
+
+def _strongly_connected(edges: Iterable[Edge]) -> Iterator[Cycle]:
+    following = _following(edges)
+    nodes = list(following)
+    place = {node: index for index, node in enumerate(nodes)}
+    for component in components([[place[head] for head in following[node] if head in place] for node in nodes]):
+        if len(component) > 1:
+            inside = {nodes[index] for index in component}
+            files = sorted(inside)
+            yield Cycle(files, [(tail, head) for tail in files for head in following[tail] if head in inside])
+
+
+def _following(edges: Iterable[Edge]) -> dict[int, list[int]]:
+    following = defaultdict(list)
+    for tail, head in edges:
+        following[tail].append(head)
+    return following
+
+
+def remedy(cycle: Cycle, new: Container[Edge] = ()) -> Remedy:
+    """Blames no include unless it is among the `new` ones, and others are not."""
+    if 0 < len(fresh := [edge for edge in cycle.edges if edge in new]) < len(cycle.edges):
+        return Remedy("new", fresh)
+    suspects = loop_through(cycle, cycle.edges[0])
+    while suspects:
+        tail, head = suspect = suspects[0]
+        rest = [edge for edge in cycle.edges if edge != suspect]
+        if not (other := next(_strongly_connected(rest), None)):
+            way_back = chain_to_nearest(_following(rest), head, 1 << tail)
+            return Remedy("any", [suspect, *unavoidable(_following(rest), way_back)])
+        in_other_loop = set(loop_through(other, other.edges[0]))
+        suspects = [edge for edge in suspects if edge in in_other_loop]
+    return Remedy("all", breaking_set(cycle))
+
+
+def loop_through(cycle: Cycle, edge: Edge) -> list[Edge]:
+    """A shortest one, starting with `edge`."""
+    return [edge, *pairwise(chain_to_nearest(_following(cycle.edges), edge[1], bit_set(edge[:1])))]
 
 
 def self_includes(indexed: IndexedGraph) -> list[int]:

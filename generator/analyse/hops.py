@@ -17,14 +17,16 @@ def verb(indexed: IndexedGraph, edge: Edge) -> str:
 
 
 def caveat(indexed: IndexedGraph, edge: Edge) -> str:
-    """Empty for a proved include."""
+    """Empty for a proved include that stands under no #if."""
     if edge in indexed.not_followed:
         return f"not followed: #if {indexed.not_followed[edge].condition}"
     if edge in indexed.clashes:
         return f"probably a name clash with the system's {indexed.includes[edge].spelling}"
     if edge in indexed.likely:
         return "likely"
-    return "" if edge in indexed.includes else "a map shows this for certain, but not the chain"
+    if include := indexed.includes.get(edge):
+        return f"#if {include.condition}" if include.condition else ""
+    return "a map shows this for certain, but not the chain"
 
 
 def hop_text(indexed: IndexedGraph, edge: Edge, paths: Sequence[str] | None = None) -> str:

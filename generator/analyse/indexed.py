@@ -70,7 +70,9 @@ class IndexedGraph:
         }
         if follow_all:
             for edge, skipped in self.not_followed.items():
-                self.includes[edge] = Include(*skipped.ends, "stated", skipped.spelling, skipped.line)
+                self.includes[edge] = Include(
+                    *skipped.ends, "stated", skipped.spelling, skipped.line, skipped.condition
+                )
         self.likely = {edge for edge, include in self.includes.items() if include.evidence == "likely"}
         # In source order, with external headers and a file's include of itself.
         self.written: list[list[int]] = [[] for _ in self.files]
@@ -188,6 +190,18 @@ class Traversal:
             (lambda file: file.complete) if self.forwards else (lambda file: file.dependants_complete)
         )
         return bit_set(node for node, file in enumerate(files) if not known(file))
+
+    @cached_property
+    def open_ended(self) -> int:
+        """The files that may lead to more than we follow: by an unknown include, or one that was not followed."""
+        ends = (self.edge(*edge) for edge in self.indexed.not_followed if edge[1] in self.indexed.project)
+        return self.incomplete | bit_set(tail for tail, _ in ends)
+
+    def reach_of(self, nodes: Iterable[int]) -> int:
+        bits = 0
+        for node in nodes:
+            bits |= self.reach[node]
+        return bits
 
     def direct_count(self, node: int) -> Count:
         return Count(len(self.next[node]), len(self.proved[node]), not self.incomplete >> node & 1)

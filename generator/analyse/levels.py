@@ -18,6 +18,7 @@ class FileSet(NamedTuple):
     """A part. `name` is `dir/`, `dir/*` for the files directly in a directory, or the name of a component.
 
     `path` is the deepest directory that holds all the files. A part that is `outside` only gives context to the others.
+    One that is split `by_component` holds only the files of one component, or of none.
     """
 
     name: str
@@ -25,6 +26,7 @@ class FileSet(NamedTuple):
     files: tuple[int, ...]
     is_component: bool = False
     outside: bool = False
+    by_component: bool = False
 
 
 class Dependency(NamedTuple):

@@ -14,7 +14,7 @@ import click
 from generator.cli import console, options
 from generator.cli.progress import progress_bar
 from generator.last_build import Report
-from generator.problems import UserError, plural
+from generator.problems import UserError, Warnings, plural
 from generator.serve.rebuilding import Rebuilder
 from generator.serve.server import Server
 from generator.serve.watching import Watcher
@@ -41,19 +41,20 @@ def serve(inputs: tuple[Path, ...], port: int, jobs: int | None, configuration: 
 def _preview(server: Server, read_settings: Callable[[], Settings], rebuilder: Rebuilder) -> None:
     watcher = Watcher(read_settings)
 
-    def build() -> Report:
+    def build() -> tuple[Report, Warnings]:
         with console.reporting() as warnings, progress_bar(quiet=False) as progress:
             report = rebuilder.build(read_settings(), watcher.inputs, warnings, progress)
         click.echo(f"Built the pages of {plural(report.files, 'file')}; {report.rewritten:,} written")
-        return report
+        return report, warnings
 
-    shown = build()  # before there is a second thread, so that workers can be forked
+    shown, warnings = build()  # before there is a second thread, so that workers can be forked
+    server.announce(warnings=warnings)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     click.echo(f"Serving {server.url} until Ctrl+C")
     while True:
         watcher.wait()
         try:
-            report = build()
+            report, warnings = build()
         except (UserError, OSError) as error:
             console.complain("error", "red", console.describe_error(error))
             server.announce(failure=console.describe_error(error))
@@ -61,6 +62,6 @@ def _preview(server: Server, read_settings: Callable[[], Settings], rebuilder: R
             traceback.print_exc()
             server.announce(failure=f"includemap has a bug, which the terminal locates: {error!r}")
         else:
-            if server.failure or report.stamps != shown.stamps:
-                server.announce()
+            if server.failure or report.stamps != shown.stamps or warnings != server.warnings:
+                server.announce(warnings=warnings)
             shown = report

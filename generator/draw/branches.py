@@ -4,9 +4,9 @@ import heapq
 from collections import defaultdict
 
 from generator.analyse.indexed import Traversal
-from generator.draw.excerpt import Excerpt
-from generator.draw.folding import Group, summarised
-from generator.draw.layout import BOX_GAP
+from generator.draw.dot import BOX_GAP
+from generator.draw.excerpt import Excerpt, join_dead_ends, kind_of
+from generator.draw.folding import Group, counterparts, summarised, twins
 from generator.draw.view import LINE_HEIGHT, PAD_Y, ArrowKind
 
 _LONGEST_LIST_AT_ROOT = 16
@@ -38,7 +38,7 @@ class Branches:
 
     def pruned(self, height: int, deepest: int, at_root: int) -> tuple[Excerpt, list[Group]]:
         """Opens the heaviest branches first, while their ends fit into `height` when stacked."""
-        traversal, root, likely = self._traversal, self._root, self._traversal.indexed.likely
+        traversal, root = self._traversal, self._root
         arrows: dict[int, dict[int, ArrowKind]] = {root: {}}
         groups: list[Group] = []
         waiting = [(0, root)]
@@ -51,21 +51,29 @@ class Branches:
             height -= extra
             groups += opened
             for head in self._children[tail]:
-                arrows[tail][head] = "likely" if traversal.edge(tail, head) in likely else ""
+                arrows[tail][head] = kind_of(traversal, tail, head)
                 arrows[head] = {}
             for (head, *others), summary in opened:
                 if not others and not summary and self._children[head] and self._depth[head] < deepest:
                     heapq.heappush(waiting, (-self._weight[head], head))
-        is_cut = len(arrows) < traversal.reach[root].bit_count()
-        return Excerpt(traversal, list(arrows), arrows, is_cut, is_tree=True), groups
+        excerpt = Excerpt(traversal, list(arrows), arrows, is_tree=True)
+        join_dead_ends(excerpt, [group.nodes for group in groups if group.summary])
+        join_dead_ends(excerpt, ([node] for group in groups if not group.summary for node in group.nodes))
+        return excerpt, [
+            part for group in groups for part in ([group] if group.summary else twins(excerpt, group.nodes))
+        ]
 
     def _grouped(self, tail: int, most: int) -> list[Group]:
         children = sorted(self._children[tail], key=lambda child: (-self._weight[child], child))
         named = [child for child in children[: (most + 1) // 3] if self._children[child]]
-        rest = sorted(children[len(named) :])
+        if tail == self._root:
+            named += [child for child in counterparts(self._traversal, tail) if child not in named]
+        rest = sorted(set(children).difference(named))
         longest = min(_LONGEST_LIST_AT_ROOT, 2 * most) if tail == self._root else _LONGEST_LIST
         if len(rest) > longest:
-            return [Group([child]) for child in named] + summarised(self._traversal.indexed, rest, most - len(named))
+            return [Group([child]) for child in named] + summarised(
+                self._traversal.indexed, rest, max(2, most - len(named))
+            )
         return [Group([child]) for child in named] + ([Group(rest)] if rest else [])
 
 

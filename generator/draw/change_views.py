@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from generator.analyse.diff.changes import Change, Diff, Named
-from generator.analyse.indexed import IndexedGraph
+from generator.analyse.indexed import IndexedGraph, bit_set
 from generator.draw.fit import MOST_ARROWS
+from generator.draw.marks import end_mark
 from generator.draw.view import Arrow, ArrowKind, Box, Cell, View, file_cell, make_box, shortened
 
 _SIZES = (MOST_ARROWS, 45, 30, 20, 14, 10, 6, 3, 1)
@@ -28,15 +29,17 @@ def change_views(indexed: IndexedGraph, changes: Diff) -> Iterator[View]:
         files = {subject_of(indexed, file): file for one in ranked[:size] for file in (one.includer, one.included)}
         box_of = {subject: place for place, subject in enumerate(files)}
         arrows = {(box_of[tail], box_of[head]): kinds[change] for tail, head, change in shown if tail != head}
-        notes = [f"Shows {size} of {len(ranked):,} changed includes, the weightiest first."] * (size < len(ranked))
+        caption = f"Shows the weightiest {size} of {len(ranked):,} changed includes." * (size < len(ranked))
         # Unchanged includes show how the changes hang together. In an excerpt, changed ones would pass for those.
         context = [pair for pair in _among(indexed, box_of) if pair not in arrows] if size == len(ranked) else []
         if 0 < len(context) <= min(size, MOST_ARROWS - size):
             arrows.update(dict.fromkeys(context, ""))
-            notes.append("Grey ones are the other includes among these files.")
-        boxes = [_box(indexed, file) for file in files.values()]
+            caption = "Grey arrows are the other includes among these files."
+        tails = {tail for (tail, _), kind in arrows.items() if kind != "removed"}
+        nodes = bit_set(file.node for file in files.values() if file.node is not None)
+        boxes = [_box(indexed, file, nodes, is_end=box not in tails) for box, file in enumerate(files.values())]
         drawn = sorted(Arrow(tail, head, kind) for (tail, head), kind in arrows.items())
-        yield View("The includes added and removed", boxes, drawn, notes=notes)
+        yield View("The includes added and removed", boxes, drawn, caption=caption)
 
 
 def _among(indexed: IndexedGraph, box_of: dict[str, int]) -> Iterator[tuple[int, int]]:
@@ -45,7 +48,11 @@ def _among(indexed: IndexedGraph, box_of: dict[str, int]) -> Iterator[tuple[int,
             yield box_of[includer], box_of[included]
 
 
-def _box(indexed: IndexedGraph, file: Named) -> Box:
+def _box(indexed: IndexedGraph, file: Named, shown: int, is_end: bool) -> Box:
     if file.node is None:
         return make_box("external", (Cell(shortened(file.path), subject_of(indexed, file)),))
-    return make_box("external" if indexed.files[file.node].external else "file", (file_cell(indexed, file.node),))
+    if indexed.files[file.node].external:
+        return make_box("external", (file_cell(indexed, file.node),))
+    return make_box(
+        "file", (file_cell(indexed, file.node, end_mark(indexed.down, [file.node], shown) if is_end else ""),)
+    )

@@ -1,4 +1,8 @@
-"""Writes a view as DOT that people can read and edit. Arrows always lead from the includer to the included file."""
+"""Writes a view as DOT: for Graphviz to lay out, and for people to read and edit.
+
+Arrows always lead from the includer to the included file. Every box has a fixed size, so neither its text nor the
+fonts installed have any bearing on the layout.
+"""
 
 import re
 from collections.abc import Iterable
@@ -8,24 +12,30 @@ from math import log10
 import graphviz
 
 from generator.draw.caption import caption
-from generator.draw.svg import Targets
-from generator.draw.view import ArrowKind, BoxKind, Cell, View
+from generator.draw.view import CHAR_WIDTH, COLUMN_GAP, ArrowKind, Box, BoxKind, Targets, View
 from generator.problems import plural
 
-_GRAPH = {"nodesep": "0.2", "ranksep": "0.45"}
-_NODE = {"shape": "box", "style": "rounded,filled", "fillcolor": "white", "color": "#8993a4", "height": "0.32"}
+POINTS_PER_INCH = 72
+ARROWHEAD = 7
+# In px, between neighbours and between ranks: top-down, then sideways.
+BOX_GAP = {False: 14, True: 10}
+RANK_GAP = {False: 34, True: 52}
+# Past this many arrows, Graphviz's search for the best layout would take minutes, so it settles for less.
+_LARGE = 300
+_HASTE = {"nslimit": "1", "nslimit1": "1", "mclimit": "0.1"}
+_NODE = {"shape": "box", "style": "rounded,filled", "fillcolor": "white", "color": "#8993a4", "fixedsize": "true"}
 _FONT = {"fontname": "Courier", "fontsize": "11"}
 _CAPTION = {"fontcolor": "#596377", "labeljust": "l"}
-_EDGE = {"color": "#748094", "arrowhead": "vee", "arrowsize": "0.6"}
+_EDGE = {"color": "#748094", "arrowsize": "0.6"}
+_DIRECT = {"color": "#2957c4", "penwidth": "2"}
 _BOX_STYLE: dict[BoxKind, dict[str, str]] = {
     "root": {"fillcolor": "#2957c4", "color": "#2957c4", "fontcolor": "white"},
-    "external": {"fontcolor": "#5b6472", "fillcolor": "#f1f3f6"},
+    "external": {"fontcolor": "#5b6472"},
     "directory": {"fillcolor": "#f0f3fb", "color": "#2957c4"},
-    "fold": {"shape": "folder", "style": "filled", "fillcolor": "#f1f3f6"},
+    "fold": {"fillcolor": "#e6e7e8"},
 }
 _ARROW_STYLE: dict[ArrowKind, dict[str, str]] = {
     "likely": {"style": "dashed", "tooltip": "likely"},
-    "implied": {"color": "#c3cad5", "tooltip": "implied"},
     "breaks": {"color": "#c2410c"},
     "back": {"color": "#c2410c", "constraint": "false"},
     "added": {"color": "#17693b", "penwidth": "2"},
@@ -35,21 +45,27 @@ _ID_ENDINGS: dict[BoxKind, str] = {"list": "_etc", "fold": "_etc", "directory": 
 _NOT_IN_ID = re.compile(r"[^A-Za-z0-9]+")
 
 # The same statements recur in thousands of pictures, so each is made once.
-_once = lru_cache(maxsize=20_000)
+_once = lru_cache(maxsize=5_000)
 # Making a graph takes as long as adding a node to one.
 _scratch = graphviz.Digraph()
 
 
-def to_dot(view: View, target: Targets, sideways: bool = False) -> str:
-    names = _identifiers(view)
-    body = [*_defaults(rank_direction(view, sideways)), *_caption(caption(view))]
-    for name, box in zip(names, view.boxes, strict=True):
-        subject = box.cells[0].subject if len(box.cells) == 1 or box.kind == "directory" else ""
-        body.append(_node(name, box.cells, box.kind, target(subject).href if subject else None))
+def to_dot(view: View, target: Targets | None, sideways: bool = False) -> str:
+    """Without a `target`, the same graph with no words or links, which Graphviz would only spend time measuring."""
+    body = [*_defaults(rank_direction(view, sideways), sideways, len(view.arrows) > _LARGE)]
+    if target:
+        names = _identifiers(view)
+        body += _caption(caption(view))
+        for name, box in zip(names, view.boxes, strict=True):
+            subject = box.cells[0].subject if len(box.cells) == 1 or box.kind == "directory" else ""
+            body.append(f"\t{name}{_worded(box, target(subject).href if subject else None)}")
+    else:
+        names = list(map(str, range(len(view.boxes))))
+        body += [f"\t{name}{_node(box.kind, box.direct, box.width, box.height)}" for name, box in enumerate(view.boxes)]
     for tail, head, kind, includes, _ in view.arrows:
         includer, included = (head, tail) if view.reversed else (tail, head)
         body.append(_edge(kind, includes) % (names[includer], names[included]))
-    _scratch.name, _scratch.body = _text(view.title), body
+    _scratch.name, _scratch.body = _text(view.title) if target else None, body
     source: str = _scratch.source
     return source
 
@@ -59,15 +75,17 @@ def rank_direction(view: View, sideways: bool) -> str:
 
 
 @_once
-def _defaults(direction: str) -> tuple[str, ...]:
+def _defaults(direction: str, sideways: bool, in_haste: bool) -> tuple[str, ...]:
     graph = graphviz.Digraph()
-    for kind, attributes in (
-        ("graph", _GRAPH | {"rankdir": direction}),
-        ("node", _NODE | _FONT),
-        ("edge", _EDGE),
-    ):
-        graph.attr(kind, **attributes)
+    gaps = {"nodesep": _inches(BOX_GAP[sideways]), "ranksep": _inches(RANK_GAP[sideways])}
+    graph.attr("graph", rankdir=direction, **gaps, **(_HASTE if in_haste else {}))
+    graph.attr("node", **_NODE, **_FONT)
+    graph.attr("edge", **_EDGE)
     return tuple(graph.body)
+
+
+def _inches(pixels: int) -> str:
+    return f"{pixels / POINTS_PER_INCH:.3f}"
 
 
 @_once
@@ -79,11 +97,20 @@ def _caption(lines: tuple[str, ...]) -> tuple[str, ...]:
 
 
 @_once
-def _node(name: str, cells: tuple[Cell, ...], kind: BoxKind, href: str | None) -> str:
-    texts = [_text(cell.text + cell.marker) for cell in cells]
-    label = texts[0] if len(texts) == 1 else _left_aligned(texts)
-    _scratch.node(name, label, URL=href and _text(href), **_BOX_STYLE.get(kind, {}))
-    return str(_scratch.body.pop())
+def _node(kind: BoxKind, direct: bool, width: int, height: int, label: str = "", href: str | None = None) -> str:
+    """From after its identifier."""
+    style = _BOX_STYLE.get(kind, {}) | (_DIRECT if direct else {})
+    _scratch.node("n", label, URL=href and _text(href), width=_inches(width), height=_inches(height), **style)
+    return str(_scratch.body.pop()).removeprefix("\tn")
+
+
+@_once
+def _worded(box: Box, href: str | None) -> str:
+    widths = [round((width + COLUMN_GAP) / CHAR_WIDTH) for width in box.columns]
+    texts = [cell.text + cell.marker for cell in box.cells]
+    lines = [_text("".join(map(str.ljust, texts[row :: box.rows], widths)).rstrip()) for row in range(box.rows)]
+    label = lines[0] if len(lines) == 1 else _left_aligned(lines)
+    return _node.__wrapped__(box.kind, box.direct, box.width, box.height, label, href)
 
 
 @_once

@@ -1,10 +1,13 @@
 """The files that one picture shows, and the includes among them, before any folding."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from generator.analyse.indexed import Traversal, bit_set
-from generator.draw.view import ArrowKind, Cell, file_cell
+from generator.draw.view import ArrowKind
+from generator.graph.components import spread
 
 
 @dataclass
@@ -14,7 +17,6 @@ class Excerpt:
     traversal: Traversal
     nodes: list[int]
     arrows: dict[int, dict[int, ArrowKind]]
-    is_cut: bool
     is_tree: bool = False
 
     @cached_property
@@ -26,54 +28,58 @@ class Excerpt:
         return found
 
     @cached_property
-    def _hidden(self) -> int:
-        return ~bit_set(self.nodes)
+    def left_out(self) -> int:
+        return self.traversal.reach[self.nodes[0]] & ~bit_set(self.nodes)
 
-    def beyond(self, nodes: list[int]) -> int:
-        """How many files left out of the picture lie behind these, if the picture stops at them."""
-        reach, is_shown = 0, self.arrows.__contains__
-        for node in nodes:
-            if not all(map(is_shown, self.traversal.next[node])):
-                reach |= self.traversal.reach[node]
-        return (reach & self._hidden).bit_count() if reach and self.is_cut else 0
-
-    def cell(self, node: int) -> Cell:
-        return file_cell(self.traversal.indexed, node, self.beyond([node]) if self.is_cut else 0)
+    @cached_property
+    def direct(self) -> set[int]:
+        return set(self.traversal.next[self.nodes[0]])
 
 
-def reduced(traversal: Traversal, nodes: list[int], is_cut: bool) -> Excerpt:
-    """Leaves out implied includes, except the root's own. `nodes` come nearest first."""
-    root, essential, likely = nodes[0], traversal.essential, traversal.indexed.likely
-    shown = set(nodes)
+def reduced(traversal: Traversal, nodes: list[int], is_whole: bool) -> Excerpt:
+    """Leaves out the includes that a longer chain implies. `nodes` come nearest first."""
+    essential, likely, shown = traversal.essential, traversal.indexed.likely, set(nodes)
     arrows: dict[int, dict[int, ArrowKind]] = {
         tail: {head: "" for head in essential[tail] if head in shown} for tail in nodes
     }
-    arrows[root] = {head: "" if head in arrows[root] else "implied" for head in traversal.next[root]}
-    if is_cut:
+    if not is_whole:
         _reconnect(traversal, nodes, arrows)
     if likely:
         for tail, heads in arrows.items():
             heads.update({head: "likely" for head in heads if traversal.edge(tail, head) in likely})
-    return Excerpt(traversal, nodes, arrows, is_cut)
+    return Excerpt(traversal, nodes, arrows)
 
 
 def _reconnect(traversal: Traversal, nodes: list[int], arrows: dict[int, dict[int, ArrowKind]]) -> None:
-    """The chain that implies an include may run through files that are cut. Then the include is drawn."""
-    joined = {nodes[0]}
+    """The chain that implies an include may run through files that are left out. If no other is drawn, it is."""
+    joined = spread(arrows, nodes[:1])
     for tail in nodes:
-        queue = [tail] if tail == nodes[0] else []
-        for head in traversal.next[tail]:
-            if head in arrows and head not in joined and tail != nodes[0]:
+        loose = [head for head in traversal.next[tail] if head in arrows and head not in joined]
+        for head in sorted(loose, key=traversal.height.__getitem__, reverse=True):
+            if head not in joined:
                 arrows[tail].setdefault(head, "")
-                joined.add(head)
-                queue.append(head)
-        for node in queue:
-            queue += [head for head in arrows[node] if head not in joined]
-            joined.update(arrows[node])
+                joined |= spread(arrows, [head])
 
 
-def direct_only(traversal: Traversal, root: int, is_cut: bool) -> Excerpt:
-    heads, likely = traversal.next[root], traversal.indexed.likely
+def direct_only(traversal: Traversal, root: int) -> Excerpt:
+    heads = traversal.next[root]
     arrows: dict[int, dict[int, ArrowKind]] = {head: {} for head in heads}
-    arrows[root] = {head: "likely" if traversal.edge(root, head) in likely else "" for head in heads}
-    return Excerpt(traversal, [root, *heads], arrows, is_cut, is_tree=True)
+    arrows[root] = {head: kind_of(traversal, root, head) for head in heads}
+    excerpt = Excerpt(traversal, [root, *heads], arrows, is_tree=True)
+    join_dead_ends(excerpt, ([head] for head in heads))
+    return excerpt
+
+
+def join_dead_ends(excerpt: Excerpt, ends: Iterable[list[int]]) -> None:
+    """In a tree, files that lead only to other branches would get neither an arrow nor a +N. They get one arrow."""
+    traversal = excerpt.traversal
+    for nodes in ends:
+        if not any(map(excerpt.arrows.__getitem__, nodes)) and not traversal.reach_of(nodes) & excerpt.left_out:
+            inside = set(nodes)
+            steps = ((tail, head) for tail in nodes for head in traversal.essential[tail] if head not in inside)
+            for tail, head in islice(steps, 1):
+                excerpt.arrows[tail][head] = kind_of(traversal, tail, head)
+
+
+def kind_of(traversal: Traversal, tail: int, head: int) -> ArrowKind:
+    return "likely" if traversal.edge(tail, head) in traversal.indexed.likely else ""

@@ -1,15 +1,15 @@
 """A file's picture at every level of detail, fullest first, for `fit` to choose from."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 
-from generator.analyse.indexed import IndexedGraph, Traversal
+from generator.analyse.indexed import IndexedGraph, Traversal, bit_set
 from generator.draw import folding
 from generator.draw.branches import Branches
 from generator.draw.excerpt import Excerpt, direct_only, reduced
 from generator.draw.fit import MOST_BOXES, MOST_CELLS
+from generator.draw.marks import mark
 from generator.draw.view import Arrow, ArrowKind, Cell, View, file_cell, make_box, root_box
-from generator.problems import plural
 
 # Up to this many files, a box each reads better than lists.
 _FEW = 12
@@ -17,10 +17,9 @@ _FEW = 12
 _FOLDABLE = 600
 # No picture has room for more rows or columns than this, besides the root's.
 _DEEPEST = 23
-_STEPS_BEYOND_DIRECT = (36, 24, 14)
+_STEPS_BEYOND_DIRECT = (36, 30, 24, 19, 14)
 # (height in px, depth, boxes at the root)
 _BRANCH_LIMITS = ((720, 4, 14), (640, 3, 12), (560, 2, 10), (560, 1, 10), (0, 1, 3))
-_MARKS = "+N counts those left out beyond a box; boxes may lead to the same ones, so the counts overlap."
 
 
 def title_of(traversal: Traversal, root: int) -> str:
@@ -32,7 +31,7 @@ def file_views(traversal: Traversal, root: int, depth: int | None = None) -> Ite
     total, title = traversal.reach[root].bit_count() - 1, title_of(traversal, root)
     for excerpt, groups in _candidates(traversal, root, depth, total):
         if view := folding.view_of(excerpt, groups, title):
-            yield _noted(view, excerpt, total)
+            yield _captioned(view, excerpt, total)
 
 
 def _candidates(
@@ -46,11 +45,11 @@ def _candidates(
     if direct < MOST_CELLS:
         sizes += [sum(map(len, steps[: extra + 1])) for extra in _STEPS_BEYOND_DIRECT]
     for size in dict.fromkeys(size for size in sizes if size <= _FOLDABLE):
-        excerpt = reduced(traversal, [root, *nearest[:size]], is_cut=size < total)
+        excerpt = reduced(traversal, [root, *nearest[:size]], is_whole=size == total)
         yield from ((excerpt, groups) for groups in _foldings(excerpt))
     # Naming every direct file comes before showing what lies behind some of them.
     if MOST_BOXES // 2 < direct < MOST_CELLS and total < 4 * direct:
-        excerpt = direct_only(traversal, root, is_cut=direct < total)
+        excerpt = direct_only(traversal, root)
         yield excerpt, folding.twins(excerpt, excerpt.nodes[1:])
     branches = Branches(traversal, root, depth)
     yield from (branches.pruned(*limits) for limits in _BRANCH_LIMITS)
@@ -88,21 +87,14 @@ def _foldings(excerpt: Excerpt) -> Iterator[list[folding.Group]]:
         yield fans
 
 
-def _noted(view: View, excerpt: Excerpt, total: int) -> View:
-    traversal, shown = excerpt.traversal, excerpt.arrows
-    among = sum(map(shown.__contains__, chain.from_iterable(map(traversal.next.__getitem__, shown))))
-    left_out = among - sum(map(len, shown.values()))
-    if left_out and excerpt.is_tree:
-        view.notes.append(f"Draws one shortest chain to each, leaving out {plural(left_out, 'other include')}.")
-    elif left_out:
-        view.notes.append(f"Leaves out {plural(left_out, 'include')} implied by longer chains.")
-    if excerpt.is_cut:
-        view.notes.insert(0, f"Shows {len(shown) - 1:,} of {total:,} files. {_MARKS}")
-    if folded := [box for box in view.boxes if box.kind == "fold"]:
-        files = sum(len(box.members) for box in folded)
-        view.notes.append(f"Folds {plural(files, 'file')} into {plural(len(folded), 'box', 'boxes')}.")
-    if any(box.kind == "list" for box in view.boxes):
-        view.notes.append("Files with the same arrows share a box.")
+def _captioned(view: View, excerpt: Excerpt, total: int) -> View:
+    shown, following = excerpt.arrows, excerpt.traversal.next
+    has_all_arrows = all(head in heads for tail, heads in shown.items() for head in following[tail] if head in shown)
+    how = "with one shortest chain to each" if excerpt.is_tree else "without arrows that longer chains imply"
+    if len(shown) <= total:
+        view.caption = f"Shows {len(shown) - 1:,} of {total:,} files{'' if has_all_arrows else f', {how}'}."
+    elif not has_all_arrows:
+        view.caption = f"Shows all {total:,} files, {how}."
     return view
 
 
@@ -120,7 +112,7 @@ def external_views(indexed: IndexedGraph, root: int) -> Iterator[View]:
             title_of(indexed.down, root),
             boxes,
             [Arrow(0, 1)],
-            notes=[f"It includes external headers only{shown}."],
+            caption=f"It includes external headers only{shown}.",
         )
 
 
@@ -133,18 +125,19 @@ def full_view(traversal: Traversal, root: int, depth: int | None) -> View:
         includers = (node for level in levels[:depth] for node in level)
         nodes += sorted({head for node in includers for head in indexed.written[node] if head in indexed.externals})
     box_of = {node: index for index, node in enumerate(nodes)}
-    boxes = [
-        make_box(
-            "root" if node == root else "external" if node in indexed.externals else "file",
-            (Cell(indexed.labels[node], indexed.files[node].id),),
-            traversal.edge(root, node) in indexed.includes,
-        )
-        for node in nodes
-    ]
     arrows = []
     for includer in nodes:
         for included in indexed.written[includer]:
             if included in box_of:
                 kind: ArrowKind = "likely" if (includer, included) in indexed.likely else ""
                 arrows.append(Arrow(*traversal.edge(box_of[includer], box_of[included]), kind))
-    return View(title_of(traversal, root), boxes, sorted(arrows), reversed=not traversal.forwards)
+    boxes, left_out = [], traversal.reach[root] & ~bit_set(nodes)
+    for node in nodes:
+        is_external = node != root and node in indexed.externals
+        marker = "" if is_external else mark(traversal, [node], left_out, box_of.keys() & traversal.next[node])
+        cell = Cell(indexed.labels[node], indexed.files[node].id, marker)
+        direct = node != root and traversal.edge(root, node) in indexed.includes
+        boxes.append(make_box("root" if node == root else "external" if is_external else "file", (cell,), direct))
+    shown, total = sum(map(len, levels[1:])), traversal.reach[root].bit_count() - 1
+    caption = f"Shows the nearest {shown:,} of {total:,} files." if shown < total else ""
+    return View(title_of(traversal, root), boxes, sorted(arrows), not traversal.forwards, caption)

@@ -1,23 +1,22 @@
 """Puts several files into one box: by name where that fits, else as a count."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from generator.analyse.indexed import IndexedGraph
+from generator.analyse.indexed import IndexedGraph, Traversal
 from generator.draw.excerpt import Excerpt
 from generator.draw.fit import MOST_ARROWS, MOST_BOXES
-from generator.draw.view import Arrow, ArrowKind, Cell, View, make_box, root_box, shortened
+from generator.draw.marks import mark
+from generator.draw.view import Arrow, ArrowKind, Cell, View, file_cell, make_box, root_box, shortened
 from generator.problems import plural
 
 WIDE_FAN = 9
 _SMALLEST_FOLD = 3
-_MIXED = "various"
+_LONGEST_EXAMPLES = 26
 _LAST_WORD = re.compile(r"(?:[A-Z][a-z0-9]+|[_-][A-Za-z0-9]+)?(?:\.\w+)?$")
-# Where arrows merge, the surest and plainest one stands for them all.
-_STRENGTH: dict[ArrowKind, int] = {"": 0, "implied": 1, "likely": 2}
 _arrow = cache(Arrow)
 
 
@@ -26,6 +25,14 @@ class Group(NamedTuple):
 
     nodes: list[int]
     summary: str = ""
+
+
+def counterparts(traversal: Traversal, root: int) -> tuple[int, ...]:
+    """A source's own header, or a header's own source. Readers look for it first, so it is never folded."""
+    files = traversal.indexed.files
+    stem = files[root].name.rpartition(".")[0].lower() + "."
+    alike = (node for node in traversal.next[root] if files[node].name.lower().startswith(stem))
+    return tuple(node for node in alike if files[node].is_source != files[root].is_source)[:_SMALLEST_FOLD]
 
 
 def singles(excerpt: Excerpt) -> list[Group]:
@@ -37,26 +44,28 @@ def twins(excerpt: Excerpt, nodes: Iterable[int]) -> list[Group]:
     same: dict[object, list[int]] = defaultdict(list)
     parents, arrows = excerpt.parents, excerpt.arrows
     for node in nodes:
-        same[tuple(parents[node].items()), frozenset(arrows[node].items())].append(node)
+        same[tuple(parents[node].items()), frozenset(arrows[node].items()), node in excerpt.direct].append(node)
     return [Group(sorted(group)) for group in same.values()]
 
 
 def fans(excerpt: Excerpt) -> list[Group] | None:
     """Folds each file's wide fan of children. None if there is no such fan."""
     traversal, root = excerpt.traversal, excerpt.nodes[0]
-    depth, parents, direct = {root: 0}, excerpt.parents, excerpt.arrows[root]
+    depth, parents, direct = {root: 0}, excerpt.parents, excerpt.direct
+    named = counterparts(traversal, root)
     siblings: dict[tuple[int, int, bool], list[int]] = defaultdict(list)
     # Files of one depth never include each other, so folding them makes no false cycle.
     for node in sorted(excerpt.nodes[1:], key=lambda node: (-traversal.reach[node].bit_count(), node)):
         above, parent = max([(depth[tail], tail) for tail in parents[node] if tail in depth] or [(0, root)])
         depth[node] = above + 1
-        siblings[parent, above, node in direct].append(node)
+        if node not in named:
+            siblings[parent, above, node in direct].append(node)
     folds = [
         group
         for fan in siblings.values()
         if len(fan) >= WIDE_FAN
         for group in summarised(traversal.indexed, fan, most=6)
-        if group.summary and len(group.nodes) >= (2 * WIDE_FAN if group.summary == _MIXED else WIDE_FAN // 2)
+        if group.summary and len(group.nodes) >= (2 * WIDE_FAN if group.summary.endswith("…") else WIDE_FAN // 2)
     ]
     if not folds:
         return None
@@ -80,7 +89,16 @@ def summarised(indexed: IndexedGraph, nodes: list[int], most: int) -> list[Group
     rest = sorted(node for node in nodes if node not in taken)
     if len(groups) + len(rest) <= most:
         return groups + [Group([node]) for node in rest]
-    return [*groups, Group(rest, _MIXED if len(rest) > _SMALLEST_FOLD else "")]
+    return [*groups, Group(rest, _examples(indexed, rest) if len(rest) > _SMALLEST_FOLD else "")]
+
+
+def _examples(indexed: IndexedGraph, nodes: list[int]) -> str:
+    """For files that have nothing in common: their commonest directories or, if they share one, the first names."""
+    folders = Counter(f"{folder}/" for node in nodes if (folder := indexed.files[node].directory))
+    names = (
+        [name for name, _ in folders.most_common(2)] if len(folders) > 1 else [indexed.labels[at] for at in nodes[:2]]
+    )
+    return ", ".join([*names[: 2 if len("".join(names)) <= _LONGEST_EXAMPLES else 1], "…"])
 
 
 def _by_directory(indexed: IndexedGraph, nodes: list[int], most: int) -> dict[str, list[int]]:
@@ -124,17 +142,23 @@ def view_of(excerpt: Excerpt, groups: list[Group], title: str) -> View | None:
         upper = box_of[tail]
         for head, kind in heads.items():
             ends = upper, box_of[head]
-            if upper != box_of[head] and (ends not in kinds or _STRENGTH[kind] < _STRENGTH[kinds[ends]]):
+            if upper != box_of[head] and kinds.get(ends) != "":  # of arrows that merge, a proved one counts
                 kinds[ends] = kind
         if len(kinds) > MOST_ARROWS:
             return None
-    boxes, direct = [root_box(indexed, root)], excerpt.arrows[root]
+    traversal, boxes, direct = excerpt.traversal, [root_box(indexed, root)], excerpt.direct
     for nodes, summary in groups:
+        led_to = {head for node in nodes for head in excerpt.arrows[node] if box_of[head] != box_of[node]}
         if summary:
-            cells = Cell(shortened(summary)), Cell(plural(len(nodes), "file"), "", excerpt.beyond(nodes))
+            cells = (
+                Cell(shortened(summary)),
+                Cell(plural(len(nodes), "file"), "", mark(traversal, nodes, excerpt.left_out, led_to)),
+            )
             boxes.append(make_box("fold", cells, nodes[0] in direct, tuple([indexed.files[node].id for node in nodes])))
         else:
-            named = tuple(map(excerpt.cell, nodes))
+            named = tuple(
+                [file_cell(indexed, node, mark(traversal, (node,), excerpt.left_out, led_to)) for node in nodes]
+            )
             boxes.append(make_box("list" if len(nodes) > 1 else "file", named, nodes[0] in direct))
     arrows = [_arrow(tail, head, kind) for (tail, head), kind in sorted(kinds.items())]
     return View(title, boxes, arrows, reversed=not excerpt.traversal.forwards)

@@ -1,20 +1,25 @@
-"""Pictures of a level of the architecture, fullest first. None of them hides a loop between its parts."""
+"""Pictures of a level of the architecture, fullest first."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+
+from msgspec.structs import replace
 
 from generator.analyse.architecture import Architecture
+from generator.analyse.indexed import bit_set
 from generator.analyse.levels import Dependency, FileSet, Level
 from generator.draw.fit import MOST_ARROWS, MOST_BOXES
-from generator.draw.view import Arrow, Box, Cell, View, make_box, shortened
+from generator.draw.marks import end_mark
+from generator.draw.view import Arrow, Box, Cell, Part, View, make_box, shortened
 from generator.graph.naming import shared_start
 from generator.problems import plural
 
 _SIZES = (MOST_BOXES, 36, 28, 20, 14, 10, 6, 3, 2)
 _ARROWS_A_BOX = 2
 _FEW_ARROWS = 24
-# A tangle of more arrows would weigh down its page, and nobody could follow one of them.
-_LARGEST_TANGLE = 1000
+# Of a level that is too tangled to draw whole, so many dependencies a box count.
+_HEAVIEST_A_BOX = 3
+_LOOPS_SHOWN = 4
 
 ArrowSubject = Callable[[Dependency], str]
 
@@ -32,7 +37,7 @@ def directory_title(path: str) -> str:
 
 
 def directory_views(architecture: Architecture, path: str) -> list[View]:
-    return level_views(architecture.around(path), directory_title(path))
+    return list(level_views(architecture, architecture.around(path), directory_title(path)))
 
 
 def subject_of(part: FileSet) -> str:
@@ -47,32 +52,18 @@ def labels_of(level: Level) -> list[str]:
     return [part.name if part.is_component else part.name.removeprefix(above) for part in level.parts]
 
 
-def level_views(level: Level, title: str, arrow_subject: ArrowSubject = _no_subject) -> list[View]:
-    """Empty if no include links two parts. For the sake of its loops, even the last may be too large for a frame."""
-    if not level.dependencies:
-        return []
+def level_views(
+    architecture: Architecture, level: Level, title: str, arrow_subject: ArrowSubject = _no_subject
+) -> Iterator[View]:
+    """None if no include links two parts. Parts in loops are the last to be left out."""
     ranked = level.by_importance()
-    fewest = _largest_drawable(level, ranked[: len(level.in_loops)])
-    sizes = sorted({max(fewest, min(size, len(ranked))) for size in _SIZES}, reverse=True)
-    if fewest < len(level.in_loops):
-        sizes = [fewest]
-    views = [
-        _view(level, title, ranked[:size], _thinned(_among(level, ranked[:size]), size), arrow_subject)
-        for size in sizes
-    ]
-    never_fits = len(views[-1].boxes) > MOST_BOXES or len(views[-1].arrows) > MOST_ARROWS
-    return views[:1] if never_fits else views
+    for size in sorted({min(size, len(ranked)) for size in _SIZES if ranked}, reverse=True):
+        drawn = _thinned(_among(level, ranked[:size]), size)
+        yield _view(architecture, level, title, ranked[:size], drawn, arrow_subject)
 
 
-def whole_view(level: Level, title: str) -> View:
-    return _view(level, title, range(len(level.parts)), level.dependencies, _no_subject)
-
-
-def _largest_drawable(level: Level, tangled: list[int]) -> int:
-    size = len(tangled)
-    while size > _SIZES[-1] and len(_essential(_among(level, tangled[:size]))) > _LARGEST_TANGLE:
-        size = size * 3 // 4
-    return size
+def whole_view(architecture: Architecture, level: Level, title: str) -> View:
+    return _view(architecture, level, title, range(len(level.parts)), level.dependencies, _no_subject)
 
 
 def _among(level: Level, parts: Iterable[int]) -> list[Dependency]:
@@ -82,14 +73,22 @@ def _among(level: Level, parts: Iterable[int]) -> list[Dependency]:
 
 def _thinned(dependencies: list[Dependency], boxes: int) -> list[Dependency]:
     """The essential ones, then the heaviest while there is room."""
-    kept = _essential(dependencies)
+    kept, room = _essential(dependencies), min(max(_FEW_ARROWS, _ARROWS_A_BOX * boxes), MOST_ARROWS)
+    heaviest = sorted(dependencies, key=lambda one: -len(one.includes))
+    if len(kept) > room:
+        # Each part keeps what it uses most, and what uses it most. The heaviest loops still show.
+        ends = [
+            *{one.user: one for one in heaviest[::-1]}.values(),
+            *{one.used: one for one in heaviest[::-1]}.values(),
+        ]
+        main = {(one.user, one.used): one for one in heaviest[: _HEAVIEST_A_BOX * boxes] + ends}
+        kept = _essential([one for one in main.values() if not one.points_up])
+        users = {one.user for one in kept}
+        upwards = [one for one in heaviest if one.points_up]
+        only_ways = {one.user: one for one in upwards[::-1] if one.user not in users}.values()
+        return kept + [one for place, one in enumerate(upwards) if place < _LOOPS_SHOWN or one in only_ways]
     pairs = {(one.user, one.used) for one in kept}
-    rest = sorted(
-        (one for one in dependencies if (one.user, one.used) not in pairs), key=lambda one: -len(one.includes)
-    )
-    upwards = sum(one.points_up for one in kept)
-    room = min(max(_FEW_ARROWS, _ARROWS_A_BOX * boxes) + upwards, MOST_ARROWS) - len(kept)
-    return kept + rest[: max(0, room)]
+    return kept + [one for one in heaviest if (one.user, one.used) not in pairs][: max(0, room - len(kept))]
 
 
 def _essential(dependencies: list[Dependency]) -> list[Dependency]:
@@ -104,10 +103,19 @@ def _essential(dependencies: list[Dependency]) -> list[Dependency]:
     return kept
 
 
-def _view(level: Level, title: str, parts: Iterable[int], drawn: list[Dependency], arrow_subject: ArrowSubject) -> View:
+def _view(
+    architecture: Architecture,
+    level: Level,
+    title: str,
+    parts: Iterable[int],
+    drawn: list[Dependency],
+    arrow_subject: ArrowSubject,
+) -> View:
     box_of = {part: box for box, part in enumerate(sorted(parts))}
-    labels = labels_of(level)
-    boxes = [_box(level.parts[part], labels[part]) for part in box_of]
+    labels, users = labels_of(level), {one.user for one in drawn}
+    down, shown = architecture.indexed.down, bit_set(node for part in box_of for node in level.parts[part].files)
+    marks = {part: "" if part in users else end_mark(down, level.parts[part].files, shown) for part in box_of}
+    boxes = [_box(architecture, level.parts[part], labels[part], marks[part]) for part in box_of]
     arrows = [
         Arrow(
             box_of[one.user],
@@ -118,29 +126,29 @@ def _view(level: Level, title: str, parts: Iterable[int], drawn: list[Dependency
         )
         for one in drawn
     ]
-    return View(title, boxes, sorted(arrows), notes=_notes(level, list(box_of), drawn))
+    return View(title, boxes, sorted(arrows), caption=_caption(level, list(box_of), drawn))
 
 
-def _box(part: FileSet, label: str) -> Box:
-    name = Cell(shortened(label), subject_of(part))
+def _box(architecture: Architecture, part: FileSet, label: str, marker: str) -> Box:
     if part.outside:
-        return make_box("external", (name,))
-    return make_box("directory", (name, Cell(plural(len(part.files), "file"))))
+        box = make_box("external", (Cell(shortened(label), subject_of(part), marker),))
+    else:
+        cells = Cell(shortened(label), subject_of(part)), Cell(plural(len(part.files), "file"), "", marker)
+        box = make_box("directory", cells)
+    if part.is_component:
+        return replace(box, part=Part(None, False, part.name))
+    component = architecture.component_of.get(part.files[0], "") if part.by_component else None
+    return replace(box, part=Part(part.path and f"{part.path}/", part.name.endswith("/*"), component))
 
 
-def _notes(level: Level, shown: list[int], drawn: list[Dependency]) -> list[str]:
-    notes = []
-    if len(shown) < len(level.parts):
-        choice = "those in loops first, then the busiest" if level.in_loops else "the busiest"
-        notes.append(f"Shows {len(shown):,} of {len(level.parts):,} parts: {choice}.")
-    if hidden := sum(one.against_layers for one in level.dependencies) - sum(one.against_layers for one in drawn):
-        notes.append(
-            f"Too tangled to draw whole: {plural(hidden, 'more dependency', 'more dependencies')} against the layers."
-        )
-    if implied := len(_among(level, shown)) - len(drawn):
-        notes.append(f"Leaves out {plural(implied, 'dependency', 'dependencies')} implied by longer chains.")
-    if unlinked := sum(not part.outside for part in level.unlinked):
-        notes.append(f"Leaves out {plural(unlinked, 'part')} with no known include in or out.")
-    if any(level.parts[part].name.endswith("/*") and not level.parts[part].is_component for part in shown):
-        notes.append("A name with * stands for the files directly in that directory.")
-    return notes
+def _caption(level: Level, shown: list[int], drawn: list[Dependency]) -> str:
+    parts = len(level.parts) + sum(not part.outside for part in level.unlinked)
+    among, counts = _among(level, shown), []
+    if len(shown) < parts:
+        counts.append(f"{len(shown):,} {'linked' if len(shown) == len(level.parts) else 'main'} parts of {parts:,}")
+    if len(drawn) < len(among):
+        pairs = {(one.user, one.used) for one in drawn}
+        all_implied = all((one.user, one.used) in pairs for one in _essential(among))
+        how = "longer chains imply the rest" if all_implied else "the rest are lighter, or implied"
+        counts.append(f"{len(drawn):,} of {len(among):,} dependencies; {how}")
+    return f"Shows {', and '.join(counts)}." if counts else ""

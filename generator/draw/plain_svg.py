@@ -7,8 +7,8 @@ from lxml import etree
 from generator.draw.caption import caption
 from generator.draw.fit import Drawing
 from generator.draw.layout import MARGIN
-from generator.draw.svg import Targets, to_svg
-from generator.draw.view import CHAR_WIDTH, LINE_HEIGHT
+from generator.draw.svg import to_svg
+from generator.draw.view import CHAR_WIDTH, LINE_HEIGHT, Targets
 
 _SVG = "{http://www.w3.org/2000/svg}"
 _INK, _MUTED, _ACCENT, _BAD = "#1a2130", "#596377", "#2957c4", "#c2410c"
@@ -16,7 +16,7 @@ _MARKED = {"fill": "#f0f3fb", "stroke": _ACCENT}
 _WHOLE = {"font-family": "DejaVu Sans Mono, Menlo, Consolas, monospace", "font-size": "12", "fill": _INK}
 _FRAME = {"fill": "#f8f8f9", "stroke": "#b4b8c0"}
 _FRAME_BY_CLASS = {
-    "im-direct": _MARKED,
+    "im-direct": _MARKED | {"stroke-width": "2"},
     "im-directory": _MARKED,
     "im-root": {"fill": "#d0daf2", "stroke": _ACCENT, "stroke-width": "2"},
     "im-fold": {"fill": "#e6e7e8"},
@@ -25,7 +25,6 @@ _FRAME_BY_CLASS = {
 _HEADED = {"im-root", "im-fold", "im-directory"}
 _ARROW = {"fill": "none", "stroke": "#8993a4", "stroke-linecap": "round"}
 _ARROW_BY_CLASS = {
-    "im-implied": {"stroke": "#d3d7de"},
     "im-likely": {"stroke-dasharray": "6 4", "stroke-linecap": "butt"},
     "im-back": {"stroke": _BAD},
 }
@@ -41,6 +40,7 @@ def to_plain_svg(drawing: Drawing, target: Targets, fold_href: str) -> bytes:
     for arrow in svg.iter(f"{_SVG}path"):
         width = _WIDTH_BY_WEIGHT[arrow.get("data-weight", "1")]
         arrow.attrib.update(_ARROW | {"stroke-width": width} | _ARROW_BY_CLASS.get(arrow.get("class", ""), {}))
+        next(arrow.itersiblings()).set("fill", arrow.attrib["stroke"])
     for frame in svg.iter(f"{_SVG}rect"):
         _paint_box(frame)
     for marker in svg.iter(f"{_SVG}tspan"):

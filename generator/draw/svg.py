@@ -1,14 +1,25 @@
 """Writes a drawing as SVG. It holds no colours or styles: themes set those through classes."""
 
 import html
-from collections.abc import Callable
 from functools import lru_cache
 from math import ceil
 
-from msgspec import Struct
-
 from generator.draw.fit import Drawing
-from generator.draw.view import COLUMN_GAP, LINE_HEIGHT, PAD_X, PAD_Y, Arrow, Box, Cell, View, text_width
+from generator.draw.layout import Layout
+from generator.draw.view import (
+    COLUMN_GAP,
+    LINE_HEIGHT,
+    PAD_X,
+    PAD_Y,
+    Arrow,
+    Box,
+    Cell,
+    Part,
+    Target,
+    Targets,
+    View,
+    text_width,
+)
 from generator.problems import plural
 
 _BASELINE = 13
@@ -16,29 +27,20 @@ _BASELINE = 13
 _MOST_MEMBERS = 2000
 
 # The same pieces recur in thousands of pictures, so each is made once.
-_once = lru_cache(maxsize=30_000)
-
-
-class Target(Struct, frozen=True, array_like=True, cache_hash=True, gc=False):
-    """Where a cell leads. `key` names the file to scripts."""
-
-    href: str | None
-    tooltip: str
-    key: str = ""
-
-
-Targets = Callable[[str], Target]
+_once = lru_cache(maxsize=5_000)
 
 
 def to_svg(drawing: Drawing, target: Targets, fold_href: str = "", link_attributes: str = "", style: str = "") -> str:
     view, layout = drawing
+    direction = f' data-direction="{"included-by" if view.reversed else "includes"}"' * (view.boxes[0].kind == "root")
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" class="im-svg" width="{layout.width}" height="{layout.height}" '
-        f'viewBox="0 0 {layout.width} {layout.height}" role="group" aria-label="{html.escape(view.title)}">',
+        f'viewBox="0 0 {layout.width} {layout.height}" role="group" aria-label="{html.escape(view.title)}"'
+        f"{direction}>",
         f"<style>{html.escape(style, quote=False)}</style>" if style else "",
         '<g class="im-arrows">',
     ]
-    parts += _arrows(view, layout.paths, target, link_attributes)
+    parts += _arrows(view, layout, target, link_attributes)
     parts.append("</g>")
     for box, (x, y) in zip(view.boxes, layout.corners, strict=True):
         classes = f' class="im-box im-{box.kind} im-direct"' if box.direct else f' class="im-box im-{box.kind}"'
@@ -54,7 +56,7 @@ def to_svg(drawing: Drawing, target: Targets, fold_href: str = "", link_attribut
             leads_to = Target(fold_href or None, f"{first.text}: {box.cells[1].text}")
             parts += _link.__wrapped__(leads_to, classes + link_attributes + members), frame
         else:
-            parts += _link(target(first.subject), classes + link_attributes), frame
+            parts += _link(target(first.subject), classes + link_attributes + _selector(box.part)), frame
         if box.kind == "root":
             left = x + (box.width - text_width(first.text)) // 2
         for cell in box.cells:
@@ -65,18 +67,22 @@ def to_svg(drawing: Drawing, target: Targets, fold_href: str = "", link_attribut
     return "".join(parts)
 
 
-def _arrows(view: View, paths: list[str], target: Targets, link_attributes: str) -> list[str]:
+def _selector(part: Part | None) -> str:
+    if part is None:
+        return ""
+    values = {"directory": part.directory, "shallow": "" if part.shallow else None, "component": part.component}
+    return "".join(f' data-{name}="{html.escape(value)}"' for name, value in values.items() if value is not None)
+
+
+def _arrows(view: View, layout: Layout, target: Targets, link_attributes: str) -> list[str]:
     elements = []
     heaviest = max([arrow.includes for arrow in view.arrows], default=0)
-    for arrow, path in zip(view.arrows, paths, strict=True):
-        start = _arrow(arrow, view.reversed)
+    for arrow, path, head in zip(view.arrows, layout.paths, layout.heads, strict=True):
+        end = "/>"
         if arrow.includes:
             weight = ceil(3 * (arrow.includes / heaviest) ** 0.5) if heaviest > 3 else 1
-            elements.append(
-                f'{start}{path}" data-weight="{weight}"><title>{plural(arrow.includes, "include")}</title></path>'
-            )
-        else:
-            elements.append(f'{start}{path}"/>')
+            end = f' data-weight="{weight}"><title>{plural(arrow.includes, "include")}</title></path>'
+        elements.append(f'{_arrow(arrow, view.reversed)}{path}"{end}<polygon class="im-head" points="{head}"/>')
         if arrow.subject and (leads_to := target(arrow.subject)).href:
             attributes = f'href="{html.escape(leads_to.href)}" aria-label="{html.escape(leads_to.tooltip)}"'
             elements[-1] = f"<a {attributes}{link_attributes}>{elements[-1]}</a>"
@@ -84,7 +90,7 @@ def _arrows(view: View, paths: list[str], target: Targets, link_attributes: str)
 
 
 def _list(box: Box, left: int, top: int, target: Targets, link_attributes: str) -> str:
-    rows = (box.height - 2 * PAD_Y) // LINE_HEIGHT
+    rows = box.rows
     lines = []
     for column, width in enumerate(box.columns):
         for row, cell in enumerate(box.cells[column * rows : (column + 1) * rows]):
@@ -115,5 +121,5 @@ def _text(cell: Cell) -> str:
     # Letters outside ASCII come from fallback fonts of any width, so they are held to the measured one.
     width = text_width(cell.text + cell.marker)
     held = "" if cell.text.isascii() else f' textLength="{width}" lengthAdjust="spacingAndGlyphs"'
-    marker = f"<tspan>{cell.marker}</tspan>" if cell.beyond else ""
+    marker = f"<tspan>{cell.marker}</tspan>" if cell.marker else ""
     return f"{held}>{html.escape(cell.text, quote=False)}{marker}</text>"

@@ -4,7 +4,8 @@ Boxes are sized here, for a monospace font, so that layout never depends on the 
 """
 
 import unicodedata
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil
 from typing import Literal, NamedTuple
@@ -24,22 +25,23 @@ _TALLEST_COLUMN = 14
 _ROOT_WIDTH_STEP = 112
 
 BoxKind = Literal["root", "file", "external", "list", "fold", "directory"]
-ArrowKind = Literal["", "implied", "likely", "breaks", "back", "added", "removed"]
+ArrowKind = Literal["", "likely", "breaks", "back", "added", "removed"]
 
 
 class Cell(Struct, frozen=True, array_like=True, cache_hash=True, gc=False):
-    """A line of a box. `subject` is the id of its file or directory.
-
-    `beyond` counts the files that it leads to and the picture leaves out.
-    """
+    """A line of a box. `subject` is the id of its file or directory. marks.py makes the `marker`."""
 
     text: str
     subject: str = ""
-    beyond: int = 0
+    marker: str = ""
 
-    @property
-    def marker(self) -> str:
-        return f" +{self.beyond:,}" if self.beyond else ""
+
+class Part(NamedTuple):
+    """Tells scripts which files a box of the architecture stands for. None sets no bound."""
+
+    directory: str | None
+    shallow: bool
+    component: str | None
 
 
 class Box(Struct, frozen=True, array_like=True, gc=False):
@@ -52,6 +54,22 @@ class Box(Struct, frozen=True, array_like=True, gc=False):
     columns: tuple[int, ...]
     width: int
     height: int
+    part: Part | None = None
+
+    @property
+    def rows(self) -> int:
+        return (self.height - 2 * PAD_Y) // LINE_HEIGHT
+
+
+class Target(Struct, frozen=True, array_like=True, cache_hash=True, gc=False):
+    """Where a cell leads. `key` names the file to scripts."""
+
+    href: str | None
+    tooltip: str
+    key: str = ""
+
+
+Targets = Callable[[str], Target]
 
 
 class Arrow(NamedTuple):
@@ -66,13 +84,13 @@ class Arrow(NamedTuple):
 
 @dataclass
 class View:
-    """If `reversed`, each arrow's head includes its tail. `notes` say what is folded or left out."""
+    """If `reversed`, each arrow's head includes its tail. The `caption` is one sentence on what is left out."""
 
     title: str
     boxes: list[Box]
     arrows: list[Arrow]
     reversed: bool = False
-    notes: list[str] = field(default_factory=list)
+    caption: str = ""
 
     def ends(self, arrow: Arrow) -> tuple[int, int]:
         """The includer's box, and the included file's."""
@@ -99,8 +117,8 @@ def make_box(kind: BoxKind, cells: tuple[Cell, ...], direct: bool = False, membe
 
 
 @lru_cache(maxsize=20_000)
-def file_cell(indexed: IndexedGraph, node: int, beyond: int = 0) -> Cell:
-    return Cell(shortened(indexed.labels[node]), indexed.files[node].id, beyond)
+def file_cell(indexed: IndexedGraph, node: int, marker: str = "") -> Cell:
+    return Cell(shortened(indexed.labels[node]), indexed.files[node].id, marker)
 
 
 def root_box(indexed: IndexedGraph, node: int) -> Box:

@@ -47,6 +47,7 @@ class StoredInclude(msgspec.Struct, rename=ENDS):
     evidence: Evidence
     spelling: str | None = None
     line: _Count | None = None
+    condition: str | None = None
 
 
 class StoredNotFollowed(msgspec.Struct, rename=ENDS):

@@ -1,6 +1,6 @@
 """Cycles and reach in a graph given as lists of neighbours."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import rustworkx
 
@@ -15,7 +15,7 @@ def components(neighbours: Neighbours) -> list[list[int]]:
     return rustworkx.strongly_connected_components(graph)
 
 
-def spread(neighbours: Neighbours, starts: Iterable[int]) -> set[int]:
+def spread(neighbours: Neighbours | Mapping[int, Iterable[int]], starts: Iterable[int]) -> set[int]:
     """The starts, and all that they lead to."""
     queue = list(starts)
     seen = set(queue)

@@ -13,7 +13,7 @@ from generator.problems import UserError, did_you_mean, some_of
 
 _BEFORE = re.compile(r"^([+\d\s|-]*#\s*(include_next|include|import)|(In file included )?from(?= )|file://)\s*")
 _QUOTED = re.compile(r"""^[<"'`]([^>"'`]+)""")
-_POSITION = re.compile(r"(:\d+|\(\d+(,\d+)?\))([:,].*)?$|#L\d+$|:$")
+_POSITION = re.compile(r"(:\d+|\(\d+(,\d+)?\))([:,].*)?$|#L\d+$|:( .*)?$")
 _ABSOLUTE = re.compile(r"^(/|~/|[A-Za-z]:/)")
 
 

@@ -112,11 +112,14 @@ def external_file(file_id: str, url: str | None = None) -> File:
 
 
 class Include(NamedTuple):
+    """`condition` is that of the #if under which it stands, where that is known."""
+
     includer: str
     included: str
     evidence: Evidence
     spelling: str | None = None
     line: int | None = None
+    condition: str | None = None
 
     @property
     def ends(self) -> tuple[str, str]:

@@ -92,6 +92,8 @@ def labels(graph: IncludeGraph) -> dict[str, str]:
         for file in namesakes:
             whole = file.known_path if twins[file.known_path] == 1 else f"{file.known_path} ({file.id})"
             found[file.id] = next((end for end in ends[file.id] if uses[end] == 1), whole)
+            if found[file.id] == file.path == file.name:  # a bare name would pass for the only one
+                found[file.id] = f"./{file.name}"
     return found
 
 

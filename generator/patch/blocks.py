@@ -17,7 +17,6 @@ from generator.site.addresses import Addresses, url_path
 from generator.site.values import Link, Page, Picture
 
 _NEAREST_LISTED = 100
-_NO_EXTERNALS = "System headers and other external ones are left out."
 
 
 class Block(Page, frozen=True):
@@ -29,6 +28,7 @@ class Block(Page, frozen=True):
     explore: Link
     links: list[Link]
     summary: str
+    omits_externals: bool = False
 
 
 class FileBlocks:
@@ -63,14 +63,14 @@ class FileBlocks:
             ),
             links=links,
             summary=plural(len(links), "more file") + (f" of {unnamed:,}" if unnamed > len(links) else ""),
+            omits_externals=traversal.forwards and bool(traversal.next[node]),
         )
 
     def _drawing(self, traversal: Traversal, node: int) -> Drawing | None:
         if traversal.next[node]:
-            view, layout = self._pictures.of(traversal, node, self._frame)
-            return Drawing(replace(view, notes=[*view.notes, _NO_EXTERNALS]) if traversal.forwards else view, layout)
+            return self._pictures.of(traversal, node, self._frame)
         if traversal.forwards and set(self._indexed.written[node]) - {node}:
-            return fit(external_views(self._indexed, node), self._frame)
+            return fit(external_views(self._indexed, node), self._frame, self._pictures.graphviz)
         return None
 
     def _href(self, file: File) -> str:

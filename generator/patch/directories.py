@@ -54,7 +54,7 @@ def find_directories(folder: Folder, graph: IncludeGraph) -> DirectoryPages:
     drawn = [name for name, page in pages.items() if directory_image(page)]
     parents = {entry: name for name, page in pages.items() for entry in _entries(name, page)}
     paths: dict[str, str] = {}
-    for file in graph.project_files if drawn else ():
+    for file in graph.project_files:
         if file.doxygen_page and file.path:
             path = file.path
             for name in _above(file.doxygen_page, parents) or _in_breadcrumb(folder, file.doxygen_page):

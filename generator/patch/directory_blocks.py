@@ -2,8 +2,9 @@
 
 from generator.analyse.architecture import Architecture
 from generator.draw.fit import Frame, fit
+from generator.draw.layout import Graphviz
 from generator.draw.level_views import directory_views
-from generator.draw.svg import Target
+from generator.draw.view import Target
 from generator.formats.patch_record import SITE_FOLDER
 from generator.patch.blocks import Block, is_plain_link
 from generator.patch.directories import DirectoryPages, page_title
@@ -13,7 +14,10 @@ from generator.site.values import Link, Picture
 
 
 class DirectoryBlocks:
-    def __init__(self, architecture: Architecture, addresses: Addresses, pages: DirectoryPages, frame: Frame) -> None:
+    def __init__(
+        self, architecture: Architecture, addresses: Addresses, pages: DirectoryPages, frame: Frame, graphviz: Graphviz
+    ) -> None:
+        self._graphviz = graphviz
         self._architecture, self._pages, self._frame = architecture, pages, frame
         self._own_pages = {path: f"{SITE_FOLDER}/{page}" for path, page in addresses.directories.items()}
         hrefs = self._own_pages | {path: page for page, path in pages.paths.items() if path}
@@ -23,7 +27,7 @@ class DirectoryBlocks:
         """`linked` holds the old picture's links."""
         path = self._pages.paths.get(page, "")
         views = directory_views(self._architecture, path) if page in self._pages.paths else []  # else it holds no code
-        drawing = fit(views, self._frame) if views else None
+        drawing = fit(views, self._frame, self._graphviz) if views else None
         present = {page, *(self._targets[subject].href for subject in (drawing.view.subjects() if drawing else ()))}
         links = sorted(Link(self._title(href), href) for href in linked if href not in present and is_plain_link(href))
         return Block(

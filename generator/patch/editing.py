@@ -1,6 +1,7 @@
 """Finds where a page's include pictures are, or would be, and splices ours in. All offsets are in bytes."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from generator.graph.model import Direction
@@ -54,6 +55,12 @@ def place_for(page: bytes, direction: Direction, other: Embed | None) -> int:
     if contents := _CONTENTS.search(page):
         return contents.end()
     raise Unreadable('it has no <div class="contents"> to put a picture in')
+
+
+def at_top(page: bytes, markup: bytes) -> Iterator[Edit]:
+    """Of the page's contents. None for a page of the user's own making."""
+    if contents := _CONTENTS.search(page):
+        yield Edit(contents.end(), contents.end(), markup)
 
 
 def place_for_assets(page: bytes, first_block: int) -> int:

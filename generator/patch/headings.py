@@ -21,7 +21,6 @@ _SECTION = re.compile(
     r'(<div id="dynsection-\d+"[^<>]*>\s*(?:<img\b[^<>]*>\s*|(?:</?span\b[^<>]*>)+))[^<]*'
     r'(</div>\s*<div id="dynsection-\d+-summary"[^<>]*>\s*</div>\s*<div id="dynsection-\d+-content"[^<>]*>)'
 )
-_SCRIPT = "dynsections.js"
 _SECTION_ID = re.compile(r"dynsection-\d+")
 _IMAGE_FOLDER = re.compile(r'(?<=src=")(\.\./)*')
 
@@ -34,11 +33,6 @@ class Section(NamedTuple):
 
 
 _OPEN = Section('<div class="dynheader">', '</div><div class="dyncontent">')
-_FOLDED_IN_1_18 = Section(
-    '<div id="dynsection-0" class="dynheader closed">'
-    '<span class="dynarrow"><span class="arrowhead closed"></span></span>',
-    '</div><div id="dynsection-0-content" class="dyncontent hidden">',
-)
 
 
 class Headings(NamedTuple):
@@ -59,10 +53,9 @@ def words_before(page: bytes, picture_start: int, name: str) -> str | None:
 
 
 def section_of(site: HtmlSite, file_pages: list[str]) -> Section:
-    """HTML_DYNAMIC_SECTIONS shows in any graph's heading, and from Doxygen 1.18 in its script being loaded."""
+    """HTML_DYNAMIC_SECTIONS shows only in the heading of one of Doxygen's own graphs. Without one, ours stay open."""
     extension = PurePath(next(iter(file_pages), "")).suffix
     others = (name for name in site.folder.files if name.endswith(extension) and "_source." not in name)
-    script_tells = (site.version or (1, 8)) >= (1, 18)
     for name in chain(file_pages, others):
         with suppress(Unreadable):
             page = unpatch(read_bytes(site.folder.path(name))).page
@@ -70,6 +63,4 @@ def section_of(site: HtmlSite, file_pages: list[str]) -> Section:
                 return Section(*found.groups())
             if b'<div class="dynheader">' in page:
                 return _OPEN
-            if script_tells:
-                return _FOLDED_IN_1_18 if _SCRIPT.encode() in page and _SCRIPT in site.folder.files else _OPEN
     return _OPEN

@@ -22,12 +22,15 @@ from generator.site.addresses import root_of
 from generator.site.render.renderer import Renderer
 from generator.text import read_bytes
 
+_HOME_LINK = f'<p class="includemap-home" lang="en"><a href="{SITE_FOLDER}/index.html">Include map</a></p>'.encode()
+
 
 class Job(NamedTuple):
-    """A file's page or, without `file`, a directory's."""
+    """A file's page; a front page; or else a directory's."""
 
     page: str
     file: File | None = None
+    is_front: bool = False
 
 
 class Patched(NamedTuple):
@@ -55,6 +58,9 @@ class Patcher(NamedTuple):
                 raise Unreadable("it is a symbolic link, or lies behind one")
             unpatched = unpatch(read_bytes(str(path)))
             page = unpatched.page
+            if job.is_front:
+                replace_file(path, editing.apply(page, list(editing.at_top(page, wrap(_HOME_LINK)))), self.scratch)
+                return Patched()
             check_whole(page)
             if job.file:
                 edits = list(self._file_edits(job.page, unpatched, job.file))

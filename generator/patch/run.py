@@ -21,7 +21,7 @@ from generator.patch.pages import Job, Patcher
 from generator.patch.pruning import Freed
 from generator.patch.pruning import prune as prune_files
 from generator.patch.survey import survey
-from generator.patch.target import DoxygenSite
+from generator.patch.target import DoxygenSite, front_pages
 from generator.patch.undo import restore
 from generator.pipeline import write_site
 from generator.problems import Progress, Warnings
@@ -53,18 +53,20 @@ def patch(
     directories, documented = find_directories(target.site.folder, loaded.graph), target.file_pages
     due = [Job(page, file) for file in loaded.graph.project_files if (page := file.doxygen_page) in documented]
     due += map(Job, directories.drawn)
+    due += [Job(name, is_front=True) for name in front_pages(target)]
+    pages_of = {path: page for page, path in directories.paths.items()}
     architecture = Architecture(indexed)
     addresses = Addresses(indexed, architecture.tree, settings)
     with building(settings.output, jobs, progress) as turn:
         drawn = Drawn(indexed, seen.frame, turn)
-        report = write_site(turn, indexed, loaded.read, settings, warnings, drawn=drawn)
+        report = write_site(turn, indexed, loaded.read, settings, warnings, None, drawn, pages_of)
         _record(target, {job.page for job in due}, turn.scratch, warnings)
         _keep_graph(target, loaded.unfiltered if prune else None, turn.scratch)
         patcher = Patcher(
             target.root,
             seen,
             FileBlocks(indexed, addresses, drawn, seen.frame),
-            DirectoryBlocks(architecture, addresses, directories, seen.frame),
+            DirectoryBlocks(architecture, addresses, directories, seen.frame, drawn.graphviz),
             Renderer(Templates(settings.templates), Surroundings()),
             asset_version(settings.extra_css),
             prune,

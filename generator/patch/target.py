@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from generator.formats.patch_record import SITE_FOLDER
@@ -28,6 +28,12 @@ class DoxygenSite(NamedTuple):
     @property
     def file_pages(self) -> set[str]:
         return {record.page for record in self.site.records if record.page}
+
+
+def front_pages(target: DoxygenSite) -> list[str]:
+    """Doxygen's index and file list, which get a link to our home page."""
+    ending = PurePath(next(filter(None, (one.page or one.listing for one in target.site.records)), "")).suffix
+    return [name for name in (f"index{ending}", f"files{ending}") if name in target.site.folder.files]
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from generator.formats.patch_marks import unpatch
 from generator.formats.patch_record import PRUNED_GRAPH, RECORD, SITE_FOLDER, is_pruned, recorded_pages
 from generator.formats.written_files import MANIFEST, owned_files
 from generator.patch.directories import directory_pages
-from generator.patch.target import DoxygenSite, lies_in
+from generator.patch.target import DoxygenSite, front_pages, lies_in
 from generator.problems import Unreadable, UserError, Warnings
 from generator.text import read_bytes
 
@@ -23,7 +23,7 @@ class Restored(NamedTuple):
 def undo(target: DoxygenSite, warnings: Warnings) -> int:
     """Returns how many pages were restored."""
     root, output, folder = target.root, target.root / SITE_FOLDER, target.site.folder
-    pages = target.file_pages | set(directory_pages(folder))
+    pages = target.file_pages | {*directory_pages(folder), *front_pages(target)}
     if is_pruned(map(folder.path, pages)):
         raise UserError(f"{root} was pruned, so its old pictures are gone. Run Doxygen again to get them back.")
     pages |= recorded_pages(str(root))

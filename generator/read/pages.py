@@ -24,6 +24,7 @@ _ANCHOR = re.compile(r"<a\b[^<>]*>")
 _HREF = re.compile(r'\bhref="([^"]*)"')
 _BRIEF = re.compile(rb'<div class="contents">\s*<p>(.{0,4000}?)(?:<a href="[^"]*#_?details">|</p>)', re.DOTALL)
 _TITLE = re.compile(rb"<title>([^<]*)</title>")
+_HEADING = re.compile(rb'<div class="title">([^<]*)')
 _NAVIGATION_STEP = re.compile(rb'<li class="navelem">((?:[^<]++|<(?!/?li\b))*+)</li>')
 _VERSION = re.compile(rb"<!-- \D{0,60}Doxygen\D{0,20}(\d{1,3})\.(\d{1,3})")
 _PROJECT = re.compile(rb'<div id="projectname">([^<]*)')
@@ -81,6 +82,11 @@ def title_label(page: bytes, name: str) -> str | None:
     if end < 0:
         return name if name in title else None
     folders = title[:end].rpartition(": ")[2]
+    # The heading has the same words around the bare name, so it tells them from a folder with a space in its name.
+    heading = plain(decode(match[1])) if (match := _HEADING.search(page)) else ""
+    before, found, _ = heading.rpartition(name)
+    if found and "/" not in before and folders.startswith(before):
+        return f"{folders.removeprefix(before)}/{name}"
     words = folders.split(" ")
     first = next((index for index, word in enumerate(words) if "/" in word), len(words) - 1)
     return f"{' '.join(words[first:])}/{name}"

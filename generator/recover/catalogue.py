@@ -183,7 +183,7 @@ class Catalogue:
                 above_tree.setdefault(_top(entry.tree_path), entry.label.removesuffix(entry.tree_path))
         paths = {}
         for file_id, entry in entries.items():
-            if entry.tree_path and "/" not in (entry.label or ""):
+            if entry.tree_path and ("/" not in (entry.label or "") or entry.tree_path.endswith(f" {entry.label}")):
                 paths[file_id] = above_tree.get(_top(entry.tree_path), "") + entry.tree_path
             elif entry.label:
                 paths[file_id] = entry.label

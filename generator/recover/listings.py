@@ -56,7 +56,7 @@ class _File:
                 by_name[line.name].append(line)
         names = [self._name_of(include, by_name) for include in known.includes]
         known.includes = [
-            _with_line(include, by_name[name][0]) if name in by_name else include
+            _with_line(include, by_name[name]) if name in by_name else include
             for include, name in zip(known.includes, names, strict=True)
             if name in by_name or include.evidence != "likely"
         ]
@@ -92,7 +92,7 @@ class _File:
         unexplained = [place for place, include in enumerate(includes) if not include.line] if self.has_list else []
         if len(unexplained) == len(lines):
             for place, line in zip(unexplained, lines, strict=True):
-                includes[place] = includes[place]._replace(line=line.line)
+                includes[place] = includes[place]._replace(line=line.line, condition=line.condition or None)
                 if len(self.macros.get(line.spelling, ())) > 1:
                     self._gap("unreported", "skipped", line)
             return
@@ -118,8 +118,7 @@ class _File:
         elif not line.condition:
             known.includes.append(Include(self.id, target, "stated", line.spelling, line.line))
         else:
-            conditions = dict.fromkeys(line.condition for line in lines)
-            known.not_followed.append(NotFollowed(self.id, target, line.spelling, line.line, " || ".join(conditions)))
+            known.not_followed.append(NotFollowed(self.id, target, line.spelling, line.line, _either(lines)))
             if not (ruled_out or self.all_followed_known or (hides == "any" and self.ours_known)):
                 self._gap("undecided", hides, line)
 
@@ -139,6 +138,12 @@ class _File:
             self.known.doubted += [line.spelling] if line.name else sorted(self.macros.get(line.spelling, ()))
 
 
-def _with_line(include: Include, line: Directive) -> Include:
+def _with_line(include: Include, lines: list[Directive]) -> Include:
+    line = lines[0]
     evidence = "stated" if include.evidence == "likely" and not line.condition else include.evidence
-    return include._replace(evidence=evidence, spelling=include.spelling or line.spelling, line=line.line)
+    return Include(*include.ends, evidence, include.spelling or line.spelling, line.line, _either(lines) or None)
+
+
+def _either(lines: list[Directive]) -> str:
+    conditions = dict.fromkeys(line.condition for line in lines)
+    return "" if "" in conditions else " || ".join(conditions)

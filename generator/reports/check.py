@@ -42,7 +42,8 @@ def check_json(checked: Checked) -> dict[str, object]:
 
     def entry(rule: Rule, breach: Breach) -> dict[str, object]:
         found = {"chain": [paths[node] for node in breach.chain], "count": breach.count}
-        return {"rule": rule.name} | include(breach.include) | found | {"also": list(map(include, breach.others))}
+        further = {"also": list(map(include, breach.others)), "or": list(map(include, breach.alternatives))}
+        return {"rule": rule.name} | include(breach.include) | found | further | {"blamed": breach.blamed}
 
     return {
         "breaches": [entry(verdict.rule, breach) for verdict in verdicts for breach in verdict.breaches],
@@ -82,10 +83,13 @@ def breach_lines(checked: Checked, rule: Rule, breach: Breach, sure: bool) -> It
     """What to change, and then the evidence."""
     indexed, paths = checked.indexed, checked.paths
     sentence, hops = evidence(indexed, paths, rule, breach, sure)
-    yield hop_text(indexed, breach.include, paths)
+    if breach.blamed:
+        yield hop_text(indexed, breach.include, paths)
     yield from filter(None, [sentence])
     yield from (hop_text(indexed, edge, paths) if edge else "..." for edge in hops)
-    yield from (f"Also to change in this cycle: {hop_text(indexed, edge, paths)}" for edge in breach.others)
+    yield from (
+        f"Also to change in this cycle: {hop_text(indexed, edge, paths)}" for edge in breach.others if breach.blamed
+    )
 
 
 def stale_line(entry: Entry | GapEntry) -> str:

@@ -8,15 +8,14 @@ from msgspec.structs import replace
 from generator.analyse.architecture import Architecture
 from generator.analyse.directories import directory_tree
 from generator.analyse.indexed import IndexedGraph
-from generator.draw import exports
 from generator.draw.dot import to_dot
 from generator.draw.file_views import file_views, full_view
 from generator.draw.fit import PAGE_FRAME, Drawing, fit
-from generator.draw.layout import layout_of
+from generator.draw.layout import Graphviz
 from generator.draw.level_views import directory_title, level_views, overview_title, whole_view
+from generator.draw.mermaid import to_mermaid
 from generator.draw.plain_svg import to_plain_svg
-from generator.draw.svg import Target
-from generator.draw.view import View
+from generator.draw.view import Target, View
 from generator.graph.lookup import files_called, find_file, pasted_path
 from generator.graph.model import Direction
 from generator.graph.naming import ends_with
@@ -55,16 +54,17 @@ def export(indexed: IndexedGraph, request: Request, settings: Settings, warnings
     def target(name: str) -> Target:
         return replace(subject.targets[name], href=f"{site_url}{subject.targets[name].href}")
 
-    # A full picture may be huge, so it is laid out only for the format that needs our layout.
-    drawing = None if request.full else fit(subject.views, PAGE_FRAME)
+    # A full picture may be huge, so it is laid out only for the formats that need it.
+    graphviz = Graphviz()
+    drawing = None if request.full else fit(subject.views, PAGE_FRAME, graphviz)
     view = drawing.view if drawing else next(iter(subject.views))
     sideways = bool(drawing and drawing.layout.sideways)
     if request.format == "svg":
-        return to_plain_svg(drawing or Drawing(view, layout_of(view, False)), target, site_url + subject.page)
+        return to_plain_svg(drawing or Drawing(view, graphviz.layout(view, False)), target, site_url + subject.page)
     if request.format == "mermaid":
-        return exports.to_mermaid(view, sideways, warnings).encode()
+        return to_mermaid(view, sideways, warnings).encode()
     dot = to_dot(view, target, sideways)
-    return exports.to_png(dot) if request.format == "png" else dot.encode()
+    return graphviz.render(dot, "png", view.title) if request.format == "png" else dot.encode()
 
 
 def _directory_called(indexed: IndexedGraph, name: str) -> str | None:
@@ -90,11 +90,7 @@ def _file(indexed: IndexedGraph, request: Request, settings: Settings) -> Subjec
     traversal, addresses = indexed.towards(request.direction), Addresses(indexed, (), settings)
     if not request.full:
         return Subject(file_views(traversal, node, request.depth), addresses.targets, addresses.pages[node])
-    view = full_view(traversal, node, request.depth)
-    shown, total = sum(box.kind == "file" for box in view.boxes), traversal.reach[node].bit_count() - 1
-    if shown < total:
-        view.notes.append(f"Shows the nearest {shown:,} of {total:,} files.")
-    return Subject([view], addresses.targets)
+    return Subject([full_view(traversal, node, request.depth)], addresses.targets)
 
 
 def _level(architecture: Architecture, path: str, request: Request, settings: Settings) -> Subject:
@@ -109,9 +105,8 @@ def _level(architecture: Architecture, path: str, request: Request, settings: Se
         between = f"{path}/ and another directory" if path else "two directories at this level"
         unplaced = " The input does not tell the directory of every file." if architecture.unplaced else ""
         raise UserError(f"there is nothing to draw: no known include links {between}.{unplaced}")
-    views = [whole_view(level, title)] if request.full else level_views(level, title)
-    if architecture.unplaced:
-        for view in views:
-            view.notes.append(f"Leaves out {plural(architecture.unplaced, 'file')} of unknown directory.")
+    views = [whole_view(architecture, level, title)] if request.full else list(level_views(architecture, level, title))
+    for view in views if architecture.unplaced else ():
+        view.caption += f" Leaves out {plural(architecture.unplaced, 'file')} of unknown directory."
     addresses = Addresses(architecture.indexed, architecture.tree, settings)
     return Subject(views, targets_of(architecture, addresses, level))

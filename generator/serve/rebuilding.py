@@ -13,6 +13,7 @@ class Rebuilder:
         self._jobs = jobs
         self._loaded: Loaded | None = None
         self._loaded_from: object = None
+        self._about_input: Warnings = []
 
     def build(self, settings: Settings, inputs: str | None, warnings: Warnings, progress: Progress) -> Report:
         """`inputs` stands for the state of the input files."""
@@ -20,4 +21,7 @@ class Rebuilder:
             self._loaded = None
             self._loaded = load_graph(input_folders(settings, warnings, progress), settings, self._jobs, warnings)
             self._loaded_from = settings, inputs
+            self._about_input = warnings.copy()
+        else:
+            warnings += self._about_input
         return pipeline.publish(self._loaded, settings, self._jobs, warnings, progress)

@@ -4,6 +4,7 @@ import html
 import os
 import sys
 import uuid
+from collections.abc import Sequence
 from functools import partial
 from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler
@@ -22,10 +23,17 @@ _NOT_FOUND = (
     b'<h1>Not found</h1><p>This page will appear here if a later build has it. <a href="/">Home</a></p>'
 )
 _BANNER = (
-    '<p role="alert" style="position: fixed; inset: auto 0 0; z-index: 1000; margin: 0; padding: 1rem; max-height: '
-    '50vh; overflow: auto; overflow-wrap: anywhere; background: #9b1c1c; color: #fff"><strong>The rebuild failed, so '
-    "this page is out of date.</strong><br>{}</p>"
+    '<div role="{role}" style="position: {position}; inset: auto 0 0; z-index: 1000; padding: 1rem; max-height: 40vh; '
+    'overflow: auto; overflow-wrap: anywhere; background: {colour}; color: #fff"><strong>{heading}</strong>'
+    "{lines}</div>"
 )
+_FAILED = {
+    "role": "alert",
+    "position": "fixed",
+    "colour": "#9b1c1c",
+    "heading": "The rebuild failed, so this page is out of date.",
+}
+_WARNED = {"role": "status", "position": "sticky", "colour": "#6b4300", "heading": "The build gave warnings."}
 
 
 class Server(ThreadingTCPServer):
@@ -45,9 +53,9 @@ class Server(ThreadingTCPServer):
     def url(self) -> str:
         return f"http://127.0.0.1:{self.server_address[1]}/"
 
-    def announce(self, failure: str | None = None) -> None:
+    def announce(self, failure: str | None = None, warnings: Sequence[str] = ()) -> None:
         """Starts a new edition. With a failure, it is the old site under a banner."""
-        self.failure = failure
+        self.failure, self.warnings = failure, warnings
         self.edition = uuid.uuid4().hex
 
     def handle_error(self, request: Any, client_address: Any) -> None:
@@ -76,8 +84,9 @@ class _Handler(SimpleHTTPRequestHandler):
             super().do_GET()
 
     def _answer_page(self, page: bytes, edition: str, status: HTTPStatus) -> None:
-        failure = self.server.failure
-        added = _BANNER.format(html.escape(printable(failure))) if failure else ""
+        look, messages = (_FAILED, [self.server.failure]) if self.server.failure else (_WARNED, self.server.warnings)
+        lines = "".join(f"<br>{html.escape(printable(message))}" for message in messages)
+        added = _BANNER.format(lines=lines, **look) if lines else ""
         added += f'<script src="{_RELOAD}" data-build="{edition}"></script>'
         body, end, rest = page.rpartition(b"</body>") if b"</body>" in page else (page, b"", b"")
         self._answer(body + added.encode() + end + rest, "text/html; charset=utf-8", status)

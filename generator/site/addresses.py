@@ -1,11 +1,11 @@
 """Where everything is: pages within the site, and Doxygen's pages and the source outside it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from urllib.parse import quote
 
 from generator.analyse.indexed import IndexedGraph
-from generator.draw.svg import Target
+from generator.draw.view import Target
 from generator.graph.lookup import display_path
 from generator.graph.model import Direction, File
 from generator.graph.naming import OutputNames, page_stems
@@ -43,7 +43,18 @@ def url_path(path: str) -> str:
 
 
 class Addresses:
-    def __init__(self, indexed: IndexedGraph, directories: Iterable[str], settings: Settings) -> None:
+    def __init__(
+        self,
+        indexed: IndexedGraph,
+        directories: Iterable[str],
+        settings: Settings,
+        doxygen_directories: Mapping[str, str] | None = None,
+    ) -> None:
+        """`doxygen_directories` has Doxygen's page for each directory."""
+        base = settings.doxygen_url
+        self.doxygen_directories = {path: f"{base}{page}" for path, page in (doxygen_directories or {}).items()}
+        page = next((file.doxygen_page for file in indexed.files if file.doxygen_page), "index.html")
+        self.doxygen_index = base and f"{base}index.{url_path(page.rpartition('.')[2])}"
         self._files = indexed.files
         self._settings = settings
         stems = page_stems(indexed.graph)

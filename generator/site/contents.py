@@ -1,15 +1,18 @@
 """Everything that a site holds, as tasks that each make one value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
 
 from generator.analyse.architecture import Architecture
+from generator.analyse.check.accepted import accepted_in_cycles
 from generator.analyse.cuts import Cut, cuts
 from generator.analyse.cycles import cycles
-from generator.analyse.indexed import IndexedGraph
+from generator.analyse.diff.changes import diff
+from generator.analyse.indexed import Edge, IndexedGraph
 from generator.build.cache import digest
 from generator.build.incremental import Task
 from generator.draw.file_pictures import FilePictures
+from generator.formats.baseline import EMPTY, load_baseline
 from generator.formats.graph_json import to_json
 from generator.problems import Warnings
 from generator.settings import Settings
@@ -17,7 +20,7 @@ from generator.site.addresses import HOME, Addresses
 from generator.site.assets import asset_version, assets
 from generator.site.markdown.documents import read_documents
 from generator.site.neighbourhoods import neighbourhoods
-from generator.site.pages.changes import changes_page
+from generator.site.pages.changes import ChangesPage, changes_page, version_of
 from generator.site.pages.cycles import cycles_page
 from generator.site.pages.directories import architecture_tasks
 from generator.site.pages.file import file_page
@@ -45,18 +48,20 @@ class Contents:
         settings: Settings,
         warnings: Warnings,
         drawn: FilePictures | None = None,
+        doxygen_directories: Mapping[str, str] | None = None,
     ) -> None:
         self._indexed, self._settings = indexed, settings
         self._title = settings.title or indexed.graph.project or "Include map"
         self._architecture = Architecture(indexed, settings.components, warnings)
         self._cycles = cycles(indexed)
-        self.addresses = Addresses(indexed, self._architecture.tree, settings)
+        self.addresses = Addresses(indexed, self._architecture.tree, settings, doxygen_directories)
         self._pictures = Pictures(indexed, self.addresses, drawn)
         self._documents = read_documents(settings.pages, indexed, self.addresses, self._pictures, warnings)
         self._guides = [Link(guide.title, guide.page) for guide in self._documents.guides]
 
-        changes, changed = changes_page(old, indexed, self.addresses, self._pictures) if old else (None, set())
-        everything = digest((indexed.graph, ascii(settings)))
+        self._added: set[Edge] = set()
+        changes, changed = self._changes(old) if old else (None, set())
+        everything = digest((indexed.graph, ascii(settings), self.addresses.doxygen_directories))
         tasks = [task._replace(reads=(everything, task.reads)) for task in self._overviews(warnings)]
         tasks += [*self._files(changed), *self._given_files(), *([_given(changes)] if changes else [])]
         names = {task.name for task in tasks}
@@ -73,8 +78,15 @@ class Contents:
             tuple(self._guides),
             bool(settings.extra_css),
             asset_version(settings.extra_css),
-            settings.doxygen_url,
+            self.addresses.doxygen_index,
         )
+
+    def _changes(self, old: IndexedGraph) -> tuple[ChangesPage, set[int]]:
+        indexed, settings, found = self._indexed, self._settings, diff(old, self._indexed)
+        self._added = {(one.includer.node or 0, one.included.node or 0) for one in found.added.includes}
+        before = version_of(old, [settings.since] if settings.since else [], settings.output)
+        after = version_of(indexed, settings.input, settings.output)
+        return changes_page(found, before, after, indexed, self.addresses, self._pictures)
 
     def _overviews(self, warnings: Warnings) -> Iterator[Task]:
         indexed, addresses, pictures = self._indexed, self.addresses, self._pictures
@@ -84,12 +96,19 @@ class Contents:
         yield Task(HOME, partial(home, len(self._cycles), *top), top)
         yield Task("hotspots.html", partial(hotspots_page, indexed, addresses, self._all_cuts))
         yield Task("files.html", partial(files_page, indexed, addresses))
-        yield Task("cycles.html", partial(cycles_page, indexed, addresses, pictures, self._cycles))
+        stored = self._settings.baseline
+        baseline = load_baseline(stored) if stored and stored.exists() else EMPTY
+        known = self._added, accepted_in_cycles(indexed, baseline, self._settings.rules)
+        yield Task(
+            "cycles.html",
+            partial(cycles_page, indexed, addresses, pictures, self._cycles, *known),
+            list(map(sorted, known)),
+        )
         yield Task("graph.json", self._graph_json)
         yield Task("assets/data.js", self._data, self._guides)
         yield Task("assets/data-version.js", self._data_version, self._guides)
         if self._settings.rules:
-            yield _given(rules_page(indexed, addresses, self._settings, warnings))
+            yield _given(rules_page(indexed, addresses, self._settings, baseline, self._added, warnings))
         yield from architecture_tasks(self._architecture, addresses, pictures)
 
     def _files(self, changed: set[int]) -> Iterator[Task]:
@@ -124,7 +143,7 @@ class Contents:
     @cached_property
     def _data_script(self) -> str:
         guides = [(guide.title, guide.page) for guide in self._documents.guides]
-        return data_script(shared_data(self._indexed, self.addresses, guides))
+        return data_script(shared_data(self._indexed, self.addresses, guides, self._architecture.component_of))
 
     def _data(self) -> Asset:
         return Asset("assets/data.js", self._data_script)

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from generator.analyse.absence import maybe_own
 from generator.analyse.cycles import cycles
@@ -18,7 +18,9 @@ _Row = dict[str, object]
 _Numbering = Callable[[str | None], int]
 
 
-def shared_data(indexed: IndexedGraph, addresses: Addresses, guides: Sequence[tuple[str, str]]) -> dict[str, object]:
+def shared_data(
+    indexed: IndexedGraph, addresses: Addresses, guides: Sequence[tuple[str, str]], components: Mapping[int, str]
+) -> dict[str, object]:
     """`guides` holds the title and the page of each Markdown page."""
     texts: dict[str | None, int] = {None: 0}
 
@@ -28,7 +30,7 @@ def shared_data(indexed: IndexedGraph, addresses: Addresses, guides: Sequence[tu
     places = [(f"{path}/", page, "directory") for path, page in addresses.directories.items() if path]
     places += [(title, page, "page") for title, page in guides]
     return {
-        "files": _columns(_files(indexed, addresses, numbered)),
+        "files": _columns(_files(indexed, addresses, components, numbered)),
         "includes": _columns(_includes(indexed, numbered)),
         "gaps": _columns(_gaps(indexed, numbered)),
         "places": _columns({"label": label, "page": page, "brief": kind} for label, page, kind in places),
@@ -46,7 +48,9 @@ def _columns(rows: Iterable[_Row]) -> dict[str, list[object]]:
     return columns
 
 
-def _files(indexed: IndexedGraph, addresses: Addresses, numbered: _Numbering) -> Iterator[_Row]:
+def _files(
+    indexed: IndexedGraph, addresses: Addresses, components: Mapping[int, str], numbered: _Numbering
+) -> Iterator[_Row]:
     in_cycle = {node for cycle in cycles(indexed) for node in cycle.files}
     for node, file in enumerate(indexed.files):
         below, above = indexed.down.count(node), indexed.up.count(node)
@@ -59,6 +63,7 @@ def _files(indexed: IndexedGraph, addresses: Addresses, numbered: _Numbering) ->
             "wholePath": file.path is not None,
             "brief": file.short_brief,
             "lines": file.lines,
+            "component": components.get(node, ""),
             "cycle": node in in_cycle,
             "maybeOwn": node in maybe_own(indexed),
             "dependantsComplete": file.dependants_complete,
@@ -91,6 +96,7 @@ def _includes(indexed: IndexedGraph, numbered: _Numbering) -> Iterator[_Row]:
             "clash": (includer, included) in indexed.clashes,
             "spelling": numbered(include.spelling),
             "condition": numbered(skipped.condition if skipped else None),
+            "under": numbered(None if skipped else include.condition),
         }
 
 

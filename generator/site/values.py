@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 from msgspec import Struct
 
 from generator.draw.fit import Drawing
-from generator.draw.svg import Target
+from generator.draw.view import Target
 
 
 class Link(Struct, frozen=True, array_like=True, order=True, gc=False):
@@ -113,4 +113,4 @@ class Surroundings(NamedTuple):
     guides: tuple[Link, ...] = ()
     has_custom_css: bool = False
     asset_version: str = ""
-    doxygen_url: str | None = None
+    doxygen_index: str | None = None

@@ -1,5 +1,4 @@
 import io
-import math
 import re
 import subprocess
 from pathlib import Path
@@ -11,6 +10,7 @@ from lxml import etree
 from PIL import Image
 
 from tests.support.cli import COMMAND, run, write
+from tests.support.geometry import points_of
 from tests.support.graphs import saved
 from tests.support.layouts import SIDE_BY_SIDE
 
@@ -69,31 +69,21 @@ def read_mermaid(text):
 
 
 def read_svg(text):
-    """By where the strokes are: an arrow leads to the box at its barbs."""
+    """By where the strokes are: an arrow leads to the box at its head."""
     svg = etree.fromstring(text)
 
-    def box_at(x, y):
+    def box_at(point):
+        x, y = point.real, point.imag
+
         def distance(frame):
             left, top, width, height = (float(frame.get(name)) for name in ("x", "y", "width", "height"))
             return max(left - x, x - left - width, top - y, y - top - height)
 
         return min(svg.iterfind("{*}a/{*}rect"), key=distance).getnext().text
 
-    arrows = {tuple(box_at(*point) for point in ends(path.get("d"))) for path in svg.iter("{*}path")}
+    ends = ((path.get("d"), path.getnext().get("points")) for path in svg.iter("{*}path"))
+    arrows = {(box_at(points_of(shaft)[0]), box_at(points_of(head)[0])) for shaft, head in ends}
     return arrows, " ".join(line.text for line in svg.iterfind("{*}text"))
-
-
-def ends(path):
-    """The plain end of a path, and its barbs, which are its only slanting straight strokes."""
-    points, point = [], [0, 0]
-    for command, numbers in re.findall(r"([A-Za-z])([^A-Za-z]*)", path):
-        axes = {"H": [0], "V": [1]}.get(command.upper(), [0, 1])
-        for axis, value in zip(axes, re.findall(r"-?[\d.]+", numbers)[-len(axes) :], strict=True):
-            point[axis] = float(value) + point[axis] * command.islower()
-        points.append(tuple(point))
-        if command == "l":
-            barbs = points[-1]
-    return max(points[0], points[-1], key=lambda end: math.dist(end, barbs)), barbs
 
 
 @pytest.fixture(params=[("dot", read_dot), ("mermaid", read_mermaid), ("svg", read_svg)], ids=lambda pair: pair[0])

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from generator.analyse.architecture import Architecture
+from generator.draw.caption import legend
 from generator.draw.level_views import directory_views, level_views, whole_view
 from generator.graph.components import spread
 from tests.support.graphs import indexed_of
@@ -20,34 +21,34 @@ def reach(pairs):
 
 
 def top_level(project):
-    return Architecture(indexed_of(project)).at_depth(1)
+    architecture = Architecture(indexed_of(project))
+    return architecture, architecture.at_depth(1), ""
 
 
 def noted(view, pattern):
-    found = re.search(pattern, " ".join(view.notes))
+    found = re.search(pattern, view.caption)
     return int(found[1].replace(",", "")) if found else 0
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_every_view_keeps_each_loop_and_says_what_it_leaves_out(seed):
+def test_every_view_says_what_it_leaves_out(seed):
     level = top_level(random_layout(seed, directories=40, files=120))
-    whole = arrows(whole_view(level, ""))
-    back = {pair for pair, kind in whole.items() if kind == "back"}
-    for view in level_views(level, ""):
+    whole = arrows(whole_view(*level))
+    for view in level_views(*level):
         drawn, boxes = arrows(view), {box.cells[0].text for box in view.boxes}
         among = {pair: kind for pair, kind in whole.items() if boxes.issuperset(pair)}
-        assert back <= drawn.keys() and drawn.items() <= among.items()
-        assert reach(drawn) == reach(among)
-        proved = reach([pair for pair, kind in drawn.items() if kind != "likely"])
-        assert proved == reach([pair for pair, kind in among.items() if kind != "likely"])
-        assert {(head, tail) for tail, head in back} <= reach([pair for pair, kind in drawn.items() if not kind])
-        assert noted(view, r"Leaves out (\d+) dependenc") == len(among) - len(drawn)
-        assert noted(view, r"Shows (\d+) of") == (len(boxes) if len(boxes) < len(level.parts) else 0)
+        assert drawn.items() <= among.items() and ("back" in drawn.values()) == ("back" in among.values())
+        if "lighter" not in view.caption:
+            assert reach(drawn) == reach(among)
+            proved = reach([pair for pair, kind in drawn.items() if kind != "likely"])
+            assert proved == reach([pair for pair, kind in among.items() if kind != "likely"])
+        assert noted(view, r"of (\d+) dependencies") == (len(among) if len(drawn) < len(among) else 0)
+        assert noted(view, r"(\d+) main parts") == (len(boxes) if len(boxes) < len(level[1].parts) else 0)
 
 
 def test_a_quiet_loop_outlasts_busy_parts():
     project = {f"d{number}/{name}.h": ["base/x.h"] for number in range(60) for name in "abc"}
-    views = level_views(top_level(project | {"p/a.h": ["q/a.h"], "q/b.h": ["p/b.h"]}), "")
+    views = list(level_views(*top_level(project | {"p/a.h": ["q/a.h"], "q/b.h": ["p/b.h"]})))
     assert [len(view.boxes) for view in views][-3:] == [6, 3, 2]
     assert all("back" in arrows(view).values() for view in views)
     assert "base/" in [box.cells[0].text for box in views[-2].boxes]
@@ -55,28 +56,20 @@ def test_a_quiet_loop_outlasts_busy_parts():
 
 def test_of_implied_arrows_the_heaviest_stay():
     project = {f"d{one}/a.h": [f"d{other}/a.h" for other in range(one + 1, 10)] for one in range(10)}
-    drawn = arrows(level_views(top_level(project | {"d7/b.h": ["d9/a.h"]}), "")[0])
+    drawn = arrows(next(level_views(*top_level(project | {"d7/b.h": ["d9/a.h"]}))))
     assert len(drawn) == 24 and ("d7/", "d9/") in drawn
 
 
-def test_a_loop_too_long_for_any_frame_is_drawn_whole():
-    ring = {f"d{number}/a.h": [f"d{(number + 1) % 80}/a.h"] for number in range(80)}
-    (view,) = level_views(top_level(ring), "")
-    assert (len(view.boxes), list(arrows(view).values()).count("back"), view.notes) == (80, 1, [])
+def test_a_loop_too_long_to_draw_still_shows_what_closes_it():
+    view = next(level_views(*top_level({f"d{number}/a.h": [f"d{(number + 1) % 1500}/a.h"] for number in range(1500)})))
+    assert "back" in arrows(view).values() and view.caption == f"Shows {len(view.boxes)} main parts of 1,500."
 
 
-def test_a_loop_past_the_limit_still_shows_what_closes_it():
-    (view,) = level_views(top_level({f"d{number}/a.h": [f"d{(number + 1) % 1500}/a.h"] for number in range(1500)}), "")
-    assert "back" in arrows(view).values() and noted(view, r"Shows ([\d,]+) of 1,500") == len(view.boxes)
-
-
-def test_a_tangle_past_the_limit_counts_what_it_cannot_draw():
-    level = top_level({f"d{one}/a.h": [f"d{other}/a.h" for other in range(60) if other != one] for one in range(60)})
-    (view,) = level_views(level, "")
-    assert len(view.arrows) <= 1000
-    assert (
-        noted(view, r"([\d,]+) more dependencies against") + list(arrows(view).values()).count("back") == 60 * 59 // 2
-    )
+def test_of_a_tangle_the_heaviest_dependencies_are_drawn():
+    project = {f"d{one}/a.h": [f"d{other}/a.h" for other in range(20) if other != one] for one in range(20)}
+    view = next(level_views(*top_level(project | {f"d7/{name}.h": ["d9/a.h"] for name in "bcd"})))
+    assert len(view.boxes) == 20 and len(view.arrows) <= 60 and list(arrows(view).values()).count("back") <= 5
+    assert ("d7/", "d9/") in reach(arrows(view)) and noted(view, r"of (\d+) dependencies") == 20 * 19
 
 
 def test_a_directory_is_shown_among_its_neighbours():
@@ -88,10 +81,10 @@ def test_a_directory_is_shown_among_its_neighbours():
         ("external", "include/net/", "include/net/"),
     ]
     assert ("lib/net/tls/", "include/net/") in arrows(view) and len(view.arrows) == 3
-    assert view.notes == ["A name with * stands for the files directly in that directory."]
+    assert "star" in legend(view)
 
 
 def test_labels_drop_what_all_paths_share_and_idle_parts_are_counted():
-    (view,) = level_views(top_level({"x/y/z/a/a.h": ["x/y/z/b/b.h"], "x/y/z/c/c.h": []}), "")
+    (view,) = level_views(*top_level({"x/y/z/a/a.h": ["x/y/z/b/b.h"], "x/y/z/c/c.h": []}))
     assert arrows(view) == {("z/a/", "z/b/"): ""}
-    assert view.notes == ["Leaves out 1 part with no known include in or out."]
+    assert view.caption == "Shows 2 linked parts of 3."

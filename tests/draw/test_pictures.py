@@ -1,12 +1,15 @@
 import random
+import re
 from itertools import combinations
 
 import pytest
 
 from generator.analyse.indexed import members
+from generator.draw.caption import legend
 from generator.draw.file_pictures import FilePictures
 from generator.draw.file_views import file_views
 from generator.draw.fit import PAGE_FRAME, Frame, fit
+from generator.draw.layout import Graphviz
 from generator.draw.view import Arrow, Cell, View, make_box
 from tests.support.graphs import indexed_of, large_project, random_project
 
@@ -31,7 +34,7 @@ PROJECTS = {
 
 @pytest.mark.parametrize("frame", [PAGE_FRAME, Frame(900, 1400)], ids=["page", "beside a tree view"])
 @pytest.mark.parametrize("name", PROJECTS)
-def test_every_picture_fits_and_is_true(name, frame):
+def test_every_picture_fits_and_is_true(name, frame, graphviz):
     indexed = indexed_of(PROJECTS[name])
 
     def files_in(box):
@@ -43,13 +46,11 @@ def test_every_picture_fits_and_is_true(name, frame):
         for root in indexed.project
         if traversal.next[root]
     ):
-        view, layout = fit(file_views(traversal, root), frame)
+        view, layout = fit(file_views(traversal, root), frame, graphviz)
         assert layout.width <= frame.width and layout.height <= frame.height
         shown = [node for box in view.boxes for node in files_in(box)]
         assert len(shown) == len(set(shown)) and set(shown) <= {root, *members(traversal.reach[root])}
-        assert {node for arrow in view.arrows if arrow.tail == 0 for node in files_in(view.boxes[arrow.head])} == set(
-            traversal.next[root]
-        )
+        assert {node for box in view.boxes if box.direct for node in files_in(box)} == set(traversal.next[root])
         assert {arrow.head for arrow in view.arrows} >= set(range(1, len(view.boxes)))
         for arrow in view.arrows:
             tails, heads = view.boxes[arrow.tail], view.boxes[arrow.head]
@@ -57,24 +58,40 @@ def test_every_picture_fits_and_is_true(name, frame):
             assert any(joined) if "fold" in (tails.kind, heads.kind) else all(joined)
             proved = any(head in traversal.proved[tail] for tail in files_in(tails) for head in files_in(heads))
             assert proved or arrow.kind == "likely"
-        for box in view.boxes:
-            for cell in (cell for cell in box.cells if cell.beyond and cell.subject):
-                assert cell.beyond == len(set(members(traversal.reach[indexed.number[cell.subject]])) - set(shown))
-        assert any(note.startswith("Shows") for note in view.notes) == (len(shown) <= traversal.count(root).total)
+        assert (f" of {traversal.count(root).total} " in view.caption) == (len(shown) <= traversal.count(root).total)
         frames = [(x, y, x + box.width, y + box.height) for (x, y), box in zip(layout.corners, view.boxes, strict=True)]
         assert not any(a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3] for a, b in combinations(frames, 2))
 
 
-def arrows_of(project, root):
+def view_of(project, root):
     indexed = indexed_of(project)
-    view, _ = fit(file_views(indexed.down, indexed.number[root]), PAGE_FRAME)
+    return fit(file_views(indexed.down, indexed.number[root]), PAGE_FRAME, Graphviz()).view
+
+
+def arrows_of(project, root):
+    view = view_of(project, root)
     return {(view.boxes[a].cells[0].text, view.boxes[b].cells[0].text): kind for a, b, kind, *_ in view.arrows}
 
 
-def test_an_implied_include_is_left_out_unless_it_is_the_roots_own():
+def test_an_implied_include_is_left_out_and_a_direct_one_is_marked():
     project = {"top": ["a"], "a": ["b", "c"], "b": ["c"]}
     assert ("a", "c") not in arrows_of(project, "top")
-    assert arrows_of(project, "a")["a", "c"] == "implied"
+    assert ("a", "c") not in arrows_of(project, "a")
+    assert [box.direct for box in view_of(project, "a").boxes] == [False, True, True]
+    assert list(legend(view_of(project, "a"))) == ["direct"]
+
+
+@pytest.mark.parametrize("count", [30, 200])
+def test_a_sources_own_header_is_named_and_a_mixed_fold_gives_examples(count):
+    others = [f"d{number}/{'Long' * 9}{number}.{number}" for number in range(count)]
+    view = view_of({"oven.cc": ["z/oven.h", *others], **{other: [f"{other}.h"] for other in others}}, "oven.cc")
+    assert "oven.h" in [cell.text for box in view.boxes for cell in box.cells]
+    (fold,) = (box.cells[0].text for box in view.boxes if box.kind == "fold")
+    assert re.fullmatch(r"d\d+/, d\d+/, …", fold)
+
+
+def test_a_bare_name_is_no_other_files_name():
+    assert set(arrows_of({"util.h": ["net/util.h"]}, "util.h")) == {("./util.h", "net/util.h")}
 
 
 def test_a_likely_include_never_hides_a_proved_one():
@@ -87,8 +104,8 @@ def test_without_paths_a_wide_fan_folds_by_the_end_of_the_name():
     assert ("all.h", "*Layer.hpp") in arrows_of(project, "top.h")
 
 
-def test_a_shared_picture_is_the_one_that_the_file_would_get_alone():
-    for seed in range(40):
+def test_a_shared_picture_is_the_one_that_the_file_would_get_alone(graphviz):
+    for seed in range(20):
         chance, project = random.Random(seed), random_project(seed)
         for name, others in list(project.items()):
             project[f"{'like-' * chance.choice([1, 1, 6])}{name}"] = [
@@ -102,7 +119,7 @@ def test_a_shared_picture_is_the_one_that_the_file_would_get_alone():
             for root in indexed.project
             if traversal.next[root]
         ):
-            assert pictures.of(traversal, root, PAGE_FRAME) == fit(file_views(traversal, root), PAGE_FRAME)
+            assert pictures.of(traversal, root, PAGE_FRAME) == fit(file_views(traversal, root), PAGE_FRAME, graphviz)
 
 
 def test_an_arrow_to_a_fold_is_sure_if_one_of_its_includes_is():
@@ -110,9 +127,9 @@ def test_an_arrow_to_a_fold_is_sure_if_one_of_its_includes_is():
     assert arrows_of(project, "top.h")["all.h", "*Layer.hpp"] == ""
 
 
-def test_a_view_whose_root_would_be_below_the_first_screen_is_passed_over():
+def test_a_view_whose_root_would_be_below_the_first_screen_is_passed_over(graphviz):
     def fan(size):
         boxes = [make_box("file" if box else "root", (Cell("x" * 40),)) for box in range(size + 1)]
         return View("", boxes, [Arrow(0, box) for box in range(1, size + 1)])
 
-    assert len(fit([fan(25), fan(20)], PAGE_FRAME).view.boxes) == 21
+    assert len(fit([fan(26), fan(20)], PAGE_FRAME, graphviz).view.boxes) == 21

@@ -1,11 +1,12 @@
 """Doxygen's directory graphs give way to ours."""
 
+import json
 import re
 
 import pytest
 
 from tests.support.cli import load_cleanly, run, snapshot, write
-from tests.support.doxygen import VERSIONS, document
+from tests.support.doxygen import VERSIONS, document, run_doxygen
 from tests.support.pages import broken_links, parse
 
 BLOCK = "//div[@class='includemap-block']"
@@ -106,3 +107,17 @@ def test_a_directory_without_code_loses_its_old_picture_too(tmp_path):
     html = site(tmp_path, FILE_PATTERNS="*.h *.md")
     run("patch", html)
     assert not any(re.search(rb'_dep\.png"', page.read_bytes()) for page in html.glob("dir_*.html"))
+
+
+@pytest.mark.parametrize("program", VERSIONS)
+@pytest.mark.parametrize("language", ["English", "French"])
+def test_a_folder_keeps_the_space_in_its_name_and_the_two_sites_link_each_other(tmp_path, program, language):
+    code = write("code", {"my dir/a.h": '#include "sub dir/b.h"\n', "my dir/sub dir/b.h": "\n"})
+    html = run_doxygen(tmp_path, program, code, HAVE_DOT="NO", EXTRACT_ALL="YES", OUTPUT_LANGUAGE=language)
+    run("patch", html, "--strict")
+    graph = json.loads((html / "includemap/graph.json").read_text())
+    assert [file["path"] for file in graph["files"]] == ["my dir/a.h", "my dir/sub dir/b.h"]
+    for page in ("index.html", "files.html"):
+        assert parse(html / page).xpath("//a[@href='includemap/index.html']")
+    (back,) = parse(html / "includemap/dirs/my-dir/sub-dir.html").xpath("//a[.='Doxygen page']/@href")
+    assert "sub dir" in parse(html / "includemap/dirs/my-dir" / back).findtext(".//title")

@@ -114,3 +114,20 @@ def test_flags_win_and_unknown_keys_get_a_suggestion():
     assert words("public/index.html", "//h1") == "From flag"
     write(".", {"includemap.toml": 'titel = "x"'})
     assert "Did you mean title?" in run("build", status=2).stderr
+
+
+def test_front_matter_and_backup_files_are_not_published():
+    pages = {
+        "yaml.md": "---\r\ntitle: 'Named in front'\r\ndraft: no\r\n---\r\nText",
+        "toml.md": '+++\ntitle = "Unused"\n+++\n# Heading\nText',
+        "rule.md": "---\nKept between rules\n\n---\nText",
+        **dict.fromkeys(["yaml.md~", "#yaml.md#", "yaml.md.bak", "yaml.md.orig"], "Secret"),
+    }
+    write(".", {"includemap.toml": 'pages = "text"', **{f"text/{name}": text for name, text in pages.items()}})
+    site = build(Path("site"), saved("input/graph.json", {"a.h": []}))
+    shown = {page.name: parse(page).find(".//article").text_content().split() for page in (site / "pages").iterdir()}
+    assert shown == {
+        "yaml.html": ["Named", "in", "front", "Text"],
+        "toml.html": ["Heading", "Text"],
+        "rule.html": ["rule", "Kept", "between", "rules", "Text"],
+    }

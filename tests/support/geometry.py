@@ -3,35 +3,18 @@
 import re
 
 
-def strokes(path):
-    """The points along each stroke of an SVG path."""
-    found, x, y = [], 0, 0
-    for command, arguments in re.findall(r"([A-Za-z])([^A-Za-z]*)", path):
-        numbers = [int(number) for number in re.findall(r"-?\d+", arguments)]
-        steps = [complex(*numbers[at : at + 2]) for at in range(0, len(numbers), 2)]
-        here = complex(x, y)
-        if command in "Mm":
-            found.append([steps[0] + (here if command == "m" else 0)])
-        elif command == "c":
-            first, second, end = steps
-            times = [count / 12 for count in range(1, 13)]
-            found[-1] += [here + 3 * t * (1 - t) * ((1 - t) * first + t * second) + t**3 * end for t in times]
-        elif command == "l":
-            for step in steps:
-                found[-1].append(found[-1][-1] + step)
-        else:
-            end = {"V": complex(x, numbers[0]), "H": complex(numbers[0], y)}[command]
-            pieces = int(abs(end - here) // 4) + 1
-            found[-1] += [here + (end - here) * count / pieces for count in range(1, pieces + 1)]
-        x, y = found[-1][-1].real, found[-1][-1].imag
-    return [stroke for stroke in found if len(stroke) > 1]
+def points_of(text):
+    numbers = [float(number) for number in re.findall(r"-?[\d.]+", text)]
+    return [complex(*numbers[at : at + 2]) for at in range(0, len(numbers), 2)]
 
 
-def shaft_and_tip(path):
-    """The points of an arrow's line, and the point of its head."""
-    (head,) = (stroke for stroke in strokes(path) if len(stroke) == 3 and abs(abs(stroke[0] - stroke[2]) - 6) < 0.1)
-    (shaft,) = (stroke for stroke in strokes(path) if stroke != head)
-    return shaft, head[1]
+def along(path):
+    """Points along a spline."""
+    controls, times = points_of(path), [count / 16 for count in range(17)]
+    pieces = (controls[at : at + 4] for at in range(0, len(controls) - 1, 3))
+    return [
+        (1 - t) ** 3 * a + 3 * t * (1 - t) * ((1 - t) * b + t * c) + t**3 * d for a, b, c, d in pieces for t in times
+    ]
 
 
 def inside(point, frame, margin=0.0):

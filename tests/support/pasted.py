@@ -14,6 +14,7 @@ FOUND = {
             *("zypp/Rel.h:12", "zypp/Rel.h:12:5", "zypp/Rel.h:12:5: error: expected '>'"),
             *("In file included from zypp/Rel.h:12,", "/home/me/src/zypp/Rel.h", "C:\\src\\zypp\\Rel.h(12,5)"),
             *("+#include <zypp/Rel.h>", "   15 | #include <zypp/Rel.h>", "zypp/Rel.h:"),
+            *("zypp/Rel.h: In member function 'void a::b(int)':", "zypp/Rel.h: At global scope:"),
             "https://example.org/blob/main/zypp/Rel.h#L12",
         ),
         "zypp/Rel.h",

@@ -7,12 +7,13 @@ from operator import or_
 
 from generator.analyse.check.offences import Offences
 from generator.analyse.doubts import Doubt
-from generator.analyse.indexed import IndexedGraph, bit_set, members
+from generator.analyse.indexed import Edge, IndexedGraph, bit_set, members
 from generator.formats.baseline import Baseline, Entry, GapEntry, listed
 from generator.graph.lookup import display_path, matching
 from generator.graph.model import File, external_file
 from generator.graph.naming import ends_with
 from generator.graph.roots import composed
+from generator.settings.rules import Rule
 
 # Up to this many pairs are written one a line, which is easier to read and to merge than two lists.
 _MOST_SINGLE_PAIRS = 50
@@ -103,6 +104,12 @@ class Accepted:
     def _gap_keys(self, entry: GapEntry) -> list[tuple[str, int | None, str]]:
         nodes: Iterable[int | None] = self._finder.nodes(entry.source) if entry.source else [None]
         return [_key(entry.gap, node, entry.text) for node in nodes]
+
+
+def accepted_in_cycles(indexed: IndexedGraph, baseline: Baseline, rules: Iterable[Rule]) -> set[Edge]:
+    """The includes that lay in a cycle when the baseline was written."""
+    accepted = (Accepted(baseline, rule.name, Finder(indexed)).breaches.pairs for rule in rules if rule.no_cycles)
+    return {(tail, head) for pairs in accepted for tail, heads in pairs.items() for head in members(heads)}
 
 
 def entries_of(indexed: IndexedGraph, rule: str, offences: Offences) -> Iterator[Entry]:

@@ -1,12 +1,12 @@
 """Traces offences to the includes that someone would change."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from generator.analyse.chains import Chain
 from generator.analyse.check.offences import Offences, size
 from generator.analyse.check.scope import Ban
-from generator.analyse.cycles import Cycle, breaking_set
+from generator.analyse.cycles import Cycle, Remedy, loop_through, remedy
 from generator.analyse.indexed import Edge, bit_set, members
 from generator.analyse.routes import Routes, chain_to_nearest
 from generator.settings.rules import Rule
@@ -17,13 +17,16 @@ class Breach:
     """`chain` passes through `include`. What `count` counts depends on the rule.
 
     For a ban, it is the files that break the rule through this include. For a cycle, it is the cycle's files, and
-    `others` must go too. For a ceiling, it is what the chain's first file pulls in, and `include` brings the most.
+    `others` must go too; any one of its `alternatives` could go instead. Unless `blamed`, these are only
+    candidates. For a ceiling, it is what the chain's first file pulls in, and `include` brings the most.
     """
 
     include: Edge
     chain: Chain
     count: int
     others: tuple[Edge, ...] = ()
+    alternatives: tuple[Edge, ...] = ()
+    blamed: bool = True
 
 
 def crossings(routes: Routes, bans: list[Ban], new: Offences, old: Offences) -> list[Breach]:
@@ -62,20 +65,19 @@ def _crossings(routes: Routes, ban: Ban, new: Offences, old: Offences) -> Iterat
             yield (tail, head), behind, way_in + chain_to_nearest(routes.down.next, head, new.pairs[way_in[0]])
 
 
-def rings(routes: Routes, cycles: list[Cycle], new: Offences) -> list[Breach]:
-    """One for each cycle: the includes that would break it or, if it has grown, those that it gained."""
+def rings(routes: Routes, cycles: list[Cycle], new: Offences, added: Container[Edge]) -> list[Breach]:
+    """One for each cycle. It blames the includes that are unproved, or else `added`, or else not in the baseline."""
     indexed, found = routes.indexed, []
     for cycle in cycles:
         gained = [(tail, head) for tail, head in cycle.edges if new.pairs.get(tail, 0) >> head & 1]
         if not gained:
             continue
         unproved = [edge for edge in gained if edge in indexed.likely or edge in indexed.not_followed]
-        (tail, head), *others = unproved or (gained if len(gained) < len(cycle.edges) else breaking_set(cycle))
-        inside: dict[int, list[int]] = {node: [] for node in cycle.files}
-        for includer, included in cycle.edges:
-            inside[includer].append(included)
-        chain = [tail, *chain_to_nearest(inside, head, 1 << tail)]
-        found.append(Breach((tail, head), chain, len(cycle.files), tuple(others)))
+        blamed = {edge for edge in gained if edge in added} or set(gained)
+        kind, (first, *rest) = Remedy("new", unproved) if unproved else remedy(cycle, blamed)
+        chain = [first[0], *(head for _, head in loop_through(cycle, first))]
+        others, alternatives = ((), rest) if kind == "any" else (rest, ())
+        found.append(Breach(first, chain, len(cycle.files), tuple(others), tuple(alternatives), kind == "new"))
     return found
 
 

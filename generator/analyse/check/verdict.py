@@ -1,6 +1,6 @@
 """Judges each rule. Only proved includes break one; any other that would leaves it unverified."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,9 +8,9 @@ from generator.analyse.check.accepted import Accepted, Finder, entries_of
 from generator.analyse.check.breaches import Breach, crossings, excesses, rings
 from generator.analyse.check.offences import Offences, offences
 from generator.analyse.check.scope import Scope, scope_of
-from generator.analyse.cycles import Cycle, cycles
+from generator.analyse.cycles import Cycle, cycles, cycles_among
 from generator.analyse.doubts import Doubt, doubts_about
-from generator.analyse.indexed import IndexedGraph, bit_set, members
+from generator.analyse.indexed import Edge, IndexedGraph, bit_set, members
 from generator.analyse.routes import Routes, possible_routes, proved_routes
 from generator.formats.baseline import Baseline, Entry, GapEntry, PatternEntry
 from generator.graph.components import spread
@@ -48,7 +48,11 @@ class _Findings(NamedTuple):
 
 
 class Judge:
-    def __init__(self, indexed: IndexedGraph, baseline: Baseline, warnings: Warnings) -> None:
+    def __init__(
+        self, indexed: IndexedGraph, baseline: Baseline, warnings: Warnings, added: Container[Edge] = ()
+    ) -> None:
+        """`added` holds the includes that an older version lacks."""
+        self._added = added
         self._indexed, self._baseline, self._warnings = indexed, baseline, warnings
         self._finder = Finder(indexed)
         self._proved = proved_routes(indexed)
@@ -115,7 +119,7 @@ class Judge:
     def _traced(self, rule: Rule, scope: Scope, new: Offences, old: Offences, sure: bool = True) -> list[Breach]:
         routes = self._proved if sure else self._possible
         if rule.no_cycles:
-            return rings(routes, self._cycles if sure else self._possible_cycles, new)
+            return rings(routes, self._cycles if sure else self._possible_cycles, new, self._added)
         if rule.ceiling is not None:
             return excesses(routes, self._proved, rule, new)
         return crossings(routes, scope.bans, new, old)
@@ -127,12 +131,7 @@ class Judge:
     @cached_property
     def _possible_cycles(self) -> list[Cycle]:
         clashes = self._indexed.possible.clashes
-        down = Routes(self._indexed, (edge for edge in self._possible.edges if edge not in clashes)).down
-        return [
-            Cycle(part, [(tail, head) for tail in part for head in down.next[tail] if down.reach[head] >> tail & 1])
-            for part in map(sorted, down.components)
-            if len(part) > 1
-        ]
+        return cycles_among(self._indexed, (edge for edge in self._possible.edges if edge not in clashes))
 
 
 def _hides_reach(file: File, doubt: Doubt) -> bool:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from generator.analyse.absence import maybe_own
 from generator.analyse.check.breaches import Breach
 from generator.analyse.check.verdict import Verdict
-from generator.analyse.hops import caveat
 from generator.analyse.indexed import Edge, IndexedGraph
 from generator.graph.gaps import NOT_FOLLOWED
 from generator.problems import plural, some_of
@@ -29,6 +28,15 @@ def evidence(indexed: IndexedGraph, names: Sequence[str], rule: Rule, breach: Br
     if rule.ceiling is not None:
         pulls, share = ("pulls", "the most") if sure else ("may pull", "some")
         return Evidence(f"{first} {pulls} in {rule.amount(breach.count)}, {share} through this include.", hops)
+    if rule.no_cycles and not breach.blamed:
+        cure = "Removing any one of these" if not breach.others else "One way out: removing all of these"
+        sentence = f"A cycle of {plural(breach.count, 'file')}. {cure} would break it:"
+        return Evidence(
+            sentence,
+            [breach.include, *breach.others]
+            if breach.others
+            else _shortened(indexed, [breach.include, *breach.alternatives]),
+        )
     if rule.no_cycles:
         return Evidence(f"It {'closes' if sure else 'would close'} a cycle of {plural(breach.count, 'file')}:", hops)
     verb = "would break" if not sure else "breaks" if breach.count == 1 else "break"
@@ -60,7 +68,10 @@ def footnotes(indexed: IndexedGraph, verdicts: list[Verdict]) -> Iterator[str]:
 
 def _shortened(indexed: IndexedGraph, edges: list[Edge]) -> list[Edge | None]:
     """Of a long chain, its ends and its first step that is not proved."""
-    unproved = next((edge for edge in edges if caveat(indexed, edge)), None)
+    unproved = next(
+        (edge for edge in edges if edge in indexed.likely or edge not in indexed.includes or edge in indexed.clashes),
+        None,
+    )
     kept: list[Edge | None] = []
     for place, edge in enumerate(edges):
         if min(place, len(edges) - 1 - place) < _HOPS_AT_EACH_END or edge == unproved:

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,6 +20,11 @@ from generator.site.values import Asset, Prose
 from generator.text import decode, read_bytes
 
 _MARKDOWN = (".md", ".markdown")
+# Hidden files, and what editors and merges leave behind.
+_NOT_AUTHORED = re.compile(r"\..*|#.*#|.*(~|\.(bak|orig|rej|tmp|sw[op]))", re.IGNORECASE | re.DOTALL)
+# YAML or TOML. A rule above ordinary text is neither.
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t\r]*\n((?:[\w-]+ ?[:=].*?\n)??)(?:\1|\.\.\.)[ \t\r]*(?:\n|\Z)", re.DOTALL)
+_TITLE = re.compile(r"""^title ?[:=][ \t]*(["']?)(.*?)\1[ \t\r]*$""", re.MULTILINE)
 
 
 @dataclass
@@ -47,7 +53,10 @@ def read_documents(
         if not source.lower().endswith(_MARKDOWN):
             documents.attachments.append(Asset(page, data))
             continue
-        title, body = converter.convert(decode(data), source, is_note=source in noted)
+        front = _FRONT_MATTER.match(text := decode(data))
+        title, body = converter.convert(text[front.end() if front else 0 :], source, is_note=source in noted)
+        if not title and front and (named := _TITLE.search(front[2])):
+            title = printable(named[2])
         if source in noted:
             earlier = documents.notes.get(noted[source], Prose(()))
             documents.notes[noted[source]] = Prose(earlier.pieces + body.pieces)
@@ -60,7 +69,7 @@ def read_documents(
 
 def _sources(folder: Path) -> list[str]:
     found = (Path(path).relative_to(folder) for path in files_below([folder]) if os.path.isfile(path))
-    return sorted(path.as_posix() for path in found if not any(part.startswith(".") for part in path.parts))
+    return sorted(path.as_posix() for path in found if not any(map(_NOT_AUTHORED.fullmatch, path.parts)))
 
 
 def _places(

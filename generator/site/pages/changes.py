@@ -1,12 +1,15 @@
 """What changed since an older graph: what `diff` prints, with a picture."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 
-from generator.analyse.diff.changes import Change, Diff, Effect, Growth, Named, diff
+from generator.analyse.diff.changes import Change, Diff, Effect, Growth, Named
 from generator.analyse.diff.wording import effect_in_words, summary
 from generator.analyse.indexed import IndexedGraph
 from generator.draw.change_views import change_views, subject_of
-from generator.draw.svg import Target
+from generator.draw.view import Target
+from generator.graph.model import printable
 from generator.site.addresses import Addresses
 from generator.site.pages.pictures import Pictures
 from generator.site.values import Group, Link, Page, Part, Picture, Row, Rows
@@ -42,20 +45,39 @@ class Section(Part, frozen=True):
     counted: bool
 
 
+class Version(Part, frozen=True):
+    name: str
+    files: int
+    includes: int
+
+
 class ChangesPage(Page, frozen=True):
     """`pairs` has the sections that stand side by side, without the empty ones."""
 
     template = "changes.html"
+    old: Version
+    new: Version
     summary: str
     figure: Picture | None
     pairs: list[list[Section]]
 
 
+def version_of(indexed: IndexedGraph, given: Sequence[Path], output: Path) -> Version:
+    """Named without the folders above the working one, which are no business of a published site."""
+
+    def name(path: Path) -> str:
+        if (path := Path(os.path.abspath(path))) == Path.cwd():
+            return "the working folder"
+        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else Path(*path.parts[1:][-2:])
+        return shown.as_posix() + " (this site's previous build)" * path.is_relative_to(os.path.abspath(output))
+
+    return Version(printable(", ".join(map(name, given))), len(indexed.project), len(indexed.includes))
+
+
 def changes_page(
-    old: IndexedGraph, indexed: IndexedGraph, addresses: Addresses, pictures: Pictures
+    changes: Diff, old: Version, new: Version, indexed: IndexedGraph, addresses: Addresses, pictures: Pictures
 ) -> tuple[ChangesPage, set[int]]:
     """With the files whose own pages should link to it."""
-    changes = diff(old, indexed)
     added, removed = changes.added, changes.removed
     includes = [*added.includes, *removed.includes, *added.not_followed, *removed.not_followed]
     ends = [file for change in includes for file in (change.includer, change.included)]
@@ -63,7 +85,7 @@ def changes_page(
     views = change_views(indexed, changes)
     figure = pictures.fitted(views, "changes", addresses.targets | gone) if added.includes or removed.includes else None
     changed = [*ends, *added.files, *(move.after for move in changes.moved)]
-    page = ChangesPage(PAGE, "Changes", summary(changes), figure, _sections(changes, addresses))
+    page = ChangesPage(PAGE, "Changes", old, new, summary(changes), figure, _sections(changes, addresses))
     return page, {file.node for file in changed if file.node is not None}
 
 

@@ -1,9 +1,9 @@
 """Each cycle, with a picture and includes that would break it."""
 
 from generator.analyse.absence import doubts, unseen_files
-from generator.analyse.cycles import Cycle, breaking_set, self_includes
+from generator.analyse.cycles import Cycle, remedy, self_includes
 from generator.analyse.cycles import cycles as find_cycles
-from generator.analyse.indexed import IndexedGraph
+from generator.analyse.indexed import Edge, IndexedGraph
 from generator.draw.cycle_views import cycle_views
 from generator.graph.gaps import explain
 from generator.site.addresses import Addresses
@@ -21,6 +21,7 @@ class CycleSection(Row, frozen=True):
     first: str
     figure: Picture
     files: Rows
+    remedy: str
     breaking: Rows
 
 
@@ -38,15 +39,26 @@ def cycle_address(addresses: Addresses, cycle: Cycle) -> str:
     return f"{PAGE}#cycle-{addresses.keys[cycle.files[0]]}"
 
 
-def cycles_page(indexed: IndexedGraph, addresses: Addresses, pictures: Pictures, cycles: list[Cycle]) -> CyclesPage:
+def cycles_page(
+    indexed: IndexedGraph,
+    addresses: Addresses,
+    pictures: Pictures,
+    cycles: list[Cycle],
+    added: set[Edge],
+    accepted: set[Edge],
+) -> CyclesPage:
+    """An include is new if it was `added` since an older version, or if a baseline has `accepted` only others."""
+
     def section(number: int, cycle: Cycle) -> CycleSection:
-        breaking, key, title = breaking_set(cycle), addresses.keys[cycle.files[0]], f"Cycle {number}"
+        kind, breaking = remedy(cycle, added.intersection(cycle.edges) or set(cycle.edges) - accepted)
+        key, title = addresses.keys[cycle.files[0]], f"Cycle {number}"
         edges = [edge_row(indexed, addresses, edge) for edge in breaking]
         return CycleSection(
             anchor=cycle_address(addresses, cycle).partition("#")[2],
             first=indexed.labels[cycle.files[0]],
             figure=pictures.fitted(cycle_views(indexed, cycle, breaking), f"cycles/{key}"),
             files=Rows(f"files-of-{number}", title, [Group([NameRow(addresses.links[node]) for node in cycle.files])]),
+            remedy=kind,
             breaking=Rows(f"breaking-{number}", title, [Group(edges)], style="edges"),
         )
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from generator.analyse.architecture import Architecture
 from generator.analyse.levels import Dependency, FileSet, Level
 from generator.draw.level_views import labels_of, level_views, subject_of
-from generator.draw.svg import Target
+from generator.draw.view import Target
 from generator.problems import plural
 from generator.site.addresses import Addresses
 from generator.site.pages.pictures import Pictures
@@ -54,25 +54,18 @@ def level_picture(
     name: str,
     matrix_page: str | None = None,
 ) -> Picture:
-    """An arrow leads to its includes: under the level's matrix if a page has that, else on the page of one end."""
+    """An arrow leads to its includes: under the level's matrix if a page has that. Elsewhere a script lists them."""
     targets, labels = targets_of(architecture, addresses, level), labels_of(level)
     in_matrix = set(_linked_parts(level)[:_LARGEST_MATRIX] if matrix_page else ())
 
     def arrow_subject(dependency: Dependency) -> str:
-        user, used = level.parts[dependency.user], level.parts[dependency.used]
-        if in_matrix.issuperset((dependency.user, dependency.used)):
-            href = f"{matrix_page}#{_anchor(dependency)}"
-        elif user.path and not (user.outside or user.is_component):
-            href = f"{addresses.directories[user.path]}#im-uses"
-        elif used.path and not (used.outside or used.is_component):
-            href = f"{addresses.directories[used.path]}#im-used-by"
-        else:
+        if not in_matrix.issuperset((dependency.user, dependency.used)):
             return ""
         words = f"{labels[dependency.user]} → {labels[dependency.used]}: {plural(len(dependency.includes), 'include')}"
-        targets[_anchor(dependency)] = Target(href, words)
+        targets[_anchor(dependency)] = Target(f"{matrix_page}#{_anchor(dependency)}", words)
         return _anchor(dependency)
 
-    return pictures.fitted(level_views(level, title, arrow_subject), name, targets)
+    return pictures.fitted(level_views(architecture, level, title, arrow_subject), name, targets)
 
 
 def matrix(architecture: Architecture, addresses: Addresses, level: Level, title: str) -> Matrix:

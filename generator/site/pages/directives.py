@@ -34,7 +34,8 @@ class IncludeRow(Row, frozen=True):
     spelled: bool
     resolved: str
     line: Link | None
-    evidence: str
+    likely: bool
+    condition: str | None
     remark: str
     only_route: int
     route_lines: Count | None
@@ -66,7 +67,8 @@ def include_rows(indexed: IndexedGraph, addresses: Addresses, node: int, certain
                 spelled=include.spelling is not None,
                 resolved=label if label.strip("<>") not in spelling else "",
                 line=addresses.line_of(node, include.line),
-                evidence=include.evidence,
+                likely=include.evidence == "likely",
+                condition=include.condition,
                 remark=_remark(indexed, node, other),
                 only_route=lost.bit_count(),
                 route_lines=weigh.count(lost) if lost else None,
@@ -94,11 +96,7 @@ def _purpose(indexed: IndexedGraph, addresses: Addresses, node: int, other: int)
 def _remark(indexed: IndexedGraph, node: int, other: int) -> str:
     if other == node:
         return "itself: probably a name clash"
-    if other not in indexed.project:
-        return "external"
-    if (node, other) in indexed.clashes:
-        return "probably a name clash"
-    return "" if other in indexed.down.essential[node] else "implied"
+    return "probably a name clash" if (node, other) in indexed.clashes else ""
 
 
 def not_followed_rows(traversal: Traversal, addresses: Addresses, node: int) -> list[NotFollowedRow]:

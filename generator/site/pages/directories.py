@@ -35,6 +35,7 @@ class DirectoryPage(Page, frozen=True):
     template = "directory.html"
     name: str
     breadcrumb: list[Link]
+    doxygen: Link
     file_count: int
     incomplete: int
     subdirectories: Rows
@@ -77,6 +78,7 @@ def directory_page(architecture: Architecture, addresses: Addresses, pictures: P
         title=f"{path}/",
         name=own.text,
         breadcrumb=above,
+        doxygen=Link("Doxygen page", addresses.doxygen_directories.get(path)),
         file_count=directory.file_count,
         incomplete=sum(not indexed.files[node].complete for node in directory.all_files()),
         subdirectories=directory_list(addresses, directory.children.values(), path),

@@ -1,12 +1,13 @@
 """The lists on a file's page: what it includes and what includes it, directly or not."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import chain, islice
 
 from generator.analyse.absence import Dependants, doubts
 from generator.analyse.indexed import Count, IndexedGraph, Traversal
 from generator.analyse.weight import weights
+from generator.graph.model import Include
 from generator.site.addresses import Addresses
 from generator.site.pages.directives import include_rows, not_followed_rows
 from generator.site.values import Group, Link, NameRow, Part, Question, Rows
@@ -18,7 +19,7 @@ _NEAREST_ROWS = 100
 
 
 class Lists(Part, frozen=True):
-    """One direction. `usual_evidence` is that of the direct rows that carry no mark.
+    """One direction.
 
     `conditional` counts the further files that not-followed includes would add. `nothing` is set if no project file
     lies this way in any configuration.
@@ -27,7 +28,6 @@ class Lists(Part, frozen=True):
     direct_count: Count
     all_count: Count
     direct: Rows
-    usual_evidence: str
     indirect: Rows
     left_to_script: int
     externals: Rows | None
@@ -61,9 +61,7 @@ class FileLists:
     def of(self, node: int, traversal: Traversal) -> Lists:
         indexed, name = self._indexed, traversal.direction.value
         title = f"{indexed.labels[node]} {'includes' if traversal.forwards else 'is included by'}"
-        evidence = {other: indexed.includes[traversal.edge(node, other)].evidence for other in traversal.next[node]}
-        proved = Counter(how for how in evidence.values() if how != "likely")
-        usual = max(proved, key=proved.__getitem__, default="")
+        nearest = traversal.next[node]
         further = chain.from_iterable(islice(traversal.levels(node), 1, None))
         indirect = list(further if self._writes_all else islice(further, _NEAREST_ROWS))
         count, sure = traversal.count(node), traversal.sure_reach[node]
@@ -76,8 +74,8 @@ class FileLists:
                 style="directives",
             )
         else:
-            unusual = {other: how for other, how in evidence.items() if how != usual}
-            direct = Rows(name, f"{title}, directly", self._by_directory(evidence, unusual))
+            unusual = {other: _mark(indexed.includes[other, node]) for other in nearest}
+            direct = Rows(name, f"{title}, directly", self._by_directory(nearest, unusual))
         skipped, possible = (
             not_followed_rows(traversal, self._addresses, node),
             indexed.possible.towards(traversal.direction),
@@ -87,9 +85,8 @@ class FileLists:
             direct_count=traversal.direct_count(node),
             all_count=count,
             direct=direct,
-            usual_evidence=usual,
             indirect=Rows(f"{name}-all", f"{title}, indirectly", self._by_directory(indirect, guessed), why=why),
-            left_to_script=traversal.reach[node].bit_count() - 1 - len(evidence) - len(indirect),
+            left_to_script=traversal.reach[node].bit_count() - 1 - len(nearest) - len(indirect),
             externals=self._externals(node, indirect) if traversal.forwards else None,
             not_followed=Rows(f"{name}-not-followed", f"{title}, under #if", [Group(skipped)], style="directives"),
             conditional=(possible.reach[node] & ~traversal.reach[node]).bit_count(),
@@ -125,3 +122,7 @@ class FileLists:
             for path in sorted(path for path in grouped if path is not None)
         ]
         return groups + ([Group(grouped[None], Link("Directory unknown", None))] if None in grouped else [])
+
+
+def _mark(include: Include) -> str:
+    return "likely" if include.evidence == "likely" else f"#if {include.condition}" if include.condition else ""

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from generator.analyse.indexed import IndexedGraph
 from generator.draw.file_pictures import FilePictures
 from generator.draw.fit import PAGE_FRAME, Drawing, fit
-from generator.draw.svg import Target
-from generator.draw.view import View
+from generator.draw.view import Target, View
 from generator.graph.model import Direction
 from generator.site.addresses import Addresses
 from generator.site.values import Picture
@@ -27,7 +26,7 @@ class Pictures:
 
     def fitted(self, views: Iterable[View], name: str, targets: Mapping[str, Target] | None = None) -> Picture:
         """The first view that fits, with its DOT under `name`. Without `targets`, its subjects are files."""
-        drawing = fit(views, PAGE_FRAME)
+        drawing = fit(views, PAGE_FRAME, self._of_files.graphviz)
         return Picture(drawing, _used(targets or self._addresses.targets, drawing), f"graphs/{name}.dot")
 
 

@@ -12,6 +12,7 @@ class EdgeRow(Row, frozen=True):
     line: Link | None
     included: Link
     likely: bool
+    condition: str | None
 
 
 def line_link(indexed: IndexedGraph, addresses: Addresses, edge: Edge) -> Link | None:
@@ -21,4 +22,5 @@ def line_link(indexed: IndexedGraph, addresses: Addresses, edge: Edge) -> Link |
 
 def edge_row(indexed: IndexedGraph, addresses: Addresses, edge: Edge) -> EdgeRow:
     includer, included = (addresses.links[node] for node in edge)
-    return EdgeRow(includer, line_link(indexed, addresses, edge), included, edge in indexed.likely)
+    condition = indexed.possible.includes[edge].condition
+    return EdgeRow(includer, line_link(indexed, addresses, edge), included, edge in indexed.likely, condition)

@@ -6,7 +6,7 @@ from generator.analyse.check.wording import coverage, evidence, footnotes
 from generator.analyse.doubts import summarise
 from generator.analyse.hops import caveat, verb
 from generator.analyse.indexed import Edge, IndexedGraph
-from generator.formats.baseline import EMPTY, load_baseline
+from generator.formats.baseline import Baseline
 from generator.graph.lookup import display_path
 from generator.problems import UserError, Warnings
 from generator.settings import Settings
@@ -30,11 +30,14 @@ class Hop(Part, frozen=True):
 
 
 class BreachRow(Row, frozen=True):
-    """Among `hops`, None stands for those left out. `others` are further includes of a cycle."""
+    """Among `hops`, None stands for those left out. `others` are further includes of a cycle.
+
+    There is no `include` where none is to blame.
+    """
 
     template = "parts/rule_rows.html"
     macro = "breach_row"
-    include: Hop
+    include: Hop | None
     sentence: str
     hops: list[Hop | None]
     others: list[Hop]
@@ -63,9 +66,15 @@ class RulesPage(Page, frozen=True):
     notes: list[str]
 
 
-def rules_page(indexed: IndexedGraph, addresses: Addresses, settings: Settings, warnings: Warnings) -> RulesPage:
-    baseline = load_baseline(settings.baseline) if settings.baseline and settings.baseline.exists() else EMPTY
-    judge = Judge(indexed, baseline, warnings)
+def rules_page(
+    indexed: IndexedGraph,
+    addresses: Addresses,
+    settings: Settings,
+    baseline: Baseline,
+    added: set[Edge],
+    warnings: Warnings,
+) -> RulesPage:
+    judge = Judge(indexed, baseline, warnings, added)
     verdicts: list[Verdict] = []
     paths = list(map(display_path, indexed.files))  # not labels, as rules are about folders
 
@@ -76,6 +85,8 @@ def rules_page(indexed: IndexedGraph, addresses: Addresses, settings: Settings, 
     def row(rule: Rule, breach: Breach, sure: bool) -> BreachRow:
         sentence, edges = evidence(indexed, paths, rule, breach, sure)
         hops, others = [hop(edge) if edge else None for edge in edges], list(map(hop, breach.others[:_MOST_OTHERS]))
+        if not breach.blamed:
+            return BreachRow(None, sentence, hops, [], 0)
         return BreachRow(hop(breach.include), sentence, hops, others, len(breach.others) - len(others))
 
     def report(number: int, rule: Rule) -> RuleReport:

@@ -10,8 +10,8 @@ from msgspec.structs import asdict
 
 from generator.draw.caption import legend
 from generator.draw.dot import to_dot
-from generator.draw.svg import Target, Targets, to_svg
-from generator.draw.view import ArrowKind
+from generator.draw.svg import to_svg
+from generator.draw.view import Target, Targets
 from generator.site.addresses import folder_of, relative, root_of
 from generator.site.assets import version_of
 from generator.site.render.paging import Listing, ShownGroup, first_page_bytes, further_page, split
@@ -24,11 +24,11 @@ _AS_THEY_ARE = frozenset((str, int, bool, NoneType))
 
 
 class Figure(NamedTuple):
-    """A picture as templates get it. `legend` explains each kind of arrow that needs it."""
+    """A picture as templates get it. `legend` explains each mark in it."""
 
     svg: Markup
-    notes: list[str]
-    legend: Mapping[ArrowKind, str]
+    caption: str
+    legend: Mapping[str, str]
     dot: str | None
 
 
@@ -54,7 +54,7 @@ class Renderer:
         shared = around._asdict() | {
             "root": root_of(page),
             "canonical": around.site_url and around.site_url + page,
-            "doxygen_root": around.doxygen_url and relative(page, f"{around.doxygen_url}index.html"),
+            "doxygen_root": around.doxygen_index and relative(page, around.doxygen_index),
         }
         self._files[page] = self._templates.render(template, shared | variables).encode()
 
@@ -101,7 +101,7 @@ class Renderer:
         fold_href = picture.fold_href and relative(self._folder, picture.fold_href)
         return Figure(
             Markup(to_svg(picture.drawing, targets(self._folder), fold_href)),
-            view.notes,
+            view.caption,
             legend(view),
             picture.dot and relative(self._folder, picture.dot),
         )

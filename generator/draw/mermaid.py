@@ -1,12 +1,7 @@
-"""Writes a view for other tools: Mermaid, and PNG by way of DOT."""
+"""Writes a view for Mermaid."""
 
-import os
 import re
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-
-import pygraphviz
+from collections.abc import Iterable
 
 from generator.draw.caption import caption
 from generator.draw.dot import rank_direction
@@ -21,7 +16,7 @@ _MARKUP = re.compile(r"[^\w .,/+-]|(?<![^\W_])_|_(?![^\W_])|^[ +-]|(?<=\d)\.(?= 
 
 
 def to_mermaid(view: View, sideways: bool, warnings: Warnings) -> str:
-    lines = [f"flowchart {rank_direction(view, sideways)}", *(f"  %% {note}" for note in view.notes)]
+    lines = [f"flowchart {rank_direction(view, sideways)}"]
     for number, box in enumerate(view.boxes):
         lines.append(f"  n{number}{_label(cell.text + cell.marker for cell in box.cells)}")
     for arrow in view.arrows:
@@ -29,9 +24,9 @@ def to_mermaid(view: View, sideways: bool, warnings: Warnings) -> str:
         lines.append(f"  n{includer} {_link(arrow)} n{included}")
     if view.boxes[0].kind == "root":
         lines.append("  style n0 stroke-width:3px")
-    for kind, colour in (("back", "#c2410c"), ("implied", "#c3cad5")):
-        if numbers := [str(number) for number, arrow in enumerate(view.arrows) if arrow.kind == kind]:
-            lines.append(f"  linkStyle {','.join(numbers)} stroke:{colour}")
+    lines += [f"  style n{number} stroke-width:2px" for number, box in enumerate(view.boxes) if box.direct]
+    if numbers := [str(number) for number, arrow in enumerate(view.arrows) if arrow.kind == "back"]:
+        lines.append(f"  linkStyle {','.join(numbers)} stroke:#c2410c")
     if words := caption(view):
         lines += [f"  caption{_label(words)}", "  style caption fill:none,stroke:none"]
     text = "\n".join(lines) + "\n"
@@ -53,23 +48,3 @@ def _label(lines: Iterable[str]) -> str:
 
 def _link(arrow: Arrow) -> str:
     return ("-.->" if arrow.kind == "likely" else "-->") + (f"|{arrow.includes}|" if arrow.includes else "")
-
-
-def to_png(dot: str) -> bytes:
-    with _quiet_stderr():
-        png: bytes = pygraphviz.AGraph(string=dot).draw(format="png", prog="dot")
-    return png
-
-
-@contextmanager
-def _quiet_stderr() -> Iterator[None]:
-    """The bundled Fontconfig complains, from C, about newer system configuration that does it no harm."""
-    sys.stderr.flush()
-    saved = os.dup(2)
-    try:
-        with open(os.devnull, "wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
