@@ -38,7 +38,7 @@ function enableWalkLinks({ svg, boxes, arrows }) {
     // The first box is the picture's file, and the first arrow is one of its own.
     const anchor = arrows[0].dataset.from === "0" ? "includes" : "included-by";
     const place = { ...WALK_AT_START, anchor, ...walkPlace(graph, root, anchor, event.target.closest("a")) };
-    svg.closest("dialog")?.dispatchEvent(new Event("close")); // at once, so that the focus is free to move
+    if (svg.closest("dialog")) await backFromFullScreen();
     if (!svg.closest(".pictures")) return location.assign(fromRoot(root.page + hashOf(place)));
     await changeAddress(place, "pushState");
     enterWalk();

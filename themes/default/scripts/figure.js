@@ -67,12 +67,11 @@ function enableKeys({ svg, boxes, arrows }) {
 
 function enableFigures() {
   if (inDoxygenPage) noteFixedScheme();
-  for (const figure of document.querySelectorAll("figure.includemap-graph")) {
+  for (const [number, figure] of document.querySelectorAll("figure.includemap-graph").entries()) {
     const picture = pictureIn(figure);
     if (inDoxygenPage) borrowColours(figure);
     for (const enable of [enableHighlight, enableWalkLinks, enableArrows, enableKeys, enablePanning]) enable(picture);
-    const label = "Full screen";
-    figure.prepend(button({ class: "im-expand", title: label, "aria-label": label, click: () => openFullScreen(picture) }));
+    enableFullScreen(picture, number);
   }
 }
 

@@ -1,24 +1,62 @@
 // The full-screen view: drag or use the arrow keys to pan; pinch, scroll or use + and - to zoom.
+// It has its own entry in the history, which holds the picture's number, so Back leaves it.
+function enableFullScreen(picture, number) {
+  let close;
+  function follow() {
+    close?.();
+    const wanted = history.state?.includemapFullScreen === number && picture.figure.offsetHeight > 0;
+    close = wanted ? openFullScreen(picture) : undefined;
+  }
+  function click() {
+    history.pushState({ includemapFullScreen: number }, "");
+    follow();
+  }
+  picture.figure.prepend(button({ class: "im-expand", title: "Full screen", "aria-label": "Full screen", click }));
+  addEventListener("popstate", follow);
+  addEventListener("load", () => close || follow());
+}
+
+// Resolves once the browser has put the scroll position back, which it may do after the event.
+function backFromFullScreen() {
+  history.back();
+  return new Promise((resolve) => addEventListener("popstate", () => setTimeout(resolve), { once: true }));
+}
+
+// Returns what closes it.
 function openFullScreen({ figure, svg, pane, centre }) {
+  const [MARGIN, TOOLS] = [12, 60];
   const natural = svg.getAttribute("viewBox");
   const { width, height } = svg.viewBox.baseVal;
   const root = centre.getBBox();
   const printing = matchMedia("print");
   const listening = new AbortController();
   const pointers = new Map();
-  let x, y, scale, dragged;
+  let x, y, scale, dragged, floor;
 
   function draw() {
     svg.setAttribute("viewBox", `${x} ${y} ${dialog.clientWidth / scale} ${dialog.clientHeight / scale}`);
   }
 
-  // As much as can be read. Where that is not all, the picture's own file is in view.
-  function fit() {
-    scale = Math.max(SMALLEST_SCALE, Math.min(dialog.clientWidth / (width + 24), dialog.clientHeight / (height + 24), 1.6));
-    const start = (size, room, middle) => (size <= room ? (size - room) / 2 : Math.max(-12, Math.min(middle - room / 2, size - room + 12)));
+  function wholeScale() {
+    return Math.min((dialog.clientWidth - 2 * MARGIN) / width, (dialog.clientHeight - TOOLS - MARGIN) / height, 1.6);
+  }
+
+  // Wastes no room on one side while the picture is cut off on the other.
+  function keepInView() {
+    const between = (value, one, other) => Math.max(Math.min(one, other), Math.min(value, Math.max(one, other)));
+    x = between(x, -MARGIN / scale, width - (dialog.clientWidth - MARGIN) / scale);
+    y = between(y, -TOOLS / scale, height - (dialog.clientHeight - MARGIN) / scale);
+    draw();
+  }
+
+  // As much as shows at the scale `least` or more. Where that is not all, the picture's own file is in view.
+  function show(least) {
+    floor = least;
+    scale = Math.max(least, wholeScale());
+    const start = (size, room, middle) => (size <= room ? size / 2 : middle) - room / 2;
     x = start(width, dialog.clientWidth / scale, root.x + root.width / 2);
     y = start(height, dialog.clientHeight / scale, root.y + root.height / 2);
-    draw();
+    keepInView();
   }
 
   function pan(across, down) {
@@ -29,8 +67,9 @@ function openFullScreen({ figure, svg, pane, centre }) {
 
   function zoom(factor, atX = dialog.clientWidth / 2, atY = dialog.clientHeight / 2) {
     pan(-atX, -atY);
-    scale = Math.min(6, Math.max(SMALLEST_SCALE, scale * factor));
+    scale = Math.min(6, Math.max(Math.min(SMALLEST_SCALE, wholeScale()), scale * factor));
     pan(atX, atY);
+    if (factor < 1) keepInView();
   }
 
   function move(event) {
@@ -54,7 +93,8 @@ function openFullScreen({ figure, svg, pane, centre }) {
     }
   }
 
-  function leave() {
+  function close() {
+    if (listening.signal.aborted) return;
     listening.abort();
     dialog.close();
     svg.setAttribute("viewBox", natural);
@@ -62,6 +102,14 @@ function openFullScreen({ figure, svg, pane, centre }) {
     figure.style.minHeight = "";
   }
 
+  // Closes at once, because printing does not wait for the history.
+  function leave() {
+    if (listening.signal.aborted) return;
+    close();
+    history.back();
+  }
+
+  const fit = () => show(0);
   const keys = {
     "+": () => zoom(1.3), "=": () => zoom(1.3), "-": () => zoom(1 / 1.3), 0: fit,
     ArrowLeft: () => pan(60, 0), ArrowRight: () => pan(-60, 0), ArrowUp: () => pan(0, 60), ArrowDown: () => pan(0, -60),
@@ -101,8 +149,9 @@ function openFullScreen({ figure, svg, pane, centre }) {
   pane.replaceWith(dialog);
   dialog.append(pane);
   dialog.showModal();
-  addEventListener("resize", fit, { signal: listening.signal });
+  addEventListener("resize", () => show(floor), { signal: listening.signal });
   addEventListener("beforeprint", leave, { signal: listening.signal });
   printing.addEventListener("change", leave, { signal: listening.signal });
-  fit();
+  show(SMALLEST_SCALE);
+  return close;
 }
