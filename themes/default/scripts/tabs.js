@@ -47,7 +47,8 @@ function enableTabs(pictures) {
 
   pictures.prepend(element("div", { class: "picture-tools" }, element("div", { class: "tabs", role: "tablist", "aria-label": "Direction", keydown }, tabs), toggle));
   followAddress(show);
-  narrow.addEventListener("change", show);
+  // Paper has a width of its own, which must not open or shut the walk.
+  narrow.addEventListener("change", () => matchMedia("print").matches || show());
 }
 
 document.querySelectorAll(".pictures").forEach(enableTabs);
