@@ -43,7 +43,7 @@ async function showAnswer() {
   if (row) row.append(panel);
   else filePage.insertBefore(panel, filePage.querySelector(":scope > header")?.nextSibling ?? filePage.firstChild);
   panel.focus({ preventScroll: true });
-  panel.scrollIntoView({ block: "nearest" });
+  if (!address.at) panel.scrollIntoView({ block: "nearest" });
 }
 
 function addWhyButtons(list) {
