@@ -23,6 +23,30 @@ def test_what_people_paste_comes_first(open_page, pasted_site, box):
         expect(first).to_have_attribute("title", path)
 
 
+def test_a_directory_needs_no_final_slash(open_page, tmp_path):
+    project = {"zypp/base/a.h": ["zypp/base.h", "<memory>"], "memory/a.h": ["zypp/Core"], "zypp/Core.d/Core/a.h": []}
+    page = open_page(f"{build(tmp_path / 'site', saved('in/graph.json', project)).as_uri()}/index.html")
+    for pasted, path in [
+        *((pasted, "zypp/base/") for pasted in ("zypp/base", "base", "base/", "./zypp/base", "/home/me/zypp/base")),
+        ("memory", "memory/"),
+        ("<memory>", "<memory>"),
+        ("Core", "zypp/Core"),
+        ("zypp\\base", "zypp/base/"),
+    ]:
+        page.get_by_role("combobox").fill(pasted)
+        expect(page.get_by_role("option").first).to_have_attribute("title", path)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    ["In member function 'void a::b()':", "In instantiation of 'struct A<1/2> [with T = x::y]':", "At global scope:"],
+)
+def test_the_line_before_a_message_of_gcc_finds_its_file(open_page, pasted_site, rest):
+    page = open_page(f"{pasted_site}/index.html")
+    page.get_by_role("combobox").fill(f"zypp/Rel.h: {rest}")
+    expect(page.get_by_role("option").first).to_have_attribute("title", "zypp/Rel.h")
+
+
 def test_what_people_paste_filters_the_files(open_page, pasted_site):
     page = open_page(f"{pasted_site}/files.html")
     for pasted, path in FOUND.items():

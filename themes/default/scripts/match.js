@@ -4,6 +4,9 @@ function bestMatches(entries, typed, most, bonusOf) {
   const query = path.replace(/\s+/g, "");
   const name = lastPart(query);
   const named = new Set(filesCalled(entries, typed));
+  // A directory needs no final slash. It comes after a project file of that name, and before an external header.
+  const directories = new Set(filesCalled(entries, `${pastedPath(typed)}/`));
+  const directoryScore = typed.includes("<") || [...named].some((entry) => entry.external === false) ? 2500 : 3500;
   const best = [];
   const others = [];
 
@@ -19,6 +22,7 @@ function bestMatches(entries, typed, most, bonusOf) {
     entry.lower ??= entry.label.normalize().toLowerCase();
     entry.lowerPath ??= ownPath(entry).toLowerCase();
     if (named.has(entry)) offer(entry, 3000);
+    else if (directories.has(entry)) offer(entry, directoryScore);
     else if (endsWith(entry.lowerPath, path)) offer(entry, 2000);
     else if (entry.lower.includes(query)) offer(entry, wholeScore(entry.label, entry.lower, query));
     else if (name !== query && entry.lowerPath.includes(query)) offer(entry, wholeScore(entry.path, entry.lowerPath, query));

@@ -5,7 +5,7 @@ const ownPath = (file) => (file.ownPath ??= (file.external ? file.path.slice(1, 
 
 function pastedPath(typed) {
   const text = typed.normalize().trim().replace(/^([+\d\s|-]*#\s*(include_next|include|import)|(In file included )?from(?= )|file:\/\/)\s*/, "");
-  const path = (text.match(/^[<"'`]([^>"'`]+)/)?.[1] ?? text).replace(/(:\d+|\(\d+(,\d+)?\))([:,].*)?$|#L\d+$|:$/, "");
+  const path = (text.match(/^[<"'`]([^>"'`]+)/)?.[1] ?? text).replace(/(:\d+|\(\d+(,\d+)?\))([:,].*)?$|#L\d+$|:( .*)?$/, "");
   const parts = [];
   for (const part of path.split(/[\\/]+/)) {
     if (part === "..") parts.pop();
