@@ -25,10 +25,31 @@ function walkPlace(graph, root, direction, link) {
   return { walk, filter: words.join(" ") || undefined };
 }
 
-function enableWalkLinks({ svg, boxes, arrows }) {
+// A mark is too small for a finger, so an unseen pad lies around it. That is below all text, and so takes no name's clicks.
+function padMark(mark, pane) {
+  const pad = document.createElementNS(mark.namespaceURI, "path");
+  pad.setAttribute("class", "im-pad");
+  pad.addEventListener("click", (event) => {
+    if (event.defaultPrevented || hasModifier(event)) return;
+    event.preventDefault();
+    activate(mark);
+  });
+  mark.closest(".im-box").querySelector("rect").after(pad);
+  // A hidden picture cannot be measured.
+  new ResizeObserver(() => {
+    if (!pane.clientWidth) return;
+    const [text, length] = [mark.parentNode.getBBox(), mark.getComputedTextLength()];
+    const [least, height] = (matchMedia("(pointer: coarse)").matches ? [32, 40] : [24, 24]).map((size) => size / SMALLEST_SCALE);
+    const width = Math.max(least, length);
+    pad.setAttribute("d", `M${text.x + text.width - length} ${text.y + (text.height - height) / 2}h${width}v${height}h${-width}z`);
+  }).observe(pane);
+}
+
+function enableWalkLinks({ svg, pane, boxes, arrows }) {
   for (const mark of svg.querySelectorAll(".im-box:not(.im-fold) tspan")) {
     mark.setAttribute("role", "button");
     mark.setAttribute("aria-label", `${mark.textContent.trim()}: walk on from ${mark.previousSibling.textContent}`);
+    padMark(mark, pane);
   }
   svg.addEventListener("click", async (event) => {
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || !event.target.closest(OPENS_WALK)) return;

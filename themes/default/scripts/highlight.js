@@ -41,7 +41,7 @@ function enableHighlight({ svg, boxes, arrows, arrowAt }) {
     link = target.closest("a[aria-label]");
     if (!link) return;
     const [path, brief = ""] = link.getAttribute("aria-label").split("\n");
-    tip.replaceChildren(element("b", {}, path), target.closest(OPENS_WALK) ? "Choose to walk on from here." : brief);
+    tip.replaceChildren(element("b", {}, path), target.closest(`${OPENS_WALK}, .im-pad`) ? "Choose to walk on from here." : brief);
     svg.after(tip);
     placeTip();
   }
