@@ -60,3 +60,24 @@ def test_data_that_fails_to_load_is_reported_and_can_be_tried_again(browser, tmp
             page.get_by_role("combobox", name="Search files").fill("b")
         expect(page.locator(".answer li").first).to_have_text("a.h → b.h")
         expect(page.get_by_role("alert")).to_have_count(0)
+        expect(page.locator(".im-loading")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("place", "result"),
+    [("files/a.h.html#walk=", ".step"), ("files/a.h.html#why=b.h", ".answer"), ("files/a.h.html", ".im-note")],
+)
+def test_a_slow_load_says_so(open_page, tmp_path, host, place, result):
+    build(tmp_path / "site", saved("in/graph.json", {"a.h": ["b.h"]}))
+    page, held = open_page("data:,"), []
+    page.route("**/data.js*", lambda route: held.append(route))
+    with page.expect_request("**/data.js*"):
+        page.goto(f"http://127.0.0.1:{host.server_port}/{place}", wait_until="domcontentloaded")
+        if result == ".im-note":
+            page.locator("[data-from]").press("Enter")
+    notice = page.get_by_role("status").filter(has_text="Loading")
+    expect(notice).to_be_in_viewport()
+    expect(notice).to_have_css("opacity", "1")
+    held[0].continue_()
+    expect(page.locator(result)).to_be_visible()
+    expect(notice).to_have_count(0)

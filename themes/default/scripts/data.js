@@ -10,6 +10,20 @@ const failedLoads = [];
 const failure = element("p", { class: "im-failure", role: "alert", lang: "en" },
   "The include graph could not be loaded. ", button({ click: retryLoads }, "Try again"));
 
+const loadingNotice = element("p", { class: "im-loading", role: "status", lang: "en" }, "Loading…");
+let loadsUnderWay = 0;
+
+function countLoads(change) {
+  loadsUnderWay += change;
+  if (loadsUnderWay && !loadingNotice.isConnected) noticePlace().append(loadingNotice);
+  // One load may follow another at once, and the notice should not blink between them.
+  setTimeout(() => loadsUnderWay || loadingNotice.remove());
+}
+
+function noticePlace() {
+  return document.querySelector("dialog[open]") ?? document.body;
+}
+
 function retryLoads() {
   failure.remove();
   for (const attempt of failedLoads.splice(0)) attempt();
@@ -20,9 +34,11 @@ function loadData(path) {
   return new Promise(function attempt(resolve) {
     function error() {
       failedLoads.push(() => attempt(resolve));
-      (document.querySelector("dialog[open]") ?? document.body).append(failure);
+      noticePlace().append(failure);
     }
     const script = element("script", { src: fromRoot(path), error, load: () => (script.includemapData ? resolve(script.includemapData) : error()) });
+    for (const end of ["load", "error"]) script.addEventListener(end, () => countLoads(-1));
+    countLoads(1);
     document.head.append(script);
   });
 }
