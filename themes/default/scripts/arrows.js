@@ -2,6 +2,7 @@
 function enableArrows({ svg, pane, boxes, arrows, arrowAt }) {
   const MOST_CITED = 200;
   const labelOf = (box) => boxes[box].querySelector("text").firstChild.textContent + (boxes[box].matches(".im-list") ? " and others" : "");
+  const list = (rows) => element("ul", {}, rows.map((row) => element("li", {}, row)));
   let chosen, note;
 
   function close() {
@@ -10,14 +11,19 @@ function enableArrows({ svg, pane, boxes, arrows, arrowAt }) {
     chosen = note = undefined;
   }
 
-  function rowsFor(graph, arrow) {
+  function contentFor(graph, arrow) {
     const [from, to] = [boxes[arrow.dataset.from], boxes[arrow.dataset.to]];
     const included = new Set(filesIn(graph, to));
-    const includes = filesIn(graph, from).flatMap((file) => file.includes).filter((include) => included.has(include.to) && isFollowed(include));
-    if (arrow.matches(".im-removed")) return [`Removed: the include of ${labelOf(arrow.dataset.to)} in ${labelOf(arrow.dataset.from)}.`];
-    if (!includes.length) return [`${arrow.getAttribute("aria-label")}. ${arrow.textContent}`];
+    const followed = !arrow.matches(".im-conditional");
+    const includes = filesIn(graph, from).flatMap((file) => file.includes).filter((include) => included.has(include.to) && isFollowed(include) === followed);
+    if (arrow.matches(".im-removed")) return list([`Removed: the include of ${labelOf(arrow.dataset.to)} in ${labelOf(arrow.dataset.from)}.`]);
+    if (!includes.length) return list([`${arrow.getAttribute("aria-label")}. ${arrow.textContent}`]);
+    if (from.matches(IS_PART)) {
+      const count = `${plural(includes.length, "include")} from ${labelOf(arrow.dataset.from)} to ${labelOf(arrow.dataset.to)}`;
+      return [element("b", {}, count), list(includes.map(citation))];
+    }
     const partial = includes.length > MOST_CITED || [from, to].some((box) => box.dataset.count > filesIn(graph, box).length);
-    return [...includes.slice(0, MOST_CITED).map(citation), ...(partial ? ["The grey box leads to the rest."] : [])];
+    return list([...includes.slice(0, MOST_CITED).map(citation), ...(partial ? ["The grey box leads to the rest."] : [])]);
   }
 
   function dismiss() {
@@ -26,12 +32,12 @@ function enableArrows({ svg, pane, boxes, arrows, arrowAt }) {
   }
 
   async function choose(arrow) {
-    const rows = rowsFor(await loadGraph(), arrow).map((row) => element("li", {}, row));
+    const content = contentFor(await loadGraph(), arrow);
     close();
     chosen = arrow;
     arrow.classList.add("im-chosen");
     note = element("div", { class: "im-note", role: "group", lang: "en", tabindex: "-1", "aria-label": arrow.getAttribute("aria-label") },
-      element("ul", {}, rows), button({ "aria-label": "Close", click: dismiss }, "×"));
+      element("div", {}, content), button({ "aria-label": "Close", click: dismiss }, "×"));
     pane.after(note);
     note.focus({ preventScroll: true });
   }
