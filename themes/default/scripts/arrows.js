@@ -52,7 +52,7 @@ function enableArrows({ svg, pane, boxes, arrows, arrowAt }) {
     if (event.defaultPrevented) return;
     if (!arrow) close();
     else if (!arrow.closest("a")) choose(arrow);
-    else if (arrow !== event.target) activate(arrow);
+    else if (!event.target.closest("a")) activate(arrow);
   });
   const figure = svg.closest("figure");
   figure.addEventListener("keydown", (event) => {

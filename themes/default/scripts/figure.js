@@ -19,7 +19,7 @@ function pictureIn(figure) {
     return [twin, arrow];
   }));
   svg.prepend(...twins.keys());
-  const arrowAt = (target) => twins.get(target) ?? target.closest("[data-from]");
+  const arrowAt = (target) => twins.get(target) ?? (target.matches(".im-head") ? target.previousElementSibling : target.closest("[data-from]"));
   const pane = element("div", { class: "im-pan" });
   svg.replaceWith(pane);
   pane.append(svg);
