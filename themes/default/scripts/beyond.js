@@ -55,7 +55,7 @@ function padMark(mark, pane) {
   }).observe(pane);
 }
 
-function enableWalkLinks({ svg, pane, boxes, arrows }) {
+function enableWalkLinks({ svg, pane }) {
   for (const mark of svg.querySelectorAll(".im-box:not(.im-fold) tspan")) {
     mark.setAttribute("role", "button");
     mark.setAttribute("aria-label", `${mark.textContent.trim()}: walk on from ${mark.previousSibling.textContent}`);
@@ -65,9 +65,8 @@ function enableWalkLinks({ svg, pane, boxes, arrows }) {
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || !event.target.closest(OPENS_WALK)) return;
     event.preventDefault();
     const graph = await loadGraph();
-    const [root] = filesIn(graph, boxes[0]);
-    // The first box is the picture's file, and the first arrow is one of its own.
-    const anchor = arrows[0].dataset.from === "0" ? "includes" : "included-by";
+    const [root] = filesIn(graph, svg.querySelector(".im-root"));
+    const anchor = svg.dataset.direction;
     const place = { ...WALK_AT_START, anchor, ...walkPlace(graph, root, anchor, event.target.closest("a")) };
     if (svg.closest("dialog")) await backFromFullScreen();
     if (!svg.closest(".pictures")) return location.assign(fromRoot(root.page + hashOf(place)));
