@@ -35,6 +35,14 @@ def test_a_mark_and_a_fold_lead_to_the_walk(open_page, patched):
     expect(page.locator("#included-by .walk-group b")).to_have_text("Included by · 130")
 
 
+def test_the_way_back_leads_to_doxygens_index_whatever_its_extension(open_page, patched):
+    page = open_page(f"{patched}/f0_8h.xhtml")
+    page.get_by_role("link", name="Explore").first.click()
+    page.locator(".bar").get_by_role("link", name="Doxygen").click()
+    expect(page).to_have_url(f"{patched}/index.xhtml")
+    expect(page.locator("#projectname")).to_contain_text("Kiln")
+
+
 def test_on_a_phone_the_text_stays_readable_and_an_arrow_leads_to_doxygens_listing(open_page, patched):
     page = open_page(f"{patched}/f0_8h.xhtml", width=390)
     assert page.evaluate(SMALLEST_TEXT) >= 11

@@ -83,6 +83,14 @@ def test_an_added_picture_opens_and_closes_like_doxygens_own(open_page, tmp_path
     expect(added).to_be_hidden()
 
 
+@pytest.mark.parametrize("program", VERSIONS)
+def test_added_pictures_show_where_doxygens_sections_do_not_fold(open_page, tmp_path, program):
+    html = run_doxygen(tmp_path, program, SOURCE_BROWSER="YES", HAVE_DOT="NO", SEARCHENGINE="NO")
+    run("patch", html)
+    page = open_page((html / "Oven_8h.html").as_uri())
+    expect(page.locator(".includemap-block svg:visible")).to_have_count(2)
+
+
 @pytest.mark.parametrize("options", COLOURS)
 def test_text_stands_out_from_the_page_with_or_without_scripts(open_page, tmp_path, options):
     tree = {f"f{n}.h": [f"f{3 * n + step}.h" for step in (1, 2, 3) if n < 40] for n in range(121)}

@@ -149,3 +149,14 @@ def test_full_screen_pans_and_zooms_on_a_phone(visit):
     assert box.bounding_box()["width"] > 1.2 * before["width"]
     page.keyboard.press("Escape")
     expect(page.locator("#includes figure > .im-pan > svg")).to_have_attribute("viewBox", natural)
+
+
+def test_the_dot_link_downloads(visit):
+    page = visit("sample/files/Oven.h.html")
+    link = page.locator("#includes").get_by_role("link", name="DOT")
+    with page.expect_download() as download:
+        link.click()
+    assert download.value.suggested_filename == "Oven.h.includes.dot"
+    assert "digraph" in download.value.path().read_text()
+    # Without this it depends on the type that the host gives the file.
+    assert link.get_attribute("download") is not None

@@ -63,6 +63,18 @@ def test_a_failed_rebuild_shows_in_the_browser_until_it_is_mended(open_page):
         page.close()
 
 
+def test_a_builds_warnings_show_in_the_browser_until_they_are_mended(open_page):
+    saved("input/graph.json", {"a.h": ["b.h"]})
+    write(".", {"includemap.toml": 'pages = "notes"', "notes/index.md": "See [[gone.h]]."})
+    with serving() as (_, url):
+        page = open_page(url + "files/a.h.html")
+        warning = page.get_by_role("status").filter(has_text="gone.h")
+        expect(warning).to_be_visible(**SLOW)
+        write(".", {"notes/index.md": "See [[b.h]]."})
+        expect(warning).to_have_count(0, **SLOW)
+        page.close()
+
+
 def test_a_missing_page_appears_once_its_source_does(browser):
     write(".", {"a.h": "int a;\n"})
     with serving(".") as (_, url), browser.new_context() as context:
