@@ -108,22 +108,34 @@ def test_every_mark_opens_the_walk_at_its_file(open_page, tmp_path, direction):
     assert page.url.split("#")[1].startswith(f"{direction}&walk=f")
 
 
-@pytest.mark.parametrize(("touch", "size"), [(False, (24, 24)), (True, (32, 40))])
-def test_a_mark_is_large_enough_to_hit_and_leaves_the_name_its_link(open_page, tmp_path, touch, size):
+def click_by(page, mark, across, down):
+    """From the middle of the mark's left edge."""
+    mark.evaluate("mark => mark.scrollIntoView({ block: 'center', inline: 'center' })")
+    place = mark.evaluate("mark => mark.getBoundingClientRect().toJSON()")
+    page.mouse.click(place["x"] + across, place["y"] + place["height"] / 2 + down)
+    expect(page.locator(".walk-column header a").last).to_have_text(mark.evaluate("mark => mark.previousSibling.data"))
+    page.go_back()
+    expect(page.locator(".walk-column")).to_have_count(1)
+
+
+@pytest.mark.parametrize(("touch", "width", "height"), [(False, 24, 24), (True, 32, 40)])
+def test_a_mark_is_large_enough_to_hit_and_leaves_the_name_its_link(open_page, tmp_path, touch, width, height):
+    site = build(tmp_path / "site", saved("in/graph.json", {f"f{n}.h": [f"f{n + 1}.h"] for n in range(99)}))
+    page = open_page(f"{site.as_uri()}/files/f0.h.html", width=390, has_touch=touch)
+    mark = page.locator("#includes .im-box:not(.im-fold) tspan").first
+    click_by(page, mark, 1, 1 - height / 2)
+    click_by(page, mark, width - 1, height / 2 - 1)
+    name = mark.evaluate("mark => mark.previousSibling.data")
+    mark.locator("..").click(position={"x": 8, "y": 6})
+    expect(page.locator("h1")).to_have_text(name)
+
+
+def test_in_a_list_a_near_miss_goes_to_the_nearest_mark(open_page, tmp_path):
     project = {f"f{n}.h": [f"f{3 * n + step}.h" for step in (1, 2, 3)] for n in range(121)}
     site = build(tmp_path / "site", saved("in/graph.json", project))
-    page = open_page(f"{site.as_uri()}/files/f0.h.html", width=390, has_touch=touch)
-    box = page.locator("#includes a.im-box:not(.im-fold):has(tspan)").first
-    name = box.locator("tspan").evaluate("mark => mark.previousSibling.data")
-    for across, down in [(1, 1), (size[0] - 1, size[1] - 1)]:
-        box.evaluate("box => box.scrollIntoView({ block: 'center', inline: 'center' })")
-        mark = box.locator("tspan").bounding_box()
-        page.mouse.click(mark["x"] + across, mark["y"] + (mark["height"] - size[1]) / 2 + down)
-        expect(page.locator(".walk-column header a").last).to_have_text(name)
-        page.go_back()
-        expect(page.locator(".walk-column")).to_have_count(1)
-    box.locator("text").click(position={"x": 8, "y": 6})
-    expect(page.locator("h1")).to_have_text(name)
+    page = open_page(f"{site.as_uri()}/files/f0.h.html", width=390, has_touch=True)
+    for mark in page.locator("#includes .im-list:has(tspan)").first.locator("tspan").all():
+        click_by(page, mark, 31, 0)
 
 
 def test_a_fold_opens_the_walk_at_exactly_its_files(visit):

@@ -35,6 +35,15 @@ function walkPlace(graph, root, direction, link) {
   return { walk, filter: words.join(" ") || undefined };
 }
 
+// The pads of a list's rows overlap.
+function nearestMark(box, { clientX, clientY }) {
+  const distance = (mark) => {
+    const { left, right, top, bottom } = mark.getBoundingClientRect();
+    return Math.hypot(Math.max(left - clientX, clientX - right, 0), Math.max(top - clientY, clientY - bottom, 0));
+  };
+  return [...box.querySelectorAll("tspan")].reduce((best, mark) => (distance(mark) < distance(best) ? mark : best));
+}
+
 // A mark is too small for a finger, so an unseen pad lies around it. That is below all text, and so takes no name's clicks.
 function padMark(mark, pane) {
   const pad = document.createElementNS(mark.namespaceURI, "path");
@@ -42,7 +51,7 @@ function padMark(mark, pane) {
   pad.addEventListener("click", (event) => {
     if (event.defaultPrevented || hasModifier(event)) return;
     event.preventDefault();
-    activate(mark);
+    activate(nearestMark(pad.parentNode, event));
   });
   mark.closest(".im-box").querySelector("rect").after(pad);
   // A hidden picture cannot be measured.
