@@ -64,3 +64,9 @@ def test_in_a_patched_directory_page(open_page, tmp_path):
             click_arrow(page, page.locator(".im-arrows > [data-from]").first)
             expect(page.locator(".im-note li")).to_have_count(found[0])
     assert max(counts) > 1
+
+
+def test_a_mark_on_a_directory_leads_where_its_box_does(visit):
+    page = visit("large/dirs/io.html")
+    page.locator(".im-box", has_text="core/").locator("tspan").click()
+    expect(page.locator("h1")).to_have_text("core/")

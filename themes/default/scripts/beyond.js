@@ -1,5 +1,5 @@
 // A +N mark or a folded box opens the walk at that place, on the page of the picture's own file.
-const OPENS_WALK = ".im-box tspan, .im-fold";
+const OPENS_WALK = "[data-direction] :is(.im-box tspan, .im-fold)";
 const WALK_AT_START = { walk: "", only: undefined, filter: undefined };
 
 // A box of the architecture is a directory, a component, or what a directory holds of a component.
@@ -65,6 +65,8 @@ function padMark(mark, pane) {
 }
 
 function enableWalkLinks({ svg, pane }) {
+  // Only a file's picture has a walk. In any other, a mark is just a part of its box.
+  if (!svg.dataset.direction) return;
   for (const mark of svg.querySelectorAll(".im-box:not(.im-fold) tspan")) {
     mark.setAttribute("role", "button");
     mark.setAttribute("aria-label", `${mark.textContent.trim()}: walk on from ${mark.previousSibling.textContent}`);
