@@ -41,8 +41,9 @@ def test_a_head_can_be_chosen(page):
 def test_a_dotted_arrow_cites_the_include_that_was_not_followed(page):
     arrow = page.locator("#includes .im-likely")
     arrow.evaluate("""(arrow) => {
-      const boxes = [...arrow.ownerSVGElement.querySelectorAll(".im-box")].map((box) => box.lastChild.textContent);
-      Object.assign(arrow.dataset, { from: boxes.indexOf("b.h"), to: boxes.indexOf("far.h") });
+      const boxes = [...arrow.ownerSVGElement.querySelectorAll(".im-box")];
+      const [from, to] = ["b.h", "far.h"].map((name) => boxes.findIndex((box) => box.textContent.startsWith(name)));
+      Object.assign(arrow.dataset, { from, to });
       arrow.classList.add("im-conditional");
     }""")
     arrow.press("Enter")
