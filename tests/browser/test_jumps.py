@@ -40,7 +40,8 @@ def test_back_to_a_heading_shuts_a_walk_that_came_after_it(visit):
 
 
 @pytest.mark.parametrize(
-    "place", [f"sample/files/Sensor.h.html{PLACE}", "large/files.html#filter=util", "large/architecture.html#im-overview"]
+    "place",
+    [f"sample/files/Sensor.h.html{PLACE}", "large/files.html#filter=util", "large/architecture.html#im-overview"],
 )
 def test_the_skip_link_keeps_the_address(visit, base, place):
     page = visit(place)

@@ -37,16 +37,13 @@ def test_narrow_paper_opens_no_walk(visit):
     expect(page.locator(".includemap-walk")).to_have_count(0)
 
 
-@pytest.mark.parametrize("point", ["hover", "focus"])
-def test_a_picture_is_printed_as_if_nothing_pointed_at_it(visit, point):
+@pytest.mark.parametrize("event", ["pointerover", "focusin"])
+def test_a_picture_is_printed_as_if_nothing_pointed_at_it(visit, event):
     page = visit("sample/files/Oven.h.html")
     svg = page.locator("#includes svg")
     plain = svg.evaluate(LOOKS)
-    getattr(svg.locator("a", has_text="raw_io.h"), point)()
-    # In one step, before the new layout moves the box from under the pointer.
-    page.evaluate(
-        f"matchMedia('print').onchange = () => (window.printed ??= ({LOOKS})(document.querySelector('#includes svg')))"
-    )
+    # Emulated paper would move the box from under a real pointer, which real printing does not.
+    svg.locator("a", has_text="raw_io.h").dispatch_event(event)
     assert svg.evaluate(LOOKS) != plain
-    page.pdf()
-    assert page.evaluate("window.printed") == plain
+    page.emulate_media(media="print")
+    assert svg.evaluate(LOOKS) == plain
