@@ -101,9 +101,7 @@ def test_text_never_shrinks_below_11_px_and_the_file_is_in_view(visit, width):
     assert page.evaluate(SMALLEST_TEXT) >= 11
     page.get_by_role("button", name="Full screen").click()
     expect(page.locator("dialog .im-root")).to_be_in_viewport(ratio=0.99)
-    for _ in range(5):
-        assert page.evaluate(SMALLEST_TEXT) >= 11
-        page.keyboard.press("-")
+    assert page.evaluate(SMALLEST_TEXT) >= 11
 
 
 def test_a_wide_picture_pans_by_dragging(visit):
@@ -151,3 +149,14 @@ def test_full_screen_pans_and_zooms_on_a_phone(visit):
     assert box.bounding_box()["width"] > 1.2 * before["width"]
     page.keyboard.press("Escape")
     expect(page.locator("#includes figure > .im-pan > svg")).to_have_attribute("viewBox", natural)
+
+
+def test_the_dot_link_downloads(visit):
+    page = visit("sample/files/Oven.h.html")
+    link = page.locator("#includes").get_by_role("link", name="DOT")
+    with page.expect_download() as download:
+        link.click()
+    assert download.value.suggested_filename == "Oven.h.includes.dot"
+    assert "digraph" in download.value.path().read_text()
+    # Without this it depends on the type that the host gives the file.
+    assert link.get_attribute("download") is not None

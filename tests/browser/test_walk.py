@@ -108,6 +108,36 @@ def test_every_mark_opens_the_walk_at_its_file(open_page, tmp_path, direction):
     assert page.url.split("#")[1].startswith(f"{direction}&walk=f")
 
 
+def click_by(page, mark, across, down):
+    """From the middle of the mark's left edge."""
+    mark.evaluate("mark => mark.scrollIntoView({ block: 'center', inline: 'center' })")
+    place = mark.evaluate("mark => mark.getBoundingClientRect().toJSON()")
+    page.mouse.click(place["x"] + across, place["y"] + place["height"] / 2 + down)
+    expect(page.locator(".walk-column header a").last).to_have_text(mark.evaluate("mark => mark.previousSibling.data"))
+    page.go_back()
+    expect(page.locator(".walk-column")).to_have_count(1)
+
+
+@pytest.mark.parametrize(("touch", "width", "height"), [(False, 24, 24), (True, 32, 40)])
+def test_a_mark_is_large_enough_to_hit_and_leaves_the_name_its_link(open_page, tmp_path, touch, width, height):
+    site = build(tmp_path / "site", saved("in/graph.json", {f"f{n}.h": [f"f{n + 1}.h"] for n in range(99)}))
+    page = open_page(f"{site.as_uri()}/files/f0.h.html", width=390, has_touch=touch)
+    mark = page.locator("#includes .im-box:not(.im-fold) tspan").first
+    click_by(page, mark, 1, 1 - height / 2)
+    click_by(page, mark, width - 1, height / 2 - 1)
+    name = mark.evaluate("mark => mark.previousSibling.data")
+    mark.locator("..").click(position={"x": 8, "y": 6})
+    expect(page.locator("h1")).to_have_text(name)
+
+
+def test_in_a_list_a_near_miss_goes_to_the_nearest_mark(open_page, tmp_path):
+    project = {f"f{n}.h": [f"f{3 * n + step}.h" for step in (1, 2, 3)] for n in range(121)}
+    site = build(tmp_path / "site", saved("in/graph.json", project))
+    page = open_page(f"{site.as_uri()}/files/f0.h.html", width=390, has_touch=True)
+    for mark in page.locator("#includes .im-list:has(tspan)").first.locator("tspan").all():
+        click_by(page, mark, 31, 0)
+
+
 def test_a_fold_opens_the_walk_at_exactly_its_files(visit):
     page = visit("large/files/base.h.html#included-by")
     fold = page.locator("#included-by .im-fold").first

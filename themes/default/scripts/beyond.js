@@ -1,9 +1,19 @@
 // A +N mark or a folded box opens the walk at that place, on the page of the picture's own file.
-const OPENS_WALK = ".im-box tspan, .im-fold";
+const OPENS_WALK = "[data-direction] :is(.im-box tspan, .im-fold)";
 const WALK_AT_START = { walk: "", only: undefined, filter: undefined };
+
+// A box of the architecture is a directory, a component, or what a directory holds of a component.
+const IS_PART = "[data-directory], [data-component]";
+
+function isInPart(file, { directory, shallow, component }) {
+  if (component !== undefined && file.component !== component) return false;
+  if (directory === undefined) return true;
+  return !file.external && file.wholePath && file.path.startsWith(directory) && (shallow === undefined || !file.path.includes("/", directory.length));
+}
 
 // A very large fold names only some of its files.
 function filesIn(graph, box) {
+  if (box.matches(IS_PART)) return graph.files.filter((file) => isInPart(file, box.dataset));
   const links = box.matches("a") ? [box] : [...box.querySelectorAll("a")];
   const files = box.dataset.members?.split(" ").map((key) => graph.byKey.get(key)) ?? links.map((link) => fileOfLink(graph, link));
   return files.filter(Boolean);
@@ -25,20 +35,51 @@ function walkPlace(graph, root, direction, link) {
   return { walk, filter: words.join(" ") || undefined };
 }
 
-function enableWalkLinks({ svg, boxes, arrows }) {
+// The pads of a list's rows overlap.
+function nearestMark(box, { clientX, clientY }) {
+  const distance = (mark) => {
+    const { left, right, top, bottom } = mark.getBoundingClientRect();
+    return Math.hypot(Math.max(left - clientX, clientX - right, 0), Math.max(top - clientY, clientY - bottom, 0));
+  };
+  return [...box.querySelectorAll("tspan")].reduce((best, mark) => (distance(mark) < distance(best) ? mark : best));
+}
+
+// A mark is too small for a finger, so an unseen pad lies around it. That is below all text, and so takes no name's clicks.
+function padMark(mark, pane) {
+  const pad = document.createElementNS(mark.namespaceURI, "path");
+  pad.setAttribute("class", "im-pad");
+  pad.addEventListener("click", (event) => {
+    if (event.defaultPrevented || hasModifier(event)) return;
+    event.preventDefault();
+    activate(nearestMark(pad.parentNode, event));
+  });
+  mark.closest(".im-box").querySelector("rect").after(pad);
+  // A hidden picture cannot be measured.
+  new ResizeObserver(() => {
+    if (!pane.clientWidth) return;
+    const [text, length] = [mark.parentNode.getBBox(), mark.getComputedTextLength()];
+    const [least, height] = (matchMedia("(pointer: coarse)").matches ? [32, 40] : [24, 24]).map((size) => size / SMALLEST_SCALE);
+    const width = Math.max(least, length);
+    pad.setAttribute("d", `M${text.x + text.width - length} ${text.y + (text.height - height) / 2}h${width}v${height}h${-width}z`);
+  }).observe(pane);
+}
+
+function enableWalkLinks({ svg, pane }) {
+  // Only a file's picture has a walk. In any other, a mark is just a part of its box.
+  if (!svg.dataset.direction) return;
   for (const mark of svg.querySelectorAll(".im-box:not(.im-fold) tspan")) {
     mark.setAttribute("role", "button");
     mark.setAttribute("aria-label", `${mark.textContent.trim()}: walk on from ${mark.previousSibling.textContent}`);
+    padMark(mark, pane);
   }
   svg.addEventListener("click", async (event) => {
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || !event.target.closest(OPENS_WALK)) return;
     event.preventDefault();
     const graph = await loadGraph();
-    const [root] = filesIn(graph, boxes[0]);
-    // The first box is the picture's file, and the first arrow is one of its own.
-    const anchor = arrows[0].dataset.from === "0" ? "includes" : "included-by";
+    const [root] = filesIn(graph, svg.querySelector(".im-root"));
+    const anchor = svg.dataset.direction;
     const place = { ...WALK_AT_START, anchor, ...walkPlace(graph, root, anchor, event.target.closest("a")) };
-    svg.closest("dialog")?.dispatchEvent(new Event("close")); // at once, so that the focus is free to move
+    if (svg.closest("dialog")) await backFromFullScreen();
     if (!svg.closest(".pictures")) return location.assign(fromRoot(root.page + hashOf(place)));
     await changeAddress(place, "pushState");
     enterWalk();
