@@ -4,13 +4,14 @@ import compileall
 import os
 import sys
 
-from benchmarks import accuracy, browser, shapes, speed, uses
+from benchmarks import accuracy, browser, release, shapes, speed, uses
 from benchmarks.projects import REPOSITORY
 
 PARTS = {
     "accuracy": accuracy.all_maps,
     "single-maps": accuracy.single_maps,
     "sites": speed.sites,
+    "release": release.cold_builds,
     "stages": speed.stages,
     "listings": speed.listings,
     "doxygen": speed.with_doxygen,

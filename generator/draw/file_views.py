@@ -19,7 +19,7 @@ _FOLDABLE = 600
 _DEEPEST = 23
 _STEPS_BEYOND_DIRECT = (36, 30, 24, 19, 14)
 # (height in px, depth, boxes at the root)
-_BRANCH_LIMITS = ((720, 4, 14), (640, 3, 12), (560, 2, 10), (560, 1, 10), (0, 1, 3))
+_BRANCH_LIMITS = ((720, 4, 14), (640, 3, 12), (560, 2, 10), (560, 1, 10), (0, 1, 3), (0, 1, 1))
 
 
 def title_of(traversal: Traversal, root: int) -> str:

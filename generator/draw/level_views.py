@@ -77,12 +77,9 @@ def _thinned(dependencies: list[Dependency], boxes: int) -> list[Dependency]:
     heaviest = sorted(dependencies, key=lambda one: -len(one.includes))
     if len(kept) > room:
         # Each part keeps what it uses most, and what uses it most. The heaviest loops still show.
-        ends = [
-            *{one.user: one for one in heaviest[::-1]}.values(),
-            *{one.used: one for one in heaviest[::-1]}.values(),
-        ]
-        main = {(one.user, one.used): one for one in heaviest[: _HEAVIEST_A_BOX * boxes] + ends}
-        kept = _essential([one for one in main.values() if not one.points_up])
+        down = [one for one in heaviest if not one.points_up]
+        ends = [*{one.user: one for one in down[::-1]}.values(), *{one.used: one for one in down[::-1]}.values()]
+        kept = _essential(list({(one.user, one.used): one for one in down[: _HEAVIEST_A_BOX * boxes] + ends}.values()))
         users = {one.user for one in kept}
         upwards = [one for one in heaviest if one.points_up]
         only_ways = {one.user: one for one in upwards[::-1] if one.user not in users}.values()

@@ -42,8 +42,9 @@ def check_json(checked: Checked) -> dict[str, object]:
 
     def entry(rule: Rule, breach: Breach) -> dict[str, object]:
         found = {"chain": [paths[node] for node in breach.chain], "count": breach.count}
-        further = {"also": list(map(include, breach.others)), "or": list(map(include, breach.alternatives))}
-        return {"rule": rule.name} | include(breach.include) | found | further | {"blamed": breach.blamed}
+        if rule.no_cycles:
+            found |= {"blamed": breach.blamed, "or": list(map(include, breach.alternatives))}
+        return {"rule": rule.name} | include(breach.include) | found | {"also": list(map(include, breach.others))}
 
     return {
         "breaches": [entry(verdict.rule, breach) for verdict in verdicts for breach in verdict.breaches],

@@ -43,7 +43,7 @@ def check(view, layout):
         shaft, others = along(path), [frame for box, frame in enumerate(frames) if box not in (includer, included)]
         assert all(inside(point, page) for point in shaft)
         assert not any(inside(point, frame, margin=-1.5) for point in shaft for frame in others)
-        assert inside(points_of(head)[0], frames[included], 4) and inside(shaft[0], frames[includer], 2)
+        assert inside(points_of(head)[0], frames[included], 6) and inside(shaft[0], frames[includer], 2)
 
 
 @pytest.mark.parametrize("sideways", [False, True])

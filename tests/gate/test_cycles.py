@@ -89,7 +89,7 @@ def test_a_baseline_tells_which_include_made_a_cycle_grow():
     write(".", {"includemap.toml": f'baseline = "accepted.json"\n{RULE}'})
     run("check", "-i", saved("old/graph.json", RING), "--write-baseline")
     site = build(Path("site"), saved("new/graph.json", RING | {"b.h": ["c.h", "a.h"]}))
-    assert named(site / "cycles.html") == named(site / "rules.html") == ["b.h", "a.h"]
+    assert named(site / "cycles.html") == named(site / "rules.html")[:2] == ["b.h", "a.h"]
 
 
 def test_the_changes_page_names_both_versions():

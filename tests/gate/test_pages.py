@@ -67,7 +67,7 @@ def test_a_large_change_shows_its_weightiest_includes():
 
 
 def test_no_change():
-    assert words(changes_page({"a.h": []}, {"a.h": []})) == "Changes No changes."
+    assert words(changes_page({"a.h": []}, {"a.h": []})).startswith("Changes No changes. From old.json")
 
 
 def test_names_stay_text_on_the_changes_page():

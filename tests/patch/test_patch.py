@@ -28,7 +28,8 @@ def assert_patches_and_undoes(html):
     pages = {
         file.doxygen_page for file in graph.project_files if file.id in linked and file.doxygen_page != file.listing
     }
-    assert {name for name in original if patched[name] != original[name]} == pages
+    fronts = {name for name in original if name.startswith(("index.", "files.")) and name.endswith("html")}
+    assert {name for name in original if patched[name] != original[name]} == pages | fronts
     assert all(name.startswith("includemap") for name in patched.keys() - original.keys())
     for name in pages:
         page = parse(html / name)
@@ -87,7 +88,7 @@ def test_every_file_of_the_old_picture_stays_reachable(tmp_path, image):
 def test_only_the_caption_of_what_a_file_includes_speaks_of_system_headers(sample_html):
     run("patch", sample_html, "-o", "html")
     captions = [words("html/Oven_8h.html", f"(//figcaption)[{number}]") for number in (1, 2)]
-    assert ["System headers" in caption for caption in captions] == [True, False]
+    assert ["External headers" in caption for caption in captions] == [True, False]
 
 
 def test_assets_have_the_version_that_the_sites_own_pages_ask_for(sample_html):

@@ -82,10 +82,10 @@ def test_a_component_is_one_box_that_opens_into_its_directories(site):
 def test_an_arrow_leads_to_its_includes(site):
     page = parse(site / "dirs/include.html")
     links = {arrow.get("aria-label"): arrow.get("href") for arrow in page.xpath("//figure//a[path]")}
-    assert links["lib/core/ → include/net/: 1 include"].endswith("include/net.html#im-used-by")
+    assert "lib/core/ → include/net/: 1 include" not in links
     cell = links["include/core/ → include/net/: 1 include"].partition("#")[2]
     assert page.get_element_by_id(cell).text_content() == "log.h:1 → address.h"
-    assert all(href.endswith("#im-uses") for href in parse(site / "dirs/lib.html").xpath("//figure//a[path]/@href"))
+    assert not parse(site / "dirs/lib.html").xpath("//figure//a[path]")
 
 
 def test_a_pattern_that_matches_nothing_is_a_warning():

@@ -66,7 +66,7 @@ def test_a_files_page_answers_first(sample_site):
     lists = words(sample_site / "files/Oven.h.html", "//*[@id='includes-list']")
     assert "All are known, from the #include list" in lists
     assert '6#include "kiln/Sensor.h"only route to 3 files' in lists
-    assert '"kiln/units.h"implied' in lists
+    assert '"kiln/units.h"' in lists and "implied" not in lists and "stated" not in lists.lower()
 
 
 def test_incomplete_data_is_never_stated_as_fact(armnn_site):

@@ -13,8 +13,8 @@ function unpackGraph({ texts, excluded, ...tables }) {
     const alsoReaches = file.alsoReaches.map((other) => files[other]);
     Object.assign(file, { number, external, page, alsoReaches, lineAnchor: texts[file.lineAnchor], includes: [], includedBy: [], gaps: [] });
   });
-  for (const { from, to, line, likely, clash, spelling, condition } of rowsOf(tables.includes)) {
-    const include = { from: files[from], to: files[to], line, likely, clash, spelling: texts[spelling], condition: texts[condition] };
+  for (const { from, to, line, likely, clash, spelling, condition, under } of rowsOf(tables.includes)) {
+    const include = { from: files[from], to: files[to], line, likely, clash, spelling: texts[spelling], condition: texts[condition], under: texts[under] };
     include.from.includes.push(include);
     include.to.includedBy.push(include);
   }
@@ -29,7 +29,7 @@ function unpackGraph({ texts, excluded, ...tables }) {
 // Each direction, as a file's list of includes and the end that they lead to.
 const DIRECTIONS = { includes: { list: "includes", end: "to" }, "included-by": { list: "includedBy", end: "from" } };
 
-// An include with a condition is one that Doxygen did not follow. It is in no count.
+// An include with a condition is one that Doxygen did not follow. It is in no count. `under` is the #if of a followed one.
 const isFollowed = (include) => !include.condition;
 const isProved = (include) => !include.condition && !include.likely;
 

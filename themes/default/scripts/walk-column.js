@@ -1,6 +1,7 @@
 // A column of the walk: a file, and what it includes or what includes it. Rows are made as they scroll into view.
 const ROWS_AT_ONCE = 100;
 const ROWS_WITHOUT_FILTER = 12;
+const DOUBT_MARKS = "≥12: at least 12. 12?: counts likely includes too. ?: none known.";
 
 // Why the column may lack rows, or why it has none.
 function columnRemarks(file, direction, empty, graph) {
@@ -39,7 +40,8 @@ function walkColumn(graph, file, direction, path, pick, narrowed) {
   const status = element("p", { class: "narrowed", role: "status" });
   const body = element("div", {});
   const more = button({ class: "more", click: () => addRows()?.focus() });
-  const remarks = columnRemarks(file, direction, !all.length, graph).map((remark) => element("p", { class: "remark" }, remark));
+  const marks = all.some((include) => !include[end].external && beyond(include[end], direction).doubt) ? [DOUBT_MARKS] : [];
+  const remarks = [...columnRemarks(file, direction, !all.length, graph), ...marks].map((remark) => element("p", { class: "remark" }, remark));
   const scroller = element("div", { class: "rows" }, body, more, remarks);
   const folder = file.external ? "external header" : file.path.slice(0, file.path.lastIndexOf("/") + 1);
   const title = fileLink(file);

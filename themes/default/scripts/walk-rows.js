@@ -34,7 +34,7 @@ function walkRow(include, { direction, path, heaviest, weighed }) {
   element("span", { class: "line" }, include.line > 0 && String(include.line)),
   element("span", { class: "name" }, file.label.split(/(?<=\/)/).map((part) => [part, element("wbr", {})]),
     marks.map((mark) => [" ", tag(mark, mark.replace(/\W+/g, "-"))]),
-    include.condition && element("small", {}, `#if ${include.condition}`)),
+    (include.condition ?? include.under) && element("small", {}, `#if ${include.condition ?? include.under}`)),
   !file.external && [amount("beyond", count, doubt, count.toLocaleString("en")),
     weighed && (weight ? amount("weight", file.weight, file.weightDoubt, compact.format(file.weight)) : element("span", { class: "weight" }))]);
   row.style.setProperty("--share", `${(100 * count) / heaviest}%`);
