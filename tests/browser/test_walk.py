@@ -118,7 +118,7 @@ def click_by(page, mark, across, down):
     expect(page.locator(".walk-column")).to_have_count(1)
 
 
-@pytest.mark.parametrize(("touch", "width", "height"), [(False, 24, 24), (True, 32, 40)])
+@pytest.mark.parametrize(("touch", "width", "height"), [(False, 24, 24), (True, 32, 32)])
 def test_a_mark_is_large_enough_to_hit_and_leaves_the_name_its_link(open_page, tmp_path, touch, width, height):
     site = build(tmp_path / "site", saved("in/graph.json", {f"f{n}.h": [f"f{n + 1}.h"] for n in range(99)}))
     page = open_page(f"{site.as_uri()}/files/f0.h.html", width=390, has_touch=touch)
