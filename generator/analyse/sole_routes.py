@@ -2,9 +2,8 @@
 
 from functools import lru_cache
 
-import rustworkx
-
 from generator.analyse.indexed import Edge, Traversal
+from generator.graph.components import dominators
 
 
 class SoleRoutes:
@@ -56,10 +55,9 @@ def sole_routes(traversal: Traversal) -> SoleRoutes:
 def _only_ways_in(steps: list[Edge], start: int) -> set[Edge]:
     """The steps without which `start` loses some file. With a node for each step, these dominate their heads."""
     number = {node: place for place, node in enumerate({tail for tail, _ in steps})}
-    split: rustworkx.PyDiGraph[int, None] = rustworkx.PyDiGraph()
-    split.add_nodes_from(range(len(number) + len(steps)))
     middles = list(enumerate(steps, len(number)))
-    split.add_edges_from_no_data([(number[tail], middle) for middle, (tail, _) in middles])
-    split.add_edges_from_no_data([(middle, number[head]) for middle, (_, head) in middles])
-    dominator = rustworkx.immediate_dominators(split, number[start])
+    split: list[list[int]] = [[] for _ in number] + [[number[head]] for _, head in steps]
+    for middle, (tail, _) in middles:
+        split[number[tail]].append(middle)
+    dominator = dominators(split, number[start])
     return {(tail, head) for middle, (tail, head) in middles if dominator[number[head]] == middle}

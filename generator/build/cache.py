@@ -20,7 +20,7 @@ from generator.theme_folder import PACKAGE, THEME
 Value = TypeVar("Value")
 
 _SITES_KEPT = 12
-_LIBRARIES = ("graphviz", "pygraphviz", "jinja2", "markdown", "pymdownx", "lxml", "rustworkx", "pathspec")
+_LIBRARIES = ("graphviz", "pygraphviz", "jinja2", "markdown", "pymdownx", "lxml", "pathspec")
 _DIGEST_SIZE = 16
 _encode = msgspec.msgpack.Encoder().encode
 

@@ -10,6 +10,7 @@ from functools import lru_cache
 from math import log10
 
 import graphviz
+from graphviz.quoting import a_list
 
 from generator.draw.caption import caption
 from generator.draw.view import CHAR_WIDTH, COLUMN_GAP, ArrowKind, Box, BoxKind, Targets, View
@@ -58,10 +59,14 @@ def to_dot(view: View, target: Targets | None, sideways: bool = False) -> str:
         body += _caption(caption(view))
         for name, box in zip(names, view.boxes, strict=True):
             subject = box.cells[0].subject if len(box.cells) == 1 or box.kind == "directory" else ""
-            body.append(f"\t{name}{_worded(box, target(subject).href if subject else None)}")
+            words = _words(box, target(subject).href if subject else None)
+            body.append(f"\t{name} [{words} {_node(box.kind, box.direct, box.width, box.height)}]\n")
     else:
         names = list(map(str, range(len(view.boxes))))
-        body += [f"\t{name}{_node(box.kind, box.direct, box.width, box.height)}" for name, box in enumerate(view.boxes)]
+        body.append('\tnode [label=""]\n')
+        body += [
+            f"\t{name} [{_node(box.kind, box.direct, box.width, box.height)}]\n" for name, box in enumerate(view.boxes)
+        ]
     for tail, head, kind, includes, _ in view.arrows:
         includer, included = (head, tail) if view.reversed else (tail, head)
         body.append(_edge(kind, includes) % (names[includer], names[included]))
@@ -97,20 +102,19 @@ def _caption(lines: tuple[str, ...]) -> tuple[str, ...]:
 
 
 @_once
-def _node(kind: BoxKind, direct: bool, width: int, height: int, label: str = "", href: str | None = None) -> str:
-    """From after its identifier."""
+def _node(kind: BoxKind, direct: bool, width: int, height: int) -> str:
+    """Its attributes, but for its words."""
     style = _BOX_STYLE.get(kind, {}) | (_DIRECT if direct else {})
-    _scratch.node("n", label, URL=href and _text(href), width=_inches(width), height=_inches(height), **style)
-    return str(_scratch.body.pop()).removeprefix("\tn")
+    return str(a_list(None, style, {"width": _inches(width), "height": _inches(height)}))
 
 
 @_once
-def _worded(box: Box, href: str | None) -> str:
+def _words(box: Box, href: str | None) -> str:
     widths = [round((width + COLUMN_GAP) / CHAR_WIDTH) for width in box.columns]
     texts = [cell.text + cell.marker for cell in box.cells]
     lines = [_text("".join(map(str.ljust, texts[row :: box.rows], widths)).rstrip()) for row in range(box.rows)]
     label = lines[0] if len(lines) == 1 else _left_aligned(lines)
-    return _node.__wrapped__(box.kind, box.direct, box.width, box.height, label, href)
+    return str(a_list(label, {"URL": href and _text(href)}))
 
 
 @_once

@@ -95,40 +95,30 @@ def _read_plain(plain: str, view: View, sideways: bool) -> Layout:
     graph, *rows = map(str.split, plain.splitlines())
     width, height = (float(size) * POINTS_PER_INCH for size in graph[2:4])
 
-    def points(numbers: list[str]) -> list[complex]:
-        return [
-            complex(MARGIN + float(x) * POINTS_PER_INCH, MARGIN + height - float(y) * POINTS_PER_INCH)
-            for x, y in zip(numbers[::2], numbers[1::2], strict=True)
-        ]
+    def points(numbers: list[str]) -> list[int]:
+        """x and y in turn."""
+        scaled = [float(number) * POINTS_PER_INCH for number in numbers]
+        scaled[1::2] = [height - y for y in scaled[1::2]]
+        return [int(value + MARGIN + 0.5) for value in scaled]
 
-    centres = points([number for row in rows[: len(view.boxes)] for number in row[2:4]])
-    corners = [
-        (round(centre.real - box.width / 2), round(centre.imag - box.height / 2))
-        for centre, box in zip(centres, view.boxes, strict=True)
-    ]
+    centres = [points(row[2:4]) for row in rows[: len(view.boxes)]]
+    corners = [(x - box.width // 2, y - box.height // 2) for (x, y), box in zip(centres, view.boxes, strict=True)]
     splines = defaultdict(list)
-    for _, tail, head, count, *numbers in rows[len(view.boxes) : -1]:
-        splines[int(tail), int(head)].append(points(numbers[: 2 * int(count)]))
+    for row in rows[len(view.boxes) : -1]:
+        splines[int(row[1]), int(row[2])].append(points(row[4 : 4 + 2 * int(row[3])]))
     paths, heads = [], []
-    for ends in map(view.ends, view.arrows):
+    for tail, head in map(view.ends, view.arrows):
         # Graphviz now and then finds no route, and leaves the edge out. A straight line still tells the truth.
-        start, end = (centres[box] for box in ends)
-        spline = splines[ends].pop(0) if splines[ends] else [start, start, end, end]
-        paths.append(f"M{_coordinates(spline[:1])}C{_coordinates(spline[1:])}")
+        spline = splines[tail, head].pop(0) if splines[tail, head] else centres[tail] * 2 + centres[head] * 2
+        paths.append(f"M{spline[0]} {spline[1]}C{' '.join(map(str, spline[2:]))}")
         heads.append(_head(spline))
     return Layout(round(width) + 2 * MARGIN, round(height) + 2 * MARGIN, sideways, corners, paths, heads)
 
 
-def _coordinates(points: list[complex]) -> str:
-    return " ".join([f"{round(point.real)} {round(point.imag)}" for point in points])
-
-
-def _head(spline: list[complex]) -> str:
+def _head(spline: list[int]) -> str:
     """Graphviz ends a spline where the head begins."""
-    base = spline[-1]
-    heading = next((base - point for point in reversed(spline) if abs(base - point) > 0.5), 1j)
+    base = complex(*spline[-2:])
+    heading = base - complex(*spline[-4:-2]) or base - complex(*spline[-6:-4]) or 1j
     step = heading / abs(heading) * ARROWHEAD
-    base = complex(round(base.real), round(base.imag))
-    return " ".join(
-        [f"{point.real:.1f},{point.imag:.1f}" for point in (base + step, base + step * 0.42j, base - step * 0.42j)]
-    )
+    tip, left, right = base + step, base + step * 0.42j, base - step * 0.42j
+    return f"{tip.real:.1f},{tip.imag:.1f} {left.real:.1f},{left.imag:.1f} {right.real:.1f},{right.imag:.1f}"
