@@ -1,6 +1,5 @@
 """The front half of the pipeline: from the inputs that the settings name to one graph."""
 
-import gc
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -37,7 +36,6 @@ def load_graph(folders: Sequence[Folder], settings: Settings, jobs: int | None, 
     if isinstance(found, Facts) and not graph.files:
         raise UserError("none of the maps could be used. Supply Doxygen's html folder, or its maps as it wrote them.")
     del found
-    gc.collect()  # workers are forked from this process, and would each carry what reading left behind
     selected = select(graph, settings.exclude, settings.strip_prefix, warnings)
     if checkout and not settings.later:
         suggest_exclude(selected, settings.exclude, warnings)

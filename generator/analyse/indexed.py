@@ -144,6 +144,11 @@ class Traversal:
         return _closure(self.next, self.components)
 
     @cached_property
+    def by_reach(self) -> list[tuple[int, int]]:
+        """For each file, a key that sorts those that lead to most first."""
+        return [(-bits.bit_count(), node) for node, bits in enumerate(self.reach)]
+
+    @cached_property
     def sure_reach(self) -> list[int]:
         """The same without likely includes, but with what a map shows for certain."""
         indexed = self.indexed

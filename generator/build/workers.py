@@ -73,6 +73,7 @@ def _batches(batch: Callable[[int], list[Result]], size: int, jobs: int) -> Iter
     if count < 1:
         yield from ((start, batch(start)) for start in starts)
         return
+    gc.collect()  # else each forked worker would carry what earlier stages left behind
     context = multiprocessing.get_context(method)
     pool = ProcessPoolExecutor(count, context, _start_worker, (batch,))
     sys.setswitchinterval(_SWITCH_INTERVAL)

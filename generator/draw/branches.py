@@ -27,7 +27,7 @@ class Branches:
             if not seen.issuperset(heads := traversal.next[tail]):
                 fan = [head for head in heads if head not in seen]
                 if len(fan) > 1:
-                    fan.sort(key=lambda head: (-traversal.reach[head].bit_count(), head))
+                    fan.sort(key=traversal.by_reach.__getitem__)
                 self._depth.update(dict.fromkeys(fan, self._depth[tail] + 1))
                 self._children[tail] = fan
                 seen.update(fan)

@@ -10,10 +10,10 @@ from functools import lru_cache
 from math import log10
 
 import graphviz
-from graphviz.quoting import a_list
+from graphviz.quoting import a_list, quote
 
 from generator.draw.caption import caption
-from generator.draw.view import CHAR_WIDTH, COLUMN_GAP, ArrowKind, Box, BoxKind, Targets, View
+from generator.draw.view import CHAR_WIDTH, COLUMN_GAP, ArrowKind, BoxKind, Cell, Targets, View
 from generator.problems import plural
 
 POINTS_PER_INCH = 72
@@ -59,11 +59,11 @@ def to_dot(view: View, target: Targets | None, sideways: bool = False) -> str:
         body += _caption(caption(view))
         for name, box in zip(names, view.boxes, strict=True):
             subject = box.cells[0].subject if len(box.cells) == 1 or box.kind == "directory" else ""
-            words = _words(box, target(subject).href if subject else None)
+            words = _label(box.cells, box.columns, box.rows) + (_link(target(subject).href) if subject else "")
             body.append(f"\t{name} [{words} {_node(box.kind, box.direct, box.width, box.height)}]\n")
     else:
         names = list(map(str, range(len(view.boxes))))
-        body.append('\tnode [label=""]\n')
+        body.append('\tnode [label="" style=""]\n')
         body += [
             f"\t{name} [{_node(box.kind, box.direct, box.width, box.height)}]\n" for name, box in enumerate(view.boxes)
         ]
@@ -109,12 +109,16 @@ def _node(kind: BoxKind, direct: bool, width: int, height: int) -> str:
 
 
 @_once
-def _words(box: Box, href: str | None) -> str:
-    widths = [round((width + COLUMN_GAP) / CHAR_WIDTH) for width in box.columns]
-    texts = [cell.text + cell.marker for cell in box.cells]
-    lines = [_text("".join(map(str.ljust, texts[row :: box.rows], widths)).rstrip()) for row in range(box.rows)]
-    label = lines[0] if len(lines) == 1 else _left_aligned(lines)
-    return str(a_list(label, {"URL": href and _text(href)}))
+def _label(cells: tuple[Cell, ...], columns: tuple[int, ...], rows: int) -> str:
+    widths = [round((width + COLUMN_GAP) / CHAR_WIDTH) for width in columns]
+    texts = [cell.text + cell.marker for cell in cells]
+    lines = [_text("".join(map(str.ljust, texts[row::rows], widths)).rstrip()) for row in range(rows)]
+    return f"label={quote(lines[0] if len(lines) == 1 else _left_aligned(lines))}"
+
+
+@_once
+def _link(href: str | None) -> str:
+    return f" URL={quote(_text(href))}" if href else ""
 
 
 @_once

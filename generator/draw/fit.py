@@ -17,6 +17,8 @@ MOST_CELLS = 110
 # Sideways, the root is half-way down; this keeps it on a page's first screen.
 _TALLEST_SIDEWAYS = 900
 _LOWEST_ROOT = 450
+# A view whose estimate takes more of the width than this seldom fits top-down, so it is tried sideways first.
+_CLOSE = 0.85
 
 
 class Frame(NamedTuple):
@@ -47,13 +49,13 @@ def fit(views: Iterable[View], frame: Frame, graphviz: Graphviz) -> Drawing:
         if len(view.boxes) > MOST_BOXES or len(view.arrows) > MOST_ARROWS:
             continue
         ranks = _ranks(view)
-        for sideways in (False, True):
-            width, height = _least_size(view, ranks, sideways)
+        sizes = {sideways: _least_size(view, ranks, sideways) for sideways in (False, True)}
+        for sideways in sorted(sizes, reverse=sizes[False][0] > _CLOSE * frame.width):
+            width, height = sizes[sideways]
             if width > frame.width or height > (_TALLEST_SIDEWAYS if sideways else frame.height):
                 continue
-            layout = graphviz.layout(view, sideways)
-            root_in_view = view.boxes[0].kind != "root" or layout.corners[0][1] <= _LOWEST_ROOT
-            if layout.width <= frame.width and layout.height <= frame.height and root_in_view:
+            layout = graphviz.layout_within(view, sideways, *frame)
+            if layout and (view.boxes[0].kind != "root" or layout.corners[0][1] <= _LOWEST_ROOT):
                 return Drawing(view, layout)
     return Drawing(view, graphviz.layout(view, sideways=True))  # the last view is the smallest there is
 
@@ -84,5 +86,8 @@ def _least_size(view: View, ranks: list[int], sideways: bool) -> tuple[int, int]
     for rank, box in zip(ranks, view.boxes, strict=True):
         across[rank] += (box.height if sideways else box.width) + BOX_GAP[sideways]
         along[rank] = max(along[rank], box.width if sideways else box.height)
+    for arrow in view.arrows:  # one that passes a rank takes a place in it
+        for rank in range(ranks[arrow.tail] + 1, ranks[arrow.head]):
+            across[rank] += BOX_GAP[sideways] + 1
     size = max(across) - BOX_GAP[sideways], sum(along) + RANK_GAP[sideways] * (len(along) - 1)
     return (size[1], size[0]) if sideways else size

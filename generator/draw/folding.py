@@ -14,6 +14,8 @@ from generator.draw.view import Arrow, ArrowKind, Cell, View, file_cell, make_bo
 from generator.problems import plural
 
 WIDE_FAN = 9
+# No frame has room for more names.
+_MOST_NAMED = 200
 _SMALLEST_FOLD = 3
 _LONGEST_EXAMPLES = 26
 _LAST_WORD = re.compile(r"(?:[A-Z][a-z0-9]+|[_-][A-Za-z0-9]+)?(?:\.\w+)?$")
@@ -51,13 +53,13 @@ def twins(excerpt: Excerpt, nodes: Iterable[int]) -> list[Group]:
 def fans(excerpt: Excerpt) -> list[Group] | None:
     """Folds each file's wide fan of children. None if there is no such fan."""
     traversal, root = excerpt.traversal, excerpt.nodes[0]
-    depth, parents, direct = {root: 0}, excerpt.parents, excerpt.direct
+    placed, parents, direct = {root: (0, root)}, excerpt.parents, excerpt.direct
     named = counterparts(traversal, root)
     siblings: dict[tuple[int, int, bool], list[int]] = defaultdict(list)
     # Files of one depth never include each other, so folding them makes no false cycle.
-    for node in sorted(excerpt.nodes[1:], key=lambda node: (-traversal.reach[node].bit_count(), node)):
-        above, parent = max([(depth[tail], tail) for tail in parents[node] if tail in depth] or [(0, root)])
-        depth[node] = above + 1
+    for node in sorted(excerpt.nodes[1:], key=traversal.by_reach.__getitem__):
+        above, parent = max(filter(None, map(placed.get, parents[node])), default=(0, root))
+        placed[node] = above + 1, node
         if node not in named:
             siblings[parent, above, node in direct].append(node)
     folds = [
@@ -67,9 +69,9 @@ def fans(excerpt: Excerpt) -> list[Group] | None:
         for group in summarised(traversal.indexed, fan, most=6)
         if group.summary and len(group.nodes) >= (2 * WIDE_FAN if group.summary.endswith("…") else WIDE_FAN // 2)
     ]
-    if not folds:
-        return None
     folded = {node for group in folds for node in group.nodes}
+    if not folds or len(excerpt.nodes) - len(folded) > _MOST_NAMED:
+        return None
     return twins(excerpt, (node for node in excerpt.nodes[1:] if node not in folded)) + folds
 
 

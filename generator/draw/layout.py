@@ -9,6 +9,7 @@ import tempfile
 import weakref
 from collections import defaultdict
 from contextlib import suppress
+from math import inf
 from typing import IO, Any, NamedTuple
 
 from generator.draw import dot_process
@@ -39,22 +40,31 @@ class Graphviz:
     def __init__(self) -> None:
         # By process id, because a forked worker must not share its parent's pipes.
         self._running: dict[int, tuple[subprocess.Popen[bytes], IO[bytes]]] = {}
-        self._layouts: dict[object, Layout] = {}
+        self._layouts: dict[object, Layout | bytes] = {}
         weakref.finalize(self, _stop, self._running)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Graphviz, ()
 
     def layout(self, view: View, sideways: bool) -> Layout:
-        """Many pictures have one shape, and are laid out once."""
+        found = self.layout_within(view, sideways, inf, inf)
+        assert found
+        return found
+
+    def layout_within(self, view: View, sideways: bool, width: float, height: float) -> Layout | None:
+        """Many pictures have one shape, and are laid out once. Only an answer that fits is worth reading."""
         boxes = tuple([(box.kind, box.direct, box.width, box.height) for box in view.boxes])
         shape = boxes, tuple([arrow[:4] for arrow in view.arrows]), view.reversed, sideways
-        if shape not in self._layouts:
+        if (found := self._layouts.get(shape)) is None:
             if len(self._layouts) >= _LAYOUTS_KEPT:
                 del self._layouts[next(iter(self._layouts))]
-            plain = self.render(to_dot(view, None, sideways), "plain", view.title)
-            self._layouts[shape] = _read_plain(plain.decode(), view, sideways)
-        return self._layouts[shape]
+            found = self._layouts[shape] = self.render(to_dot(view, None, sideways), "plain", view.title)
+        size = _size(found) if isinstance(found, bytes) else found
+        if size[0] > width or size[1] > height:
+            return None
+        if isinstance(found, bytes):
+            found = self._layouts[shape] = _read_plain(found, view, sideways)
+        return found
 
     def render(self, dot: str, form: str, title: str) -> bytes:
         if os.getpid() not in self._running:
@@ -90,16 +100,22 @@ def _cause(said: str, status: int) -> str:
     return " ".join(messages[-3:]) or f"it ended with status {status}"
 
 
-def _read_plain(plain: str, view: View, sideways: bool) -> Layout:
-    """Graphviz counts inches upwards from the bottom."""
-    graph, *rows = map(str.split, plain.splitlines())
-    width, height = (float(size) * POINTS_PER_INCH for size in graph[2:4])
+def _size(plain: bytes) -> tuple[int, int]:
+    width, height = (round(float(size) * POINTS_PER_INCH) + 2 * MARGIN for size in plain.split(None, 4)[2:4])
+    return width, height
 
-    def points(numbers: list[str]) -> list[int]:
+
+def _read_plain(plain: bytes, view: View, sideways: bool) -> Layout:
+    """Graphviz counts inches upwards from the bottom."""
+    graph, *rows = map(bytes.split, plain.splitlines())
+    left, bottom = MARGIN + 0.5, float(graph[3]) * POINTS_PER_INCH + MARGIN + 0.5
+
+    def points(numbers: list[bytes]) -> list[int]:
         """x and y in turn."""
-        scaled = [float(number) * POINTS_PER_INCH for number in numbers]
-        scaled[1::2] = [height - y for y in scaled[1::2]]
-        return [int(value + MARGIN + 0.5) for value in scaled]
+        found: list[int] = []
+        for x, y in zip(numbers[::2], numbers[1::2], strict=True):
+            found += int(left + float(x) * POINTS_PER_INCH), int(bottom - float(y) * POINTS_PER_INCH)
+        return found
 
     centres = [points(row[2:4]) for row in rows[: len(view.boxes)]]
     corners = [(x - box.width // 2, y - box.height // 2) for (x, y), box in zip(centres, view.boxes, strict=True)]
@@ -110,9 +126,9 @@ def _read_plain(plain: str, view: View, sideways: bool) -> Layout:
     for tail, head in map(view.ends, view.arrows):
         # Graphviz now and then finds no route, and leaves the edge out. A straight line still tells the truth.
         spline = splines[tail, head].pop(0) if splines[tail, head] else centres[tail] * 2 + centres[head] * 2
-        paths.append(f"M{spline[0]} {spline[1]}C{' '.join(map(str, spline[2:]))}")
+        paths.append(("M%d %dC%d" + " %d" * (len(spline) - 3)) % tuple(spline))
         heads.append(_head(spline))
-    return Layout(round(width) + 2 * MARGIN, round(height) + 2 * MARGIN, sideways, corners, paths, heads)
+    return Layout(*_size(plain), sideways, corners, paths, heads)
 
 
 def _head(spline: list[int]) -> str:
