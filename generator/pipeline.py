@@ -1,37 +1,25 @@
 """The stages, joined: read, recover, analyse, make each page's value, and render those that changed."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from generator.analyse.indexed import IndexedGraph
 from generator.build.cache import files_below, fingerprint
 from generator.build.incremental import Build, building
 from generator.draw.file_pictures import FilePictures
+from generator.inputs import Input
 from generator.last_build import Report
-from generator.loading import Loaded, load_graph
+from generator.loading import Loaded, load_graph, load_older
 from generator.problems import Progress, Warnings
-from generator.read.folders import Folder
 from generator.settings import Settings
 from generator.site.contents import Contents
 from generator.site.render.renderer import Renderer
 from generator.site.render.templates import Templates
 
 
-def build(
-    folders: Sequence[Folder],
-    earlier: Sequence[Folder],
-    settings: Settings,
-    jobs: int | None,
-    warnings: Warnings,
-    progress: Progress,
-) -> Report:
-    """`earlier` holds the version that `--since` names."""
-    old = (
-        IndexedGraph(load_graph(earlier, settings.for_earlier(settings.since), jobs, warnings).graph)
-        if settings.since
-        else None
-    )
-    return publish(load_graph(folders, settings, jobs, warnings), settings, jobs, warnings, progress, old)
+def build(found: Input, settings: Settings, jobs: int | None, warnings: Warnings, progress: Progress) -> Report:
+    old = IndexedGraph(load_older(found, settings, jobs, warnings, progress).graph) if settings.since else None
+    return publish(load_graph(found, settings, jobs, warnings, progress), settings, jobs, warnings, progress, old)
 
 
 def publish(

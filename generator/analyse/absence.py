@@ -62,12 +62,14 @@ def maybe_own(indexed: IndexedGraph) -> dict[int, bool]:
     folders = {end.casefold() for file in indexed.graph.project_files for end in path_ends(file.directory or "")} - {""}
     found = {}
     for node in range(len(indexed.project), len(indexed.files)):
+        if indexed.files[node].is_scanned:  # it was found, among a library's files
+            continue
         path = indexed.files[node].name.casefold().lstrip("./")
         folder = path.rpartition("/")[0]
         if not folders.isdisjoint((folder, folder.partition("/")[0])) and not is_system_name(path):
             found[node] = True
         elif any((possible.includes[tail, node].spelling or "").startswith('"') for tail in possible.up.next[node]):
-            found[node] = not folder or not path.endswith(_PUBLIC_ENDINGS)
+            found[node] = not folder or not path.endswith(_PUBLIC_ENDINGS) or path.endswith(".pb.h")
     return found
 
 

@@ -3,18 +3,25 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from generator.analyse.doubts import Doubt, doubts_about
 from generator.analyse.indexed import IndexedGraph
 from generator.analyse.routes import possible_routes, proved_routes
 from generator.graph.components import spread
-from generator.graph.model import printable
+from generator.graph.model import CODE_ENDINGS, printable
+from generator.graph.naming import ends_with, folded
 from generator.graph.roots import PathIndex, composed, in_repository
 from generator.problems import plural
 
 _UPWARDS = re.compile(r"^(\.\./)+")
+# Any other file may be a build's settings, a template, or what generates code.
+_HARMLESS = re.compile(
+    r"\.(md|markdown|rst|adoc|dox|pdf|png|jpe?g|gif|svg|webp)$|(^|[/\\])((README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|"
+    r"CONTRIBUT(ING|ORS)|CHANGELOG|CHANGES|NEWS|TODO|CODEOWNERS)(\.txt)?|\.(gitignore|editorconfig|mailmap|clang-format))$",
+    re.IGNORECASE,
+)
 
 
 class Affected(NamedTuple):
@@ -25,20 +32,31 @@ class Affected(NamedTuple):
     doubts: list[Doubt]
 
 
-def affected(indexed: IndexedGraph, changed: Iterable[str], tracked: Collection[str]) -> Affected:
-    """`tracked` has the files of the repository, if there is one."""
-    names = _Names(indexed, tracked)
+def affected(
+    indexed: IndexedGraph,
+    changed: Iterable[str],
+    tracked: Collection[str],
+    former: Iterable[str],
+    is_gone: Callable[[str], bool],
+) -> Affected:
+    """`tracked` has the files of the repository, if there is one, and `former` the old names of changed files."""
+    names = _Names(indexed, tracked, is_gone)
     named = {path: names.files(path) for path in changed}
     starts = {node for nodes in named.values() for node in nodes}
+    starts.update(node for path in former if is_gone(path) for node in names.files(path))
     touched = spread(possible_routes(proved_routes(indexed)).up.next, starts)
     doubts = []
     if named:
         # What a touched file may hide makes no difference: it is in the answer, and so is all that reaches it.
         untouched = [node for node in indexed.project if node not in touched]
         doubts = list(doubts_about(indexed, untouched, starts, any_external=not all(named.values())))
+        for path in (path for path, nodes in named.items() if not nodes and not _HARMLESS.search(path)):
+            # All that named a deleted header is in the graph, if we read the code ourselves.
+            if not (indexed.graph.is_scanned and path.lower().endswith(CODE_ENDINGS) and is_gone(path)):
+                doubts.append(Doubt("changed", f"{path} is not in the graph, and may bear on what is compiled."))
         if excluded := indexed.graph.excluded:
             sentence = f"The saved graph lacks {plural(excluded, 'excluded file')}, and the chains through them."
-            doubts.append(Doubt("excluded", f"{sentence} Give Doxygen's output instead."))
+            doubts.append(Doubt("excluded", f"{sentence} Give the code, or Doxygen's output, instead."))
     unknown = [path for path, nodes in named.items() if not nodes]
     return Affected([node for node in indexed.project if node in touched], unknown, doubts)
 
@@ -46,8 +64,8 @@ def affected(indexed: IndexedGraph, changed: Iterable[str], tracked: Collection[
 class _Names:
     """What a path from git may mean. It can start above or below the graph's top folder."""
 
-    def __init__(self, indexed: IndexedGraph, tracked: Collection[str]) -> None:
-        self._indexed, self._tracked = indexed, set(map(composed, tracked))
+    def __init__(self, indexed: IndexedGraph, tracked: Collection[str], is_gone: Callable[[str], bool]) -> None:
+        self._indexed, self._tracked, self._is_gone = indexed, set(map(composed, tracked)), is_gone
         paths = [_UPWARDS.sub("", file.known_path) for file in indexed.files]
         ours = paths[: len(indexed.project)]
         self._ours, self._all = PathIndex(ours), PathIndex(paths)
@@ -68,10 +86,18 @@ class _Names:
         unplaced = {node for node in ends if files[node].external or files[node].path is None}
         exact = [node for node in self._ours.equal(path) if node not in unplaced]
         closest = [] if exact else self._ours.longer(path) + next(iter(self._ours.shorter(path)), [])
+        if self._indexed.graph.is_scanned and not exact and self._is_gone(given) and (naming := self._naming(path)):
+            return naming | unplaced | set(self._ours.longer(path))
         if path in self._tracked:  # then git tells it from its namesakes
             closest = [node for node in closest if node not in self._located]
         located = [node for node in self._by_location.equal(path) if node in self._located]
         return {*exact, *located, *closest, *unplaced} or self._below(path)
+
+    def _naming(self, path: str) -> set[int]:
+        """The files with an include that may have meant a file that is gone, whatever it leads to now."""
+        spellings = ((tail, include.spelling or "") for (tail, _), include in self._indexed.possible.includes.items())
+        written = ((tail, posixpath.normpath(spelling[1:-1].replace("\\", "/"))) for tail, spelling in spellings)
+        return {tail for tail, name in written if ends_with(folded(path), folded(_UPWARDS.sub("", name)))}
 
     def _below(self, folder: str) -> set[int]:
         """Git names a changed submodule by its folder."""

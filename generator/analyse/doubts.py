@@ -32,8 +32,10 @@ def doubts_about(
         yield Doubt(gap.reason, explain(files[node], gap), node, gap.text, gap.line)
     # Nobody can see inside a library's headers, so a gate asks only about those that look like the project's own.
     for node in filter(absence.maybe_own(indexed).get, found.externals):
-        sentence = f'"{files[node].name}" may be a header of the project, and Doxygen did not read it.'
-        cure = "Add it to the input, or to Doxygen's FILE_PATTERNS. If it is generated, a baseline can accept this."
+        sentence = f'"{files[node].name}" may be a header of the project, and it was not read.'
+        naming = [indexed.possible.includes[tail, node].condition for tail in indexed.possible.up.next[node]]
+        sentence += f" It is included only under #if {naming[0]}." if naming and all(naming) else ""
+        cure = "Add it to the input. If it is generated, build it first, or let a baseline accept this."
         yield Doubt("unread", f"{sentence} {cure}", node)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from generator.graph.clashes import probable_clashes
 from generator.graph.components import components, turned_round
-from generator.graph.model import Direction, File, Include, IncludeGraph, NotFollowed
+from generator.graph.model import Direction, Evidence, File, Include, IncludeGraph, NotFollowed
 from generator.graph.naming import labels
 
 Edge = tuple[int, int]
@@ -50,7 +50,7 @@ def members(bits: int) -> list[int]:
 class IndexedGraph:
     """Project files come first, in the order of their labels; then `externals`; then the unfollowed externals."""
 
-    def __init__(self, graph: IncludeGraph, follow_all: bool = False) -> None:
+    def __init__(self, graph: IncludeGraph, follow_all: Evidence | None = None) -> None:
         self.graph = graph
         label = labels(graph)
         unfollowed = graph.unfollowed_externals
@@ -71,7 +71,7 @@ class IndexedGraph:
         if follow_all:
             for edge, skipped in self.not_followed.items():
                 self.includes[edge] = Include(
-                    *skipped.ends, "stated", skipped.spelling, skipped.line, skipped.condition
+                    *skipped.ends, follow_all, skipped.spelling, skipped.line, skipped.condition
                 )
         self.likely = {edge for edge, include in self.includes.items() if include.evidence == "likely"}
         # In source order, with external headers and a file's include of itself.
@@ -81,8 +81,13 @@ class IndexedGraph:
 
     @cached_property
     def possible(self) -> "IndexedGraph":
-        """The same files under the same numbers, as if Doxygen had followed every include."""
-        return IndexedGraph(self.graph, follow_all=True) if self.not_followed else self
+        """The same files under the same numbers, as if every include had been followed."""
+        return IndexedGraph(self.graph, follow_all="stated") if self.not_followed else self
+
+    @cached_property
+    def with_conditions(self) -> "IndexedGraph":
+        """The same for pictures, where no chain under an #if may stand in for an include that was followed."""
+        return IndexedGraph(self.graph, follow_all="likely")
 
     @cached_property
     def clashes(self) -> set[Edge]:

@@ -23,7 +23,7 @@ WHY_WORDS: dict[Why, str] = {
     "umbrella": "the includer is an umbrella, which exists to pass headers on",
     "conditional": "it stands under an #if",
     "amid code": "it stands amid the code, of which it may be a part",
-    "unseen part": "part of the includer's code is in a file that Doxygen did not read or list",
+    "unseen part": "part of the includer's code is in a file that was not read",
     "external": "it names an external header",
     "no listing": "the includer has no source listing",
     "hidden": "some of what it brings has no listing, or is not known",

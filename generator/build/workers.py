@@ -40,7 +40,7 @@ def in_parallel(
     """Each process gets `work` once, so what it remembers serves all the items of that process."""
     collect_rarely()
     finished: dict[int, list[Result]] = {}
-    for start, results in _batches(partial(_batch, work, items), len(items), jobs or _core_count()):
+    for start, results in _batches(partial(_batch, work, items), len(items), jobs or core_count()):
         finished[start] = results
         progress(min(len(finished) * _BATCH, len(items)), len(items))
     return [result for start in sorted(finished) for result in finished[start]]
@@ -58,7 +58,7 @@ def start_method() -> str:
     return "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
 
 
-def _core_count() -> int:
+def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -7,9 +7,9 @@ import click
 
 from generator.cli import console, options
 from generator.cli.progress import progress_bar
+from generator.inputs import find_input, refuse_overlap
 from generator.last_build import LastBuild
 from generator.reports.build import summary, warn_of_size
-from generator.sources.inputs import input_folders, refuse_overlap
 
 
 @click.command(epilog="Example: includemap build path/to/html -o site")
@@ -18,7 +18,12 @@ from generator.sources.inputs import input_folders, refuse_overlap
 @click.option("--title", help="The site's title.")
 @click.option("--site-url", metavar="URL", help="Where the site will be published.")
 @click.option("--doxygen-url", metavar="URL", help="Where Doxygen's pages are: a URL, or a path from the site.")
-@click.option("--since", type=options.PATH, metavar="OLD", help="Add a page of the changes since this older INPUT.")
+@click.option(
+    "--since",
+    type=options.PATH,
+    metavar="OLD",
+    help="Add a page of the changes since this older INPUT, or git revision.",
+)
 @options.jobs
 @options.strict
 @options.configured
@@ -37,14 +42,13 @@ def build(
 
     with console.reporting(strict or verbose) as warnings, progress_bar(quiet) as progress:
         settings = configuration.settings(inputs, **flags)
-        refuse_overlap(settings)
-        folders = input_folders(settings, warnings, progress)
-        earlier = input_folders(settings.for_earlier(settings.since), warnings, progress) if settings.since else []
-        last = LastBuild(settings, [*folders, *earlier], warnings)
+        found = find_input(settings, warnings)
+        refuse_overlap(found, settings)
+        last = LastBuild(settings, found, warnings)
         if not (report := last.repeat()):
             from generator import pipeline  # takes longer to load than all of the above
 
-            report = pipeline.build(folders, earlier, settings, jobs, warnings, progress)
+            report = pipeline.build(found, settings, jobs, warnings, progress)
             last.record(report)
         warn_of_size(report, warnings)
     if not quiet:

@@ -15,9 +15,9 @@ from generator.formats.baseline import EMPTY, Baseline, baseline_to_replace, lis
 from generator.graph.model import printable
 from generator.problems import UserError, plural
 from generator.reports.check import Checked, check_json, check_text
-from generator.reports.check_github import check_github
+from generator.reports.check_github import Place, check_github
 from generator.settings import DEFAULT_FILE
-from generator.sources.tree import tracked_files
+from generator.source.git import line_ages, tracked_files
 
 
 @click.command(epilog="Example: includemap check -i path/to/html --strict")
@@ -66,10 +66,19 @@ def check(
     if kind == "json":
         console.print_json(check_json(checked))
     else:
-        lines = check_text(checked) if kind == "text" else check_github(checked, stored, strict, fail_on_stale)
+        lines = (
+            check_text(checked)
+            if kind == "text"
+            else check_github(checked, stored, strict, fail_on_stale, _newest_first)
+        )
         click.echo("\n".join(lines))
     failed = checked.broken or (strict and (warnings or checked.unverified)) or (fail_on_stale and stale)
     sys.exit(1 if failed and not write_baseline else 0)
+
+
+def _newest_first(places: list[Place]) -> list[Place]:
+    ages = line_ages([place[:2] for place in places]) if len(places) > 1 else {}
+    return sorted(places, key=lambda place: -ages.get(place[:2], 0))
 
 
 @contextmanager

@@ -18,7 +18,7 @@ def hotspots(inputs: tuple[Path, ...], top: int, as_json: bool, configuration: o
     """List the includes to try removing first; rank files by reach, and includes by their cut."""
 
     with console.reporting() as warnings:
-        indexed = load_indexed(configuration.settings(inputs), warnings)
+        indexed = load_indexed(configuration.settings(inputs), warnings, needs_uses=True)
     if as_json:
         console.print_json(hotspots_json(indexed))
     else:

@@ -37,6 +37,7 @@ _BOX_STYLE: dict[BoxKind, dict[str, str]] = {
 }
 _ARROW_STYLE: dict[ArrowKind, dict[str, str]] = {
     "likely": {"style": "dashed", "tooltip": "likely"},
+    "conditional": {"style": "dotted", "tooltip": "under an #if"},
     "breaks": {"color": "#c2410c"},
     "back": {"color": "#c2410c", "constraint": "false"},
     "added": {"color": "#17693b", "penwidth": "2"},

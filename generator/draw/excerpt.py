@@ -46,7 +46,7 @@ def reduced(traversal: Traversal, nodes: list[int], is_whole: bool) -> Excerpt:
         _reconnect(traversal, nodes, arrows)
     if likely:
         for tail, heads in arrows.items():
-            heads.update({head: "likely" for head in heads if traversal.edge(tail, head) in likely})
+            heads.update({head: kind_of(traversal, tail, head) for head in heads})
     return Excerpt(traversal, nodes, arrows)
 
 
@@ -82,4 +82,5 @@ def join_dead_ends(excerpt: Excerpt, ends: Iterable[list[int]]) -> None:
 
 
 def kind_of(traversal: Traversal, tail: int, head: int) -> ArrowKind:
-    return "likely" if traversal.edge(tail, head) in traversal.indexed.likely else ""
+    indexed, edge = traversal.indexed, traversal.edge(tail, head)
+    return "" if edge not in indexed.likely else "conditional" if edge in indexed.not_followed else "likely"

@@ -1,6 +1,7 @@
 """Fits each file's picture. Files with the same neighbours differ only in the root box, so they share the rest."""
 
 from generator.analyse.indexed import Traversal
+from generator.draw.excerpt import kind_of
 from generator.draw.file_views import file_views, title_of
 from generator.draw.fit import Drawing, Frame, fit_each
 from generator.draw.folding import counterparts
@@ -25,7 +26,11 @@ class FilePictures:
         heads = traversal.next[root]
         # In a cycle the root is among its own neighbours' neighbours, so its picture is like no other.
         in_cycle = traversal.height[root] in map(traversal.height.__getitem__, heads)
-        kinds = tuple(traversal.proved[root]), tuple(traversal.essential[root]), counterparts(traversal, root)
+        kinds = (
+            tuple([kind_of(traversal, root, head) for head in heads]),
+            tuple(traversal.essential[root]),
+            counterparts(traversal, root),
+        )
         key = traversal, frames, box.width, tuple(heads), kinds, root if in_cycle else None
         if key not in self._recent:
             if len(self._recent) >= _KEPT:

@@ -6,10 +6,11 @@ from itertools import islice
 from generator.analyse.indexed import IndexedGraph, Traversal, bit_set
 from generator.draw import folding
 from generator.draw.branches import Branches
-from generator.draw.excerpt import Excerpt, direct_only, reduced
+from generator.draw.excerpt import Excerpt, direct_only, kind_of, reduced
 from generator.draw.fit import MOST_BOXES, MOST_CELLS
 from generator.draw.marks import mark
-from generator.draw.view import Arrow, ArrowKind, Cell, View, file_cell, make_box, root_box
+from generator.draw.view import Arrow, Cell, View, file_cell, make_box, root_box
+from generator.graph.model import Direction
 
 # Up to this many files, a box each reads better than lists.
 _FEW = 12
@@ -25,6 +26,14 @@ _BRANCH_LIMITS = ((720, 4, 14), (640, 3, 12), (560, 2, 10), (560, 1, 10), (0, 1,
 def title_of(traversal: Traversal, root: int) -> str:
     label = traversal.indexed.labels[root]
     return f"What {label} includes" if traversal.forwards else f"What includes {label}"
+
+
+def pictured(indexed: IndexedGraph, node: int, direction: Direction) -> Traversal:
+    """What a file's picture shows: if most of its includes stand under an #if that was not followed, those too."""
+    followed = indexed.towards(direction)
+    if indexed.graph.is_scanned and len(indexed.possible.towards(direction).next[node]) > 2 * len(followed.next[node]):
+        return indexed.with_conditions.towards(direction)
+    return followed
 
 
 def file_views(traversal: Traversal, root: int, depth: int | None = None) -> Iterator[View]:
@@ -129,7 +138,7 @@ def full_view(traversal: Traversal, root: int, depth: int | None) -> View:
     for includer in nodes:
         for included in indexed.written[includer]:
             if included in box_of:
-                kind: ArrowKind = "likely" if (includer, included) in indexed.likely else ""
+                kind = kind_of(indexed.down, includer, included)
                 arrows.append(Arrow(*traversal.edge(box_of[includer], box_of[included]), kind))
     boxes, left_out = [], traversal.reach[root] & ~bit_set(nodes)
     for node in nodes:

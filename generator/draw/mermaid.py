@@ -47,4 +47,6 @@ def _label(lines: Iterable[str]) -> str:
 
 
 def _link(arrow: Arrow) -> str:
-    return ("-.->" if arrow.kind == "likely" else "-->") + (f"|{arrow.includes}|" if arrow.includes else "")
+    return ("-.->" if arrow.kind in ("likely", "conditional") else "-->") + (
+        f"|{arrow.includes}|" if arrow.includes else ""
+    )

@@ -26,6 +26,7 @@ _HEADED = {"im-root", "im-fold", "im-directory"}
 _ARROW = {"fill": "none", "stroke": "#8993a4", "stroke-linecap": "round"}
 _ARROW_BY_CLASS = {
     "im-likely": {"stroke-dasharray": "6 4", "stroke-linecap": "butt"},
+    "im-conditional": {"stroke-dasharray": "0.1 4.5", "stroke-width": "2.2"},
     "im-back": {"stroke": _BAD},
 }
 _WIDTH_BY_WEIGHT = {"1": "1.2", "2": "2.2", "3": "3.4"}

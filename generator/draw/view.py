@@ -25,7 +25,7 @@ _TALLEST_COLUMN = 14
 _ROOT_WIDTH_STEP = 112
 
 BoxKind = Literal["root", "file", "external", "list", "fold", "directory"]
-ArrowKind = Literal["", "likely", "breaks", "back", "added", "removed"]
+ArrowKind = Literal["", "likely", "conditional", "breaks", "back", "added", "removed"]
 
 
 class Cell(Struct, frozen=True, array_like=True, cache_hash=True, gc=False):

@@ -38,6 +38,7 @@ class StoredFile(msgspec.Struct):
     unnamed: _Count | None = None
     also_reaches: list[str] | None = None
     lines: _Count | None = None
+    built: bool | None = None
     page: object = None
 
 

@@ -18,6 +18,8 @@ def is_system_name(name: str) -> bool:
 
 def probable_clashes(graph: IncludeGraph) -> list[Include]:
     """Includes of a system header's name in <>, from a folder that no other include in <> shows to be searched."""
+    if graph.is_scanned:
+        return []
     suspects: list[Include] = []
     searched, others = set(), 0
     for include in graph.includes:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
+from typing import Any, TypeVar, overload
 
+Node = TypeVar("Node")
 Neighbours = Sequence[Iterable[int]]
 
 
@@ -64,7 +66,11 @@ def dominators(neighbours: Neighbours, start: int) -> dict[int, int]:
     return found
 
 
-def spread(neighbours: Neighbours | Mapping[int, Iterable[int]], starts: Iterable[int]) -> set[int]:
+@overload
+def spread(neighbours: Neighbours, starts: Iterable[int]) -> set[int]: ...
+@overload
+def spread(neighbours: Mapping[Node, Iterable[Node]], starts: Iterable[Node]) -> set[Node]: ...
+def spread(neighbours: Any, starts: Iterable[Any]) -> set[Any]:
     """The starts, and all that they lead to."""
     queue = list(starts)
     seen = set(queue)

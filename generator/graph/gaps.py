@@ -7,11 +7,10 @@ LEFT_OUT = "Doxygen left out any file that has neither documentation nor a listi
 NOT_LISTED = (
     "The input has no whole index of its files, so some may be missing. Give Doxygen's whole html or xml folder."
 )
-NOT_FOLLOWED = "To follow an include under #if, define its macros in Doxygen's PREDEFINED (-D for a source folder)."
+NOT_FOLLOWED = "To follow an include under #if, define its macros: with -D for code, or in Doxygen's PREDEFINED."
 
 _SENTENCES: dict[Reason, str] = {
-    "external": "{place} is an external header, so what it includes is unknown. To see inside, add it to Doxygen's "
-    "INPUT.",
+    "external": "{place} is an external header, so what it includes is unknown. To see inside, add it to the input.",
     "unreadable": "{place} may include more, because {text} is missing or damaged. Run Doxygen again.",
     "untold": "Nothing in the input tells what {place} includes. Give Doxygen's whole html folder, made with "
     "EXTRACT_ALL=YES and SHOW_INCLUDE_FILES=YES, or its XML.",
@@ -24,7 +23,7 @@ _SENTENCES: dict[Reason, str] = {
     "undecided": "{place} has `{text}` under an #if, and no page that says whether Doxygen followed it. Run Doxygen "
     "with EXTRACT_ALL=YES.",
     "namesake": "{place} includes {text}, which could be one of several files. Write more of its path, or set "
-    "Doxygen's EXTRACT_ALL=YES and INCLUDE_PATH (-I for a source folder).",
+    "Doxygen's EXTRACT_ALL=YES and INCLUDE_PATH.",
     "no listing": "{place} has no source listing, so includes that Doxygen skipped, as under #if, cannot be seen. "
     "Give Doxygen's whole html folder, made with SOURCE_BROWSER=YES, or its XML, made with XML_PROGRAMLISTING=YES.",
     "lost listing": "The source listing of {place} is missing or damaged, so includes that Doxygen skipped, as under "
@@ -33,6 +32,16 @@ _SENTENCES: dict[Reason, str] = {
 }
 
 
+_FOR_CODE: dict[Reason, str] = {
+    "unreadable": "What {place} includes is unknown, because {text}.",
+    "unreported": "{place} has `{text}`, and the macro's value is not certain. Give it with -D, or give a "
+    "compile_commands.json with -p.",
+    "namesake": "{place} includes {text}, which may be the project's or another of that name. Name its folder with -I, "
+    "or give a compile_commands.json with -p.",
+}
+
+
 def explain(file: File, gap: Gap) -> str:
     path = display_path(file)
-    return _SENTENCES[gap.reason].format(place=f"{path}:{gap.line}" if gap.line else path, text=gap.text)
+    sentence = (_FOR_CODE.get(gap.reason) if file.is_scanned else None) or _SENTENCES[gap.reason]
+    return sentence.format(place=f"{path}:{gap.line}" if gap.line else path, text=gap.text)

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from generator.graph.uses import Use
 
 Evidence = Literal["stated", "deduced", "likely"]
-KnownFrom = Literal["xml", "list", "dot", "svg", "map", "other maps", "listing"]
+KnownFrom = Literal["xml", "list", "dot", "svg", "map", "other maps", "listing", "source", "compiler"]
 Reason = Literal[
     "external",
     "unreadable",
@@ -26,7 +26,11 @@ Reason = Literal[
 # Any include at all; only those of external headers; or only those that Doxygen skipped.
 Hides = Literal["any", "externals", "skipped"]
 
-SOURCE_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cppm", ".ixx", ".cu", ".m", ".mm")
+SOURCE_ENDINGS = (
+    *(".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".ccm", ".cxxm", ".ixx"),
+    *(".cu", ".hip", ".m", ".mm", ".ino", ".s", ".sx"),
+)
+CODE_ENDINGS = (*SOURCE_ENDINGS, ".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inl", ".ipp", ".tpp", ".txx", ".tcc")
 _SHORT_BRIEF = 160
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -76,6 +80,12 @@ class File(NamedTuple):
     also_reaches: tuple[str, ...] = ()
     lines: int | None = None
     gaps: tuple[Gap, ...] = ()
+    built: bool = False
+
+    @property
+    def is_scanned(self) -> bool:
+        """We read the file itself, and not Doxygen's account of it."""
+        return self.known_from in ("source", "compiler")
 
     @property
     def complete(self) -> bool:
@@ -161,6 +171,10 @@ class IncludeGraph:
     @cached_property
     def project_files(self) -> list[File]:
         return [file for file in self.files if not file.external]
+
+    @cached_property
+    def is_scanned(self) -> bool:
+        return any(file.is_scanned for file in self.project_files)
 
     @cached_property
     def unfollowed_externals(self) -> set[str]:

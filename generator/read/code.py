@@ -1,6 +1,7 @@
 """Reads the code in a source listing, without its markup, comments and strings."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lxml import etree
@@ -69,6 +70,11 @@ def _code(count: int, lines: list[tuple[bytes, bytes]]) -> Code:
         text = text.replace(space, b" ")
     for entity, character in _ENTITIES.items():
         text = text.replace(entity, character)
+    return code_of(count, numbers, text)
+
+
+def code_of(count: int, numbers: Sequence[bytes], text: bytes) -> Code:
+    """`text` has a line for each of `numbers`."""
     text = _NOT_CODE.sub(b"", text)
     first = _FIRST_CODE.search(_CONTINUED.sub(b"\n#", text))
     start = None if first is None else int(numbers[first.string.count(b"\n", 0, first.start())])

@@ -1,15 +1,18 @@
 """Follows a file's #if lines, to tell under which condition each of its includes stands."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from generator.graph.model import printable
-from generator.read.facts import Directive, Directives
+from generator.read.facts import Directive, Directives, Guard
 
-_DIRECTIVE = re.compile(r"(?:#|%:) ?([a-z_]+) ?(.*)")
-_IMPORT = re.compile(r'import ?(?:("[^"]+"|<[^>]+>)|([\w.:]+)) ?;')
+# `module` stands for the import of a named module, and `header unit` for that of a header.
+INCLUDING = ("include", "include_next", "import", "embed", "module", "header unit")
+
+_DIRECTIVE = re.compile(r"(?:#|%:)\s*([a-z_]+|(?=\d))\s*(.*)")
+_MODULE = re.compile(r"""(export\s+)?(import|module)\b\s*(?:("[^"]+"|<[^>]+>)|([\w.]*\s*(?::\s*[\w.]+)?))\s*;""")
 _HEADER_NAME = re.compile(r'"[^"]+"|<[^>]+>')
 _UNDEFINED = re.compile(r"! ?defined\W*(\w+)\W*")
 _SIMPLE = re.compile(r"!?(?:\w+|defined ?\( ?\w+ ?\)|defined \w+)")
@@ -17,13 +20,41 @@ _SWITCHED_OFF = re.compile("0 ?&&")
 _STRUCTURE = re.compile(r"[()|?]")
 _CONSTANTS = {"0": False, "false": False, "1": True, "true": True}
 _TESTS = {"def": "defined({})", "ndef": "!defined({})", "": "{}"}
-_INCLUDING = ("include", "include_next", "import")
+_CONDITIONAL = ("if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif")
+_OTHERS = ("define", "undef", "pragma", "error", "line", "")
 _LONGEST = 300
 
 
 class Line(NamedTuple):
+    """A directive. The keyword `unit` stands for a module's declaration."""
+
     number: int
+    keyword: str
+    rest: str
     text: str
+
+
+def parse_line(number: int, text: str) -> Line | None:
+    if found := _DIRECTIVE.match(text):
+        keyword, rest = found.groups()
+        if keyword in INCLUDING[:4] and rest:
+            return Line(number, keyword, header[0] if (header := _HEADER_NAME.match(rest)) else rest, text)
+        return Line(number, keyword, " ".join(rest.split()), text) if keyword in _CONDITIONAL + _OTHERS else None
+    if not (found := _MODULE.match(text)):
+        return None
+    exported, keyword, spelling, name = found.groups()
+    if spelling:
+        return Line(number, "header unit", spelling, text)
+    name = "".join(name.split())
+    if keyword == "module" and (exported or ":" in name):
+        return Line(number, "unit", name, text) if name[:1] != ":" else None
+    # `module name;` imports that module's interface.
+    return Line(number, "module", f"<{name}>", text) if name else None
+
+
+def condition_of(line: Line) -> str:
+    """Of an #if, #elif or #else."""
+    return "1" if line.keyword == "else" else _TESTS[line.keyword.removeprefix("el")[2:]].format(line.rest)
 
 
 @dataclass
@@ -37,44 +68,55 @@ class _Group:
         known = _CONSTANTS.get(test.strip("() "))
         if _SWITCHED_OFF.match(test) and not _has_open_choice(test):
             known = False
-        self.branch = None if known is False else _both(self.otherwise, "" if known else test)
-        self.otherwise = None if known else _both(self.otherwise, "" if known is False else _negated(test))
+        self.branch = None if known is False else both(self.otherwise, "" if known else test)
+        self.otherwise = None if known else both(self.otherwise, "" if known is False else _negated(test))
 
 
-def read_directives(lines: Iterable[Line]) -> Directives:
-    found = Directives([], {})
-    groups = [_Group("", None)]
-    guard, at_top = None, True
-    for number, text in lines:
-        keyword, rest = _split(text)
+def read_directives(given: Iterable[Line]) -> Directives:
+    lines = list(given)
+    guard, groups = _guard(lines), [_Group("", None)]
+    includes: list[Directive] = []
+    header_macros: dict[str, list[str]] = {}
+    declared = next((line.rest for line in lines if line.keyword == "unit"), None)
+    own_module = declared or next((line.rest[1:-1] for line in lines if line.text.startswith("module ")), "")
+    for line in lines:
+        number, keyword, rest, text = line
         if keyword == "define":
             name, _, value = rest.partition(" ")
-            if name == guard and value in ("", "1", name):
-                groups[-1].branch = ""
             if _HEADER_NAME.fullmatch(value) and groups[-1].branch is not None:
-                found.header_macros.setdefault(name, []).append(value)
-        guard = None
-        if keyword in ("if", "ifdef", "ifndef"):
-            test = _TESTS[keyword.removeprefix("if")].format(rest)
+                header_macros.setdefault(name, []).append(value)
+        elif keyword.startswith("if"):
             groups.append(_Group(None, groups[-1].branch))
-            groups[-1].enter(test)
-            guard = tested[1] if at_top and (tested := _UNDEFINED.fullmatch(test)) else None
-        elif keyword in ("elif", "elifdef", "elifndef", "else") and len(groups) > 1:
-            groups[-1].enter("1" if keyword == "else" else _TESTS[keyword.removeprefix("elif")].format(rest))
+            groups[-1].enter(condition_of(line))
+            if guard and guard.line == number:
+                groups[-1].branch = ""
+        elif keyword.startswith("el") and len(groups) > 1:
+            groups[-1].enter(condition_of(line))
         elif keyword == "endif" and len(groups) > 1:
             groups.pop()
-        elif keyword in _INCLUDING and rest and (condition := groups[-1].branch) is not None:
-            spelling = name_match[0] if (name_match := _HEADER_NAME.match(rest)) else rest
-            found.includes.append(Directive(printable(spelling), number, printable(condition), _clipped(text)))
-        at_top = at_top and len(groups) == 1 and not found.includes
-    return found
+        elif keyword in INCLUDING and (condition := groups[-1].branch) is not None:
+            if keyword == "module" and rest.startswith("<:"):
+                rest = f"<{own_module.partition(':')[0]}{rest[1:]}"
+            includes.append(Directive(rest, number, printable(condition), _clipped(text), keyword))
+    once = bool(guard and guard.is_plain) or any(line[1:3] == ("pragma", "once") for line in lines)
+    return Directives(includes, header_macros, guard, once, declared)
 
 
-def _split(text: str) -> tuple[str, str]:
-    """Doxygen reports `import name;` as an include of <name>."""
-    if imported := _IMPORT.match(text):
-        return "import", imported[1] or f"<{imported[2]}>"
-    return (match[1], match[2]) if (match := _DIRECTIVE.match(text)) else ("", "")
+def _guard(lines: Sequence[Line]) -> Guard | None:
+    """The first #if is one if it defines its own macro at once, or if it does later and spans the file."""
+    start = next((at for at, line in enumerate(lines) if line.keyword in _CONDITIONAL + INCLUDING), None)
+    if start is None or not lines[start].keyword.startswith("if"):
+        return None
+    if not (tested := _UNDEFINED.fullmatch(condition_of(lines[start]))):
+        return None
+    definitions = [("define", f"{tested[1]}{value}") for value in ("", " 1", f" {tested[1]}")]
+    at_once = any(line[1:3] in definitions for line in lines[start + 1 : start + 2])
+    depth, later, spans = 1, False, True
+    for line in lines[start + 1 :]:
+        later |= depth == 1 and line[1:3] in definitions
+        spans &= (depth > 0 or line.keyword == "pragma") and not (depth == 1 and line.keyword.startswith("el"))
+        depth += line.keyword.startswith("if") - (line.keyword == "endif")
+    return Guard(tested[1], lines[start].number, at_once and spans) if at_once or (later and spans) else None
 
 
 def _negated(test: str) -> str:
@@ -83,7 +125,7 @@ def _negated(test: str) -> str:
     return test[1:] if test.startswith("!") else f"!{test}"
 
 
-def _both(one: str | None, other: str) -> str | None:
+def both(one: str | None, other: str) -> str | None:
     if one is None:
         return None
     if not (one and other):

@@ -56,6 +56,7 @@ class Directive(NamedTuple):
     line: int
     condition: str
     text: str
+    keyword: str
 
     @property
     def name(self) -> str | None:
@@ -63,11 +64,22 @@ class Directive(NamedTuple):
         return self.spelling[1:-1] if self.spelling[0] + self.spelling[-1] in ('""', "<>") else None
 
 
+class Guard(NamedTuple):
+    """An include guard. It `is_plain` if it spans the file, and defines its macro first."""
+
+    macro: str
+    line: int
+    is_plain: bool
+
+
 class Directives(NamedTuple):
-    """`header_macros` holds each spelling that a #define gives to a macro."""
+    """`header_macros` holds each spelling that a #define gives to a macro. The file declares `module`."""
 
     includes: list[Directive]
     header_macros: dict[str, list[str]]
+    guard: Guard | None
+    once: bool
+    module: str | None
 
 
 @dataclass

@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from generator.formats.written_files import MANIFEST
 from generator.problems import UserError, Warnings
@@ -19,27 +18,6 @@ _SPREAD_END = re.compile(r"[/\\]d[0-9a-f]/d[0-9a-f]{2}$")
 _OTHER_OUTPUT = ("refman.tex", "refman.rtf")
 
 
-class CompiledAlike(NamedTuple):
-    """Sources that are compiled alike, by their real paths. For `other_macros`, Doxygen was not given their values.
-
-    `forced` are the headers that `-include` names.
-    """
-
-    sources: list[str]
-    include_folders: tuple[str, ...]
-    other_macros: list[str]
-    forced: tuple[str, ...]
-
-
-class Checkout(NamedTuple):
-    """The code on which we ran Doxygen. Its paths start at `top`, whose own path in the repository is `prefix`."""
-
-    top: Path
-    prefix: str
-    include_folders: tuple[str, ...]
-    targets: list[CompiledAlike]
-
-
 @dataclass
 class Folder:
     """A directory's files, with those that CREATE_SUBDIRS spread below it. `named` ones were given as inputs."""
@@ -47,7 +25,6 @@ class Folder:
     root: str
     files: dict[str, None] = field(default_factory=dict)
     named: set[str] = field(default_factory=set)
-    checkout: Checkout | None = None
 
     def path(self, name: str) -> str:
         return f"{self.root}{os.sep}{name}"

@@ -5,7 +5,8 @@ from bisect import bisect
 from collections.abc import Iterator
 from functools import cache
 
-from generator.read.directives import Line
+from generator.graph.model import printable
+from generator.read.directives import Line, parse_line
 from generator.text import decode, plain
 
 # Each starts with fixed bytes, which `re` scans for many times faster than for a choice.
@@ -47,7 +48,9 @@ def directive_lines(listing: bytes) -> Iterator[Line]:
         if is_code:
             text, done = _whole_line(listing, start)
             for part in joined.groups() if (joined := _JOINED.match(text)) else [text]:
-                yield Line(int(number[1]), part)
+                # Doxygen reports no #embed.
+                if (line := parse_line(int(number[1]), printable(part))) and line.keyword != "embed":
+                    yield line
 
 
 def _is_code(before: bytes, span: bytes, is_import: bool) -> bool:

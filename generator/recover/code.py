@@ -9,7 +9,7 @@ from generator.graph.components import spread
 from generator.graph.model import File, Include, IncludeGraph, printable
 from generator.graph.uses import Reason, Use
 from generator.read.code import Code
-from generator.read.facts import Facts, Record
+from generator.read.facts import Facts
 from generator.read.vocabulary import Vocabulary, vocabulary
 from generator.recover.origins import Used, names_used
 
@@ -20,17 +20,18 @@ _MANY_INCLUDES = 8
 
 
 def with_code(graph: IncludeGraph, facts: Facts) -> IncludeGraph:
-    records = {record.id: record for record in facts.pages + facts.xml if record.code}
-    if not records:
-        return graph
-    code = {file_id: record.code for file_id, record in records.items() if record.code}
+    code = {record.id: record.code for record in facts.pages + facts.xml if record.code}
     files = (file._replace(lines=code[file.id].lines) if file.id in code else file for file in graph.files)
-    return replace(graph, files=tuple(files), uses=tuple(_Uses(graph, records, code).all()))
+    return with_uses(replace(graph, files=tuple(files)), code)
+
+
+def with_uses(graph: IncludeGraph, code: dict[str, Code]) -> IncludeGraph:
+    return replace(graph, uses=tuple(_Uses(graph, code).all())) if code else graph
 
 
 class _Uses:
-    def __init__(self, graph: IncludeGraph, records: dict[str, Record], code: dict[str, Code]) -> None:
-        self._files, self._records = graph.project_files, records
+    def __init__(self, graph: IncludeGraph, code: dict[str, Code]) -> None:
+        self._files = graph.project_files
         self._code = [code.get(file.id) for file in self._files]
         self._number = number = {file.id: node for node, file in enumerate(self._files)}
         self._includes: list[list[Include]] = [[] for _ in self._files]
@@ -50,11 +51,9 @@ class _Uses:
     def _placed_apart(self, node: int) -> Iterator[tuple[str, Reason]]:
         if not self._code[node]:
             return
-        directives = self._records[self._files[node].id].directives
-        conditional = {line.line for line in directives.includes if line.condition} if directives else set()
         parts = set(self._parts(node))
         for include in self._includes[node]:
-            if include.line in conditional:
+            if include.condition:
                 yield include.included, "conditional"
             elif include in parts:
                 yield include.included, "amid code"

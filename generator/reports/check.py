@@ -1,6 +1,7 @@
 """The answer to `check`, as text and as JSON."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import msgspec
@@ -42,6 +43,8 @@ def check_json(checked: Checked) -> dict[str, object]:
 
     def entry(rule: Rule, breach: Breach) -> dict[str, object]:
         found = {"chain": [paths[node] for node in breach.chain], "count": breach.count}
+        skipped = (indexed.not_followed.get(edge) for edge in pairwise(breach.chain))
+        found["conditions"] = list(dict.fromkeys(include.condition for include in skipped if include))
         if rule.no_cycles:
             found |= {"blamed": breach.blamed, "or": list(map(include, breach.alternatives))}
         return {"rule": rule.name} | include(breach.include) | found | {"also": list(map(include, breach.others))}

@@ -9,7 +9,7 @@ from generator.analyse.architecture import Architecture
 from generator.analyse.directories import directory_tree
 from generator.analyse.indexed import IndexedGraph
 from generator.draw.dot import to_dot
-from generator.draw.file_views import file_views, full_view
+from generator.draw.file_views import file_views, full_view, pictured
 from generator.draw.fit import PAGE_FRAME, Drawing, fit
 from generator.draw.layout import Graphviz
 from generator.draw.level_views import directory_title, level_views, overview_title, whole_view
@@ -87,7 +87,7 @@ def _directory_called(indexed: IndexedGraph, name: str) -> str | None:
 
 def _file(indexed: IndexedGraph, request: Request, settings: Settings) -> Subject:
     node = indexed.number[find_file(indexed.graph, request.name or "").id]
-    traversal, addresses = indexed.towards(request.direction), Addresses(indexed, (), settings)
+    traversal, addresses = pictured(indexed, node, request.direction), Addresses(indexed, (), settings)
     if not request.full:
         return Subject(file_views(traversal, node, request.depth), addresses.targets, addresses.pages[node])
     return Subject([full_view(traversal, node, request.depth)], addresses.targets)

@@ -53,7 +53,7 @@ def why_text(indexed: IndexedGraph, answer: Why, start: int, goal: int, every_ro
     elif answer.certain:
         yield f"{first} reaches {last}: a map shows that for certain. No chain is known."
     elif answer.conditional:
-        yield f"{first} reaches {last} under a condition, by includes that Doxygen did not follow."
+        yield f"{first} reaches {last} under a condition, by includes that were not followed."
         yield f"\nShortest chain known ({plural(len(answer.conditional) - 1, 'step')}):"
         yield from chain_lines(indexed, answer.conditional)
         yield f"\n{NOT_FOLLOWED}"

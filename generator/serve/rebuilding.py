@@ -1,11 +1,11 @@
 """Builds the site again and again, keeping the graph for as long as the inputs and the settings stay the same."""
 
 from generator import pipeline
+from generator.inputs import find_input
 from generator.last_build import Report
 from generator.loading import Loaded, load_graph
 from generator.problems import Progress, Warnings
 from generator.settings import Settings
-from generator.sources.inputs import input_folders
 
 
 class Rebuilder:
@@ -19,7 +19,7 @@ class Rebuilder:
         """`inputs` stands for the state of the input files."""
         if self._loaded is None or self._loaded_from != (settings, inputs):
             self._loaded = None
-            self._loaded = load_graph(input_folders(settings, warnings, progress), settings, self._jobs, warnings)
+            self._loaded = load_graph(find_input(settings, warnings), settings, self._jobs, warnings, progress)
             self._loaded_from = settings, inputs
             self._about_input = warnings.copy()
         else:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from generator.build.cache import files_below, fingerprint
+from generator.inputs import input_files
 from generator.problems import UserError
 from generator.settings import Settings
-from generator.sources.inputs import input_files
 
 _POLL_SECONDS = 0.1
 _REST_SECONDS = 0.03

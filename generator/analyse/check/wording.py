@@ -63,7 +63,7 @@ def footnotes(indexed: IndexedGraph, verdicts: list[Verdict]) -> Iterator[str]:
     if any(verdict.scope.targets >> len(indexed.project) for verdict in verdicts):
         yield "What one external header includes of another was not checked."
     if libraries := [indexed.files[node].name for node, looks_own in maybe_own(indexed).items() if not looks_own]:
-        yield f"Doxygen did not read {some_of(libraries)}, taken to be from libraries; their includes were not checked."
+        yield f"{some_of(libraries)}: taken to be from libraries, so their includes were not checked."
 
 
 def _shortened(indexed: IndexedGraph, edges: list[Edge]) -> list[Edge | None]:

@@ -4,6 +4,7 @@ from generator.analyse.cuts import dropped_by_include
 from generator.analyse.indexed import Count, IndexedGraph, Traversal
 from generator.analyse.uses import KIND_WORDS, WHY_WORDS, uses
 from generator.analyse.weight import weights
+from generator.graph.naming import folded
 from generator.site.addresses import Addresses
 from generator.site.values import Link, Part, Row
 
@@ -64,7 +65,7 @@ def include_rows(indexed: IndexedGraph, addresses: Addresses, node: int, certain
         rows.append(
             IncludeRow(
                 target=Link(spelling, addresses.pages[other]),
-                spelled=include.spelling is not None,
+                spelled=not (include.spelling or "-").startswith("-"),
                 resolved=label if label.strip("<>") not in spelling else "",
                 line=addresses.line_of(node, include.line),
                 likely=include.evidence == "likely",
@@ -94,6 +95,11 @@ def _purpose(indexed: IndexedGraph, addresses: Addresses, node: int, other: int)
 
 
 def _remark(indexed: IndexedGraph, node: int, other: int) -> str:
+    if indexed.files[node].is_scanned:
+        written = (indexed.includes[node, other].spelling or "")[1:-1].lstrip("./")
+        path = indexed.files[other].known_path
+        is_misspelled = not path.endswith(written) and folded(path).endswith(folded(written.replace("\\", "/")))
+        return "itself" if other == node else "spelled so that only Windows finds it" * is_misspelled
     if other == node:
         return "itself: probably a name clash"
     return "probably a name clash" if (node, other) in indexed.clashes else ""

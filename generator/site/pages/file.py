@@ -21,6 +21,8 @@ _SOURCE_IN_WORDS: dict[KnownFrom | None, str] = {
     "map": "its own include map",
     "other maps": "the other files' maps",
     "listing": "its source listing",
+    "source": "its code",
+    "compiler": "the compiler",
     None: "",
 }
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from generator.analyse.indexed import IndexedGraph
 from generator.draw.file_pictures import FilePictures
+from generator.draw.file_views import pictured
 from generator.draw.fit import PAGE_FRAME, Drawing, fit
 from generator.draw.view import Target, View
 from generator.graph.model import Direction
@@ -17,7 +18,7 @@ class Pictures:
         self._of_files = of_files or FilePictures()
 
     def of_file(self, node: int, direction: Direction, on_own_page: bool = False) -> Picture | None:
-        traversal, addresses = self._indexed.towards(direction), self._addresses
+        traversal, addresses = pictured(self._indexed, node, direction), self._addresses
         if not traversal.next[node]:
             return None
         drawing = self._of_files.of(traversal, node, PAGE_FRAME)

@@ -29,7 +29,7 @@ function unpackGraph({ texts, excluded, ...tables }) {
 // Each direction, as a file's list of includes and the end that they lead to.
 const DIRECTIONS = { includes: { list: "includes", end: "to" }, "included-by": { list: "includedBy", end: "from" } };
 
-// An include with a condition is one that Doxygen did not follow. It is in no count. `under` is the #if of a followed one.
+// An include with a condition is one that was not followed. It is in no count. `under` is the #if of a followed one.
 const isFollowed = (include) => !include.condition;
 const isProved = (include) => !include.condition && !include.likely;
 

@@ -8,7 +8,7 @@ function columnRemarks(file, direction, empty, graph) {
   const unless = graph.excluded ? ", but for files left out of this site" : "";
   if (direction === "included-by") {
     if (!file.dependantsComplete) return ["The input may not show every file that includes it."];
-    return empty ? [`No include that Doxygen followed leads to it${unless}.`] : [];
+    return empty ? [`No include that was followed leads to it${unless}.`] : [];
   }
   if (file.external) return [insideUnknown(file)];
   return file.gaps.length ? file.gaps.map((gap) => gap.sentence) : empty ? [`It includes nothing${unless}.`] : [];

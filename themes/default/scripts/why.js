@@ -17,7 +17,7 @@ function noChainAnswer(start, goal, doubts, graph) {
   const { gaps, notFollowed, externals } = doubts;
   if (notFollowed.length) {
     const chain = shortestChain(start, goal, (include) => !include.likely) ?? chainsBetween(start, goal, isAny)[0];
-    if (chain) return [say("It does under a condition, by includes that Doxygen did not follow."), chainList("Shortest known chain", [chain])];
+    if (chain) return [say("It does under a condition, by includes that were not followed."), chainList("Shortest known chain", [chain])];
   }
   if (!gaps.length && !externals.length) return say(`It does not, ${graph.excluded ? "unless through a file left out of this site" : "directly or through other files"}.`);
   const headers = externals.slice(0, 3).map((file) => file.label).join(", ") + (externals.length > 3 ? ` and ${externals.length - 3} more` : "");

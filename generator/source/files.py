@@ -1,0 +1,126 @@
+"""The files of a tree, and those that its includes lead to: their text, and the paths by which they are shown."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache, cached_property
+
+from generator.graph.model import SOURCE_ENDINGS
+from generator.problems import Unreadable
+from generator.source.database import Command
+from generator.source.scan import FILE_LIMIT, Scan, scan, source_text
+from generator.source.search import Finder
+from generator.source.tree import Tree, is_below, is_code
+from generator.text import read_bytes
+
+UNREAD = scan("")
+_BUILD_FOLDER, _ELSEWHERE = "(build)", "(outside)"
+
+# These may go through the preprocessor, but other languages use the endings too.
+_MAYBE_CODE = (".m", ".inc", ".pch", ".pde", ".rc", ".cl", ".metal", ".idl", ".l", ".y", ".F", ".F90", ".dts", ".dtsi")
+_SNIFFED = 16_384
+_INCLUDE = re.compile(rb"""^[ \t]*#[ \t]*(?:include|import)[ \t]*["<]""", re.MULTILINE)
+_GUARD = re.compile(rb"^#[ \t]*(?:pragma once|ifndef (\w+)\s+#[ \t]*define \1)", re.MULTILINE)
+
+
+class Files:
+    """`listed` has the path from the repository's top for each listed file's real path."""
+
+    def __init__(self, tree: Tree, build_folders: Iterable[str] = ()) -> None:
+        self.tree, self.finder = tree, Finder(tree)
+        self.real = self.finder.real
+        self.scans: dict[str, Scan] = {}
+        self.unreadable: dict[str, str] = {}
+        self.listed: dict[str, str] = {}
+        for path in sorted((*tree.listing.files, *tree.listing.absent), key=lambda path: self.real(path) != path):
+            self.listed.setdefault(self.real(path), _from(tree.repository, path))
+        # One that holds the whole project may hold anything else too.
+        real_folders = {self.real(folder) for folder in build_folders}
+        self._build_folders = sorted(folder for folder in real_folders if not is_below(tree.repository, folder))
+        self._absent = set(tree.listing.absent)
+        self.is_own = cache(self._is_own)
+
+    @cached_property
+    def code(self) -> list[str]:
+        """The listed files that are read, whether or not another includes them."""
+        return [path for path in (*self.tree.listing.files, *self.tree.listing.absent) if self._is_code(path)]
+
+    def _is_code(self, path: str) -> bool:
+        if is_code(path):
+            return True
+        sign = _INCLUDE if path.endswith(_MAYBE_CODE) else None if os.path.splitext(path)[1] else _GUARD
+        with suppress(OSError):
+            if sign:
+                with open(self.tree.on_disk(path), "rb") as file:
+                    start = file.read(_SNIFFED)
+                return bool(sign.search(start)) and b"\0" not in start and not start.startswith(b"#!")
+        return False
+
+    def _is_own(self, path: str) -> bool:
+        """Listed, generated or linked: whatever the project has that is no library's."""
+        folders = (self.tree.repository, *self._build_folders)
+        places = (path, self.real(path))
+        return self.real(path) in self.listed or any(is_below(one, folder) for one in places for folder in folders)
+
+    def is_generated(self, path: str) -> bool:
+        folders = (*self.tree.tops, *self._build_folders)
+        return self.real(path) not in self.listed and any(is_below(path, folder) for folder in folders)
+
+    @staticmethod
+    def is_source(path: str) -> bool:
+        return path.lower().endswith(SOURCE_ENDINGS)
+
+    def is_compiled(self, command: Command) -> bool:
+        """A database may also have Fortran, plain assembly, and files that have since been deleted."""
+        is_c = (
+            is_code(command.source) or command.source.endswith(".m") or any(flag[:2] == "-x" for flag in command.flags)
+        )
+        return is_c and os.path.isfile(self.tree.on_disk(command.source))
+
+    def is_published(self, real: str) -> bool:
+        """Whether its own words may go into a site."""
+        return real in self.listed and any(is_below(real, top) for top in self.tree.tops)
+
+    def data(self, path: str) -> bytes:
+        if path in self._absent:
+            raise Unreadable("the sparse checkout leaves it out")
+        return read_bytes(self.tree.on_disk(path), FILE_LIMIT)
+
+    def scan(self, path: str) -> Scan:
+        if (real := self.real(path)) not in self.scans:
+            try:
+                self.scans[real] = scan(source_text(self.data(real)))
+            except Unreadable as error:
+                self.scans[real], self.unreadable[real] = UNREAD, str(error)
+        return self.scans[real]
+
+    def forced(self, command: Command, name: str) -> str | None:
+        """-include looks in the compiler's working folder first."""
+        return next(iter(self.finder.hits(name, (command.directory, *command.whole_search.folders(True)))), None)
+
+    def shown_paths(self, found: Iterable[str]) -> dict[str, str]:
+        """By real path. None of them is absolute, or tells of the folders around the project."""
+        shown, taken = {}, defaultdict[str, int](int)
+        for path in sorted(found, key=lambda path: (self.real(path) != path, path)):
+            if (real := self.real(path)) not in shown:
+                name = self.listed.get(real) or self._unlisted_name(real, path)
+                taken[name] += 1
+                shown[real] = name if taken[name] == 1 else name.replace(")/", f" {taken[name]})/", 1)
+        return shown
+
+    def _unlisted_name(self, *paths: str) -> str:
+        for folder in (self.tree.repository, *self._build_folders):
+            for path in paths:
+                if is_below(path, folder):
+                    return f"{_BUILD_FOLDER}/" * (folder != self.tree.repository) + _from(folder, path)
+        return f"{_ELSEWHERE}/{os.path.basename(paths[0])}"
+
+
+def is_outside(shown: str) -> bool:
+    return shown.startswith((_BUILD_FOLDER[:-1], _ELSEWHERE[:-1]))
+
+
+def _from(folder: str, path: str) -> str:
+    return path.removeprefix(os.path.join(folder, "")).replace(os.sep, "/")

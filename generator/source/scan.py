@@ -1,0 +1,109 @@
+"""Finds a file's directives, its brief and its code, as the first phases of translation define them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from generator.graph.model import printable
+from generator.problems import Unreadable
+from generator.read.code import Code, code_of
+from generator.read.directives import Line, parse_line, read_directives
+from generator.read.facts import Directives
+from generator.text import MEGABYTE, decode
+
+FILE_LIMIT = 64 * MEGABYTE
+DEEPEST_NESTING = 256
+# As git does, we take a file for binary if it has a NUL this early.
+_SNIFFED = 8000
+_LONGEST_BRIEF = 1000
+# Stands for a line end inside a comment, which counts as a line but ends no directive.
+_SOFT_BREAK = "\v"
+
+_SPLICED = re.compile(r"\\[ \t]*+\n(?:[^\n\\]++|\\[ \t]*+\n?)*+")
+_SPLICE = re.compile(r"\\[ \t]*+\n")
+# All that can hide a directive, or look as if it opened a comment. An open quote ends with its line.
+_TOKEN = re.compile(
+    r"""//(?:[^\n\\]++|\\\n?|\n[ \t]*+//)*+
+    |/\*.*?(?:\*/|\Z)
+    |"(?:(?<=\bR")|(?<=\b[uUL]R")|(?<=\bu8R"))([^\s()\\]{0,16})\(.*?(?:\)\1"|\Z)
+    |"(?:[^"\\\n]++|\\.)*+"?
+    |'(?:[^'\\\n]++|\\.)*+'?
+    |[0-9](?<!\w[0-9])[\w.]*+(?:'\w[\w.]*+)++
+    |\#[ \t]*+(?:include|import|embed)\w*+[ \t]*+(?:<[^>\n]*+>|"[^"\n]*+")""",
+    re.VERBOSE | re.DOTALL,
+)
+_DIRECTIVE = re.compile(r"\n[ \t\v]*+((?:#|%:|export\b|import\b|module\b)[^\n]*)")
+_LITERAL = re.compile(r"""\"(?:[^"\\\n]++|\\.)*+"?|(?<!\d)'(?:[^'\\\n]++|\\.)*+'?""", re.DOTALL)
+_FILE_COMMAND = re.compile(r"[@\\]file\b(?:[ \t]+(?![@\\])\S+)?")
+_COMMENT_MARKS = re.compile(r"\A/\*[*!]*|\*+/\Z|^[ \t]*(?://[/!]*|\*+(?!/))", re.MULTILINE)
+_BRIEF = re.compile(r"[@\\](?:brief|short)\b\s*(.*?)(?=\n\s*(?:\n|[@\\](?![abcep] |ref )\w)|\Z)", re.DOTALL)
+_FIRST_PARAGRAPH = re.compile(r"\s*+(?![@\\])(.*?)(?=\n\s*(?:\n|[@\\](?![abcep] |ref )\w)|\Z)", re.DOTALL)
+
+
+class Scan(NamedTuple):
+    """`lines` has every directive, and `directives` the includes among them, with their conditions."""
+
+    lines: list[Line]
+    directives: Directives
+    length: int
+    brief: str | None
+
+
+def source_text(data: bytes) -> str:
+    text = decode(data)
+    if "\0" in text[:_SNIFFED]:
+        raise Unreadable("it is a binary file, or UTF-16 without a byte order mark")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\v", " ").replace("\f", " ")
+
+
+def scan(text: str) -> Scan:
+    lines = list(_directive_lines(_TOKEN.sub(_without_comment, "\n" + _SPLICED.sub(_joined, text))))
+    depth = 0
+    for line in lines:
+        depth += line.keyword in ("if", "ifdef", "ifndef")
+        depth -= line.keyword == "endif" and depth > 0
+        if depth > DEEPEST_NESTING:
+            raise Unreadable(f"its #if lines are nested more than {DEEPEST_NESTING} deep, at line {line.number}")
+    return Scan(lines, read_directives(lines), text.count("\n") + (text[-1:] not in ("", "\n")), _brief(text))
+
+
+def scan_code(text: str) -> Code:
+    """Lines are not spliced here, so that each name keeps the line on which it is written."""
+    bare = _TOKEN.sub(_without_comment, text).replace(_SOFT_BREAK, "\n")
+    lines = _LITERAL.sub(lambda literal: "\n" * literal[0].count("\n"), bare).replace("\t", " ").encode().split(b"\n")
+    numbered = [(b"%d" % number, line) for number, line in enumerate(lines, start=1) if line and not line.isspace()]
+    return code_of(len(lines), [number for number, _ in numbered], b"\n".join([line for _, line in numbered]))
+
+
+def _joined(spliced: re.Match[str]) -> str:
+    """The line ends move to the end, so that later lines keep their numbers."""
+    return _SPLICE.sub("", spliced[0]) + "\n" * spliced[0].count("\n")
+
+
+def _without_comment(match: re.Match[str]) -> str:
+    token = match[0]
+    if token[0] == "/":
+        return " " + ("\n" if token[1] == "/" else _SOFT_BREAK) * token.count("\n")
+    return token if match[1] is None else '""' + _SOFT_BREAK * token.count("\n")
+
+
+def _directive_lines(text: str) -> Iterator[Line]:
+    number = done = 0
+    for found in _DIRECTIVE.finditer(text):
+        start = found.start(1)
+        number += text.count("\n", done, start) + text.count(_SOFT_BREAK, done, start)
+        done = start
+        if line := parse_line(number, found[1].replace(_SOFT_BREAK, " ").rstrip()):
+            yield line
+
+
+def _brief(text: str) -> str | None:
+    """What follows @brief in the comment with @file, or else that comment's first paragraph."""
+    if "@file" not in text and "\\file" not in text:
+        return None
+    for token in _TOKEN.finditer(text):
+        if token[0][0] == "/" and _FILE_COMMAND.search(token[0]):
+            comment = _COMMENT_MARKS.sub("", token[0])
+            found = _BRIEF.search(comment) or _FIRST_PARAGRAPH.match(_FILE_COMMAND.split(comment, 1)[-1])
+            return printable(" ".join(found[1].split()))[:_LONGEST_BRIEF] or None if found else None
+    return None

@@ -1,0 +1,119 @@
+"""Finds the file that an include names: as a compiler would or, where no search path is known, by a guess."""
+
+import os
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from generator.graph.clashes import is_system_name
+from generator.graph.naming import ends_with, folded
+from generator.source.database import SearchPath
+from generator.source.tree import Tree, is_below
+
+
+class Match(NamedTuple):
+    """The file that is meant, for certain or by a guess, and the `rivals` that another search path would find."""
+
+    path: str | None = None
+    is_guess: bool = False
+    rivals: Sequence[str] = ()
+
+
+class Finder:
+    """A path here has real folders, but may itself be a link: a compiler looks beside the name that it found."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self.real = cache(lambda path: tree.from_disk(os.path.realpath(tree.on_disk(path))))
+        self.file_at = cache(self._file_at)
+        self._namesakes: dict[str, list[str]] = defaultdict(list)
+        self._by_folded: dict[str, list[str]] = defaultdict(list)
+        self._absent = set(tree.listing.absent)
+        for path in (*tree.listing.files, *tree.listing.absent):
+            self._namesakes[folded(os.path.basename(path))].append(path)
+            self._by_folded[folded(self.located(path))].append(self.located(path))
+        above = (path.partition(f"{os.sep}include{os.sep}") for path in self._below_top())
+        usual = {tree.top + os.path.join(start or os.sep, "include") for start, found, _ in above if found}
+        self._at_top = [tree.top, os.path.join(tree.top, "include")]
+        self._usual = tuple(dict.fromkeys([*self._at_top, *sorted(usual)]))
+
+    def _below_top(self) -> Iterable[str]:
+        return (path.removeprefix(self._tree.top) for path in self._tree.listing.files)
+
+    def located(self, path: str) -> str:
+        folder, name = os.path.split(path)
+        return os.path.join(self.real(folder), name)
+
+    def _file_at(self, folder: str, name: str) -> str | None:
+        path = self.located(os.path.join(folder, name))
+        if path in self._absent:
+            return path
+        if not os.path.isfile(on_disk := self._tree.on_disk(path)):
+            return None
+        # On macOS and Windows, a name in the wrong letter case opens the file too.
+        twins = self._by_folded.get(folded(path), [path])
+        return twins[0] if path not in twins and os.path.samefile(on_disk, self._tree.on_disk(twins[0])) else path
+
+    def hits(self, name: str, folders: Iterable[str]) -> list[str]:
+        """In the order of the folders."""
+        if "\0" in name:
+            return []
+        return list(dict.fromkeys(found for folder in folders if (found := self.file_at(folder, name))))
+
+    def search(self, includer: str, spelling: str, is_next: bool, path: SearchPath) -> Match:
+        name, is_quoted = spelling[1:-1], spelling[0] == '"'
+        folders = list(path.folders(is_quoted or is_next))
+        if not is_next:
+            folders = [os.path.dirname(includer)] * (is_quoted or os.path.isabs(name)) + folders
+            return Match(next(iter(self.hits(name, folders)), None) or self._misspelled(name, folders))
+        # The search goes on after the folder that led to the includer. If no folder did, it starts at the first.
+        holding = [place for place, folder in enumerate(folders) if is_below(includer, self.real(folder))]
+        starts = [place + 1 for place in holding if self.file_at(folders[place], name) == includer]
+        starts = starts or [place + 1 for place in holding]
+        onward = (self.hits(name, folders[start:]) for start in [0, *starts])
+        found = [next((hit for hit in hits if hit != includer), None) for hits in onward]
+        return Match(found[0]) if len(set(found)) == 1 else Match(rivals=list(filter(None, dict.fromkeys(found))))
+
+    def _misspelled(self, name: str, folders: Iterable[str]) -> str | None:
+        """Code from Windows may have backslashes, and any letter case."""
+        name = name.replace("\\", "/")
+        if not is_system_name(name.lower()) and folded(posixpath.basename(name)) in self._namesakes:
+            for folder in folders:
+                if len(found := self._by_folded.get(folded(os.path.normpath(os.path.join(folder, name))), [])) == 1:
+                    return found[0]
+        return None
+
+    def guess(self, includer: str, spelling: str, is_next: bool, built_with: Sequence[str] | None) -> Match:
+        """`built_with` has the include folders of a database, none of whose commands reaches the includer."""
+        name, is_quoted = spelling[1:-1], spelling[0] == '"'
+        is_system = not is_quoted and is_system_name(name)
+
+        def others(paths: Iterable[str]) -> list[str]:
+            unique = {self.real(path): path for path in reversed(list(paths))}
+            return [path for real, path in reversed(unique.items()) if (is_quoted and not is_next) or real != itself]
+
+        itself = self.real(includer)
+        usual = others(self.hits(name, self._usual) or filter(None, [self._misspelled(name, self._usual)]))
+        in_build = others(self.hits(name, built_with or ()))
+        at_top = self.hits(name, self._at_top)
+        if usual and (len(usual) == 1 or usual[0] in at_top):
+            in_doubt = is_next or (in_build and usual[0] not in in_build)
+            shadows = is_system and usual[0] == self.file_at(self._tree.top, name)
+            return Match(usual[0], bool(in_doubt or shadows), others([*usual, *in_build])[1:])
+        fitting = others([*usual, *in_build]) or ([] if is_system else others(self._fitting(name)))
+        if len(fitting) == 1:
+            return Match(fitting[0], is_guess=not is_quoted or is_next or built_with is not None)
+        return Match(rivals=sorted(fitting))
+
+    def _fitting(self, name: str) -> list[str]:
+        """The files whose paths end in the name; failing any, in another letter case."""
+        end = "/".join(part for part in posixpath.normpath(name.replace("\\", "/")).split("/") if part != "..")
+        namesakes = {
+            path: path.replace(os.sep, "/") for path in self._namesakes.get(folded(posixpath.basename(end)), ())
+        }
+        found = [path for path, whole in namesakes.items() if ends_with(whole, end)]
+        if not found and not is_system_name(end.lower()):
+            found = [path for path, whole in namesakes.items() if ends_with(folded(whole), folded(end))]
+        return list(map(self.located, found))
