@@ -141,16 +141,19 @@ class _Asker:
     def _step_of(self, include: Reported, search: SearchPath) -> Step:
         includer, line, spelling, is_next, found = include
         if not found:
-            match = self._finder.search(includer, spelling, is_next, search._replace(system=()))
+            told, finder = search._replace(system=()), self._finder
+            match = finder.search_on(includer, spelling, told, False) if is_next else finder.search(includer, spelling, told)
             found = match.path or next(reversed(match.rivals), None)
         if line is None or not self._files.is_own(includer):
             return Step(includer, None, spelling, found)
-        # A raw string may hold what looks like an include, and #line changes the numbers.
-        written = self._files.scan(includer).directives.includes
+        # A raw string may hold what looks like an include, so the line must fit, unless #line has changed the numbers.
+        scan = self._files.scan(includer)
+        written = scan.directives.includes
         fitting = [at for at, one in enumerate(written) if one.spelling == spelling or not one.name]
-        nearest = bisect([one.line for one in written], line) - 1
-        by_spelling = sorted(fitting, key=lambda at: not written[at].name)
-        place = nearest if nearest in fitting else next(iter(by_spelling), None)
+        nearest = max((one.number for one in scan.lines if one.number <= line), default=0)
+        place = next((at for at in fitting if written[at].line == nearest), None)
+        if place is None and (include.entered or any(one.keyword in ("line", "") for one in scan.lines)):
+            place = min(fitting, key=lambda at: not written[at].name, default=None)
         return Step(includer, place, spelling, None if place is None and not include.entered else found)
 
     def _probes_in(self, path: str, has_failed: bool) -> list[Step]:

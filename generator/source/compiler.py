@@ -192,6 +192,8 @@ def read_trace(finished: Finished, source: str) -> Trace:
             elif flag == b" 2" and len(stack) > 1 and stack[-2].goes_by == name:
                 stack.pop()
                 top, is_pending = stack[-1], False
+            elif flag:
+                name, number = top.goes_by, top.line + 1
             top.goes_by, top.line = name, int(number)
         top.line += text.count(b"\n")
         if count := len(text.translate(None, b" \t\r").split()):

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from generator.graph.components import spread
@@ -118,6 +119,12 @@ class Resolver:
                     self._result.findings[self._real(path)][Finding(line, "", None, Status.POSSIBLE)] = None
         return self._result
 
+    @cached_property
+    def _beside_an_includer(self) -> set[str | None]:
+        lines = ((path, line) for path in self._code for line in self._files.scan(path).directives.includes)
+        names = ((path, name) for path, line in lines for name in self._spellings(line, {}) if name[0] == '"')
+        return {self._finder.file_at(os.path.dirname(path), name[1:-1]) for path, name in names if "\0" not in name}
+
     def _roots(self, commands: Iterable[Command]) -> list[str]:
         named = [
             (command.source, *(self._files.forced(command, one) for one in command.forced)) for command in commands
@@ -212,7 +219,10 @@ class Resolver:
             declaring = [other for other in self._modules.get(spelling[1:-1], ()) if other != path]
             return Match(declaring[0]) if len(declaring) == 1 else Match(rivals=declaring)
         is_next = line.keyword == "include_next"
-        match = self._finder.search(path, spelling, is_next, search)
+        if is_next:
+            match = self._finder.search_on(path, spelling, search, path in self._beside_an_includer)
+        else:
+            match = self._finder.search(path, spelling, search)
         is_settled = not guessing and (built_with is None or (self._real(path), line.line) in self._by_compiler)
         if match.path or match.rivals or is_settled or not self._files.is_own(path):
             return match

@@ -62,19 +62,19 @@ class Finder:
             return []
         return list(dict.fromkeys(found for folder in folders if (found := self.file_at(folder, name))))
 
-    def search(self, includer: str, spelling: str, is_next: bool, path: SearchPath) -> Match:
+    def search(self, includer: str, spelling: str, path: SearchPath) -> Match:
         name, is_quoted = spelling[1:-1], spelling[0] == '"'
-        folders = list(path.folders(is_quoted or is_next))
-        if not is_next:
-            folders = [os.path.dirname(includer)] * (is_quoted or os.path.isabs(name)) + folders
-            return Match(next(iter(self.hits(name, folders)), None) or self._misspelled(name, folders))
-        # The search goes on after the folder that led to the includer. If no folder did, it starts at the first.
+        folders = (os.path.dirname(includer),) * (is_quoted or os.path.isabs(name)) + path.folders(is_quoted)
+        return Match(next(iter(self.hits(name, folders)), None) or self._misspelled(name, folders))
+
+    def search_on(self, includer: str, spelling: str, path: SearchPath, may_be_beside: bool) -> Match:
+        """#include_next goes on after the folder that led to its file. If that lay beside its own includer, none did."""
+        name, folders = spelling[1:-1], path.folders(True)
         holding = [place for place, folder in enumerate(folders) if is_below(includer, self.real(folder))]
-        starts = [place + 1 for place in holding if self.file_at(folders[place], name) == includer]
-        starts = starts or [place + 1 for place in holding]
-        onward = (self.hits(name, folders[start:]) for start in [0, *starts])
-        found = [next((hit for hit in hits if hit != includer), None) for hits in onward]
-        return Match(found[0]) if len(set(found)) == 1 else Match(rivals=list(filter(None, dict.fromkeys(found))))
+        leading = [place for place in holding if self.file_at(folders[place], name) == includer] or holding
+        starts = [0, len(path.quoted)] * (may_be_beside or not leading) + [place + 1 for place in leading]
+        found = dict.fromkeys(next(iter(self.hits(name, folders[start:])), None) for start in starts)
+        return Match(*found) if len(found) == 1 else Match(rivals=list(filter(None, found)))
 
     def _misspelled(self, name: str, folders: Iterable[str]) -> str | None:
         """Code from Windows may have backslashes, and any letter case."""
