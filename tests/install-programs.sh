@@ -3,7 +3,7 @@
 set -eu
 
 missing=""
-for pair in doxygen:doxygen dot:graphviz git:git g++:g++ cmake:cmake rsvg-convert:librsvg2-bin; do
+for pair in doxygen:doxygen dot:graphviz git:git g++:g++ clang:clang cmake:cmake rsvg-convert:librsvg2-bin; do
   command -v "${pair%:*}" >/dev/null || missing="$missing ${pair#*:}"
 done
 [ -n "${CHROMIUM:-}" ] || command -v chromium >/dev/null || command -v chromium-browser >/dev/null ||

@@ -43,8 +43,9 @@ def test_text_and_json():
     assert answer("affected", "core/é mail.h", "--json") == {"files": MAIL, "complete": True, "unknown": []}
 
 
-def test_a_path_that_is_not_in_the_graph_is_reported_and_passed_over():
-    result = run("affected", "README.md", "tests/main.cpp", "--strict")
+def test_a_path_that_is_not_in_the_graph_is_reported_and_only_prose_is_passed_over():
+    run("affected", "README.md", "--strict")
+    result = run("affected", "README.md", "tests/main.cpp", "--strict", status=1)
     assert result.stdout == "" and "README.md is not in" in result.stderr and "tests/main.cpp" in result.stderr
     assert piped(b"", "--strict").output == ""
 

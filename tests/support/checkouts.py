@@ -2,11 +2,13 @@
 
 import json
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
-from tests.support.cli import run, write
+from click.testing import CliRunner
+
+from generator.cli import main
+from tests.support.cli import answer, run, write
 
 PUMP = {
     "include/pump/pump.h": '#pragma once\n#include "pump/valve.h"\n#include <vector>\n',
@@ -16,6 +18,8 @@ PUMP = {
 }
 PUMP_INCLUDES = {("include/pump/pump.h", "include/pump/valve.h"), ("src/pump.cpp", "include/pump/pump.h")}
 TURBO = ("src/pump.cpp", "src/turbo.h")
+BAN = {"includemap.toml": '[[rules]]\nname = "ban"\nfrom = "pub/**"\nmust_not_reach = "priv/**"\n', "priv/cog.h": ""}
+COG = '#include "../priv/cog.h"\n'
 
 
 def git(*arguments, cwd="."):
@@ -51,8 +55,24 @@ def put_on_path(monkeypatch, folder, name, script):
     monkeypatch.setenv("PATH", str(program.parent.absolute()), prepend=os.pathsep)
 
 
-def count_runs(monkeypatch, folder):
-    """Returns a function that says how often Doxygen has been started."""
-    log = write(folder, {"log": ""}).absolute() / "log"
-    put_on_path(monkeypatch, folder, "doxygen", f'echo >> "{log}"; exec "{shutil.which("doxygen")}" "$@"')
-    return lambda: len(log.read_text())
+def database(*commands, folder=".", directory="."):
+    """Each command ends with its source."""
+    place = os.path.abspath(directory)
+    entries = [{"directory": place, "file": command.split()[-1], "command": command} for command in commands]
+    return write(folder, {"compile_commands.json": json.dumps(entries)})
+
+
+def verdict(files, *commands, flags=()):
+    """The first word of `check` on the working folder, where pub/ must not reach priv/."""
+    write(".", BAN | files)
+    if commands:
+        database(*commands)
+    result = CliRunner().invoke(main, ["check", "-i", ".", *flags], catch_exceptions=False)
+    assert result.exit_code < 2, result.output
+    return result.stdout.split()[0]
+
+
+def affected(*arguments):
+    """In the working folder: the files, and whether that is all."""
+    found = answer("affected", *arguments, "-i", ".", "--json")
+    return found["files"], found["complete"]

@@ -3,12 +3,23 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.checkouts import PUMP, PUMP_INCLUDES, TURBO, git, graph_of, includes, paths, repository
+from tests.support.checkouts import (
+    BAN,
+    COG,
+    PUMP,
+    PUMP_INCLUDES,
+    TURBO,
+    git,
+    graph_of,
+    includes,
+    paths,
+    repository,
+    verdict,
+)
 from tests.support.cli import ARMNN, answer, run, snapshot, write
 from tests.support.doxygen import run_doxygen
 
 
-@pytest.mark.usefixtures("_each_doxygen")
 def test_a_clone_becomes_a_site_and_nothing_else_is_written():
     repository(".", PUMP | {"Doxyfile": 'INPUT_FILTER = "touch ran; cat"'})
     graph = graph_of(".")
@@ -43,12 +54,10 @@ def test_git_has_the_last_word_and_nested_repositories_have_their_own():
     assert paths(graph_of(".")) == {*PUMP, "lib/kept.h"}
 
 
-def test_git_is_not_needed(monkeypatch):
-    repository("pump", PUMP | {".gitignore": "turbo.h"})
-    Path("bin").mkdir()
-    Path("bin/doxygen").symlink_to(shutil.which("doxygen"))
-    monkeypatch.setenv("PATH", str(Path("bin").absolute()))
-    assert paths(graph_of("pump")) == set(PUMP) - {"src/turbo.h"}
+def test_no_other_program_is_needed(monkeypatch):
+    repository("pump", PUMP | {".gitignore": "mine.h", "mine.h": ""})
+    monkeypatch.setenv("PATH", "")
+    assert paths(graph_of("pump")) == set(PUMP)
 
 
 def test_other_endings_count_where_they_are_included():
@@ -58,7 +67,6 @@ def test_other_endings_count_where_they_are_included():
     assert (paths(graph), includes(graph)) == (set(files), {("a.cpp", "Core"), ("Core", "ops.def")})
 
 
-@pytest.mark.usefixtures("_each_doxygen")
 def test_odd_names_and_values():
     top = 'my "é" $(HOME), #1'
     test = '#if N == 3 && defined(TEXT) && defined(ODD)\n#include "c, #é.h"\n#endif\n'
@@ -66,13 +74,13 @@ def test_odd_names_and_values():
     graph = graph_of(top, "-I", "ünï one", "-D", 'TEXT="é, # x"', "-D", "ODD=\\", "-DN=1 + 2")
     assert includes(graph) == {("a b.cpp", "ünï one/c, #é.h")}
     write(top, {'q"uote.h': ""})
-    assert 'such names: q"uote.h' in run("build", top).stderr
+    assert 'q"uote.h' in paths(graph_of(top, "-I", "two"))
 
 
 def test_links_add_no_second_copy():
     write(".", {"pump/src/a.h": "", "pump/b.cpp": "#include <pump/a.h>\n#include <alias.h>", "elsewhere/c.h": ""})
     Path("pump/include").mkdir()
-    for link, target in {"include/pump": "../src", "alias.h": "src/a.h", "up": "..", "lost.h": "lost.h"}.items():
+    for link, target in {"include/pump": "../src", "alias.h": "src/a.h", "up": ".."}.items():
         Path("pump", link).symlink_to(target)
     Path("pump/more").symlink_to("../elsewhere")
     graph = graph_of("pump")
@@ -107,13 +115,16 @@ def test_vendored_code_at_the_top_is_pointed_out():
         assert "vendored" not in run("affected", "valve.h", "-i", ".").stderr
 
 
-def test_output_is_read_in_preference_to_code():
+def test_a_stray_header_does_not_hide_saved_maps():
     shutil.copytree(ARMNN, "maps")
     write("maps", {"stray.h": ""})
     assert "5 maps" in run("build", "maps").stdout
-    run_doxygen("pump/docs", sources=write("pump", PUMP), EXTRACT_ALL="YES", HAVE_DOT="NO")
-    assert "file pages" in run("build", "pump").stdout
-    assert TURBO in includes(graph_of("pump", "-DFAST"))
+
+
+def test_code_is_read_in_preference_to_old_output_inside_it():
+    run_doxygen("docs", sources=write(".", BAN | {"pub/gear.h": ""}), EXTRACT_ALL="YES", HAVE_DOT="NO")
+    assert verdict({"pub/gear.h": COG}) == "BROKEN"
+    assert "file pages" in run("build", "docs/html").stdout
 
 
 @pytest.mark.parametrize("site", [".", "..", "src"])
@@ -149,11 +160,10 @@ def test_a_saved_graph_in_the_checkout_does_not_stand_for_it(saved):
 
 def test_a_repeated_build_has_todays_warnings():
     graph_of(write("code", PUMP))
-    write("code", {'q"uote.h': ""})
+    Path("code/loop.h").symlink_to("loop.h")
     assert "nothing changed" in run("build", "code", "--strict", status=1).stdout
 
 
-@pytest.mark.usefixtures("_each_doxygen")
 @pytest.mark.parametrize(("folder", "name"), [("lib/own/", "plat.h"), ("", "Lib/plat.h")])
 def test_a_header_that_only_its_name_leads_to_gives_its_macros(folder, name):
     files = {
@@ -169,10 +179,3 @@ def test_a_system_headers_name_means_the_systems_unless_its_folder_is_searched()
     write("code", {"lib/n.c": "#include <unistd.h>\n", "compat/unistd.h": ""})
     assert includes(graph_of("code")) == set()
     assert includes(graph_of("code", "-I", "compat")) == {("lib/n.c", "compat/unistd.h")}
-
-
-def test_output_that_has_little_of_the_code_is_pointed_out():
-    run_doxygen("code/third/doc", sources=write("code/third", {"z.h": "/** @file */"}), HAVE_DOT="NO")
-    write("code", PUMP)
-    assert "only 1 of 5 files" in run("build", "code", "--strict", status=1).stderr
-    assert "-I ." in run("build", "code", "-o", "code/site", status=2).stderr

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.checkouts import PUMP, PUMP_INCLUDES, TURBO, count_runs, graph_of, includes, paths, repository
-from tests.support.cli import run, snapshot, write
+from tests.support.checkouts import PUMP, PUMP_INCLUDES, TURBO, graph_of, includes, paths, put_on_path, repository
+from tests.support.cli import answer, run, snapshot, write
 
 WRITES_EVERYWHERE = """
 PROJECT_NAME = "Pump é"
@@ -38,12 +38,9 @@ def test_reads_with_the_owners_settings_and_writes_nothing_there(make, start):
     assert snapshot("my pump") == before
 
 
-def test_runs_again_after_any_change_that_matters(monkeypatch):
-    runs = count_runs(monkeypatch, "bin")
+def test_every_change_is_seen(monkeypatch):
     write("pump", PUMP | {"Doxyfile": "@INCLUDE = more\nRECURSIVE = YES\nPREDEFINED = $(SPEED)", "more": ""})
-    graph_of("pump/Doxyfile", site="pump/site")
-    graph_of("pump/Doxyfile", site="pump/site")
-    assert runs() == 1
+    assert TURBO not in includes(graph_of("pump/Doxyfile", site="pump/site"))
     assert TURBO in includes(graph_of("pump/Doxyfile", "-DFAST"))
     monkeypatch.setenv("SPEED", "FAST")
     assert TURBO in includes(graph_of("pump/Doxyfile"))
@@ -67,3 +64,30 @@ def test_trouble_is_named():
 def test_the_site_is_not_written_among_its_code():
     write(".", PUMP | {"Doxyfile": "INPUT = src"})
     assert "overlap" in run("build", "Doxyfile", "-o", "src", status=2).stderr
+
+
+def test_a_failure_shows_doxygens_message(monkeypatch):
+    write(".", PUMP | {"Doxyfile": "INPUT = src"})
+    put_on_path(monkeypatch, "bin", "doxygen", "echo 'warning: minor' >&2; echo 'error: out of luck' >&2; exit 3")
+    assert "exit status 3: error: out of luck" in run("hotspots", "-i", "Doxyfile", status=2).stderr
+
+
+def test_without_doxygen_the_message_says_how_to_install_it(monkeypatch):
+    write(".", PUMP | {"Doxyfile": "INPUT = src"})
+    monkeypatch.setenv("PATH", "")
+    assert "apt install doxygen" in run("build", "Doxyfile", status=2).stderr
+
+
+@pytest.mark.usefixtures("_each_doxygen")
+def test_a_latin_1_byte_before_markup_loses_no_includes():
+    code = b'#include "b.h"\n// caf\xe9<b> caf\xe9&\nconst char *name = "\xe9<\xc3&\xf1>";\n'
+    write(".", {"a.h": code, "b.h": "", "Doxyfile": "INPUT = ."})
+    assert includes(graph_of("Doxyfile")) == {("a.h", "b.h")}
+
+
+def test_a_revision_is_read_with_the_same_settings():
+    repository(".", PUMP | {"Doxyfile": "INPUT = src include\nRECURSIVE = YES\nPREDEFINED = FAST"})
+    write(".", {"src/turbo.h": "#include <pump/valve.h>\n"})
+    changes = answer("diff", "main", "Doxyfile", "--format", "json")
+    assert changes["added"] == [{"from": "src/turbo.h", "to": "include/pump/valve.h"}]
+    assert changes["removed"] == changes["files_added"] == changes["files_moved"] == []

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.checkouts import PUMP, TURBO, graph_of, includes, put_on_path
+from tests.support.checkouts import PUMP, TURBO, graph_of, includes
 from tests.support.cli import answer, run, write
 
 # Two targets, each with a config.h of its own; a generated header; a built-in macro; a system header's namesake.
@@ -36,10 +36,9 @@ def compiler_reach(entry):
     command = entry["command"].partition(" -o ")[0] + f" -MM {entry['file']}"
     rule = subprocess.run(command, shell=True, check=True, capture_output=True, text=True).stdout
     found = (word.replace("\0", " ") for word in rule.replace("\\\n", "").replace("\\ ", "\0").split()[1:])
-    return {path for path in map(os.path.relpath, found) if not path.startswith("build")}
+    return set(map(os.path.relpath, found))
 
 
-@pytest.mark.usefixtures("_each_doxygen")
 def test_each_source_reaches_what_the_compiler_reads():
     write(".", PROJECT)
     subprocess.run(["cmake", "-B", "build", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"], check=True, capture_output=True)
@@ -51,7 +50,7 @@ def test_each_source_reaches_what_the_compiler_reads():
     assert edges - includes(graph_of(".")) == {("right/right.cpp", "shared/a.h")}
 
 
-def test_an_include_that_only_some_sources_follow_shows_as_not_followed():
+def test_an_include_is_followed_if_any_command_takes_it():
     shared = '#ifdef FAST\n#include "turbo.h"\n#endif\n#ifdef BOTH\n#include "both.h"\n#endif\n'
     own = '#include "shared.h"\n#ifdef FAST\n#include "own.h"\n#endif\n'
     flags = {"fast.c": "-DFAST -DBOTH", "slow.c": "-DBOTH"}
@@ -59,9 +58,8 @@ def test_an_include_that_only_some_sources_follow_shows_as_not_followed():
     write(".", {"shared.h": shared, "turbo.h": "", "both.h": "", "own.h": "", "fast.c": own, "slow.c": own})
     write(".", {"compile_commands.json": json.dumps(entries)})
     graph = graph_of(".")
-    assert reach(includes(graph), "fast.c") == {"fast.c", "shared.h", "both.h", "own.h"}
-    assert reach(includes(graph), "slow.c") == {"slow.c", "shared.h", "both.h"}
-    assert includes(graph, "not_followed") == {("shared.h", "turbo.h"), ("slow.c", "own.h")}
+    assert reach(includes(graph), "fast.c") == {"fast.c", "shared.h", "turbo.h", "both.h", "own.h"}
+    assert includes(graph, "not_followed") == {("slow.c", "own.h")}
     assert includes(graph_of(".", "-DFAST"), "not_followed") == set()
 
 
@@ -76,24 +74,23 @@ def database(folder, **command):
         ({"arguments": ["cc", "-D", "FAST", "-isystem", "include"]}, True),
         ({"command": "ccache g++ '-DFAST=a b' -Iinclude"}, True),
         ({"command": "cl.exe /DFAST /Iinclude"}, True),
+        ({"command": "sccache distcc clang++ -Wp,-DFAST -Iinclude"}, True),
+        ({"command": "env LANG=C /opt/bin/ccache /opt/bin/g++ -DFAST -Iinclude"}, True),
+        ({"command": "clang-cl -DFAST -imsvc include"}, True),
+        ({"command": "cl.exe /D FAST /external:I include"}, True),
+        ({"command": r'"C:\Program Files\VC\cl.exe" /DFAST /I.\include'}, True),
+        ({"command": "nvcc --options-file flags.txt --include-path=include"}, True),
+        ({"command": "cc @outer.txt"}, True),
         ({"command": "cc @flags.txt -Iinclude"}, True),
         ({"command": "cc -DFAST -UFAST -Iinclude /DFAST"}, False),
     ],
 )
 def test_ways_to_write_a_command(command, is_fast):
-    write("pump", PUMP | {"flags.txt": "-DFAST"})
-    edges = includes(graph_of("pump", "-p", database("elsewhere", **command)))
+    write("pump", PUMP | {"flags.txt": "-DFAST", "outer.txt": "'-Iinclude'\n@flags.txt"})
+    run("build", "pump", "-p", database("elsewhere", **command))
+    edges = includes(json.loads(Path("site/graph.json").read_bytes()))
     assert ("src/pump.cpp", "include/pump/pump.h") in edges
     assert (TURBO in edges) is is_fast
-
-
-def test_no_program_of_the_checkout_is_started(monkeypatch):
-    write("pump", PUMP)
-    with monkeypatch.context() as inner:
-        put_on_path(inner, "pump", "g++", f"touch {Path('started').absolute()}")
-    database("pump", arguments=[str(Path("pump/g++").absolute()), "-DFAST", "-Iinclude"])
-    assert TURBO in includes(graph_of("pump"))
-    assert not Path("started").exists()
 
 
 def test_an_older_copy_borrows_the_database():
@@ -113,8 +110,38 @@ def test_a_database_of_no_use_is_named():
     assert "compile_commands.json cannot be used" in run("build", "pump", status=2).stderr
 
 
-def test_a_forced_include_shows_as_not_followed():
-    entry = {"directory": os.getcwd(), "file": "src/pump.cpp", "command": "g++ -Iinclude -Isrc -include pch.h"}
+@pytest.mark.parametrize(
+    "forcing", ["g++ -include pch.h", "clang++ -Xclang -include -Xclang pch.h", "cl /FIpch.h", "clang-cl -FI pch.h"]
+)
+def test_a_forced_include_is_followed(forcing):
+    entry = {"directory": os.getcwd(), "file": "src/pump.cpp", "command": f"{forcing} -Iinclude -Isrc"}
     write(".", PUMP | {"src/pch.h": "", "compile_commands.json": json.dumps([entry])})
-    assert ("src/pump.cpp", "src/pch.h") in includes(graph_of("."), "not_followed")
+    run("build", ".")
+    assert ("src/pump.cpp", "src/pch.h") in includes(json.loads(Path("site/graph.json").read_bytes()))
     assert answer("affected", "pch.h", "-i", ".", "--sources", "--json")["files"] == ["src/pump.cpp"]
+
+
+@pytest.mark.parametrize(("build", "compiler"), [("build", "g++"), ("../build", "clang++")])
+def test_a_unity_build_with_a_precompiled_header(monkeypatch, build, compiler):
+    lists = """
+        cmake_minimum_required(VERSION 3.16)
+        project(unity CXX)
+        file(WRITE ${CMAKE_BINARY_DIR}/made.h "#include <deep.h>\\n")
+        add_library(unity a.cpp b.cpp)
+        target_include_directories(unity PRIVATE own ${CMAKE_BINARY_DIR})
+        target_precompile_headers(unity PRIVATE pch.h)
+    """
+    code = {"a.cpp": '#include "made.h"\n', "b.cpp": '#ifdef PCH\n#include "b.h"\n#endif\n', "pch.h": "#define PCH\n"}
+    empty = dict.fromkeys(["b.h", "own/deep.h", "unbuilt.cpp"], "")
+    monkeypatch.chdir(write("code", code | empty | {"CMakeLists.txt": lists}))
+    options = "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DCMAKE_UNITY_BUILD=ON", f"-DCMAKE_CXX_COMPILER={compiler}"
+    subprocess.run(["cmake", "-B", build, *options], check=True, capture_output=True)
+    edges = includes(graph_of(".", "-p", build))
+    assert "own/deep.h" in reach(edges, "a.cpp") and ("b.cpp", "b.h") in edges
+    assert os.path.dirname(os.getcwd()) not in Path("site/graph.json").read_text()
+
+    def sources(changed):
+        return set(answer("affected", changed, "-i", ".", "-p", build, "--sources", "--json")["files"])
+
+    assert "a.cpp" in sources("own/deep.h") and not sources("unbuilt.cpp")
+    assert {"a.cpp", "b.cpp"} <= sources("pch.h")

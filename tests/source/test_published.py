@@ -1,0 +1,72 @@
+"""What a site built from code holds, and what it must not."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.checkouts import PUMP, database, graph_of, includes, repository
+from tests.support.cli import run, snapshot, write
+
+
+def holding(text):
+    return [name for name, data in snapshot("site").items() if data and text.encode() in data]
+
+
+def test_a_brief_is_the_text_as_written(monkeypatch):
+    monkeypatch.setenv("DEPLOY_TOKEN", "hush")
+    cases = {
+        "a.h": ("/** @file\n * @brief Built by $(DEPLOY_TOKEN)\n */", "Built by $(DEPLOY_TOKEN)"),
+        "b.h": ("/// \\file b.h\n/// \\brief Two\n/// lines.\n///\n/// More.", "Two lines."),
+        "c.h": ("/** @file c.h\n * No command.\n * @author Me\n */", "No command."),
+        "d.h": ("/** @file\n * @brief Keys.\n * \\verbinclude keys.txt\n */", "Keys."),
+        "e.h": ("/** @brief Of a class. */\nclass E;", None),
+        "f.h": ('auto s = "/** @file\\n @brief No. */";', None),
+    }
+    write("code", {name: text for name, (text, _) in cases.items()} | {"keys.txt": "hush"})
+    briefs = {file["path"]: file.get("brief") for file in graph_of("code")["files"]}
+    assert briefs == {name: brief for name, (_, brief) in cases.items()}
+    assert not holding("hush")
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang", "cl", None])
+def test_no_absolute_path_macro_value_or_foreign_brief(tmp_path, compiler):
+    brief = "/** @file\n * @brief hush\n */\n"
+    source = (
+        '#include "ignored.h"\n#include "linked.h"\n#include <outer.h>\n#include <made.h>\n#include PLUGIN\n'
+        f'#include "{tmp_path}/outside/outer.h"\n#if KEY\n#include "own.h"\n#endif\n'
+    )
+    write(".", dict.fromkeys(["outside/outer.h", "outside/target.h", "outside/forced.h"], brief))
+    write(".", {"outside/hush.h": "", "build/made.h": f'{brief}#include "{tmp_path}/code/own.h"\n'})
+    repository("code", {"a.c": source, "own.h": "", ".gitignore": "ignored.h", "ignored.h": brief})
+    Path("code/linked.h").symlink_to("../outside/target.h")
+    flags = ["-DKEY=987654321", "-DPLUGIN=<hush.h>", f"-I{tmp_path}/outside", f"-I{tmp_path}/build"]
+    if compiler:
+        command = f"{compiler} {' '.join(flags)} -include {tmp_path}/outside/forced.h {tmp_path}/code/a.c"
+        flags = ["-p", database(command, folder="build", directory="build")]
+    run("build", "code", *flags)
+    assert holding("ignored.h")
+    assert [holding(text) for text in (tmp_path.name, "987654321", "hush")] == [[], [], []]
+
+
+def test_a_header_with_most_includes_under_conditions_has_a_picture():
+    branches = "".join(f'#ifdef OS_{name}\n#include "{name}.h"\n#endif\n' for name in "abc")
+    graph_of(write("code", {"port.h": branches, "a.h": "", "b.h": "", "c.h": ""}))
+    pictures = [path.read_text() for path in Path("site").rglob("*port_8h*") if path.is_file()]
+    assert any(text.count("im-conditional") >= 3 for text in pictures)
+
+
+def test_a_windows_spelling_leads_to_the_file_and_is_noted():
+    graph = graph_of(write("code", {"a.cpp": '#include "util\\clock.h"', "Util/Clock.h": ""}))
+    assert includes(graph) == {("a.cpp", "Util/Clock.h")}
+    assert any(name.endswith(".html") for name in holding("util\\clock.h"))
+
+
+@pytest.mark.parametrize("commands", [[], ["g++ -Iinclude -include src/turbo.h src/pump.cpp"]])
+def test_the_saved_graph_gives_the_same_site(commands):
+    write("code", PUMP | {"src/more.h": "/** @file\n@brief More. */\n#include PLUGIN\n#include <valve.h>\n"})
+    if commands:
+        database(*commands, folder="code", directory="code")
+    graph_of("code")
+    graph_of("site/graph.json", site="again")
+    first, second = snapshot("site"), snapshot("again")
+    assert {name for name in first | second if first.get(name) != second.get(name) and name[0] != "."} == set()
