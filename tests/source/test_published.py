@@ -51,8 +51,7 @@ def test_no_absolute_path_macro_value_or_foreign_brief(tmp_path, compiler):
 def test_a_header_with_most_includes_under_conditions_has_a_picture():
     branches = "".join(f'#ifdef OS_{name}\n#include "{name}.h"\n#endif\n' for name in "abc")
     graph_of(write("code", {"port.h": branches, "a.h": "", "b.h": "", "c.h": ""}))
-    pictures = [path.read_text() for path in Path("site").rglob("*port_8h*") if path.is_file()]
-    assert any(text.count("im-conditional") >= 3 for text in pictures)
+    assert Path("site/files/port.h.html").read_text().count("im-conditional") == 3
 
 
 def test_a_windows_spelling_leads_to_the_file_and_is_noted():

@@ -128,10 +128,16 @@ def test_the_compiler_shows_the_breach(case):
         ),
         "a macro that another branch pastes": (
             {
-                GEAR: "#define S(x) #x\n#ifdef X\n#define H ../priv/cog.h\n#else\n#define H cstddef\n#endif\n#define T(x) S(x)\n#include T(H)",
+                GEAR: "#define S(x) #x\n#ifdef X\n#define H ../priv/cog.h\n#else\n#define H cstddef\n#endif\n"
+                "#define T(x) S(x)\n#include T(H)",
                 "a.cc": USER,
             },
             "g++ a.cc",
+        ),
+        "a flag names the header, in a skipped branch": (
+            {GEAR: "#include H", "a.cc": USER, "b.cc": f"#ifdef X\n{USER}#endif"},
+            "g++ '-DH=<cstddef>' a.cc",
+            "g++ '-DH=<cog.h>' -Ipriv b.cc",
         ),
         "a header that is not generated yet": ({"pub/a.cc": '#include "made.h"'}, "g++ -Iout pub/a.cc"),
     }
@@ -164,9 +170,23 @@ def test_a_chain_goes_through_a_generated_header(name, commands):
     assert verdict({}, *commands) == "BROKEN"
 
 
-def test_a_generated_header_on_an_unknown_search_path_is_no_all_clear():
-    repository(".", {".gitignore": "out", GEAR: '#include "made.h"', "out/made.h": COG})
+@pytest.mark.parametrize("spelling", ['"made.h"', "<made.h>"])
+def test_a_generated_header_on_an_unknown_search_path_is_no_all_clear(spelling):
+    repository(".", {".gitignore": "out", GEAR: f"#include {spelling}", "out/made.h": COG})
     assert verdict({}) != "OK"
+
+
+@cases(
+    {
+        "no ending and no guard": ({GEAR: "", "pub/Core": COG},),
+        "cl looks beside every open file": (
+            {GEAR: '#include "cog.h"', "safe/cog.h": "", "priv/a.c": '#include "../pub/gear.h"'},
+            "cl /Isafe priv/a.c",
+        ),
+    }
+)
+def test_no_all_clear(case):
+    assert verdict(*case) != "OK"
 
 
 def test_a_link_is_the_file_that_it_leads_to():
@@ -180,6 +200,8 @@ def test_a_link_is_the_file_that_it_leads_to():
         "a module": {"pub/a.cc": "import cog;", "priv/cog.cppm": "export module cog;"},
         "a partition": {"pub/m.cppm": "export module m;\nexport import :part;", "priv/p.cppm": "export module m:part;"},
         "an implementation unit": {"pub/m.cc": "module m;", "priv/m.cppm": "export module m;"},
+        "an attribute": {"pub/a.cc": "import cog [[maybe]];", "priv/cog.cppm": "export module cog;"},
+        "spaces in a name": {"pub/a.cc": "import a . b;", "priv/cog.cppm": "export module a.b;"},
         "the global fragment": {"pub/m.cppm": f"module;\n{COG}export module m;"},
     }
 )
