@@ -16,7 +16,7 @@ from generator.text import MEGABYTE, read_text
 
 Input = Tree | Doxyfile | list[Folder]
 
-_DOXYGEN_FILE = re.compile(r"(__incl|_8[ch](|pp|xx|c|h)(_source)?|[/\\]a\d{5}(_source)?)\.(map|dot|svg|x?html?|xml)$")
+_DOXYGEN_FILE = re.compile(r"(__incl|_8[ch](|pp|xx|c|h)(_source)?|[/\\]a\d{5}(_source)?)\.(map|dot|svg|x?html?)$")
 _SAVED_MAP = re.compile(r"""<area [^<>]*(href="[^"]*\$|id="[Nn]ode\d)""")
 _INCLUDED_NAME = re.compile(r"""#[ \t]*include[ \t]*["<](?:[^">\n]*/)?([^">\n/]+)""")
 _MOST_STRAYS = 20

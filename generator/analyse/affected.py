@@ -45,12 +45,16 @@ def affected(
     starts = {node for nodes in named.values() for node in nodes}
     starts.update(node for path in former if is_gone(path) for node in names.files(path))
     touched = spread(possible_routes(proved_routes(indexed)).up.next, starts)
+    # The sources of a unity build are compiled as one, after its forced includes.
+    built = [[head for head in heads if indexed.files[head].built] for heads in indexed.written]
+    touched |= spread(built, (node for node in touched if indexed.files[node].built))
     doubts = []
-    if named:
+    unplaced = [path for path, nodes in named.items() if not nodes and not _HARMLESS.search(path)]
+    if starts or unplaced:
         # What a touched file may hide makes no difference: it is in the answer, and so is all that reaches it.
         untouched = [node for node in indexed.project if node not in touched]
-        doubts = list(doubts_about(indexed, untouched, starts, any_external=not all(named.values())))
-        for path in (path for path, nodes in named.items() if not nodes and not _HARMLESS.search(path)):
+        doubts = list(doubts_about(indexed, untouched, starts, any_external=bool(unplaced)))
+        for path in unplaced:
             # All that named a deleted header is in the graph, if we read the code ourselves.
             if not (indexed.graph.is_scanned and path.lower().endswith(CODE_ENDINGS) and is_gone(path)):
                 doubts.append(Doubt("changed", f"{path} is not in the graph, and may bear on what is compiled."))

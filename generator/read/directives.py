@@ -12,7 +12,7 @@ from generator.read.facts import Directive, Directives, Guard
 INCLUDING = ("include", "include_next", "import", "embed", "module", "header unit")
 
 _DIRECTIVE = re.compile(r"(?:#|%:)\s*([a-z_]+|(?=\d))\s*(.*)")
-_MODULE = re.compile(r"""(export\s+)?(import|module)\b\s*(?:("[^"]+"|<[^>]+>)|([\w.]*\s*(?::\s*[\w.]+)?))\s*;""")
+_MODULE = re.compile(r"""(export\s+)?(import|module)\b\s*(?:("[^"]+"|<[^>]+>)|([\w.:\s]*+))\s*(?:\[\[.*)?;""")
 _HEADER_NAME = re.compile(r'"[^"]+"|<[^>]+>')
 _UNDEFINED = re.compile(r"! ?defined\W*(\w+)\W*")
 _SIMPLE = re.compile(r"!?(?:\w+|defined ?\( ?\w+ ?\)|defined \w+)")

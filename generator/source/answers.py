@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import zlib
-from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -77,6 +76,7 @@ class _Asker:
         self._program = cache(lambda name: stamp(shutil.which(name) or ""))
         self._located = cache(lambda path: self._finder.located(self._tree.from_disk(path)))
         self._step, self._probes = cache(self._step_of), cache(self._probes_in)
+        self._strayed = cache(lambda path: self._tree.is_of_the_newer(os.path.normpath(path)))
         self._file_state = cache(self._state_of)
         self._lookups = cache(lambda search: cache(partial(self._lookup_state, search)))
 
@@ -112,6 +112,8 @@ class _Asker:
         trace = read_trace(finished, on_disk(command.source))
         if finished.was_stopped or not trace.search:
             return Answer(command.search, [], [], [], finished.error or f"{command.compiler} is neither GCC nor Clang")
+        if any(self._strayed(os.path.join(directory, path)) for path in trace.lines):
+            return Answer(command.search, [], [], [], "generated code leads it from the older version into the newer")
 
         def located(path: str) -> str:
             found: str = self._located(os.path.join(directory, path))
@@ -126,10 +128,9 @@ class _Asker:
         for path, count in trace.lines.items():
             lines[located(path)] += count
         opened, steps = set(map(self._finder.real, lines)), []
-        for includer, line, spelling, is_next, entered in trace.includes:
-            step = self._step(
-                Reported(located(includer), line, spelling, is_next, entered and located(entered)), search
-            )
+        for includer, line, spelling, is_next, is_sure, entered in trace.includes:
+            reported = Reported(located(includer), line, spelling, is_next, is_sure, entered and located(entered))
+            step = self._step(reported, search)
             if step.found and self._finder.real(step.found) not in opened:
                 step = Step(step.includer, None, spelling, None)
             steps.append(step)
@@ -139,10 +140,14 @@ class _Asker:
         return Answer(search, list(lines), list(lines.values()), list(dict.fromkeys(steps)), finished.error)
 
     def _step_of(self, include: Reported, search: SearchPath) -> Step:
-        includer, line, spelling, is_next, found = include
+        includer, line, spelling, is_next, is_sure, found = include
         if not found:
             told, finder = search._replace(system=()), self._finder
-            match = finder.search_on(includer, spelling, told, False) if is_next else finder.search(includer, spelling, told)
+            match = (
+                finder.search_on(includer, spelling, told, False)
+                if is_next
+                else finder.search(includer, spelling, told)
+            )
             found = match.path or next(reversed(match.rivals), None)
         if line is None or not self._files.is_own(includer):
             return Step(includer, None, spelling, found)
@@ -152,8 +157,8 @@ class _Asker:
         fitting = [at for at, one in enumerate(written) if one.spelling == spelling or not one.name]
         nearest = max((one.number for one in scan.lines if one.number <= line), default=0)
         place = next((at for at in fitting if written[at].line == nearest), None)
-        if place is None and (include.entered or any(one.keyword in ("line", "") for one in scan.lines)):
-            place = min(fitting, key=lambda at: not written[at].name, default=None)
+        if place is None and (is_sure or any(one.keyword in ("line", "") for one in scan.lines)):
+            place = min(fitting, key=lambda at: (not written[at].name, abs(written[at].line - line)), default=None)
         return Step(includer, place, spelling, None if place is None and not include.entered else found)
 
     def _probes_in(self, path: str, has_failed: bool) -> list[Step]:

@@ -29,7 +29,7 @@ _GCC_OR_CLANG = re.compile(r"(\w[\w.-]*-)?(cc|c\+\+|gcc|g\+\+|clang|clang\+\+)(-
 # Compilers write files, or take further flags, if these are set.
 _UNSAFE_VARIABLES = ("DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "CCC_OVERRIDE_OPTIONS", "CC_PRINT_", "CC_LOG_")
 _EVENT = re.compile(
-    rb'\n#(?: (\d+) "(.*)"( 1| 2)?[ 34]*\r?(?=\n)|(include_next|include|import) ("[^"\n]*"|<[^>\n]*>).*)'
+    rb'\n#(?: (\d+) "(.*)"( 1| 2)?[ 34]*\r?(?=\n)|(include_next|include|import) ("[^"\n]*"|<[^>\n]*>)(.*))'
 )
 _SEARCH_LIST = re.compile(r'"\.\.\." search starts here:\n(.*?)#include <\.\.\.>[^\n]*\n(.*?)End of search', re.DOTALL)
 _ERROR = re.compile(r".*\berror\b.*")
@@ -139,13 +139,14 @@ def arguments_of(command: Command, on_disk: Callable[[str], str]) -> list[str]:
 class Reported(NamedTuple):
     """An include that ran. `entered` is None if a guard kept its file from being read again.
 
-    A forced include has no line.
+    A forced include has no line. Unless it `is_sure`, it may be a line of a raw string.
     """
 
     includer: str
     line: int | None
     spelling: str
     is_next: bool
+    is_sure: bool
     entered: str | None
 
 
@@ -169,23 +170,23 @@ class _Open:
 def read_trace(finished: Finished, source: str) -> Trace:
     parts = _EVENT.split(b"\n" + finished.output)
     stack = [_Open(b"", b"")]
-    includes: list[tuple[bytes, int | None, bytes, bool, bytes | None]] = []
+    includes: list[tuple[bytes, int | None, bytes, bool, bool, bytes | None]] = []
     lines, is_pending = {b"": 0}, False
-    for at in range(1, len(parts), 6):
-        number, name, flag, keyword, spelling, text = parts[at : at + 6]
+    for at in range(1, len(parts), 7):
+        number, name, flag, keyword, spelling, remark, text = parts[at : at + 7]
         top = stack[-1]
         is_preamble = top.goes_by.startswith(b"<")
         if keyword:
             if not is_preamble:
-                includes.append((top.path, top.line, spelling, keyword == b"include_next", None))
+                includes.append((top.path, top.line, spelling, keyword == b"include_next", b"-dI" in remark, None))
             top.line, is_pending = top.line + 1, not is_preamble
         else:
             # A raw string may hold what looks like a marker, so a file is entered and left only where that fits.
             if flag == b" 1" and (is_pending or is_preamble or name.startswith(b"<")):
                 if is_pending:
-                    includes[-1] = (*includes[-1][:4], name)
+                    includes[-1] = (*includes[-1][:4], True, name)
                 elif not name.startswith(b"<"):
-                    includes.append((b"", None, b'""', False, name))
+                    includes.append((b"", None, b'""', False, True, name))
                 stack.append(top := _Open(b"" if name.startswith(b"<") else name, name))
                 lines.setdefault(top.path, 0)
                 is_pending = False
@@ -202,8 +203,8 @@ def read_trace(finished: Finished, source: str) -> Trace:
     path = {name: os.fsdecode(name.decode("unicode_escape", "replace").encode("latin-1", "replace")) for name in lines}
     path[b""] = source
     reported = [
-        Reported(path[includer], line, os.fsdecode(spelling), is_next, None if entered is None else path[entered])
-        for includer, line, spelling, is_next, entered in includes
+        Reported(path[includer], line, os.fsdecode(spelling), is_next, is_sure, path[entered] if entered else None)
+        for includer, line, spelling, is_next, is_sure, entered in includes
     ]
     return Trace(reported, {path[name]: count for name, count in lines.items()}, _search_path(finished.said))
 

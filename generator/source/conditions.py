@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from generator.graph.clashes import is_system_name
@@ -71,6 +72,9 @@ class Definitions:
                     guard = scan.directives.guard
                     self.tested.update(() if guard and guard.line == line.number else _WORD.findall(line.rest))
         self.tested = self._with_their_words(self.tested)
+        # A macro that is defined only if it is not yet invites another value.
+        pairs = (pair for scan in scans.values() for pair in pairwise(scan.lines) if pair[0].keyword.startswith("if"))
+        self._defaults = {found[0] for test, line in pairs if (found := _defined_by(line)) and found[0] in test.rest}
         # <zlib.h> may define ZLIB_VERNUM, and <boost/config.hpp> BOOST_MSVC.
         self._libraries = {re.split(r"[/._]", name)[0].upper() for name in externals if not is_system_name(name)}
 
@@ -83,6 +87,8 @@ class Definitions:
 
     def may_name_more(self, text: str) -> bool:
         """Whether `#include text` may mean headers besides those that a macro is plainly defined as."""
+        if text in self._defaults:
+            return True
         bodies = [macro.body or "" for macro in self.values.get(text, ()) if macro.defined]
         if bodies and all(body.startswith(('"', "<")) for body in bodies):
             return False

@@ -113,6 +113,10 @@ def read_database(path: Path, folders: tuple[str, ...] = (), macros: tuple[str, 
         raise UserError(f"{path} cannot be used as a compilation database: {error}") from error
 
 
+def is_like_msvc(compiler: str) -> bool:
+    return bool(_LIKE_MSVC.fullmatch(compiler))
+
+
 def _words(command: str) -> list[str]:
     if os.name == "nt" or re.match(r'"?[A-Za-z]:\\', command):  # there, a backslash escapes only a quote
         command = re.sub(r'\\(?!")', r"\\\\", command)
@@ -128,7 +132,7 @@ def _command(entry: _Entry, base: str, own_folders: tuple[str, ...], own_macros:
     names = [word.replace("\\", "/").rpartition("/")[2] for word in words[:20]]
     start = next((at for at, name in enumerate(names) if not _LAUNCHER.fullmatch(name) and "=" not in words[at]), 0)
     compiler = names[start] if names else ""
-    like_msvc = bool(_LIKE_MSVC.fullmatch(compiler)) or "--driver-mode=cl" in words
+    like_msvc = is_like_msvc(compiler) or "--driver-mode=cl" in words
     folders: dict[str, list[str]] = {"-iquote": [], "-I": [*own_folders], "-isystem": [], "-idirafter": []}
     macros, forced, flags = [], [], []
     for flag, value in _flags(words[start + 1 :], directory, like_msvc):

@@ -21,8 +21,7 @@ _BUILD_FOLDER, _ELSEWHERE = "(build)", "(outside)"
 # These may go through the preprocessor, but other languages use the endings too.
 _MAYBE_CODE = (".m", ".inc", ".pch", ".pde", ".rc", ".cl", ".metal", ".idl", ".l", ".y", ".F", ".F90", ".dts", ".dtsi")
 _SNIFFED = 16_384
-_INCLUDE = re.compile(rb"""^[ \t]*#[ \t]*(?:include|import)[ \t]*["<]""", re.MULTILINE)
-_GUARD = re.compile(rb"^#[ \t]*(?:pragma once|ifndef (\w+)\s+#[ \t]*define \1)", re.MULTILINE)
+_SIGN_OF_CODE = re.compile(rb"""^[ \t]*#[ \t]*(?:(?:include|import)[ \t]*["<]|pragma once)""", re.MULTILINE)
 
 
 class Files:
@@ -50,12 +49,12 @@ class Files:
     def _is_code(self, path: str) -> bool:
         if is_code(path):
             return True
-        sign = _INCLUDE if path.endswith(_MAYBE_CODE) else None if os.path.splitext(path)[1] else _GUARD
+        name = os.path.basename(path)
         with suppress(OSError):
-            if sign:
+            if name.endswith(_MAYBE_CODE) or ("." not in name and not name.isupper()):
                 with open(self.tree.on_disk(path), "rb") as file:
                     start = file.read(_SNIFFED)
-                return bool(sign.search(start)) and b"\0" not in start and not start.startswith(b"#!")
+                return bool(_SIGN_OF_CODE.search(start)) and b"\0" not in start and not start.startswith(b"#!")
         return False
 
     def _is_own(self, path: str) -> bool:

@@ -13,7 +13,7 @@ from generator.graph.components import spread
 from generator.read.facts import Directive
 from generator.source.answers import Answer
 from generator.source.conditions import Definitions, Lead, decide, given_macros
-from generator.source.database import Command, SearchPath
+from generator.source.database import Command, SearchPath, is_like_msvc
 from generator.source.files import Files
 from generator.source.search import Match
 from generator.source.tree import is_below
@@ -50,8 +50,8 @@ class Resolved:
     built: set[str] = field(default_factory=set)
 
 
-# What each include line of each file may mean, by the line's number.
-_Walk = dict[str, dict[int, list[tuple[str, Match]]]]
+# What each include line of each file may mean.
+_Walk = dict[str, dict[Directive, list[tuple[str, Match]]]]
 
 
 class Resolver:
@@ -62,8 +62,11 @@ class Resolver:
         self._code = list(map(self._finder.located, files.code))
         self._modules: dict[str, list[str]] = defaultdict(list)
         self._header_macros: dict[str, dict[str, None]] = defaultdict(dict)
+        self._has_msvc = False
         self._result = Resolved()
         self._by_compiler: set[tuple[str, int]] = set()
+        for name, macro in _header_valued(macros):
+            self._header_macros[name][macro] = None
         for path in self._code:
             directives = files.scan(path).directives
             if directives.module:
@@ -87,6 +90,9 @@ class Resolver:
         return [command for command in commands if command in leading or self._real(command.source) in listed]
 
     def resolve(self, answers: Mapping[Command, Answer]) -> Resolved:
+        for name, macro in (pair for command in answers for pair in _header_valued(command.macros)):
+            self._header_macros[name][macro] = None
+        self._has_msvc = any(is_like_msvc(command.compiler) for command in answers)
         self._add_answers([answer for answer in answers.values() if not answer.error])
         for command in answers:
             self._add_forced(command)
@@ -122,7 +128,7 @@ class Resolver:
     @cached_property
     def _beside_an_includer(self) -> set[str | None]:
         lines = ((path, line) for path in self._code for line in self._files.scan(path).directives.includes)
-        names = ((path, name) for path, line in lines for name in self._spellings(line, {}) if name[0] == '"')
+        names = ((path, name) for path, line in lines for name in self._spellings(line) if name[0] == '"')
         return {self._finder.file_at(os.path.dirname(path), name[1:-1]) for path, name in names if "\0" not in name}
 
     def _roots(self, commands: Iterable[Command]) -> list[str]:
@@ -157,10 +163,12 @@ class Resolver:
     ) -> set[str]:
         """Reads them with the database's flags. Returns the files that they certainly reach."""
         roots = self._roots(commands)
-        walk = self._walk(roots, search, (), macros=macros)
+        walk = self._walk(roots, search, ())
         taken = self._taken(walk, definitions, macros)
         following = {
-            path: [to.path for line in taken[path] for _, to in lines[line][:1] if to.path in walk and not to.is_guess]
+            path: [
+                to.path for line in lines if line.line in taken[path] for _, to in lines[line][:1] if to.path in walk
+            ]
             for path, lines in walk.items()
         }
         reached = spread(following, roots)
@@ -174,16 +182,14 @@ class Resolver:
         search: SearchPath,
         built_with: Sequence[str] | None,
         guessing: bool = False,
-        macros: Sequence[str] = (),
     ) -> _Walk:
         """Through every branch of every #if."""
-        given = {name: macro.body or "" for name, macro in given_macros((*macros, *self._macros)).items()}
         libraries = [self._real(folder) for folder in search.system]
         walk: _Walk = {path: {} for path in starts}
         for path in (waiting := list(walk)):
             for line in self._files.scan(path).directives.includes:
-                spellings = self._spellings(line, given)
-                walk[path][line.line] = [
+                spellings = self._spellings(line)
+                walk[path][line] = [
                     (one, self._match(path, line, one, search, built_with, guessing)) for one in spellings
                 ]
             for head in _heads(walk, path, every=True):
@@ -192,17 +198,9 @@ class Resolver:
                     waiting.append(head)
         return walk
 
-    def _spellings(self, line: Directive, given: Mapping[str, str]) -> list[str]:
+    def _spellings(self, line: Directive) -> list[str]:
         """For a macro, each header that it is anywhere defined as."""
-        if line.name:
-            return [line.spelling]
-        return list(
-            dict.fromkeys(
-                filter(
-                    _HEADER_NAME.fullmatch, [given.get(line.spelling, ""), *self._header_macros.get(line.spelling, ())]
-                )
-            )
-        )
+        return [line.spelling] if line.name else list(self._header_macros.get(line.spelling, ()))
 
     def _match(
         self,
@@ -223,6 +221,14 @@ class Resolver:
             match = self._finder.search_on(path, spelling, search, path in self._beside_an_includer)
         else:
             match = self._finder.search(path, spelling, search)
+        if (
+            self._has_msvc
+            and match.path
+            and spelling[0] == '"'
+            and os.path.dirname(match.path) != os.path.dirname(path)
+        ):
+            # It first looks beside every file on the way here.
+            return match._replace(rivals=[one for one in self._finder.fitting(spelling[1:-1]) if one != match.path])
         is_settled = not guessing and (built_with is None or (self._real(path), line.line) in self._by_compiler)
         if match.path or match.rivals or is_settled or not self._files.is_own(path):
             return match
@@ -240,7 +246,9 @@ class Resolver:
             is_unread = not self._files.unreadable.keys().isdisjoint(possible)
             return Lead(possible[0] if is_certain else None, possible, is_unseen or is_unread)
 
-        leads = {self._real(path): {line: lead(one) for line, one in lines.items()} for path, lines in walk.items()}
+        leads = {
+            self._real(path): {line.line: lead(one) for line, one in lines.items()} for path, lines in walk.items()
+        }
         outcomes = decide(self._files.scans, leads, definitions, given_macros(macros))
         return {path: outcomes[self._real(path)].taken for path in walk}
 
@@ -255,10 +263,10 @@ class Resolver:
                     continue
                 expanded = taken.get(path, {}).get(line.line)
                 is_settled = (real, line.line) in self._by_compiler
-                for spelling, match in walk[path][line.line]:
+                for spelling, match in walk[path][line]:
                     is_taken = expanded is not None and (line.name is not None or expanded == spelling)
                     findings |= dict.fromkeys(_findings(line, spelling, match, is_taken, is_settled))
-                if not line.name and not is_settled and expanded not in dict(walk[path][line.line]):
+                if not line.name and not is_settled and expanded not in dict(walk[path][line]):
                     findings[Finding(line, "", None, Status.POSSIBLE if expanded is None else Status.TAKEN)] = None
 
 
@@ -271,6 +279,11 @@ def _findings(line: Directive, spelling: str, match: Match, is_taken: bool, is_s
     may_be_external = spelling[0] == "<" and (match.is_guess or not match.path)
     if (may_be_external or not (match.path or match.rivals)) and (is_taken or not is_settled):
         yield Finding(line, spelling, None, Status.POSSIBLE if match.path else status, rival=bool(match.path))
+
+
+def _header_valued(flags: Iterable[str]) -> Iterator[tuple[str, str]]:
+    definitions = (flag[2:].partition("=") for flag in flags if flag.endswith(('"', ">")))
+    return ((name, value) for name, _, value in definitions if _HEADER_NAME.fullmatch(value))
 
 
 def _heads(walk: _Walk, path: str, every: bool = False) -> Iterator[str]:

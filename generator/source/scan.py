@@ -8,7 +8,7 @@ from generator.graph.model import printable
 from generator.problems import Unreadable
 from generator.read.code import Code, code_of
 from generator.read.directives import Line, parse_line, read_directives
-from generator.read.facts import Directives
+from generator.read.facts import Directive, Directives
 from generator.text import MEGABYTE, decode
 
 FILE_LIMIT = 64 * MEGABYTE
@@ -34,6 +34,7 @@ _TOKEN = re.compile(
 )
 _DIRECTIVE = re.compile(r"\n[ \t\v]*+((?:#|%:|export\b|import\b|module\b)[^\n]*)")
 _LITERAL = re.compile(r"""\"(?:[^"\\\n]++|\\.)*+"?|(?<!\d)'(?:[^'\\\n]++|\\.)*+'?""", re.DOTALL)
+_PROBE = re.compile(r"""__has_include\w*\s*\(\s*("[^"]+"|<[^>]+>)""")
 _FILE_COMMAND = re.compile(r"[@\\]file\b(?:[ \t]+(?![@\\])\S+)?")
 _COMMENT_MARKS = re.compile(r"\A/\*[*!]*|\*+/\Z|^[ \t]*(?://[/!]*|\*+(?!/))", re.MULTILINE)
 _BRIEF = re.compile(r"[@\\](?:brief|short)\b\s*(.*?)(?=\n\s*(?:\n|[@\\](?![abcep] |ref )\w)|\Z)", re.DOTALL)
@@ -64,7 +65,15 @@ def scan(text: str) -> Scan:
         depth -= line.keyword == "endif" and depth > 0
         if depth > DEEPEST_NESTING:
             raise Unreadable(f"its #if lines are nested more than {DEEPEST_NESTING} deep, at line {line.number}")
-    return Scan(lines, read_directives(lines), text.count("\n") + (text[-1:] not in ("", "\n")), _brief(text))
+    directives = read_directives(lines)
+    # A header that is only asked about bears on the code too.
+    named = {include.spelling for include in directives.includes}
+    tests = (line for line in lines if line.keyword in ("if", "elif") and "__has_include" in line.rest)
+    probes = {name: line.number for line in tests for name in _PROBE.findall(line.rest) if name not in named}
+    directives.includes.extend(
+        Directive(name, at, f"__has_include({name})", "", "probe") for name, at in probes.items()
+    )
+    return Scan(lines, directives, text.count("\n") + (text[-1:] not in ("", "\n")), _brief(text))
 
 
 def scan_code(text: str) -> Code:

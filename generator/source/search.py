@@ -68,13 +68,13 @@ class Finder:
         return Match(next(iter(self.hits(name, folders)), None) or self._misspelled(name, folders))
 
     def search_on(self, includer: str, spelling: str, path: SearchPath, may_be_beside: bool) -> Match:
-        """#include_next goes on after the folder that led to its file. If that lay beside its own includer, none did."""
+        """#include_next goes on after the folder that led to its file. None did, if it lay beside its includer."""
         name, folders = spelling[1:-1], path.folders(True)
         holding = [place for place, folder in enumerate(folders) if is_below(includer, self.real(folder))]
         leading = [place for place in holding if self.file_at(folders[place], name) == includer] or holding
         starts = [0, len(path.quoted)] * (may_be_beside or not leading) + [place + 1 for place in leading]
         found = dict.fromkeys(next(iter(self.hits(name, folders[start:])), None) for start in starts)
-        return Match(*found) if len(found) == 1 else Match(rivals=list(filter(None, found)))
+        return Match(next(iter(found))) if len(found) == 1 else Match(rivals=list(filter(None, found)))
 
     def _misspelled(self, name: str, folders: Iterable[str]) -> str | None:
         """Code from Windows may have backslashes, and any letter case."""
@@ -101,13 +101,13 @@ class Finder:
         if usual and (len(usual) == 1 or usual[0] in at_top):
             in_doubt = is_next or (in_build and usual[0] not in in_build)
             shadows = is_system and usual[0] == self.file_at(self._tree.top, name)
-            return Match(usual[0], bool(in_doubt or shadows), others([*usual, *in_build])[1:])
-        fitting = others([*usual, *in_build]) or ([] if is_system else others(self._fitting(name)))
+            return Match(usual[0], bool(in_doubt or shadows), others([*usual, *in_build, *self.fitting(name)])[1:])
+        fitting = others([*usual, *in_build]) or ([] if is_system else others(self.fitting(name)))
         if len(fitting) == 1:
             return Match(fitting[0], is_guess=not is_quoted or is_next or built_with is not None)
         return Match(rivals=sorted(fitting))
 
-    def _fitting(self, name: str) -> list[str]:
+    def fitting(self, name: str) -> list[str]:
         """The files whose paths end in the name; failing any, in another letter case."""
         end = "/".join(part for part in posixpath.normpath(name.replace("\\", "/")).split("/") if part != "..")
         namesakes = {

@@ -1,10 +1,11 @@
 """Lists a checkout as its owner thinks of it: without what git ignores, build trees and generated pages."""
 
 import errno
+import filecmp
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,11 +15,13 @@ from pathspec import GitIgnoreSpec
 
 from generator.formats.written_files import MANIFEST
 from generator.graph.model import CODE_ENDINGS
-from generator.problems import Warnings
+from generator.problems import Unreadable, Warnings
 from generator.read.folders import DOXYGEN_LEAVES
 from generator.source import git
+from generator.text import MEGABYTE, read_bytes
 
 _MARKS_OF_NO_CODE = {MANIFEST, "CACHEDIR.TAG", "pyvenv.cfg", *DOXYGEN_LEAVES}
+_NEVER_INCLUDED = shutil.ignore_patterns(".*", "*.o", "*.obj", "*.d", "node_modules", "site-packages")
 
 # Whether a path is ignored. That of a folder ends with a separator.
 _Ignores = Callable[[str], bool]
@@ -170,6 +173,16 @@ class Tree:
         is_borrowed = path in self._listed or path not in self.newer._listed
         return path if is_borrowed and not os.path.lexists(own) else own
 
+    def is_of_the_newer(self, on_disk: str) -> bool:
+        """Whether an older version's compiler strayed into a file that differs from its own."""
+        own = self.on_disk(on_disk)
+        return (
+            bool(self.newer)
+            and not is_below(on_disk, self.place)
+            and own != on_disk
+            and not (os.path.isfile(own) and filecmp.cmp(own, on_disk, shallow=False))
+        )
+
     def from_disk(self, path: str) -> str:
         return self.stands_for + path.removeprefix(self.place) if self.newer and is_below(path, self.place) else path
 
@@ -203,12 +216,21 @@ def older_revision(newer: Tree, revision: str, scratch: str) -> Tree:
         f"the submodule {os.path.relpath(module, repository)} lacks its commit of {revision}, so it is not compared"
         for module in lacking
     ]
-    for path in _generated(newer):
-        if os.path.realpath(folder := os.path.dirname(there(path))) == folder:
+
+    def borrow(path: str, copy: str) -> None:
+        """CMake's unity sources and precompiled headers name the code by absolute paths."""
+        with suppress(OSError, Unreadable):
+            data = read_bytes(path, MEGABYTE) if is_code(path) else b""
+            if os.fsencode(newer.repository) in data and not os.path.lexists(copy):
+                Path(copy).write_bytes(data.replace(os.fsencode(newer.repository), os.fsencode(place)))
+        with suppress(OSError):
+            os.symlink(path, copy)
+
+    for path in newer.listing.passed_over:
+        is_free = os.path.realpath(there(path)) == there(path) and not os.path.basename(path).startswith(".")
+        if is_free and os.path.isdir(path) and not os.path.islink(path):
             with suppress(OSError):
-                os.symlink(path, there(path))
+                shutil.copytree(path, there(path), True, _NEVER_INCLUDED, borrow, dirs_exist_ok=True)
+        elif is_free:
+            borrow(path, there(path))
     return older
-
-
-def _generated(tree: Tree) -> Iterator[str]:
-    return (path for path in tree.listing.passed_over if os.path.basename(path) != ".git")

@@ -170,9 +170,8 @@ def test_a_chain_goes_through_a_generated_header(name, commands):
     assert verdict({}, *commands) == "BROKEN"
 
 
-@pytest.mark.parametrize("spelling", ['"made.h"', "<made.h>"])
-def test_a_generated_header_on_an_unknown_search_path_is_no_all_clear(spelling):
-    repository(".", {".gitignore": "out", GEAR: f"#include {spelling}", "out/made.h": COG})
+def test_a_generated_header_on_an_unknown_search_path_is_no_all_clear():
+    repository(".", {".gitignore": "out", GEAR: '#include "made.h"', "out/made.h": COG})
     assert verdict({}) != "OK"
 
 

@@ -15,13 +15,19 @@ FOLDERS = ["a", "b", "c", "a/deep"]
 NAMES = [f"h{number}.h" for number in range(6)]
 MACROS = ["ALPHA", "BETA", "GAMMA"]
 SOURCES = ["a/one.cc", "b/two.cc", "three.cc"]
-_INCLUDES = ["#include {}", "# /* why */ include {} // it's", "#inc\\\nlude {}", "%:include {}", "/* a\nb */ #include {}"]
+_INCLUDES = [
+    "#include {}",
+    "# /* why */ include {} // it's",
+    "#inc\\\nlude {}",
+    "%:include {}",
+    "/* a\nb */ #include {}",
+]
 _DECOYS = [
     '// \\\n#include "h0.h"',
     '/*\n#include "h1.h"\n*/',
     'auto r = R"x(\n#include "h2.h"\n)"\n# 1 "h3.h" 1\n)x";',
     "int n = 1'000; /* ' \n#include \"h4.h\"\n*/",
-    "char q = '\"'; const char *s = \"/*\";",
+    'char q = \'"\'; const char *s = "/*";',
     "#include <limits.h>",
 ]
 _TESTS = [
