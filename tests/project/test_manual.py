@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -9,8 +10,8 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from tests.support.checkouts import PUMP, TURBO, git, includes, repository
-from tests.support.cli import write
+from tests.support.checkouts import PUMP, TURBO, git, includes, put_on_path, repository
+from tests.support.cli import REPOSITORY, write
 from tests.support.manual import blocks, shell
 from tests.support.pages import broken_links, parse
 
@@ -45,6 +46,8 @@ def test_the_tutorial(new_machine):
     git("config", "user.email", "test@example.invalid")
     environment = new_machine() | {"INCLUDEMAP_URL": "the-url"}
     for block in blocks("tutorial.md"):
+        if not Path("Doxyfile").exists():
+            assert not any(shutil.which(name, path=environment["PATH"]) for name in ("doxygen", "dot"))
         if block.file:
             write(".", {block.file: block.text})
         elif " serve " in block.text:
@@ -57,10 +60,19 @@ def test_the_tutorial(new_machine):
     assert pushed == [".github/workflows/pages.yml", ".gitignore", "Doxyfile", "includemap.toml"]
 
 
+def test_affected_sources_survive_xargs(new_machine, monkeypatch):
+    (recipe,) = (block.text for block in blocks("changes.md", "sh") if "xargs" in block.text)
+    assert recipe in (REPOSITORY / "README.md").read_text(encoding="utf-8")
+    write(".", {"src/hot tap.cpp": "#include <pump/valve.h>\n", "include/pump/valve.h": "// changed\n"})
+    environment = new_machine("includemap", "xargs")
+    put_on_path(monkeypatch, environment["PATH"], "clang-tidy", 'printf "%s\\n" "$@"')
+    assert shell(recipe, environment).splitlines() == ["src/hot tap.cpp", "src/pump.cpp"]
+
+
 def test_the_cmake_target(new_machine):
     (recipe,) = blocks("publishing.md", "cmake")
     write(".", {"CMakeLists.txt": CMAKE.format(recipe.text)})
-    shell("cmake -B out && cmake --build out --target includemap", new_machine("doxygen", "includemap"))
+    shell("cmake -B out && cmake --build out --target includemap", new_machine("includemap"))
     assert TURBO in includes(json.loads(Path("out/includemap/graph.json").read_bytes()))
     assert broken_links("out/includemap") == []
 
@@ -68,7 +80,7 @@ def test_the_cmake_target(new_machine):
 def test_a_picture_in_mkdocs(new_machine):
     (commands,), (page,) = (blocks("publishing.md", language) for language in ("sh", "markdown"))
     write(".", {"mkdocs.yml": "site_name: Pump\nstrict: true", page.file: page.text})
-    shell(commands.text + "includemap build . -o site/includes", new_machine("doxygen", "includemap", "mkdocs"))
+    shell(commands.text + "includemap build . -o site/includes", new_machine("includemap", "mkdocs"))
     (picture,) = parse("site/index.html").xpath("//img[@alt='What pump.h includes']/@src")
     assert "valve.h" in Path("site", picture).read_text(encoding="utf-8")
     assert Path("site/includes/index.html").exists()

@@ -13,6 +13,7 @@ from tests.support.pages import broken_links, parse
 OWN_SITE, PATCH_STEP = (block.text for block in blocks("tutorial.md", "yaml"))
 PATCHED_SITE = OWN_SITE.replace("      - run: includemap build . -o site\n", PATCH_STEP)
 (PULL_REQUEST,) = (block.text for block in blocks("publishing.md", "yaml"))
+LOCAL_SUBMODULES = ("-c", "protocol.file.allow=always")
 TUTORIAL_FILES = {block.file: block.text for block in blocks("tutorial.md") if block.file}
 
 
@@ -28,19 +29,21 @@ def test_actionlint_accepts_every_workflow():
 
 @pytest.fixture
 def run_workflow(new_machine, tmp_path, monkeypatch):
-    """Runs the shell steps in a shallow clone of `origin`. Returns what the last one printed."""
+    """Runs the shell steps in a clone of `origin`, as actions/checkout makes it. Returns what the last one printed."""
 
     def runner(workflow, last_status=0):
-        (job,) = yaml.safe_load(workflow)["jobs"].values()
-        depth = job["steps"][0].get("with", {}).get("fetch-depth", 1)
-        git("clone", f"--depth={depth}", (tmp_path / "origin").as_uri(), "workspace")
+        assert "vars." not in workflow and "secrets." not in workflow  # a fork's run has neither
+        parsed = yaml.safe_load(workflow.replace("https://HOST/includemap.git", "the-url"))
+        (job,) = parsed["jobs"].values()
+        checkout = job["steps"][0].get("with", {})
+        flags = [f"--depth={depth}", "--shallow-submodules"] if (depth := checkout.get("fetch-depth", 1)) else []
+        flags += ["--recurse-submodules"] * (checkout.get("submodules") == "recursive")
+        git(*LOCAL_SUBMODULES, "clone", *flags, (tmp_path / "origin").as_uri(), "workspace")
         monkeypatch.chdir("workspace")
-        environment = new_machine() | {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(tmp_path / "summary")}
+        environment = new_machine() | parsed.get("env", {}) | {"GITHUB_STEP_SUMMARY": str(tmp_path / "summary")}
         steps = [step for step in job["steps"] if "run" in step]
         for step in steps:
-            own = {
-                name: {"${{ vars.INCLUDEMAP_URL }}": "the-url"}[value] for name, value in step.get("env", {}).items()
-            }
+            own = step.get("env", {})
             printed = shell(step["run"], environment | own, last_status if step is steps[-1] else 0)
         return printed
 
@@ -49,6 +52,7 @@ def run_workflow(new_machine, tmp_path, monkeypatch):
 
 def test_publishing_a_site_of_our_own(run_workflow):
     repository("origin", PUMP | TUTORIAL_FILES)
+    assert "apt-get" not in OWN_SITE + PULL_REQUEST
     run_workflow(OWN_SITE)
     assert parse("site/files/pump.h.html").xpath("//figure/svg")
     assert broken_links("site") == []
@@ -65,13 +69,20 @@ def test_publishing_patched_pages_with_doxygens_other_graphs(run_workflow):
 @pytest.mark.parametrize(("included", "status"), [("tap.h", 0), ("pump.h", 1)])
 def test_checking_a_pull_request(run_workflow, included, status):
     repository("origin", PUMP | TUTORIAL_FILES | {"include/pump/tap.h": ""})
+    library = repository("hose", {"hose.h": "", "clamp.h": "", "reel.h": '#include "hose.h"\n'})
+    git(*LOCAL_SUBMODULES, "submodule", "add", library.absolute().as_uri(), "hose", cwd="origin")
+    git("commit", "-m", "Add a submodule", cwd="origin")
     git("switch", "--create", "change", cwd="origin")
+    write(library, {"hose.h": '#include "clamp.h"\n'})
+    git("commit", "-am", "Clamp the hose", cwd=library)
+    git(*LOCAL_SUBMODULES, "pull", "--ff-only", cwd="origin/hose")
     write("origin", {"include/pump/valve.h": f'#include "{included}"\n'})
     for step in (["commit", "-am", "Change"], ["switch", "main"], ["merge", "--no-ff", "--no-edit", "change"]):
         git(*step, cwd="origin")
     printed = run_workflow(PULL_REQUEST, status)
     assert ("::error file=include/pump/" in printed) == bool(status)
     summary = Path("../summary").read_text(encoding="utf-8")
-    assert "1 include added" in summary
+    assert "2 includes added" in summary
+    assert "hose/clamp.h" in summary
     assert f"include/pump/{included}" in summary
-    assert "Files moved" not in summary
+    assert "Files moved" not in summary and "Files added" not in summary
