@@ -4,7 +4,7 @@ import compileall
 import os
 import sys
 
-from benchmarks import accuracy, browser, release, shapes, speed, uses
+from benchmarks import accuracy, browser, code, release, shapes, speed, uses
 from benchmarks.projects import REPOSITORY
 
 PARTS = {
@@ -12,6 +12,9 @@ PARTS = {
     "single-maps": accuracy.single_maps,
     "sites": speed.sites,
     "release": release.cold_builds,
+    "code": code.without_database,
+    "code-release": code.at_release,
+    "database": code.with_database,
     "stages": speed.stages,
     "listings": speed.listings,
     "doxygen": speed.with_doxygen,

@@ -1,0 +1,199 @@
+"""Reading code: real checkouts, with and without their compilation databases, and generated trees."""
+
+import json
+import os
+import random
+import shlex
+import subprocess
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchmarks.projects import WORK, made_once
+from benchmarks.release import RELEASE, cold, released
+from benchmarks.running import CACHE, COMMAND, SITE, Row, build, cold_build, forget_builds, timed, typical
+from generator.graph.components import spread
+
+# The repository on GitHub, its commit, and the options for CMake.
+PROJECTS = {
+    "leveldb": (
+        "google/leveldb",
+        "78a352f47ed6c1e9d750545e9b242289185b87e1",
+        ["-DLEVELDB_BUILD_TESTS=OFF", "-DLEVELDB_BUILD_BENCHMARKS=OFF"],
+    ),
+    "libgit2": ("libgit2/libgit2", "0551dfd4ad989b6a3d5683c0d4cf326c6efef929", []),
+    "rocksdb": ("facebook/rocksdb", "1dfa7297933df05237ac11376d6cb69d32591b1d", []),
+}
+_SIZES = 2_000, 20_000
+# `check` has to look at every chain, and still ends with status 0.
+_RULES = """[[rules]]
+name = "Nothing reaches a header that nothing names"
+must_not_reach = ["<no/such/header.h>"]
+allow_unmatched = true
+"""
+
+
+def checkout(project: str) -> Path:
+    repository, commit, _ = PROJECTS[project]
+
+    def clone(folder: Path) -> None:
+        fetch = ["fetch", "--depth=1", f"https://github.com/{repository}.git", commit]
+        for step, *arguments in (["init"], fetch, ["checkout", "--detach", commit]):
+            subprocess.run(["git", step, "--quiet", *arguments], cwd=folder, check=True)
+
+    return made_once(project, clone).resolve()
+
+
+def configured(project: str) -> Path:
+    """CMake writes its folder's path into the database, so unlike `made_once` this works in place."""
+    folder = WORK.resolve() / f"{project}-build"
+    if not (folder / "compile_commands.json").exists():
+        options = ["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *PROJECTS[project][2]]
+        compilers = ["-DCMAKE_C_COMPILER=gcc", "-DCMAKE_CXX_COMPILER=g++"]
+        command = ["cmake", "-S", checkout(project), "-B", folder, *compilers, *options]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return folder
+
+
+def generated_code(size: int) -> Path:
+    """Modules of 100 files on a shared core, so that a file's reach does not grow with the project."""
+
+    def generate(folder: Path) -> None:
+        chance = random.Random(size)
+
+        def write(path: str, includes: list[str], optional: str = "") -> None:
+            lines = ["#pragma once"] * path.endswith(".h") + ["#include <vector>"]
+            lines += [f'#include "{other}"' for other in includes]
+            lines += ["#ifdef _WIN32", f'#include "{optional}"', "#endif"] * bool(optional)
+            lines += [f"struct {Path(path).stem}Type {{"]
+            lines += [f"  {Path(other).stem}Type member{at};" for at, other in enumerate(includes)]
+            lines += [f"  int method{at}(int value) {{ return value + {at}; }}  // a comment" for at in range(40)]
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_text("\n".join([*lines, "};\n"]))
+
+        core = [f"core/Core{number}.h" for number in range(100)]
+        for at, path in enumerate(core):
+            write(path, chance.sample(core[: at // 2], min(at // 2, 2)))
+        for module in range(size // 100 - 1):
+            own = [f"group{module // 10}/module{module}/Module{module}Part{number}.h" for number in range(50)]
+            for at, path in enumerate(own):
+                write(path, [chance.choice(core), *chance.sample(own[: at // 2], min(at // 2, 2))])
+                write(path.replace(".h", "Impl.cpp"), [path, *chance.sample(own, 2)], chance.choice(core))
+        # Otherwise git would answer for this repository, which ignores the folder.
+        subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
+
+    return made_once(f"generated-code-{size}", generate)
+
+
+def _check_seconds(source: Path) -> float:
+    (rules := WORK / "code-rules.toml").write_text(_RULES)
+
+    def measure() -> float:
+        forget_builds()
+        return timed(COMMAND, "check", "-i", source, "-c", rules).seconds
+
+    return typical(measure)
+
+
+def without_database() -> Iterator[Row]:
+    def row(name: str, source: Path) -> tuple[Row, float, float]:
+        built, checked = cold_build(source), _check_seconds(source)
+        cost = f"{built.seconds:.1f} s, {built.megabytes} MB"
+        return {"Project": name, "Cold build": cost, "Cold check": f"{checked:.2f} s"}, built.seconds, checked
+
+    yield row("rocksdb", checkout("rocksdb"))[0]
+    small, large = (row(f"{size:,} generated files", generated_code(size)) for size in _SIZES)
+    yield from (small[0], large[0])
+    yield {"Project": "Ratio", "Cold build": f"{large[1] / small[1]:.1f}", "Cold check": f"{large[2] / small[2]:.1f}"}
+
+
+def at_release() -> Iterator[Row]:
+    run = cold(released(), checkout("rocksdb"))
+    yield {"Project": "rocksdb", f"Cold build at {RELEASE}": f"{run.seconds:.1f} s, {run.megabytes} MB"}
+
+
+def _dependencies(entry: dict[str, str]) -> str | None:
+    """What `gcc -M` prints for a command, or None if the source does not preprocess."""
+    words = shlex.split(entry["command"])
+    at = words.index("-o")
+    done = subprocess.run([*words[:at], *words[at + 2 :], "-M"], cwd=entry["directory"], capture_output=True, text=True)
+    return None if done.returncode else done.stdout
+
+
+def _ask_gcc(source: Path, entries: list[dict[str, str]]) -> tuple[float, dict[str, set[str]], int]:
+    """The seconds, the files of the checkout that each of its sources reaches, and how many commands failed."""
+    start = time.perf_counter()
+    with ThreadPoolExecutor(2) as pool:
+        printed = list(pool.map(_dependencies, entries))
+    seconds, reached = time.perf_counter() - start, defaultdict(set)
+    for entry, rule in zip(entries, printed, strict=True):
+        names = shlex.split((rule or "").replace("\\\n", " "))[1:]
+        own, *paths = (Path(os.path.realpath(Path(entry["directory"], name))) for name in (entry["file"], *names))
+        if rule and own.is_relative_to(source):
+            inside = (path.relative_to(source).as_posix() for path in paths if path.is_relative_to(source))
+            reached[own.relative_to(source).as_posix()].update(inside)
+    return seconds, reached, printed.count(None)
+
+
+def _our_reach(source: Path, sources: list[str]) -> dict[str, set[str]]:
+    """The same from the last site, through generated headers too."""
+    graph = json.loads((SITE / "graph.json").read_bytes())
+    path = {file["id"]: file["path"] for file in graph["files"] if not file["external"]}
+    following = defaultdict(list)
+    for include in graph["includes"]:
+        if include["to"] in path:
+            following[path[include["from"]]].append(path[include["to"]])
+    inside = {one for one in path.values() if (source / one).is_file()}
+    return {one: inside.intersection(spread(following, [one])) for one in sources}
+
+
+@contextmanager
+def _appended(path: Path, line: str) -> Iterator[None]:
+    original = path.read_bytes()
+    try:
+        path.write_bytes(original + f"\n{line}\n".encode())
+        yield
+    finally:
+        path.write_bytes(original)
+
+
+def database_row(project: str) -> Row:
+    source, folder = checkout(project), configured(project)
+    entries = json.loads((folder / "compile_commands.json").read_bytes())
+    gcc_seconds, theirs, failed = _ask_gcc(source, entries)
+    # The source that reaches most, and its header that most sources reach.
+    heaviest = max(sorted(theirs), key=lambda one: len(theirs[one]))
+    header = max(sorted(theirs[heaviest] - {heaviest}), key=lambda one: sum(one in some for some in theirs.values()))
+
+    def seconds_of(*question: str) -> float:
+        return timed(COMMAND, *question, "-i", source, "-p", folder).seconds
+
+    forget_builds()
+    reading = seconds_of("why", heaviest, header)
+    seconds_of("hotspots")  # `why` does not trace names, so this fills the rest of the cache
+    with _appended(source / header, "/* an edit */ extern int includemap_benchmark;"):
+        after_edit = seconds_of("hotspots")
+    with _appended(source / heaviest, "#include <iso646.h>"):
+        after_include = seconds_of("hotspots")
+    build(source, "-p", str(folder))
+    ours = _our_reach(source, list(theirs))
+    return {
+        "Project": project,
+        "Commands": f"{len(entries):,}" + f", of which {failed:,} fail" * bool(failed),
+        "`gcc -M`": f"{gcc_seconds:.1f} s",
+        "Cold `why`": f"{reading:.1f} s",
+        "Ratio": f"{reading / gcc_seconds:.2f}",
+        "Sources": f"{len(theirs):,}",
+        "Reach all": f"{sum(theirs[one] <= ours[one] for one in theirs):,}",
+        "Reach no other": f"{sum(ours[one] <= theirs[one] for one in theirs):,}",
+        "`hotspots` after an edit": f"{after_edit:.1f} s",
+        "After a new include": f"{after_include:.1f} s",
+        "Cache": f"{sum(path.stat().st_size for path in CACHE.rglob('*') if path.is_file()) / 1e6:.1f} MB",
+    }
+
+
+def with_database() -> Iterator[Row]:
+    return map(database_row, PROJECTS)
