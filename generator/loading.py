@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from generator.analyse.selection import select
 from generator.analyse.vendored import suggest_exclude
+from generator.build.workers import collect_rarely
 from generator.doxyfile import Doxyfile, write_xml
 from generator.graph.model import IncludeGraph
 from generator.inputs import Input, find_input
@@ -43,6 +44,7 @@ def load_graph(
     progress: Progress = no_progress,
     needs_uses: bool = True,
 ) -> Loaded:
+    collect_rarely()
     progress("Reading", 0, 1)
     if isinstance(found, Tree):
         checkout = read_tree(found, settings, jobs, warnings, progress)

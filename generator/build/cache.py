@@ -6,7 +6,7 @@ Nothing here is needed. A cache that is missing, damaged, outdated or unwritable
 import hashlib
 import os
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -93,20 +93,6 @@ def remember(output: Path, topic: str, value: object) -> None:
             for file in old.iterdir():
                 file.unlink()
             old.rmdir()
-
-
-def remembered_results(
-    place: Path, topic: str, kind: type[Value], inputs: Iterable[bytes], make: Callable[[list[int]], list[Value]]
-) -> list[Value]:
-    """A result for each input. `make` is given the places of those that have none yet."""
-    keys = list(map(digest, inputs))
-    kept = recall(place, topic, dict[bytes, kind]) or {}  # type: ignore[valid-type]
-    if missing := [at for at, key in enumerate(keys) if key not in kept]:
-        kept |= zip((keys[at] for at in missing), make(missing), strict=True)
-        # A few others stay, which may be those of the version that this one is compared with.
-        current = {key: kept[key] for key in keys}
-        remember(place, topic, dict([entry for entry in kept.items() if entry[0] not in current][-200:]) | current)
-    return [kept[key] for key in keys]
 
 
 def _folder(output: Path) -> Path:

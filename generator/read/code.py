@@ -29,19 +29,17 @@ _CONTINUED = re.compile(rb"\\ *\n")
 
 
 class Code(NamedTuple):
-    """`numbers` has the number of each line of `text`. `start` is the first line that is not a directive."""
+    """`numbers` has the first line of each of the `words`. `start` is the first line that is not a directive."""
 
     lines: int
-    numbers: bytes
-    text: bytes
+    words: bytes
+    numbers: list[int]
     start: int | None
+    has_statements: bool
     names: Vocabulary
 
-    def first_lines(self, names: set[bytes]) -> dict[bytes, int]:
-        """Where each name first occurs, if it does."""
-        numbers, text = self.numbers.split(), b" " + spaced(self.text) + b" "
-        places = ((name, text.find(b" %s " % name)) for name in names)
-        return {name: int(numbers[self.text.count(b"\n", 0, at)]) for name, at in places if at >= 0}
+    def first_lines(self) -> dict[bytes, int]:
+        return dict(zip(self.words.split(), self.numbers, strict=True))
 
 
 def read_html_code(page: bytes) -> Code | None:
@@ -70,12 +68,15 @@ def _code(count: int, lines: list[tuple[bytes, bytes]]) -> Code:
         text = text.replace(space, b" ")
     for entity, character in _ENTITIES.items():
         text = text.replace(entity, character)
-    return code_of(count, numbers, text)
+    return code_of(count, list(map(int, numbers)), text)
 
 
-def code_of(count: int, numbers: Sequence[bytes], text: bytes) -> Code:
+def code_of(count: int, numbers: Sequence[int], text: bytes) -> Code:
     """`text` has a line for each of `numbers`."""
     text = _NOT_CODE.sub(b"", text)
     first = _FIRST_CODE.search(_CONTINUED.sub(b"\n#", text))
-    start = None if first is None else int(numbers[first.string.count(b"\n", 0, first.start())])
-    return Code(count, b" ".join(numbers), text, start, vocabulary(_CONTINUED.sub(b" ", text)))
+    start = None if first is None else numbers[first.string.count(b"\n", 0, first.start())]
+    last_first = zip(reversed(numbers), reversed(spaced(text).split(b"\n")), strict=False)
+    first_lines = {word: number for number, line in last_first for word in line.split()}
+    names = vocabulary(_CONTINUED.sub(b" ", text))
+    return Code(count, b" ".join(first_lines), list(first_lines.values()), start, b";" in text, names)

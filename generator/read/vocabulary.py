@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-_NAME_BYTES = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))
+_NAME_BYTES = bytes(byte if chr(byte).isalnum() or byte in b"_\n" or byte > 127 else ord(" ") for byte in range(256))
 _KEYWORDS = b"""
     alignas alignof and asm auto bool break case catch char class const const_cast consteval constexpr continue decltype
     default define defined delete do double dynamic_cast elif else endif enum explicit extern false final float for
@@ -98,7 +98,7 @@ def _opened(enum: re.Match[bytes]) -> bytes:
 
 
 def spaced(text: bytes) -> bytes:
-    """With a space for each byte that is part of no word."""
+    """With a space for each byte that is part of no word, and ends no line."""
     return text.translate(_NAME_BYTES)
 
 

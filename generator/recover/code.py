@@ -88,7 +88,7 @@ class _Uses:
         for other in (self._files[head] for head in plain):
             if file.is_source and _stem(file).lower() == _stem(other).lower():
                 yield other.id, "own header"
-            elif code.start is None or b";" not in code.text or (mostly_unnamed and not file.is_source):
+            elif code.start is None or not code.has_statements or (mostly_unnamed and not file.is_source):
                 yield other.id, "umbrella"
             elif has_unseen_part:
                 yield other.id, "unseen part"
@@ -97,7 +97,7 @@ class _Uses:
         file, reasons = self._files[node], self._reasons[node] | dict(self._unnamed_needs(node, code, used))
         direct = [include.included for include in self._includes[node] if include.included in self._number]
         names = defaultdict(set, {self._files[origin].id: words for origin, words in used.items()})
-        doors, first_lines = self._doors(node, set(used)), code.first_lines(set().union(*used.values()))
+        doors, first_lines = self._doors(node, set(used)), code.first_lines()
         for part in self._parts(node):
             if part.included in names:  # what a part takes from itself is no use of it
                 names[part.included] = names[part.included] & first_lines.keys()

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from generator.graph.components import components
 from generator.read.vocabulary import Vocabulary
@@ -27,6 +28,7 @@ class _Tracer:
         for node, file in enumerate(files):
             _note(self._definers, _defines(file) | self._types.intersection(file.extends.split()), node)
             _note(self._namesakes, {stems[node]}.intersection(file.outer.split()) - self._namespaces, node)
+        self._inner = lru_cache(500)(lambda node: frozenset(files[node].inner.split()))
         self._deepest: dict[bytes, int] = {}
         self._reach = [0] * len(files)
         # The files that define a type which a reached file only declares.
@@ -83,9 +85,9 @@ class _Tracer:
     def _add_members(self, members: set[bytes], announced: int, used: Used) -> None:
         """Code can use a type without naming it, as in `a.part().size()`, where `a.h` only declares that type."""
         for origin in used if members and announced else ():
-            members.difference_update(self._files[origin].inner.split())
+            members -= members & self._inner(origin)
         for origin in _each(announced) if members else ():
-            if found := members.intersection(self._files[origin].inner.split()):
+            if found := members & self._inner(origin):
                 used[origin] |= found
 
 

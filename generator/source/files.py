@@ -3,10 +3,14 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from pathlib import Path
+from typing import TypeVar
 
+from generator.build.cache import digest, recall, remember
+from generator.build.workers import in_parallel
 from generator.graph.model import SOURCE_ENDINGS
 from generator.problems import Unreadable
 from generator.source.database import Command
@@ -15,7 +19,12 @@ from generator.source.search import Finder
 from generator.source.tree import Tree, is_below, is_code
 from generator.text import read_bytes
 
+Value = TypeVar("Value")
+
 UNREAD = scan("")
+_OTHERS_KEPT = 200
+# Reading a few files again is quicker than writing the cache.
+_WORTH_SAVING = 10
 _BUILD_FOLDER, _ELSEWHERE = "(build)", "(outside)"
 
 # These may go through the preprocessor, but other languages use the endings too.
@@ -27,10 +36,9 @@ _SIGN_OF_CODE = re.compile(rb"""^[ \t]*#[ \t]*(?:(?:include|import)[ \t]*["<]|pr
 class Files:
     """`listed` has the path from the repository's top for each listed file's real path."""
 
-    def __init__(self, tree: Tree, build_folders: Iterable[str] = ()) -> None:
+    def __init__(self, tree: Tree, build_folders: Iterable[str], jobs: int | None) -> None:
         self.tree, self.finder = tree, Finder(tree)
         self.real = self.finder.real
-        self.scans: dict[str, Scan] = {}
         self.unreadable: dict[str, str] = {}
         self.listed: dict[str, str] = {}
         for path in sorted((*tree.listing.files, *tree.listing.absent), key=lambda path: self.real(path) != path):
@@ -40,6 +48,7 @@ class Files:
         self._build_folders = sorted(folder for folder in real_folders if not is_below(tree.repository, folder))
         self._absent = set(tree.listing.absent)
         self.is_own = cache(self._is_own)
+        self.scans = self.read_each(list(map(self.real, self.code)), scan, Scan, jobs)
 
     @cached_property
     def code(self) -> list[str]:
@@ -87,6 +96,26 @@ class Files:
             raise Unreadable("the sparse checkout leaves it out")
         return read_bytes(self.tree.on_disk(path), FILE_LIMIT)
 
+    def read_each(
+        self, paths: Sequence[str], read: Callable[[str], Value], kind: type[Value], jobs: int | None
+    ) -> dict[str, Value]:
+        """What `read` makes of the text of each file that can be read. It is cached by the file's content."""
+        keys = {}
+        for path in paths:
+            with suppress(Unreadable):
+                keys[path] = digest(self.data(path))
+        place = Path(self.tree.repository)
+        kept = recall(place, read.__name__, dict[bytes, kind]) or {}  # type: ignore[valid-type]
+        if missing := {key: self.tree.on_disk(path) for path, key in keys.items() if key not in kept}:
+            made = zip(missing, in_parallel(partial(_read_file, read), list(missing.values()), jobs), strict=True)
+            kept |= {key: value for key, value in made if value}
+            # A few others stay, which may be those of the version that this one is compared with.
+            current = {key: kept.pop(key) for key in dict.fromkeys(keys.values()) if key in kept}
+            kept = dict(list(kept.items())[-_OTHERS_KEPT:]) | current
+            if len(missing) > _WORTH_SAVING or len(missing) == len(current):
+                remember(place, read.__name__, kept)
+        return {path: kept[key] for path, key in keys.items() if key in kept}
+
     def scan(self, path: str) -> Scan:
         if (real := self.real(path)) not in self.scans:
             try:
@@ -115,6 +144,13 @@ class Files:
                 if is_below(path, folder):
                     return f"{_BUILD_FOLDER}/" * (folder != self.tree.repository) + _from(folder, path)
         return f"{_ELSEWHERE}/{os.path.basename(paths[0])}"
+
+
+def _read_file(read: Callable[[str], Value], path: str) -> Value | None:
+    try:
+        return read(source_text(read_bytes(path, FILE_LIMIT)))
+    except Unreadable:
+        return None
 
 
 def is_outside(shown: str) -> bool:

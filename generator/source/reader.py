@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from generator.build.cache import remembered_results
-from generator.build.workers import in_parallel
 from generator.graph.components import spread
 from generator.graph.model import (
     Evidence,
@@ -34,7 +32,7 @@ from generator.source.compiler import Runner
 from generator.source.database import Command, find_database, read_database
 from generator.source.files import Files
 from generator.source.resolve import Finding, Resolved, Resolver, Status
-from generator.source.scan import scan_code, source_text
+from generator.source.scan import scan_code
 from generator.source.tree import Tree
 
 _ABSOLUTE_NAME = re.compile(r"""(["<])(?:[A-Za-z]:)?[/\\](?:[^"<>\n]*[/\\])?([^"<>\n/\\]+[">])""")
@@ -52,19 +50,9 @@ class Checkout(NamedTuple):
 
     def code(self, jobs: int | None) -> dict[str, Code]:
         """By id. This takes longer than all the rest, and only the questions about uses need it."""
-        ids = [file_id for file_id, path in self.real.items() if path not in self.files.unreadable]
-        contents = (self.files.data(self.real[file_id]) for file_id in ids)
-
-        def scan_each(places: list[int]) -> list[Code]:
-            paths = [self.files.tree.on_disk(self.real[ids[place]]) for place in places]
-            return in_parallel(_code_in, paths, jobs)
-
-        place = Path(self.files.tree.repository)
-        return dict(zip(ids, remembered_results(place, "code", Code, contents, scan_each), strict=True))
-
-
-def _code_in(path: str) -> Code:
-    return scan_code(source_text(Path(path).read_bytes()))
+        readable = {file_id: path for file_id, path in self.real.items() if path not in self.files.unreadable}
+        found = self.files.read_each(list(readable.values()), scan_code, Code, jobs)
+        return {file_id: found[path] for file_id, path in readable.items() if path in found}
 
 
 def database_of(tree: Tree, settings: Settings) -> Path | None:
@@ -88,7 +76,7 @@ def read_tree(tree: Tree, settings: Settings, jobs: int | None, warnings: Warnin
     database = database_of(tree, settings)
     listed = read_database(database, folders, macros) if database else []
     build_folders = [os.path.dirname(os.path.realpath(database))] if database else []
-    files = Files(tree, {*build_folders, *(command.directory for command in listed)})
+    files = Files(tree, {*build_folders, *(command.directory for command in listed)}, jobs)
     resolver = Resolver(files, folders, macros)
     commands = resolver.concerns_the_tree([command for command in listed if files.is_compiled(command)])
     if database and not commands:

@@ -100,7 +100,7 @@ class Resolver:
         walks = {search: self._walk(self._roots(some), search, ()) for search, some in groups.items()}
         folders = [folder for search in groups for folder in search.folders(True)]
         starts = dict.fromkeys([*self._code, *(path for walk in walks.values() for path in walk)])
-        alone = self._walk(starts, self._search, list(dict.fromkeys(folders)) if answers else None, guessing=True)
+        alone = self._walk(starts, self._search, tuple(dict.fromkeys(folders)) if answers else None, guessing=True)
         externals = (
             name[1:-1] for lines in alone.values() for one in lines.values() for name, to in one if not to.path
         )
@@ -180,7 +180,7 @@ class Resolver:
         self,
         starts: Iterable[str],
         search: SearchPath,
-        built_with: Sequence[str] | None,
+        built_with: tuple[str, ...] | None,
         guessing: bool = False,
     ) -> _Walk:
         """Through every branch of every #if."""
@@ -208,7 +208,7 @@ class Resolver:
         line: Directive,
         spelling: str,
         search: SearchPath,
-        built_with: Sequence[str] | None,
+        built_with: tuple[str, ...] | None,
         guessing: bool,
     ) -> Match:
         if line.keyword == "embed":

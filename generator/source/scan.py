@@ -22,18 +22,19 @@ _SOFT_BREAK = "\v"
 _SPLICED = re.compile(r"\\[ \t]*+\n(?:[^\n\\]++|\\[ \t]*+\n?)*+")
 _SPLICE = re.compile(r"\\[ \t]*+\n")
 # All that can hide a directive, or look as if it opened a comment. An open quote ends with its line.
+# One set of first characters, told apart by looking back, lets `re` pass over all else many times faster.
 _TOKEN = re.compile(
-    r"""//(?:[^\n\\]++|\\\n?|\n[ \t]*+//)*+
-    |/\*.*?(?:\*/|\Z)
-    |"(?:(?<=\bR")|(?<=\b[uUL]R")|(?<=\bu8R"))([^\s()\\]{0,16})\(.*?(?:\)\1"|\Z)
-    |"(?:[^"\\\n]++|\\.)*+"?
-    |'(?:[^'\\\n]++|\\.)*+'?
-    |[0-9](?<!\w[0-9])[\w.]*+(?:'\w[\w.]*+)++
-    |\#[ \t]*+(?:include|import|embed)\w*+[ \t]*+(?:<[^>\n]*+>|"[^"\n]*+")""",
+    r"""[/"'\#0-9](?:
+     (?<=/)(?:/(?:[^\n\\]++|\\\n?|\n[ \t]*+//)*+|\*.*?(?:\*/|\Z))
+    |(?<=R")(?:(?<=\bR")|(?<=\b[uUL]R")|(?<=\bu8R"))([^\s()\\]{0,16})\(.*?(?:\)\1"|\Z)
+    |(?<=")(?:[^"\\\n]++|\\.)*+"?
+    |(?<=')(?:[^'\\\n]++|\\.)*+'?
+    |(?<=\#)[ \t]*+(?:include|import|embed)\w*+[ \t]*+(?:<[^>\n]*+>|"[^"\n]*+")
+    |(?<=\b[0-9])[\w.]*+(?:'\w[\w.]*+)++)""",
     re.VERBOSE | re.DOTALL,
 )
 _DIRECTIVE = re.compile(r"\n[ \t\v]*+((?:#|%:|export\b|import\b|module\b)[^\n]*)")
-_LITERAL = re.compile(r"""\"(?:[^"\\\n]++|\\.)*+"?|(?<!\d)'(?:[^'\\\n]++|\\.)*+'?""", re.DOTALL)
+_LITERAL = re.compile(r"""["'](?:(?<=")(?:[^"\\\n]++|\\.)*+"?|(?<=\D')(?:[^'\\\n]++|\\.)*+'?)""", re.DOTALL)
 _PROBE = re.compile(r"""__has_include\w*\s*\(\s*("[^"]+"|<[^>]+>)""")
 _FILE_COMMAND = re.compile(r"[@\\]file\b(?:[ \t]+(?![@\\])\S+)?")
 _COMMENT_MARKS = re.compile(r"\A/\*[*!]*|\*+/\Z|^[ \t]*(?://[/!]*|\*+(?!/))", re.MULTILINE)
@@ -79,9 +80,9 @@ def scan(text: str) -> Scan:
 def scan_code(text: str) -> Code:
     """Lines are not spliced here, so that each name keeps the line on which it is written."""
     bare = _TOKEN.sub(_without_comment, text).replace(_SOFT_BREAK, "\n")
-    lines = _LITERAL.sub(lambda literal: "\n" * literal[0].count("\n"), bare).replace("\t", " ").encode().split(b"\n")
-    numbered = [(b"%d" % number, line) for number, line in enumerate(lines, start=1) if line and not line.isspace()]
-    return code_of(len(lines), [number for number, _ in numbered], b"\n".join([line for _, line in numbered]))
+    code = _LITERAL.sub(lambda literal: "\n" * literal[0].count("\n"), bare).replace("\t", " ").encode()
+    count = code.count(b"\n") + 1
+    return code_of(count, range(1, count + 1), code)
 
 
 def _joined(spliced: re.Match[str]) -> str:

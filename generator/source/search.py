@@ -27,7 +27,8 @@ class Finder:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self.real = cache(lambda path: tree.from_disk(os.path.realpath(tree.on_disk(path))))
-        self.file_at = cache(self._file_at)
+        self.file_at, self.located, self.fitting = cache(self._file_at), cache(self._located), cache(self._fitting)
+        self._search, self._guess = cache(self._search_from), cache(self._guess_for)
         self._namesakes: dict[str, list[str]] = defaultdict(list)
         self._by_folded: dict[str, list[str]] = defaultdict(list)
         self._absent = set(tree.listing.absent)
@@ -42,7 +43,7 @@ class Finder:
     def _below_top(self) -> Iterable[str]:
         return (path.removeprefix(self._tree.top) for path in self._tree.listing.files)
 
-    def located(self, path: str) -> str:
+    def _located(self, path: str) -> str:
         folder, name = os.path.split(path)
         return os.path.join(self.real(folder), name)
 
@@ -63,8 +64,11 @@ class Finder:
         return list(dict.fromkeys(found for folder in folders if (found := self.file_at(folder, name))))
 
     def search(self, includer: str, spelling: str, path: SearchPath) -> Match:
+        return self._search(includer.rpartition(os.sep)[0] or os.sep, spelling, path)
+
+    def _search_from(self, beside: str, spelling: str, path: SearchPath) -> Match:
         name, is_quoted = spelling[1:-1], spelling[0] == '"'
-        folders = (os.path.dirname(includer),) * (is_quoted or os.path.isabs(name)) + path.folders(is_quoted)
+        folders = (beside,) * (is_quoted or os.path.isabs(name)) + path.folders(is_quoted)
         return Match(next(iter(self.hits(name, folders)), None) or self._misspelled(name, folders))
 
     def search_on(self, includer: str, spelling: str, path: SearchPath, may_be_beside: bool) -> Match:
@@ -85,16 +89,20 @@ class Finder:
                     return found[0]
         return None
 
-    def guess(self, includer: str, spelling: str, is_next: bool, built_with: Sequence[str] | None) -> Match:
+    def guess(self, includer: str, spelling: str, is_next: bool, built_with: tuple[str, ...] | None) -> Match:
         """`built_with` has the include folders of a database, none of whose commands reaches the includer."""
+        # A file that names itself in <> wraps another of its name.
+        is_wrapper = (is_next or spelling[0] == "<") and includer.endswith(spelling[1:-1].rpartition("/")[2])
+        return self._guess(self.real(includer) if is_wrapper else "", spelling, is_next, built_with)
+
+    def _guess_for(self, wrapper: str, spelling: str, is_next: bool, built_with: tuple[str, ...] | None) -> Match:
         name, is_quoted = spelling[1:-1], spelling[0] == '"'
         is_system = not is_quoted and is_system_name(name)
 
         def others(paths: Iterable[str]) -> list[str]:
             unique = {self.real(path): path for path in reversed(list(paths))}
-            return [path for real, path in reversed(unique.items()) if (is_quoted and not is_next) or real != itself]
+            return [path for real, path in reversed(unique.items()) if real != wrapper]
 
-        itself = self.real(includer)
         usual = others(self.hits(name, self._usual) or filter(None, [self._misspelled(name, self._usual)]))
         in_build = others(self.hits(name, built_with or ()))
         at_top = self.hits(name, self._at_top)
@@ -107,7 +115,7 @@ class Finder:
             return Match(fitting[0], is_guess=not is_quoted or is_next or built_with is not None)
         return Match(rivals=sorted(fitting))
 
-    def fitting(self, name: str) -> list[str]:
+    def _fitting(self, name: str) -> list[str]:
         """The files whose paths end in the name; failing any, in another letter case."""
         end = "/".join(part for part in posixpath.normpath(name.replace("\\", "/")).split("/") if part != "..")
         namesakes = {

@@ -114,7 +114,8 @@ def test_the_architecture_and_a_directory(picture):
     assert picture("--architecture", "--depth", "1") == ({("lib/", "include/")}, "")
     for name in ("tls", "net/tls/", "./lib/net/tls", "lib\\net\\tls\\"):
         ((user, used),), caption = picture(name)
-        assert (user, used.removesuffix(" +2")) == ("lib/net/tls/", "include/net/") and "files that are left out" in caption
+        assert (user, used.removesuffix(" +2")) == ("lib/net/tls/", "include/net/")
+        assert "files that are left out" in caption
     assert "lib/net/tls/" in {user for user, _ in picture("lib", "--depth", "2")[0] - picture("lib")[0]}
     write(".", {"includemap.toml": '[components]\nnet = "net/"\ncore = "core/"'})
     assert picture("--architecture")[0] == {("net", "core"), ("core", "net")}

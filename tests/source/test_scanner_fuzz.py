@@ -27,7 +27,7 @@ def test_any_bytes_are_scanned_or_refused():
             continue
         found, scanned = scan(text), scanned + 1
         assert all(1 <= line.number <= found.length for line in found.lines), data
-        assert all(1 <= int(number) <= found.length for number in scan_code(text).numbers.split()), data
+        assert all(1 <= number <= found.length for number in scan_code(text).numbers), data
         for line in found.lines:
             assert evaluate(line.rest, lambda name: UNKNOWN) in (True, False, None)
     assert scanned > ROUNDS
