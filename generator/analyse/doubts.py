@@ -35,7 +35,7 @@ def doubts_about(
         sentence = f'"{files[node].name}" may be a header of the project, and it was not read.'
         naming = [indexed.possible.includes[tail, node].condition for tail in indexed.possible.up.next[node]]
         sentence += f" It is included only under #if {naming[0]}." if naming and all(naming) else ""
-        cure = "Add it to the input. If it is generated, build it first, or let a baseline accept this."
+        cure = "Add it to the input, or to Doxygen's FILE_PATTERNS. If it is generated, build it, or use a baseline."
         yield Doubt("unread", f"{sentence} {cure}", node)
 
 

@@ -85,7 +85,7 @@ def title_label(page: bytes, name: str) -> str | None:
     # The heading has the same words around the bare name, so it tells them from a folder with a space in its name.
     heading = plain(decode(match[1])) if (match := _HEADING.search(page)) else ""
     before, found, _ = heading.rpartition(name)
-    if found and "/" not in before and folders.startswith(before):
+    if found and heading != name and "/" not in before and folders.startswith(before):
         return f"{folders.removeprefix(before)}/{name}"
     words = folders.split(" ")
     first = next((index for index, word in enumerate(words) if "/" in word), len(words) - 1)

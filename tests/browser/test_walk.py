@@ -86,7 +86,7 @@ def test_rows_tell_what_lies_beyond_and_how_sure_that_is(open_page, tmp_path):
     row(page, "linux.h").click()
     expect(chain(page)).to_have_text("top.h → line 9 → not followed: #if A<B linux.h")
     row(page, "open.h", 0).click()
-    expect(page.locator(".remark")).to_contain_text("may lack some of what open.h includes")
+    expect(page.locator(".remark").last).to_contain_text("may lack some of what open.h includes")
     row(page, "ping.h", 0).click()
     row(page, "pong.h").click()
     expect(row(page, "ping.h")).to_contain_text("on the path")

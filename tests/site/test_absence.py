@@ -34,11 +34,11 @@ def test_an_include_that_was_not_followed_is_listed_at_both_ends():
     ]
     site = site_of({"port.h": ["top.h"], "top.h": ["a.h"]}, not_followed=skipped)
     includer, included = words(site / "files/a.h.html"), words(site / "files/port.h.html")
-    assert '7#include "port.h"#if defined(__linux__)' in includer and "as far as Doxygen followed" in includer
+    assert '7#include "port.h"#if defined(__linux__)' in includer and "as far as includes were followed" in includer
     assert "7a.h#if defined(__linux__)" in included and "Nothing includes it" not in included
     assert "would add 1 project file." in words(site / "files/top.h.html", "//*[@id='includes-list']")
     assert "port.h#if" in words(site / "external/mutex.html")
-    assert "None among the includes that Doxygen followed" in words(site / "cycles.html")
+    assert "None among the includes that were followed" in words(site / "cycles.html")
     assert "a.h:7 → port.h" in words(site / "cycles.html")
     assert "2 includes under #if" in words(site / "index.html")
     summary = run("build").stdout
@@ -56,7 +56,7 @@ def test_a_gap_is_shown_with_its_line_and_its_cure():
 
 def test_without_a_listing_skipped_includes_cannot_be_ruled_out():
     site = site_of({"a.h": [], "b.h": []}, {"a.h": [{"reason": "no listing", "hides": "skipped"}]})
-    assert "Includes nothing that Doxygen followed" in words(site / "files/a.h.html")
+    assert "Includes nothing that was followed" in words(site / "files/a.h.html")
     assert "Nothing includes it" not in words(site / "files/b.h.html")
     assert "SOURCE_BROWSER" in words(site / "cycles.html")
 

@@ -220,4 +220,4 @@ def test_a_header_that_another_file_puts_in_quotes_reaches_all_its_includers():
             include["spelling"] = '"cfg.h"'
         write("input", {"graph.json": json.dumps(graph)})
         run("build")
-    assert "as far as Doxygen followed" in words("site/files/a.h.html")
+    assert "as far as includes were followed" in words("site/files/a.h.html")

@@ -25,7 +25,7 @@ def test_older_markup(release):
     code = read_html_code(OLD[release])
     assert (code.lines, code.start, code.names.types) == (8, 7, b"B")
     assert set(code.names.mentions.split()) == {b"A", b"B"}
-    assert code.first_lines({b"A", b"C"}) == {b"A": 7}
+    assert [code.first_lines().get(name) for name in (b"A", b"C")] == [7, None]
 
 
 def test_a_listing_cut_short_has_no_length():

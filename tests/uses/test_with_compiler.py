@@ -143,7 +143,7 @@ def test_files_without_a_listing_are_owned_up_to(sources, tmp_path):
     html = run_doxygen(tmp_path, sources=sources, EXTRACT_ALL="YES", HAVE_DOT="NO")
     assert hotspots(html)["includes"]["idle.cpp", "small.h"]["use"] == "unknown"
     page = words(build(tmp_path / "site", html) / "hotspots.html")
-    assert "4 files have no source listing" in page and "SOURCE_BROWSER=YES" in page
+    assert "4 files could not be read or have no source listing" in page and "SOURCE_BROWSER=YES" in page
     assert hotspots(html)["includes"]["middle.h", "heavy.h"]["dependants_unlisted"] == 2
     assert "2 dependants have no listing" in page and "2 dependants have no" in run("hotspots", "-i", html).stdout
 
