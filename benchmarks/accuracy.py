@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.projects import POCO, html_of, maps_of
-from generator.graph.model import IncludeGraph
-from generator.read.facts import Facts
-from generator.read.folders import list_folders
-from generator.read.inputs import read_inputs
+from generator.doxygen.facts import Facts
+from generator.doxygen.folders import list_folders
+from generator.doxygen.reader import read_inputs
+from generator.model.graph import IncludeGraph
 from generator.recover.assemble import recover
 
 SITES = (

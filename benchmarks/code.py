@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.projects import WORK, made_once
 from benchmarks.release import RELEASE, cold, released
 from benchmarks.running import CACHE, COMMAND, SITE, Row, build, cold_build, forget_builds, timed, typical
-from generator.graph.components import spread
+from generator.model.digraph import reachable_from
 
 # The repository on GitHub, its commit, and the options for CMake.
 PROJECTS = {
@@ -147,7 +147,7 @@ def _our_reach(source: Path, sources: list[str]) -> dict[str, set[str]]:
         if include["to"] in path:
             following[path[include["from"]]].append(path[include["to"]])
     inside = {one for one in path.values() if (source / one).is_file()}
-    return {one: inside.intersection(spread(following, [one])) for one in sources}
+    return {one: inside.intersection(reachable_from(following, [one])) for one in sources}
 
 
 @contextmanager

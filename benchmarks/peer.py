@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.projects import html_of, made_once
-from generator.read.drawings import read_svg
+from generator.doxygen.pictures import read_svg
 
 _BATCH = 50
 

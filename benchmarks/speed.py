@@ -14,13 +14,13 @@ from benchmarks.peer import peer_seconds
 from benchmarks.projects import POCO, REPOSITORY, WORK, generated_maps, html_of, made_once, maps_of, poco_doxyfile
 from benchmarks.running import COMMAND, SITE, Row, build, cold_build, timed, typical
 from benchmarks.shapes import NAMESAKES, namesakes_seconds
-from generator.analyse.cuts import cuts
-from generator.analyse.indexed import IndexedGraph
-from generator.draw.file_pictures import FilePictures
-from generator.draw.fit import PAGE_FRAME
-from generator.formats.graph_json import from_json
-from generator.read.folders import list_folders
-from generator.read.inputs import read_inputs
+from generator.analysis.cuts import cuts
+from generator.analysis.indexed import IndexedGraph
+from generator.doxygen.folders import list_folders
+from generator.doxygen.reader import read_inputs
+from generator.draw.file_views import FilePictures
+from generator.draw.layout import PAGE_FRAME
+from generator.model.graph_json import from_json
 from generator.recover.assemble import recover
 
 VTK = "vtk9-doc"

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.projects import WORK, made_once, unpacked
-from generator.analyse.cuts import dropped, losers
-from generator.analyse.edits import Edit, edits, externals_lost, try_first
-from generator.analyse.indexed import Edge, IndexedGraph, members
-from generator.analyse.uses import uses
-from generator.read.facts import Facts
-from generator.read.folders import list_folders
-from generator.read.inputs import read_inputs
+from generator.analysis.advice import Edit, edits, externals_lost, try_first, uses
+from generator.analysis.cuts import dropped, losers
+from generator.analysis.indexed import Edge, IndexedGraph
+from generator.doxygen.facts import Facts
+from generator.doxygen.folders import list_folders
+from generator.doxygen.reader import read_inputs
+from generator.model.digraph import members
 from generator.recover.assemble import recover
 
 Changes = dict[str, str]

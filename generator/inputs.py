@@ -1,53 +1,77 @@
-"""What the inputs are: code, a Doxyfile, or what Doxygen or includemap wrote."""
+"""What the inputs are (code, a Doxyfile, or what Doxygen or includemap wrote), and which reader makes their graph."""
 
 import os
 import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from generator.build.cache import files_below
-from generator.doxyfile import Doxyfile, is_doxyfile, read_doxyfile
-from generator.formats.written_files import MANIFEST
-from generator.problems import Unreadable, UserError, Warnings
-from generator.read.folders import DOXYGEN_LEAVES, GRAPH_JSON, Folder, list_folders, overlap
-from generator.settings import Settings
-from generator.source.reader import database_of
-from generator.source.tree import Tree, is_below, is_code, list_tree
-from generator.text import MEGABYTE, read_text
+from generator.doxygen.doxyfile import Doxyfile, is_doxyfile, read_doxyfile, write_xml
+from generator.doxygen.facts import Facts
+from generator.doxygen.folders import GRAPH_JSON, Folder, list_folders
+from generator.doxygen.reader import read_inputs
+from generator.files import DOXYGEN_LEAVES, MEGABYTE, files_below, is_below, overlap, read_text
+from generator.language.uses import with_uses
+from generator.model.graph import IncludeGraph
+from generator.output.folder import MANIFEST
+from generator.problems import Progress, Unreadable, UserError, Warnings
+from generator.recover.assemble import recover
+from generator.settings import CodeSettings
+from generator.source.database import find_database, read_database
+from generator.source.reader import database_of, include_folders, read_tree
+from generator.source.tree import Tree, is_code, list_tree, older_copy, older_revision
 
 Input = Tree | Doxyfile | list[Folder]
 
 _DOXYGEN_FILE = re.compile(r"(__incl|_8[ch](|pp|xx|c|h)(_source)?|[/\\]a\d{5}(_source)?)\.(map|dot|svg|x?html?)$")
 _SAVED_MAP = re.compile(r"""<area [^<>]*(href="[^"]*\$|id="[Nn]ode\d)""")
 _INCLUDED_NAME = re.compile(r"""#[ \t]*include[ \t]*["<](?:[^">\n]*/)?([^">\n/]+)""")
+_PICTURE_KINDS = {"map": "map", "svg": "SVG picture", "dot": ".dot file"}
 _MOST_STRAYS = 20
 
 
-def find_input(settings: Settings, warnings: Warnings) -> Input:
+def find_input(given: Sequence[Path], code: CodeSettings, compared: Sequence[Path], warnings: Warnings) -> Input:
+    """`compared` is another version, which is no part of this one even if it lies inside."""
     # A Doxyfile that merely lies in a folder is never run, since it can start programs.
-    if doxyfile := next(filter(is_doxyfile, settings.input), None):
-        if len(settings.input) > 1:
+    if doxyfile := next(filter(is_doxyfile, given), None):
+        if len(given) > 1:
             raise UserError(f"{doxyfile} is a Doxyfile, which says itself what to read. Give it as the only input.")
         return read_doxyfile(doxyfile)
-    return _as_tree(settings) or list_folders(settings.input, warnings)
+    return _as_tree(given, any(code), list(map(os.path.realpath, compared))) or list_folders(given, warnings)
 
 
-def _as_tree(settings: Settings) -> Tree | None:
-    if not all(given.is_dir() and not (given / MANIFEST).exists() for given in settings.input):
+@contextmanager
+def older_input(
+    newer: Input, given: Sequence[Path], code: CodeSettings, old: Path, warnings: Warnings
+) -> Iterator[Input]:
+    """A path or a git revision, to be read just as the `newer` input is."""
+    with tempfile.TemporaryDirectory(prefix="includemap-") as scratch:
+        if isinstance(newer, Tree) and not os.path.lexists(old):
+            yield older_revision(newer, old.as_posix(), scratch)
+        elif isinstance(newer, Doxyfile) and not os.path.lexists(old):
+            yield newer.at(old.as_posix(), Path(scratch))
+        else:
+            found = find_input([old], code, given, warnings)
+            yield older_copy(newer, found) if isinstance(found, Tree) and isinstance(newer, Tree) else found
+
+
+def _as_tree(given: Sequence[Path], means_code: bool, compared: list[str]) -> Tree | None:
+    if not all(path.is_dir() and not (path / MANIFEST).exists() for path in given):
         return None
-    tops = sorted({os.path.realpath(given) for given in settings.input})
+    tops = sorted(set(map(os.path.realpath, given)))
     if any(_is_doxygens_folder(Path(top)) for top in tops):
         return None
-    compared = settings.later.input if settings.later else filter(None, [settings.since])
-    listing = list_tree(tops, leave_out=list(map(os.path.realpath, compared)))
+    listing = list_tree(tops, leave_out=compared)
     code = [path for path in (*listing.files, *listing.absent) if is_code(path)] or [
         path for path in listing.files if path.endswith(".m") and "#import" in _text(path)
     ]
     if not code or _is_saved_map(code[0]):
         return None
-    if _are_strays(code) and not (settings.compile_commands or settings.include_dirs or settings.defines):
-        saved = {os.path.join(top, GRAPH_JSON) for top in tops} - set(
-            map(os.path.realpath, filter(None, [settings.since]))
-        )
+    if _are_strays(code) and not means_code:
+        saved = {os.path.join(top, GRAPH_JSON) for top in tops}.difference(compared)
         if any(path in saved or _DOXYGEN_FILE.search(path) or _is_saved_map(path) for path in listing.files):
             return None
     return Tree(tops, listing)
@@ -77,33 +101,64 @@ def _text(path: str) -> str:
         return ""
 
 
-def input_files(settings: Settings) -> list[str]:
+def input_files(given: Sequence[Path], code: CodeSettings) -> list[str]:
     """The files to watch for a change of input."""
-    found = find_input(settings, [])
+    found = find_input(given, code, (), [])
     if isinstance(found, list):
-        return files_below(settings.input)
+        return files_below(given)
     if isinstance(found, Doxyfile):
         listed, folders = [str(found.path), ascii(found.options), *found.code()], found.paths("INCLUDE_PATH")
     else:
-        listed, folders = [*found.listing.files, str(database_of(found, settings))], []
+        listed, folders = [*found.listing.files, str(database_of(found, code))], []
         listed += filter(is_code, found.listing.passed_over)
-    listed += filter(is_code, files_below([*folders, *settings.include_dirs]))
-    authored = set(map(os.path.realpath, files_below(settings.authored)))
-    return [path for path in listed if path not in authored]
+    return [*listed, *filter(is_code, files_below([*folders, *code.include_dirs]))]
 
 
-def refuse_overlap(found: Input, settings: Settings) -> None:
+def would_overwrite(found: Input, given: Sequence[Path], output: Path) -> list[Path]:
     """A site may be in a source folder, apart from the code: its list of written files keeps it from being read."""
-    output = settings.output
-    if output.exists() and not output.is_dir():
-        raise UserError(f"{output} is a file. Give a folder to write the site to.")
     if isinstance(found, list):
-        overlapping = [source for source in settings.input if overlap(source, output)]
-    else:
-        code, real = found.code() if isinstance(found, Doxyfile) else found.listing.files, os.path.realpath(output)
-        overlapping = list(settings.input) if any(is_code(path) and is_below(path, real) for path in code) else []
-    for source in (*overlapping, *(path for path in settings.authored if overlap(path, output))):
-        raise UserError(
-            f"the output folder {output} and the input {source} overlap, and includemap never writes over "
-            "its input. Choose another folder with -o."
-        )
+        return [source for source in given if overlap(source, output)]
+    code, real = found.code() if isinstance(found, Doxyfile) else found.listing.files, os.path.realpath(output)
+    return list(given) if any(is_code(path) and is_below(path, real) for path in code) else []
+
+
+def read_input(
+    found: Input, code: CodeSettings, needs_uses: bool, jobs: int | None, warnings: Warnings, progress: Progress
+) -> tuple[IncludeGraph, Counter[str]]:
+    """With a count of what was read, by kind."""
+    if isinstance(found, Tree):
+        checkout = read_tree(found, code, jobs, warnings, progress)
+        answered = sum(not answer.error for answer in checkout.answers.values())
+        graph = with_uses(checkout.graph, checkout.code(jobs)) if needs_uses else checkout.graph
+        return graph, +Counter({"source file": len(checkout.real), "compile command": answered})
+    if isinstance(found, Doxyfile):
+        with tempfile.TemporaryDirectory(prefix="includemap-") as scratch:
+            xml = write_xml(found, *_for_doxygen(found, code, warnings), Path(scratch), warnings, progress)
+            return _read_folders(list_folders([xml], warnings), jobs, warnings, has_whole_paths=True)
+    return _read_folders(found, jobs, warnings)
+
+
+def _read_folders(
+    folders: Sequence[Folder], jobs: int | None, warnings: Warnings, has_whole_paths: bool = False
+) -> tuple[IncludeGraph, Counter[str]]:
+    facts = read_inputs(folders, jobs, warnings)
+    if not isinstance(facts, Facts):
+        return facts, Counter({"saved graph": 1})
+    graph = recover(replace(facts, has_whole_paths=has_whole_paths), warnings)
+    if not graph.files:
+        raise UserError("none of the maps could be used. Supply Doxygen's html folder, or its maps as it wrote them.")
+    read = Counter(_PICTURE_KINDS[picture.kind] for picture in facts.pictures)
+    read.update({"file page": sum(bool(record.origin) for record in facts.pages), "XML file": len(facts.xml)})
+    return graph, Counter(dict(sorted((+read).items())))
+
+
+def _for_doxygen(doxyfile: Doxyfile, settings: CodeSettings, warnings: Warnings) -> tuple[list[str], list[str]]:
+    """It takes one set of include folders and macros for all sources. Of two values, the last wins."""
+    database = find_database(settings.compile_commands, [])
+    commands = read_database(database) if database else []
+    folders = [*include_folders(settings, str(doxyfile.top), warnings)]
+    folders += [folder for command in commands for folder in command.search.quoted + command.search.angled]
+    own = {macro.partition("=")[0] for macro in doxyfile.options["PREDEFINED"]}
+    built_with = (flag[2:] for command in commands for flag in command.macros if flag.startswith("-D"))
+    macros = [*(macro for macro in built_with if macro.partition("=")[0] not in own), *settings.defines]
+    return list(dict.fromkeys(folders)), list({macro.partition("=")[0]: macro for macro in macros}.values())

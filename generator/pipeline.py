@@ -1,62 +1,117 @@
-"""The stages, joined: read, recover, analyse, make each page's value, and render those that changed."""
+"""The stages, joined. Every command drives them through a `Pipeline`."""
 
+import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from generator.analyse.indexed import IndexedGraph
-from generator.build.cache import files_below, fingerprint
-from generator.build.incremental import Build, building
-from generator.draw.file_pictures import FilePictures
-from generator.inputs import Input
-from generator.last_build import Report
-from generator.loading import Loaded, load_graph, load_older
-from generator.problems import Progress, Warnings
+from generator.analysis.indexed import IndexedGraph
+from generator.analysis.selection import select, suggest_exclude
+from generator.files import files_below, overlap
+from generator.inputs import Input, find_input, older_input, read_input, would_overwrite
+from generator.model.graph import IncludeGraph, printable
+from generator.output.cache import fingerprint
+from generator.output.incremental import Build, building
+from generator.output.last_build import Report, keep_report, last_report
+from generator.problems import Progress, UserError, Warnings, no_progress
 from generator.settings import Settings
-from generator.site.contents import Contents
-from generator.site.render.renderer import Renderer
-from generator.site.render.templates import Templates
+
+if TYPE_CHECKING:
+    from generator.draw.file_views import FilePictures
 
 
-def build(found: Input, settings: Settings, jobs: int | None, warnings: Warnings, progress: Progress) -> Report:
-    old = IndexedGraph(load_older(found, settings, jobs, warnings, progress).graph) if settings.since else None
-    return publish(load_graph(found, settings, jobs, warnings, progress), settings, jobs, warnings, progress, old)
+class Loaded(NamedTuple):
+    """`unfiltered` is the graph before `exclude` and `strip_prefix`, and `older` the one that `since` names."""
+
+    indexed: IndexedGraph
+    unfiltered: IncludeGraph
+    older: IncludeGraph | None
+    read: Counter[str]
 
 
-def publish(
-    loaded: Loaded,
-    settings: Settings,
-    jobs: int | None,
-    warnings: Warnings,
-    progress: Progress,
-    old: IndexedGraph | None = None,
-) -> Report:
-    with building(settings.output, jobs, progress) as turn:
-        return write_site(turn, IndexedGraph(loaded.graph), loaded.read, settings, warnings, old)
+class Pipeline(NamedTuple):
+    settings: Settings
+    warnings: Warnings
+    jobs: int | None = None
+    progress: Progress = no_progress
+
+    def find(self) -> Input:
+        settings = self.settings
+        return find_input(settings.input, settings.code, [settings.since] if settings.since else [], self.warnings)
+
+    def load(self, found: Input | None = None, needs_uses: bool = True) -> Loaded:
+        settings, warnings, jobs, progress = self
+        progress("Reading", 0, 1)
+        found, older = self.find() if found is None else found, None
+        if settings.since:
+            with older_input(found, settings.input, settings.code, settings.since, warnings) as old:
+                older, _ = read_input(old, settings.code, False, jobs, warnings, progress)
+            older = select(older, settings.exclude, settings.strip_prefix, warnings)
+        graph, read = read_input(found, settings.code, needs_uses, jobs, warnings, progress)
+        indexed = IndexedGraph(select(graph, settings.exclude, settings.strip_prefix, warnings))
+        if not isinstance(found, list):
+            suggest_exclude(indexed, settings.exclude, warnings)
+        return Loaded(indexed, graph, older, read)
+
+    def build(self) -> Report:
+        settings, found = self.settings, self.find()
+        _refuse_overlap(found, settings)
+        if not isinstance(found, list) or settings.since:  # what these lead to cannot be told without reading them
+            return self.publish(self.load(found))
+        # Taken before reading, so that a file that changes during this build is seen by the next.
+        paths = [folder.path(name) for folder in found for name in folder.files]
+        inputs, known = ascii(settings) + fingerprint(paths + files_below(settings.watched)), len(self.warnings)
+        if not (report := last_report(settings.output, inputs, self.warnings)):
+            report = self.publish(self.load(found))
+            keep_report(settings.output, inputs, report, self.warnings[known:])
+        return report
+
+    def publish(self, loaded: Loaded) -> Report:
+        with building(self.settings.output, self.jobs, self.progress) as turn:
+            return self.write_site(turn, loaded, None, {})
+
+    def write_site(
+        self, turn: Build, loaded: Loaded, drawn: "FilePictures | None", doxygen_directories: Mapping[str, str]
+    ) -> Report:
+        """`drawn` lets `patch`, which needs the files' pictures too, have them drawn only once."""
+        # Late, because loading these takes longer than most questions do.
+        from generator.draw.file_views import FilePictures
+        from generator.site.contents import Contents, Older
+        from generator.site.render import Renderer
+
+        settings, indexed, graph = self.settings, loaded.indexed, loaded.indexed.graph
+        names = (_name_of(paths, settings.output) for paths in ([settings.since or Path()], settings.input))
+        older = Older(loaded.older, *names) if loaded.older else None
+        drawn = drawn or FilePictures(turn.memo)
+        contents = Contents(indexed, older, settings.site, drawn, doxygen_directories, self.warnings)
+        render = Renderer(settings.templates, contents.shared_variables)
+        templates = fingerprint(files_below([settings.templates] if settings.templates else []))
+        written = turn.write(contents.tasks, contents.inputs, render, (templates, contents.shared_variables))
+        evidence = dict(Counter[str](include.evidence for include in graph.includes))
+        counts = len(indexed.project), len(indexed.externals), evidence, len(graph.not_followed)
+        return Report(dict(loaded.read), *counts, graph.omits_undocumented, *written)
 
 
-def write_site(
-    turn: Build,
-    indexed: IndexedGraph,
-    read: dict[str, int],
-    settings: Settings,
-    warnings: Warnings,
-    old: IndexedGraph | None = None,
-    drawn: FilePictures | None = None,
-    doxygen_directories: Mapping[str, str] | None = None,
-) -> Report:
-    """`drawn` lets `patch`, which needs the files' pictures too, have them drawn only once."""
-    contents, graph = Contents(indexed, old, settings, warnings, drawn, doxygen_directories), indexed.graph
-    render = Renderer(Templates(settings.templates), contents.surroundings)
-    templates = fingerprint(files_below([settings.templates] if settings.templates else []))
-    written = turn.write(contents.tasks, render, render_reads=(templates, contents.surroundings))
-    return Report(
-        read=read,
-        files=len(indexed.project),
-        externals=len(indexed.externals),
-        evidence=dict(Counter(include.evidence for include in graph.includes)),
-        not_followed=len(graph.not_followed),
-        omits_undocumented=graph.omits_undocumented,
-        stamps=written.stamps,
-        rendered=written.rendered,
-        rewritten=written.rewritten,
-    )
+def _refuse_overlap(found: Input, settings: Settings) -> None:
+    output = settings.output
+    if output.exists() and not output.is_dir():
+        raise UserError(f"{output} is a file. Give a folder to write the site to.")
+    authored = (path for path in settings.authored if overlap(path, output))
+    for source in (*would_overwrite(found, settings.input, output), *authored):
+        raise UserError(
+            f"the output folder {output} and the input {source} overlap, and includemap never writes over "
+            "its input. Choose another folder with -o."
+        )
+
+
+def _name_of(given: Sequence[Path], output: Path) -> str:
+    """Without the folders above the working one, which are no business of a published site."""
+
+    def name(path: Path) -> str:
+        if (path := Path(os.path.abspath(path))) == Path.cwd():
+            return "the working folder"
+        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else Path(*path.parts[1:][-2:])
+        return shown.as_posix() + " (this site's previous build)" * path.is_relative_to(os.path.abspath(output))
+
+    return printable(", ".join(map(name, given)))

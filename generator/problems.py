@@ -2,8 +2,18 @@
 
 import difflib
 from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
 
-Warnings = list[str]
+
+class Notice(NamedTuple):
+    """A warning. A baseline knows it by its `kind` and what it is `about`, so its text may change."""
+
+    kind: str
+    about: str
+    text: str
+
+
+Warnings = list[Notice]
 # What is being done, how many steps of it are done, and how many there are.
 Progress = Callable[[str, int, int], None]
 
@@ -14,6 +24,10 @@ class UserError(Exception):
 
 class Unreadable(Exception):
     """One input file cannot be used. The message is the cause; the caller adds the file's name."""
+
+
+def not_read(path: object, cause: object) -> Notice:
+    return Notice("not read", str(path), f"{path}: not read, because {cause}")
 
 
 def no_progress(label: str, done: int, total: int) -> None:

@@ -1,4 +1,4 @@
-"""The command line. Each command is the module of its name, loaded when it is called, so that `--help` is quick."""
+"""The command line. A command's module is loaded when it is called, so that `--help` is quick."""
 
 import importlib
 import sys
@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from generator import __version__
-from generator.cli import console, streams
+from generator.cli import console
 from generator.problems import did_you_mean
 
 COMMANDS = {
@@ -27,7 +27,7 @@ class _Commands(click.Group):
     """Exit status 1 is a command's "no". Left to themselves, click and Python give it for trouble too."""
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
-        streams.take_over()
+        console.take_over()
         sys.excepthook = console.report_crash
         with console.ending_on_trouble():
             return super().main(*args, **kwargs)
@@ -47,7 +47,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(importlib.import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        module = cmd_name if cmd_name in ("build", "serve", "patch", "graph") else "questions"
+        command: click.Command = getattr(importlib.import_module(f"{__name__}.{module}"), cmd_name)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -6,9 +6,8 @@ from pathlib import Path
 import click
 
 from generator.cli import console, options
-from generator.cli.progress import progress_bar
-from generator.inputs import find_input, refuse_overlap
-from generator.last_build import LastBuild
+from generator.cli.console import progress_bar
+from generator.pipeline import Pipeline
 from generator.reports.build import summary, warn_of_size
 
 
@@ -42,14 +41,7 @@ def build(
 
     with console.reporting(strict or verbose) as warnings, progress_bar(quiet) as progress:
         settings = configuration.settings(inputs, **flags)
-        found = find_input(settings, warnings)
-        refuse_overlap(found, settings)
-        last = LastBuild(settings, found, warnings)
-        if not (report := last.repeat()):
-            from generator import pipeline  # takes longer to load than all of the above
-
-            report = pipeline.build(found, settings, jobs, warnings, progress)
-            last.record(report)
+        report = Pipeline(settings, warnings, jobs, progress).build()
         warn_of_size(report, warnings)
     if not quiet:
         click.echo("\n".join([*summary(report, warnings, verbose), f"Open      {settings.output / 'index.html'}"]))

@@ -1,22 +1,56 @@
-"""Everything the commands say besides their answers: warnings and errors."""
+"""Everything the commands say besides their answers: warnings, errors and progress."""
 
+import io
 import json
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import TracebackType
-from typing import NoReturn
+from typing import Any, NoReturn, TextIO
 
 import click
 
-from generator.problems import UserError, Warnings
+from generator.problems import Progress, UserError, Warnings, no_progress
 
 _WARNINGS_SHOWN = 20
 
+_SECONDS_BETWEEN_UPDATES = 0.1
+
+
+class _Redirected(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return os.write(self.fileno(), data)
+        except OSError as error:
+            # What is left in the buffer would fail again when Python exits, and change the exit status.
+            with open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), self.fileno())
+            raise UserError(f"cannot write to {self.name}: {error.strerror}") from error
+
+
+def take_over() -> None:
+    """Streams that a caller has put in place of the process's own are left alone."""
+    if sys.stdout is sys.__stdout__:
+        sys.stdout = _dependable(sys.stdout, "standard output")
+    if sys.stderr is sys.__stderr__ and sys.stderr:
+        sys.stderr = _dependable(sys.stderr, "standard error")
+
+
+def _dependable(stream: TextIO | None, name: str) -> TextIO:
+    if isinstance(stream, io.TextIOWrapper) and stream.isatty():
+        stream.reconfigure(errors="backslashreplace")
+        return stream
+    # In place of a closed stream, one that refuses every write.
+    raw = _Redirected(stream.fileno() if stream else os.open(os.devnull, os.O_RDONLY), "w", closefd=False)
+    raw.name = name
+    # Only a buffer finishes a short write, and PYTHONUNBUFFERED takes Python's own away.
+    return io.TextIOWrapper(io.BufferedWriter(raw), "utf-8", "backslashreplace", newline="\n", line_buffering=True)
+
 
 def complain(kind: str, colour: str, message: str) -> None:
-    from generator.graph.model import printable  # late, so that --help does not load the model
+    from generator.model.graph import printable  # late, so that --help does not load the model
 
     label = f"{kind}:" if os.environ.get("NO_COLOR") else click.style(f"{kind}:", fg=colour, bold=True)
     click.echo(f"{label} {printable(message)}", err=True)
@@ -25,7 +59,7 @@ def complain(kind: str, colour: str, message: str) -> None:
 def show_warnings(warnings: Warnings, every_one: bool = True) -> None:
     shown = warnings if every_one else warnings[:_WARNINGS_SHOWN]
     for warning in shown:
-        complain("warning", "yellow", warning)
+        complain("warning", "yellow", warning.text)
     if len(shown) < len(warnings):
         complain("warning", "yellow", f"{len(warnings) - len(shown):,} more; `includemap build -v` shows them all")
 
@@ -72,3 +106,25 @@ def _end(message: str, status: int) -> NoReturn:
 
 def print_json(answer: object) -> None:
     click.echo(json.dumps(answer))
+
+
+@contextmanager
+def progress_bar(quiet: bool) -> Iterator[Progress]:
+    if quiet or not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    # With no thread of its own, so that workers can be forked.
+    with Bar(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+        task = bar.add_task("Starting", total=None)
+        shown = 0.0
+
+        def update(label: str, done: int, total: int) -> None:
+            nonlocal shown
+            if done in (0, total) or time.monotonic() - shown > _SECONDS_BETWEEN_UPDATES:
+                bar.update(task, description=label, completed=done, total=total if done else None, refresh=True)
+                shown = time.monotonic()
+
+        yield update

@@ -6,11 +6,12 @@ from pathlib import Path
 import click
 
 from generator.cli import console, options
-from generator.cli.loading import load_indexed
-from generator.graph.model import Direction
+from generator.model.graph import Direction
 from generator.reports.graph import Request, export
 
 _FORMATS = {".dot": "dot", ".gv": "dot", ".svg": "svg", ".png": "png", ".mmd": "mermaid"}
+
+
 _EXAMPLES = """\b
 Examples: includemap graph Oven.h -i path/to/html -o oven.svg
           includemap graph src/net/ -o net.png
@@ -56,7 +57,7 @@ def graph(
     with console.reporting() as warnings:
         settings = configuration.settings(inputs)
         request = Request(name, Direction.INCLUDED_BY if included_by else Direction.INCLUDES, depth, full, kind)
-        data = export(load_indexed(settings, warnings), request, settings, warnings)
+        data = export(options.load(settings, warnings).indexed, request, settings.site, warnings)
         if output:
             output.write_bytes(data)
         else:

@@ -1,14 +1,18 @@
-"""Options that several commands share."""
+"""What several commands share: options, and how they lead to settings and a graph."""
 
 from collections.abc import Callable, Sequence
-from functools import wraps
+from contextlib import ExitStack
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
 
-from generator.graph.lookup import matching
-from generator.problems import UserError
+from generator.cli.console import progress_bar
+from generator.model.lookup import matching
+from generator.output.workers import collect_rarely
+from generator.pipeline import Loaded, Pipeline
+from generator.problems import UserError, Warnings
 from generator.settings import DEFAULT_FILE, Settings, load_settings, with_flags
 
 PATH = click.Path(path_type=Path)
@@ -34,6 +38,7 @@ class Configuration(NamedTuple):
 
     def settings(self, inputs: Sequence[Path] = (), **flags: Any) -> Settings:
         """Flags win over the settings file. -I and -D add to its lists, at the end that wins."""
+        collect_rarely()
         stored = load_settings(self.file)
         try:
             matching([], _patterns(stored))
@@ -76,3 +81,15 @@ def configured(command: Callable[..., None]) -> Callable[..., None]:
         command(configuration=Configuration(config, *given), **arguments)
 
     return with_configuration
+
+
+def load(settings: Settings, warnings: Warnings, needs_uses: bool = False) -> Loaded:
+    """For a question. Only a run of Doxygen or the compiler takes long enough to deserve a progress bar."""
+    with ExitStack() as stack:
+        bar = cache(lambda: stack.enter_context(progress_bar(quiet=False)))
+
+        def progress(label: str, done: int, total: int) -> None:
+            if total > 1:
+                bar()(label, done, total)
+
+        return Pipeline(settings, warnings, None, progress).load(needs_uses=needs_uses)

@@ -7,11 +7,12 @@ from pathlib import Path
 import click
 
 from generator.cli import console, options
-from generator.cli.progress import progress_bar
+from generator.cli.console import progress_bar
 from generator.patch import run
 from generator.patch.run import Outcome
 from generator.patch.target import target_in
 from generator.patch.undo import undo as undo_patch
+from generator.pipeline import Pipeline
 from generator.problems import plural
 from generator.reports.build import megabytes, summary
 
@@ -47,7 +48,7 @@ def patch(
             if undo:
                 lines = [f"Restored  {plural(undo_patch(target, warnings), 'page')} in {target.root}"]
             else:
-                outcome = run.patch(target, settings, prune, jobs, warnings, progress)
+                outcome = run.patch(target, Pipeline(settings, warnings, jobs, progress), prune)
                 lines = [*summary(outcome.site, warnings, verbose), *_patch_summary(outcome)]
                 lines.append(f"Open      {target.root / 'includemap' / 'index.html'}")
     if not quiet:

@@ -12,12 +12,11 @@ from pathlib import Path
 import click
 
 from generator.cli import console, options
-from generator.cli.progress import progress_bar
-from generator.last_build import Report
-from generator.problems import UserError, Warnings, plural
-from generator.serve.rebuilding import Rebuilder
-from generator.serve.server import Server
-from generator.serve.watching import Watcher
+from generator.cli.console import progress_bar
+from generator.output.last_build import Report
+from generator.pipeline import Pipeline
+from generator.problems import UserError, plural
+from generator.serve import Rebuilder, Server, Watcher
 from generator.settings import Settings
 
 
@@ -35,17 +34,17 @@ def serve(inputs: tuple[Path, ...], port: int, jobs: int | None, configuration: 
         tempfile.TemporaryDirectory(prefix="includemap-") as folder,
         Server(Path(folder), port) as server,
     ):
-        _preview(server, partial(configuration.settings, inputs, output=Path(folder)), Rebuilder(jobs))
+        _preview(server, partial(configuration.settings, inputs, output=Path(folder)), jobs)
 
 
-def _preview(server: Server, read_settings: Callable[[], Settings], rebuilder: Rebuilder) -> None:
-    watcher = Watcher(read_settings)
+def _preview(server: Server, read_settings: Callable[[], Settings], jobs: int | None) -> None:
+    watcher, rebuilder = Watcher(read_settings), Rebuilder()
 
-    def build() -> tuple[Report, Warnings]:
+    def build() -> tuple[Report, list[str]]:
         with console.reporting() as warnings, progress_bar(quiet=False) as progress:
-            report = rebuilder.build(read_settings(), watcher.inputs, warnings, progress)
+            report = rebuilder.build(Pipeline(read_settings(), warnings, jobs, progress), watcher.inputs)
         click.echo(f"Built the pages of {plural(report.files, 'file')}; {report.rewritten:,} written")
-        return report, warnings
+        return report, [warning.text for warning in warnings]
 
     shown, warnings = build()  # before there is a second thread, so that workers can be forked
     server.announce(warnings=warnings)

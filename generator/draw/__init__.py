@@ -1,1 +1,1 @@
-"""Stage 4: from the graph to a view that fits, and from a view to SVG, DOT or Mermaid."""
+"""From the graph to a view that fits, and from a view to SVG, DOT or Mermaid."""

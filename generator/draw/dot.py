@@ -5,15 +5,14 @@ fonts installed have any bearing on the layout.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from math import log10
 
 import graphviz
 from graphviz.quoting import a_list, quote
 
-from generator.draw.caption import caption
-from generator.draw.view import CHAR_WIDTH, COLUMN_GAP, ArrowKind, BoxKind, Cell, Targets, View
+from generator.draw.view import CHAR_WIDTH, COLUMN_GAP, ArrowKind, BoxKind, Cell, Targets, View, sentences, wrapped
 from generator.problems import plural
 
 POINTS_PER_INCH = 72
@@ -46,41 +45,47 @@ _ARROW_STYLE: dict[ArrowKind, dict[str, str]] = {
 _ID_ENDINGS: dict[BoxKind, str] = {"list": "_etc", "fold": "_etc", "directory": "_dir"}
 _NOT_IN_ID = re.compile(r"[^A-Za-z0-9]+")
 
-# The same statements recur in thousands of pictures, so each is made once.
-_once = lru_cache(maxsize=5_000)
-# Making a graph takes as long as adding a node to one.
-_scratch = graphviz.Digraph()
 
+class DotWriter:
+    """The same statements recur in thousands of pictures, so a writer makes each once."""
 
-def to_dot(view: View, target: Targets | None, sideways: bool = False) -> str:
-    """Without a `target`, the same graph with no words or links, which Graphviz would only spend time measuring."""
-    body = [*_defaults(rank_direction(view, sideways), sideways, len(view.arrows) > _LARGE)]
-    if target:
-        names = _identifiers(view)
-        body += _caption(caption(view))
-        for name, box in zip(names, view.boxes, strict=True):
-            subject = box.cells[0].subject if len(box.cells) == 1 or box.kind == "directory" else ""
-            words = _label(box.cells, box.columns, box.rows) + (_link(target(subject).href) if subject else "")
-            body.append(f"\t{name} [{words} {_node(box.kind, box.direct, box.width, box.height)}]\n")
-    else:
-        names = list(map(str, range(len(view.boxes))))
-        body.append('\tnode [label="" style=""]\n')
-        body += [
-            f"\t{name} [{_node(box.kind, box.direct, box.width, box.height)}]\n" for name, box in enumerate(view.boxes)
-        ]
-    for tail, head, kind, includes, _ in view.arrows:
-        includer, included = (head, tail) if view.reversed else (tail, head)
-        body.append(_edge(kind, includes) % (names[includer], names[included]))
-    _scratch.name, _scratch.body = _text(view.title) if target else None, body
-    source: str = _scratch.source
-    return source
+    def __init__(self) -> None:
+        once = lru_cache(maxsize=5_000)
+        self._defaults, self._caption, self._word = once(_defaults), once(_caption), once(_word)
+        self._node, self._label, self._link, self._edge = once(_node), once(_label), once(_link), once(_edge)
+        self._graph = graphviz.Digraph()
+
+    def __call__(self, view: View, target: Targets | None, sideways: bool = False) -> str:
+        """Without a `target`, the same graph with no words or links, which Graphviz would only spend time measuring."""
+        body = [*self._defaults(rank_direction(view, sideways), sideways, len(view.arrows) > _LARGE)]
+        if target:
+            names = _identifiers(view, self._word)
+            body += self._caption(sentences(view))
+            for name, box in zip(names, view.boxes, strict=True):
+                subject = box.cells[0].subject if len(box.cells) == 1 or box.kind == "directory" else ""
+                words = self._label(box.cells, box.columns, box.rows) + (
+                    self._link(target(subject).href) if subject else ""
+                )
+                body.append(f"\t{name} [{words} {self._node(box.kind, box.direct, box.width, box.height)}]\n")
+        else:
+            names = list(map(str, range(len(view.boxes))))
+            body.append('\tnode [label="" style=""]\n')
+            body += [
+                f"\t{name} [{self._node(box.kind, box.direct, box.width, box.height)}]\n"
+                for name, box in enumerate(view.boxes)
+            ]
+        for tail, head, kind, includes, _ in view.arrows:
+            includer, included = (head, tail) if view.reversed else (tail, head)
+            body.append(self._edge(kind, includes) % (names[includer], names[included]))
+        self._graph.name, self._graph.body = _text(view.title) if target else None, body
+        source: str = self._graph.source
+        return source
 
 
 def rank_direction(view: View, sideways: bool) -> str:
     return ("RL" if sideways else "BT") if view.reversed else ("LR" if sideways else "TB")
 
 
-@_once
 def _defaults(direction: str, sideways: bool, in_haste: bool) -> tuple[str, ...]:
     graph = graphviz.Digraph()
     gaps = {"nodesep": _inches(BOX_GAP[sideways]), "ranksep": _inches(RANK_GAP[sideways])}
@@ -94,22 +99,19 @@ def _inches(pixels: int) -> str:
     return f"{pixels / POINTS_PER_INCH:.3f}"
 
 
-@_once
-def _caption(lines: tuple[str, ...]) -> tuple[str, ...]:
+def _caption(texts: tuple[str, ...]) -> tuple[str, ...]:
     graph = graphviz.Digraph()
-    if lines:
+    if lines := wrapped(texts):
         graph.attr(label=_left_aligned(map(_text, lines)), **_CAPTION, **_FONT)
     return tuple(graph.body)
 
 
-@_once
 def _node(kind: BoxKind, direct: bool, width: int, height: int) -> str:
     """Its attributes, but for its words."""
     style = _BOX_STYLE.get(kind, {}) | (_DIRECT if direct else {})
     return str(a_list(None, style, {"width": _inches(width), "height": _inches(height)}))
 
 
-@_once
 def _label(cells: tuple[Cell, ...], columns: tuple[int, ...], rows: int) -> str:
     widths = [round((width + COLUMN_GAP) / CHAR_WIDTH) for width in columns]
     texts = [cell.text + cell.marker for cell in cells]
@@ -117,17 +119,16 @@ def _label(cells: tuple[Cell, ...], columns: tuple[int, ...], rows: int) -> str:
     return f"label={quote(lines[0] if len(lines) == 1 else _left_aligned(lines))}"
 
 
-@_once
 def _link(href: str | None) -> str:
     return f" URL={quote(_text(href))}" if href else ""
 
 
-@_once
 def _edge(kind: ArrowKind, includes: int) -> str:
     """With %s for each end. Our identifiers need no quotes."""
     weight = {"tooltip": plural(includes, "include"), "penwidth": f"{1 + log10(includes):.1f}"} if includes else {}
-    _scratch.edge("END", "END", **weight | _ARROW_STYLE.get(kind, {}))
-    return str(_scratch.body.pop()).replace("END", "%s")
+    graph = graphviz.Digraph()
+    graph.edge("END", "END", **weight | _ARROW_STYLE.get(kind, {}))
+    return str(graph.body.pop()).replace("END", "%s")
 
 
 def _left_aligned(lines: Iterable[str]) -> str:
@@ -141,16 +142,15 @@ def _text(text: str) -> str:
     return escaped
 
 
-def _identifiers(view: View) -> list[str]:
+def _identifiers(view: View, word: Callable[[str], str]) -> list[str]:
     """Readable, and never a DOT keyword or number, whatever the label."""
     names: dict[str, None] = {}
     for number, box in enumerate(view.boxes):
-        name = _word(box.cells[0].text) + _ID_ENDINGS.get(box.kind, "")
+        name = word(box.cells[0].text) + _ID_ENDINGS.get(box.kind, "")
         usable = "_" in name and name[0].isalpha() and name not in names
         names[name if usable else f"_{number}_{name}"] = None
     return list(names)
 
 
-@_once
 def _word(text: str) -> str:
     return _NOT_IN_ID.sub("_", text).strip("_")

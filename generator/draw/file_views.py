@@ -1,16 +1,16 @@
-"""A file's picture at every level of detail, fullest first, for `fit` to choose from."""
+"""A file's picture at every level of detail, fullest first, and the one that fits."""
 
 from collections.abc import Iterator
 from itertools import islice
 
-from generator.analyse.indexed import IndexedGraph, Traversal, bit_set
+from generator.analysis.indexed import IndexedGraph, Traversal
 from generator.draw import folding
-from generator.draw.branches import Branches
-from generator.draw.excerpt import Excerpt, direct_only, kind_of, reduced
-from generator.draw.fit import MOST_BOXES, MOST_CELLS
-from generator.draw.marks import mark
-from generator.draw.view import Arrow, Cell, View, file_cell, make_box, root_box
-from generator.graph.model import Direction
+from generator.draw.folding import Branches, Excerpt, counterparts, direct_only, kind_of, reduced
+from generator.draw.layout import MOST_BOXES, MOST_CELLS, Drawing, Frame, Graphviz, fit_each
+from generator.draw.view import Arrow, Cell, View, file_cell, make_box, mark, root_box
+from generator.model.digraph import bit_set
+from generator.model.graph import Direction
+from generator.output.cache import Memo
 
 # Up to this many files, a box each reads better than lists.
 _FEW = 12
@@ -21,6 +21,8 @@ _DEEPEST = 23
 _STEPS_BEYOND_DIRECT = (36, 30, 24, 19, 14)
 # (height in px, depth, boxes at the root)
 _BRANCH_LIMITS = ((720, 4, 14), (640, 3, 12), (560, 2, 10), (560, 1, 10), (0, 1, 3), (0, 1, 1))
+
+_KEPT = 500
 
 
 def title_of(traversal: Traversal, root: int) -> str:
@@ -45,7 +47,7 @@ def file_views(traversal: Traversal, root: int, depth: int | None = None) -> Ite
 
 def _candidates(
     traversal: Traversal, root: int, depth: int | None, total: int
-) -> Iterator[tuple[Excerpt, list[folding.Group]]]:
+) -> Iterator[tuple[Excerpt, list[folding.Folded]]]:
     direct = len(traversal.next[root])
     wants_all = total <= _FOLDABLE or depth is not None
     steps = _nearest_first(traversal, root, depth, None if wants_all else max(_STEPS_BEYOND_DIRECT))
@@ -86,7 +88,7 @@ def _nearest_first(traversal: Traversal, root: int, depth: int | None, enough: i
     return steps
 
 
-def _foldings(excerpt: Excerpt) -> Iterator[list[folding.Group]]:
+def _foldings(excerpt: Excerpt) -> Iterator[list[folding.Folded]]:
     size = len(excerpt.nodes)
     if size <= _FEW:
         yield folding.singles(excerpt)
@@ -150,3 +152,35 @@ def full_view(traversal: Traversal, root: int, depth: int | None) -> View:
     shown, total = sum(map(len, levels[1:])), traversal.reach[root].bit_count() - 1
     caption = f"Shows the nearest {shown:,} of {total:,} files." if shown < total else ""
     return View(title_of(traversal, root), boxes, sorted(arrows), not traversal.forwards, caption)
+
+
+class FilePictures:
+    def __init__(self, memo: Memo | None = None) -> None:
+        self.graphviz = Graphviz(memo)
+        self._recent: dict[object, list[Drawing]] = {}
+
+    def of(self, traversal: Traversal, root: int, frame: Frame) -> Drawing:
+        (drawing,) = self.in_each(traversal, root, (frame,))
+        return drawing
+
+    def in_each(self, traversal: Traversal, root: int, frames: tuple[Frame, ...]) -> list[Drawing]:
+        """The largest frame comes first."""
+        box = root_box(traversal.indexed, root)
+        heads = traversal.next[root]
+        # In a cycle the root is among its own neighbours' neighbours, so its picture is like no other.
+        in_cycle = traversal.height[root] in map(traversal.height.__getitem__, heads)
+        kinds = (
+            tuple([kind_of(traversal, root, head) for head in heads]),
+            tuple(traversal.transitive_reduction[root]),
+            counterparts(traversal, root),
+        )
+        key = traversal, frames, box.width, tuple(heads), kinds, root if in_cycle else None
+        if key not in self._recent:
+            if len(self._recent) >= _KEPT:
+                self._recent.clear()
+            self._recent[key] = list(fit_each(file_views(traversal, root), frames, self.graphviz))
+        title = title_of(traversal, root)
+        return [
+            Drawing(View(title, [box, *view.boxes[1:]], view.arrows, view.reversed, view.caption), layout)
+            for view, layout in self._recent[key]
+        ]

@@ -1,16 +1,31 @@
-"""Puts several files into one box: by name where that fits, else as a count."""
+"""Makes part of a graph small enough to draw: without implied arrows, with shared boxes, or as its main branches."""
 
+import heapq
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
-from generator.analyse.indexed import IndexedGraph, Traversal
-from generator.draw.excerpt import Excerpt
-from generator.draw.fit import MOST_ARROWS, MOST_BOXES
-from generator.draw.marks import mark
-from generator.draw.view import Arrow, ArrowKind, Cell, View, file_cell, make_box, root_box, shortened
+from generator.analysis.indexed import IndexedGraph, Traversal, derived_once
+from generator.draw.dot import BOX_GAP
+from generator.draw.layout import MOST_ARROWS, MOST_BOXES
+from generator.draw.view import (
+    LINE_HEIGHT,
+    PAD_Y,
+    Arrow,
+    ArrowKind,
+    Cell,
+    View,
+    file_cell,
+    make_box,
+    mark,
+    root_box,
+    shortened,
+)
+from generator.model.digraph import bit_set, reachable_from
 from generator.problems import plural
 
 WIDE_FAN = 9
@@ -19,10 +34,90 @@ _MOST_NAMED = 200
 _SMALLEST_FOLD = 3
 _LONGEST_EXAMPLES = 26
 _LAST_WORD = re.compile(r"(?:[A-Z][a-z0-9]+|[_-][A-Za-z0-9]+)?(?:\.\w+)?$")
-_arrow = cache(Arrow)
+
+_LONGEST_LIST_AT_ROOT = 16
+_LONGEST_LIST = 4
 
 
-class Group(NamedTuple):
+@dataclass
+class Excerpt:
+    """`nodes[0]` is the root. `arrows` maps each tail to its heads."""
+
+    traversal: Traversal
+    nodes: list[int]
+    arrows: dict[int, dict[int, ArrowKind]]
+    is_tree: bool = False
+
+    @cached_property
+    def parents(self) -> dict[int, dict[int, ArrowKind]]:
+        found: dict[int, dict[int, ArrowKind]] = {node: {} for node in self.nodes}
+        for tail, heads in self.arrows.items():
+            for head, kind in heads.items():
+                found[head][tail] = kind
+        return found
+
+    @cached_property
+    def left_out(self) -> int:
+        return self.traversal.reach[self.nodes[0]] & ~bit_set(self.nodes)
+
+    @cached_property
+    def direct(self) -> set[int]:
+        return set(self.traversal.next[self.nodes[0]])
+
+
+def reduced(traversal: Traversal, nodes: list[int], is_whole: bool) -> Excerpt:
+    """Leaves out the includes that a longer chain implies. `nodes` come nearest first."""
+    transitive_reduction, likely, shown = traversal.transitive_reduction, traversal.indexed.likely, set(nodes)
+    arrows: dict[int, dict[int, ArrowKind]] = {
+        tail: {head: "" for head in transitive_reduction[tail] if head in shown} for tail in nodes
+    }
+    if not is_whole:
+        _reconnect(traversal, nodes, arrows)
+    if likely:
+        for tail, heads in arrows.items():
+            heads.update({head: kind_of(traversal, tail, head) for head in heads})
+    return Excerpt(traversal, nodes, arrows)
+
+
+def _reconnect(traversal: Traversal, nodes: list[int], arrows: dict[int, dict[int, ArrowKind]]) -> None:
+    """The chain that implies an include may run through files that are left out. If no other is drawn, it is."""
+    joined = reachable_from(arrows, nodes[:1])
+    for tail in nodes:
+        loose = [head for head in traversal.next[tail] if head in arrows and head not in joined]
+        for head in sorted(loose, key=traversal.height.__getitem__, reverse=True):
+            if head not in joined:
+                arrows[tail].setdefault(head, "")
+                joined |= reachable_from(arrows, [head])
+
+
+def direct_only(traversal: Traversal, root: int) -> Excerpt:
+    heads = traversal.next[root]
+    arrows: dict[int, dict[int, ArrowKind]] = {head: {} for head in heads}
+    arrows[root] = {head: kind_of(traversal, root, head) for head in heads}
+    excerpt = Excerpt(traversal, [root, *heads], arrows, is_tree=True)
+    join_dead_ends(excerpt, ([head] for head in heads))
+    return excerpt
+
+
+def join_dead_ends(excerpt: Excerpt, ends: Iterable[list[int]]) -> None:
+    """In a tree, files that lead only to other branches would get neither an arrow nor a +N. They get one arrow."""
+    traversal = excerpt.traversal
+    for nodes in ends:
+        if not any(map(excerpt.arrows.__getitem__, nodes)) and not traversal.reach_of(nodes) & excerpt.left_out:
+            inside = set(nodes)
+            steps = (
+                (tail, head) for tail in nodes for head in traversal.transitive_reduction[tail] if head not in inside
+            )
+            for tail, head in islice(steps, 1):
+                excerpt.arrows[tail][head] = kind_of(traversal, tail, head)
+
+
+def kind_of(traversal: Traversal, tail: int, head: int) -> ArrowKind:
+    indexed, edge = traversal.indexed, traversal.edge(tail, head)
+    return "" if edge not in indexed.likely else "conditional" if edge in indexed.not_followed else "likely"
+
+
+class Folded(NamedTuple):
     """The files of one box. With a `summary`, they are counted and not named."""
 
     nodes: list[int]
@@ -37,20 +132,20 @@ def counterparts(traversal: Traversal, root: int) -> tuple[int, ...]:
     return tuple(node for node in alike if files[node].is_source != files[root].is_source)[:_SMALLEST_FOLD]
 
 
-def singles(excerpt: Excerpt) -> list[Group]:
-    return [Group([node]) for node in excerpt.nodes[1:]]
+def singles(excerpt: Excerpt) -> list[Folded]:
+    return [Folded([node]) for node in excerpt.nodes[1:]]
 
 
-def twins(excerpt: Excerpt, nodes: Iterable[int]) -> list[Group]:
+def twins(excerpt: Excerpt, nodes: Iterable[int]) -> list[Folded]:
     """Files with the same neighbours on both sides share a box, which loses nothing."""
     same: dict[object, list[int]] = defaultdict(list)
     parents, arrows = excerpt.parents, excerpt.arrows
     for node in nodes:
         same[tuple(parents[node].items()), frozenset(arrows[node].items()), node in excerpt.direct].append(node)
-    return [Group(sorted(group)) for group in same.values()]
+    return [Folded(sorted(group)) for group in same.values()]
 
 
-def fans(excerpt: Excerpt) -> list[Group] | None:
+def fans(excerpt: Excerpt) -> list[Folded] | None:
     """Folds each file's wide fan of children. None if there is no such fan."""
     traversal, root = excerpt.traversal, excerpt.nodes[0]
     placed, parents, direct = {root: (0, root)}, excerpt.parents, excerpt.direct
@@ -75,7 +170,7 @@ def fans(excerpt: Excerpt) -> list[Group] | None:
     return twins(excerpt, (node for node in excerpt.nodes[1:] if node not in folded)) + folds
 
 
-def summarised(indexed: IndexedGraph, nodes: list[int], most: int) -> list[Group]:
+def summarised(indexed: IndexedGraph, nodes: list[int], most: int) -> list[Folded]:
     """At most `most` groups, largest first: by directory or, where that tells nothing, by the end of the name."""
     keyed = _by_directory(indexed, nodes, most)
     if len(keyed.get("", ())) * 2 > len(nodes):
@@ -86,12 +181,12 @@ def summarised(indexed: IndexedGraph, nodes: list[int], most: int) -> list[Group
         if 2 * sum(sorted(map(len, by_ending.values()))[-(most - 1) :]) >= len(nodes):
             keyed = {folder + ending: group for ending, group in by_ending.items()}
     ranked = sorted(keyed.items(), key=lambda entry: (-len(entry[1]), entry[0]))
-    groups = [Group(sorted(group), key) for key, group in ranked[: most - 1] if key and len(group) >= _SMALLEST_FOLD]
+    groups = [Folded(sorted(group), key) for key, group in ranked[: most - 1] if key and len(group) >= _SMALLEST_FOLD]
     taken = {node for group in groups for node in group.nodes}
     rest = sorted(node for node in nodes if node not in taken)
     if len(groups) + len(rest) <= most:
-        return groups + [Group([node]) for node in rest]
-    return [*groups, Group(rest, _examples(indexed, rest) if len(rest) > _SMALLEST_FOLD else "")]
+        return groups + [Folded([node]) for node in rest]
+    return [*groups, Folded(rest, _examples(indexed, rest) if len(rest) > _SMALLEST_FOLD else "")]
 
 
 def _examples(indexed: IndexedGraph, nodes: list[int]) -> str:
@@ -122,18 +217,18 @@ def _by_directory(indexed: IndexedGraph, nodes: list[int], most: int) -> dict[st
 
 
 def _by_ending(indexed: IndexedGraph, nodes: list[int]) -> dict[str, list[int]]:
-    keyed = defaultdict(list)
+    keyed, endings = defaultdict(list), _endings(indexed)
     for node in nodes:
-        keyed[_ending(indexed.files[node].name)].append(node)
+        keyed[endings[node]].append(node)
     return keyed
 
 
-@lru_cache(maxsize=50_000)
-def _ending(name: str) -> str:
-    return "*" + (found[0] if (found := _LAST_WORD.search(name)) else "")
+@derived_once
+def _endings(indexed: IndexedGraph) -> list[str]:
+    return ["*" + (found[0] if (found := _LAST_WORD.search(file.name)) else "") for file in indexed.files]
 
 
-def view_of(excerpt: Excerpt, groups: list[Group], title: str) -> View | None:
+def view_of(excerpt: Excerpt, groups: list[Folded], title: str) -> View | None:
     """None if it would have too many boxes or arrows to read."""
     if len(groups) >= MOST_BOXES:
         return None
@@ -162,5 +257,74 @@ def view_of(excerpt: Excerpt, groups: list[Group], title: str) -> View | None:
                 [file_cell(indexed, node, mark(traversal, (node,), excerpt.left_out, led_to)) for node in nodes]
             )
             boxes.append(make_box("list" if len(nodes) > 1 else "file", named, nodes[0] in direct))
-    arrows = [_arrow(tail, head, kind) for (tail, head), kind in sorted(kinds.items())]
+    arrows = [Arrow(tail, head, kind) for (tail, head), kind in sorted(kinds.items())]
     return View(title, boxes, arrows, reversed=not excerpt.traversal.forwards)
+
+
+class Branches:
+    """Each file hangs under the one through which it is first reached."""
+
+    def __init__(self, traversal: Traversal, root: int, depth: int | None) -> None:
+        self._traversal, self._root = traversal, root
+        self._children: dict[int, list[int]] = defaultdict(list)
+        self._depth = {root: 0}
+        order, seen, total = [root], {root}, traversal.reach[root].bit_count()
+        for tail in order:
+            if self._depth[tail] == depth or len(order) == total:
+                break
+            if not seen.issuperset(heads := traversal.next[tail]):
+                fan = [head for head in heads if head not in seen]
+                if len(fan) > 1:
+                    fan.sort(key=traversal.by_reach.__getitem__)
+                self._depth.update(dict.fromkeys(fan, self._depth[tail] + 1))
+                self._children[tail] = fan
+                seen.update(fan)
+                order += fan
+        self._weight = weight = dict.fromkeys(order, 1)
+        for tail, fan in reversed(self._children.items()):
+            weight[tail] += sum(map(weight.__getitem__, fan))
+
+    def pruned(self, height: int, deepest: int, at_root: int) -> tuple[Excerpt, list[Folded]]:
+        """Opens the heaviest branches first, while their ends fit into `height` when stacked."""
+        traversal, root = self._traversal, self._root
+        arrows: dict[int, dict[int, ArrowKind]] = {root: {}}
+        groups: list[Folded] = []
+        waiting = [(0, root)]
+        while waiting:
+            _, tail = heapq.heappop(waiting)
+            opened = self._grouped(tail, at_root if tail == root else 3)
+            extra = sum(map(_height, opened)) - _height(Folded([tail]))
+            if extra > height and tail != root:
+                continue
+            height -= extra
+            groups += opened
+            for head in self._children[tail]:
+                arrows[tail][head] = kind_of(traversal, tail, head)
+                arrows[head] = {}
+            for (head, *others), summary in opened:
+                if not others and not summary and self._children[head] and self._depth[head] < deepest:
+                    heapq.heappush(waiting, (-self._weight[head], head))
+        excerpt = Excerpt(traversal, list(arrows), arrows, is_tree=True)
+        join_dead_ends(excerpt, [group.nodes for group in groups if group.summary])
+        join_dead_ends(excerpt, ([node] for group in groups if not group.summary for node in group.nodes))
+        return excerpt, [
+            part for group in groups for part in ([group] if group.summary else twins(excerpt, group.nodes))
+        ]
+
+    def _grouped(self, tail: int, most: int) -> list[Folded]:
+        children = sorted(self._children[tail], key=lambda child: (-self._weight[child], child))
+        named = [child for child in children[: (most + 1) // 3] if self._children[child]]
+        if tail == self._root:
+            named += [child for child in counterparts(self._traversal, tail) if child not in named]
+        rest = sorted(set(children).difference(named))
+        longest = min(_LONGEST_LIST_AT_ROOT, 2 * most) if tail == self._root else _LONGEST_LIST
+        if len(rest) > longest:
+            return [Folded([child]) for child in named] + summarised(
+                self._traversal.indexed, rest, max(2, most - len(named))
+            )
+        return [Folded([child]) for child in named] + ([Folded(rest)] if rest else [])
+
+
+def _height(group: Folded) -> int:
+    lines = 2 if group.summary else min(len(group.nodes), 14)
+    return lines * LINE_HEIGHT + 2 * PAD_Y + BOX_GAP[True]

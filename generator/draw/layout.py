@@ -1,4 +1,4 @@
-"""Asks Graphviz where the boxes and arrows of a view go."""
+"""Asks Graphviz where the boxes and arrows of a view go, and chooses the fullest view that fits a frame."""
 
 import os
 import pickle
@@ -8,19 +8,35 @@ import sys
 import tempfile
 import weakref
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from math import inf
 from typing import IO, Any, NamedTuple
 
+import msgspec
+
 from generator.draw import dot_process
-from generator.draw.dot import ARROWHEAD, POINTS_PER_INCH, to_dot
+from generator.draw.dot import ARROWHEAD, BOX_GAP, POINTS_PER_INCH, RANK_GAP, DotWriter
 from generator.draw.view import View
+from generator.model.digraph import strongly_connected_components
+from generator.output.cache import Memo, digest
 from generator.problems import UserError
 
 MARGIN = 6
 TIME_LIMIT = 60
-_LAYOUTS_KEPT = 1000
 _OWN_MESSAGE = re.compile(r"(?:Error|Warning|.*[Aa]ssertion|\w+Error)\b.*")
+
+# More than this can fit a screen, but cannot be read at a glance.
+MOST_BOXES = 50
+MOST_ARROWS = 70
+MOST_CELLS = 110
+
+# Sideways, the root is half-way down; this keeps it on a page's first screen.
+_TALLEST_SIDEWAYS = 900
+_LOWEST_ROOT = 450
+# A view whose estimate takes more of the width than this seldom fits top-down, so it is tried sideways first.
+_CLOSE = 0.85
 
 
 class Layout(NamedTuple):
@@ -37,14 +53,15 @@ class Layout(NamedTuple):
 class Graphviz:
     """Runs in a process of its own, so that we can read its messages, limit its time, and outlive its crash."""
 
-    def __init__(self) -> None:
+    def __init__(self, memo: Memo | None = None) -> None:
         # By process id, because a forked worker must not share its parent's pipes.
         self._running: dict[int, tuple[subprocess.Popen[bytes], IO[bytes]]] = {}
-        self._layouts: dict[object, Layout | bytes] = {}
+        self._memo, self._dot = memo or Memo(), DotWriter()
+        self._decode = msgspec.msgpack.Decoder(Layout).decode
         weakref.finalize(self, _stop, self._running)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Graphviz, ()
+        return Graphviz, (self._memo,)
 
     def layout(self, view: View, sideways: bool) -> Layout:
         found = self.layout_within(view, sideways, inf, inf)
@@ -55,16 +72,15 @@ class Graphviz:
         """Many pictures have one shape, and are laid out once. Only an answer that fits is worth reading."""
         boxes = tuple([(box.kind, box.direct, box.width, box.height) for box in view.boxes])
         shape = boxes, tuple([arrow[:4] for arrow in view.arrows]), view.reversed, sideways
-        if (found := self._layouts.get(shape)) is None:
-            if len(self._layouts) >= _LAYOUTS_KEPT:
-                del self._layouts[next(iter(self._layouts))]
-            found = self._layouts[shape] = self.render(to_dot(view, None, sideways), "plain", view.title)
-        size = _size(found) if isinstance(found, bytes) else found
-        if size[0] > width or size[1] > height:
-            return None
-        if isinstance(found, bytes):
-            found = self._layouts[shape] = _read_plain(found, view, sideways)
-        return found
+        known = self._memo.get(key := digest(shape))
+        layout = self._decode(known) if known else None
+        if not layout or (not layout.corners and layout.width <= width and layout.height <= height):
+            plain = self.render(self._dot(view, None, sideways), "plain", view.title)
+            layout = Layout(*_size(plain), sideways, [], [], [])
+            if layout.width <= width and layout.height <= height:
+                layout = _read_plain(plain, view, sideways)
+            self._memo.put(key, msgspec.msgpack.encode(layout))
+        return layout if layout.width <= width and layout.height <= height else None
 
     def render(self, dot: str, form: str, title: str) -> bytes:
         if os.getpid() not in self._running:
@@ -138,3 +154,75 @@ def _head(spline: list[int]) -> str:
     step = heading / abs(heading) * ARROWHEAD
     tip, left, right = base + step, base + step * 0.42j, base - step * 0.42j
     return f"{tip.real:.1f},{tip.imag:.1f} {left.real:.1f},{left.imag:.1f} {right.real:.1f},{right.imag:.1f}"
+
+
+class Frame(NamedTuple):
+    width: int
+    height: int
+
+
+# What is left of a 1,440 px window beside the page's margins and a scroll bar.
+PAGE_FRAME = Frame(1340, 1400)
+
+
+class Drawing(NamedTuple):
+    view: View
+    layout: Layout
+
+
+def fit_each(views: Iterable[View], frames: Iterable[Frame], graphviz: Graphviz) -> Iterator[Drawing]:
+    """`frames` get ever smaller, so a view that one has passed over need not be made or tried for the next."""
+    left = iter(views)
+    for frame in frames:
+        yield (drawing := fit(left, frame, graphviz))
+        left = chain([drawing.view], left)
+
+
+def fit(views: Iterable[View], frame: Frame, graphviz: Graphviz) -> Drawing:
+    """Layout is the costly step, so a view is laid out only if an estimate says that it may fit."""
+    for view in views:
+        if len(view.boxes) > MOST_BOXES or len(view.arrows) > MOST_ARROWS:
+            continue
+        ranks = _ranks(view)
+        sizes = {sideways: _least_size(view, ranks, sideways) for sideways in (False, True)}
+        for sideways in sorted(sizes, reverse=sizes[False][0] > _CLOSE * frame.width):
+            width, height = sizes[sideways]
+            if width > frame.width or height > (_TALLEST_SIDEWAYS if sideways else frame.height):
+                continue
+            layout = graphviz.layout_within(view, sideways, *frame)
+            if layout and (view.boxes[0].kind != "root" or layout.corners[0][1] <= _LOWEST_ROOT):
+                return Drawing(view, layout)
+    return Drawing(view, graphviz.layout(view, sideways=True))  # the last view is the smallest there is
+
+
+def _ranks(view: View) -> list[int]:
+    """Near to what Graphviz will choose: by the longest chain to each box, then lower where that shortens arrows."""
+    following: list[list[int]] = [[] for _ in view.boxes]
+    for arrow in view.arrows:
+        if arrow.kind != "back":
+            following[arrow.tail].append(arrow.head)
+    order = [box for component in reversed(strongly_connected_components(following)) for box in sorted(component)]
+    ranks, incoming, done = [0] * len(order), [0] * len(order), set()
+    for tail in order:
+        done.add(tail)
+        following[tail] = [head for head in following[tail] if head not in done]
+        for head in following[tail]:
+            ranks[head] = max(ranks[head], ranks[tail] + 1)
+            incoming[head] += 1
+    for box in reversed(order):
+        if len(following[box]) > incoming[box]:
+            ranks[box] = min([ranks[head] for head in following[box]]) - 1
+    return ranks
+
+
+def _least_size(view: View, ranks: list[int], sideways: bool) -> tuple[int, int]:
+    """The width and height if every rank were packed tight."""
+    across, along = [0] * (max(ranks) + 1), [0] * (max(ranks) + 1)
+    for rank, box in zip(ranks, view.boxes, strict=True):
+        across[rank] += (box.height if sideways else box.width) + BOX_GAP[sideways]
+        along[rank] = max(along[rank], box.width if sideways else box.height)
+    for arrow in view.arrows:  # one that passes a rank takes a place in it
+        for rank in range(ranks[arrow.tail] + 1, ranks[arrow.head]):
+            across[rank] += BOX_GAP[sideways] + 1
+    size = max(across) - BOX_GAP[sideways], sum(along) + RANK_GAP[sideways] * (len(along) - 1)
+    return (size[1], size[0]) if sideways else size

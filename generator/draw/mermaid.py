@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from generator.draw.caption import caption
 from generator.draw.dot import rank_direction
-from generator.draw.view import Arrow, View
-from generator.problems import Warnings
+from generator.draw.view import Arrow, View, sentences, wrapped
+from generator.problems import Notice, Warnings
 
 # Mermaid's defaults. A diagram cannot raise them for itself.
 _MOST_EDGES = 500
@@ -27,7 +26,7 @@ def to_mermaid(view: View, sideways: bool, warnings: Warnings) -> str:
     lines += [f"  style n{number} stroke-width:2px" for number, box in enumerate(view.boxes) if box.direct]
     if numbers := [str(number) for number, arrow in enumerate(view.arrows) if arrow.kind == "back"]:
         lines.append(f"  linkStyle {','.join(numbers)} stroke:#c2410c")
-    if words := caption(view):
+    if words := wrapped(sentences(view)):
         lines += [f"  caption{_label(words)}", "  style caption fill:none,stroke:none"]
     text = "\n".join(lines) + "\n"
     for count, most, what, setting in (
@@ -36,8 +35,12 @@ def to_mermaid(view: View, sideways: bool, warnings: Warnings) -> str:
     ):
         if count > most:
             warnings.append(
-                f"the diagram has {count:,} {what}, and Mermaid refuses more than {most:,} unless its host raises "
-                f"{setting}. Use --depth, or another format."
+                Notice(
+                    "too large for Mermaid",
+                    what,
+                    f"the diagram has {count:,} {what}, and Mermaid refuses more than {most:,} unless its host raises "
+                    f"{setting}. Use --depth, or another format.",
+                )
             )
     return text
 

@@ -1,12 +1,14 @@
-"""Writes a drawing as SVG. It holds no colours or styles: themes set those through classes."""
+"""Writes a drawing as SVG: with classes for a theme to style, or with attributes, as a file that stands alone."""
 
 import html
 from functools import lru_cache
 from math import ceil
 
-from generator.draw.fit import Drawing
-from generator.draw.layout import Layout
+from lxml import etree
+
+from generator.draw.layout import MARGIN, Drawing, Layout
 from generator.draw.view import (
+    CHAR_WIDTH,
     COLUMN_GAP,
     LINE_HEIGHT,
     PAD_X,
@@ -14,11 +16,13 @@ from generator.draw.view import (
     Arrow,
     Box,
     Cell,
-    Part,
+    Selector,
     Target,
     Targets,
     View,
+    sentences,
     text_width,
+    wrapped,
 )
 from generator.problems import plural
 
@@ -26,81 +30,112 @@ _BASELINE = 13
 # Keeps a page small however many files include its header; the page's lists have them all.
 _MOST_MEMBERS = 2000
 
-# The same pieces recur in thousands of pictures, so each is made once.
-_once = lru_cache(maxsize=5_000)
+
+_SVG = "{http://www.w3.org/2000/svg}"
+_INK, _MUTED, _ACCENT, _BAD = "#1a2130", "#596377", "#2957c4", "#c2410c"
+_MARKED = {"fill": "#f0f3fb", "stroke": _ACCENT}
+_WHOLE = {"font-family": "DejaVu Sans Mono, Menlo, Consolas, monospace", "font-size": "12", "fill": _INK}
+_FRAME = {"fill": "#f8f8f9", "stroke": "#b4b8c0"}
+_FRAME_BY_CLASS = {
+    "im-direct": _MARKED | {"stroke-width": "2"},
+    "im-directory": _MARKED,
+    "im-root": {"fill": "#d0daf2", "stroke": _ACCENT, "stroke-width": "2"},
+    "im-fold": {"fill": "#e6e7e8"},
+    "im-external": {"fill": "#ffffff"},
+}
+_HEADED = {"im-root", "im-fold", "im-directory"}
+_ARROW = {"fill": "none", "stroke": "#8993a4", "stroke-linecap": "round"}
+_ARROW_BY_CLASS = {
+    "im-likely": {"stroke-dasharray": "6 4", "stroke-linecap": "butt"},
+    "im-conditional": {"stroke-dasharray": "0.1 4.5", "stroke-width": "2.2"},
+    "im-back": {"stroke": _BAD},
+}
+_WIDTH_BY_WEIGHT = {"1": "1.2", "2": "2.2", "3": "3.4"}
+_NO_ATTRIBUTE_FOR = ".im-svg text { white-space: pre; font-variant-ligatures: none }"
+_NARROWEST_CAPTION = 60
 
 
-def to_svg(drawing: Drawing, target: Targets, fold_href: str = "", link_attributes: str = "", style: str = "") -> str:
-    view, layout = drawing
-    direction = f' data-direction="{"included-by" if view.reversed else "includes"}"' * (view.boxes[0].kind == "root")
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" class="im-svg" width="{layout.width}" height="{layout.height}" '
-        f'viewBox="0 0 {layout.width} {layout.height}" role="group" aria-label="{html.escape(view.title)}"'
-        f"{direction}>",
-        f"<style>{html.escape(style, quote=False)}</style>" if style else "",
-        '<g class="im-arrows">',
-    ]
-    parts += _arrows(view, layout, target, link_attributes)
-    parts.append("</g>")
-    for box, (x, y) in zip(view.boxes, layout.corners, strict=True):
-        classes = f' class="im-box im-{box.kind} im-direct"' if box.direct else f' class="im-box im-{box.kind}"'
-        frame = f'<rect x="{x}" y="{y}" width="{box.width}" height="{box.height}" rx="5"/>'
-        first, left, baseline = box.cells[0], x + PAD_X, y + PAD_Y + _BASELINE
-        if box.kind == "list":
-            parts.append(f"<g{classes}>{frame}{_list(box, left, baseline, target, link_attributes)}</g>")
-            continue
-        if box.kind == "fold":
-            quota = _MOST_MEMBERS // sum(other.kind == "fold" for other in view.boxes)
-            keys = html.escape(" ".join([target(member).key for member in box.members[:quota]]))
-            members = f' data-count="{len(box.members)}" data-members="{keys}"'
-            leads_to = Target(fold_href or None, f"{first.text}: {box.cells[1].text}")
-            parts += _link.__wrapped__(leads_to, classes + link_attributes + members), frame
-        else:
-            parts += _link(target(first.subject), classes + link_attributes + _selector(box.part)), frame
-        if box.kind == "root":
-            left = x + (box.width - text_width(first.text)) // 2
-        for cell in box.cells:
-            parts.append(f'<text x="{left}" y="{baseline}"{_text(cell)}')
-            baseline += LINE_HEIGHT
-        parts.append("</a>")
-    parts.append("</svg>")
-    return "".join(parts)
+class SvgWriter:
+    """The same pieces recur in thousands of pictures, so a writer makes each once. They hold no colours or styles."""
+
+    def __init__(self) -> None:
+        once = lru_cache(maxsize=5_000)
+        self._arrow, self._link, self._text = once(_arrow), once(_link), once(_text)
+
+    def __call__(
+        self, drawing: Drawing, target: Targets, fold_href: str = "", link_attributes: str = "", style: str = ""
+    ) -> str:
+        view, layout = drawing
+        direction = f' data-direction="{"included-by" if view.reversed else "includes"}"' * (
+            view.boxes[0].kind == "root"
+        )
+        parts = [
+            f'<svg xmlns="http://www.w3.org/2000/svg" class="im-svg" width="{layout.width}" height="{layout.height}" '
+            f'viewBox="0 0 {layout.width} {layout.height}" role="group" aria-label="{html.escape(view.title)}"'
+            f"{direction}>",
+            f"<style>{html.escape(style, quote=False)}</style>" if style else "",
+            '<g class="im-arrows">',
+        ]
+        parts += self._arrows(view, layout, target, link_attributes)
+        parts.append("</g>")
+        for box, (x, y) in zip(view.boxes, layout.corners, strict=True):
+            classes = f' class="im-box im-{box.kind} im-direct"' if box.direct else f' class="im-box im-{box.kind}"'
+            frame = f'<rect x="{x}" y="{y}" width="{box.width}" height="{box.height}" rx="5"/>'
+            first, left, baseline = box.cells[0], x + PAD_X, y + PAD_Y + _BASELINE
+            if box.kind == "list":
+                parts.append(f"<g{classes}>{frame}{self._list(box, left, baseline, target, link_attributes)}</g>")
+                continue
+            if box.kind == "fold":
+                quota = _MOST_MEMBERS // sum(other.kind == "fold" for other in view.boxes)
+                keys = html.escape(" ".join([target(member).key for member in box.members[:quota]]))
+                members = f' data-count="{len(box.members)}" data-members="{keys}"'
+                leads_to = Target(fold_href or None, f"{first.text}: {box.cells[1].text}")
+                parts += _link(leads_to, classes + link_attributes + members), frame
+            else:
+                parts += self._link(target(first.subject), classes + link_attributes + _selector(box.part)), frame
+            if box.kind == "root":
+                left = x + (box.width - text_width(first.text)) // 2
+            for cell in box.cells:
+                parts.append(f'<text x="{left}" y="{baseline}"{self._text(cell)}')
+                baseline += LINE_HEIGHT
+            parts.append("</a>")
+        parts.append("</svg>")
+        return "".join(parts)
+
+    def _arrows(self, view: View, layout: Layout, target: Targets, link_attributes: str) -> list[str]:
+        elements = []
+        heaviest = max([arrow.includes for arrow in view.arrows], default=0)
+        for arrow, path, head in zip(view.arrows, layout.paths, layout.heads, strict=True):
+            end = "/>"
+            if arrow.includes:
+                weight = ceil(3 * (arrow.includes / heaviest) ** 0.5) if heaviest > 3 else 1
+                end = f' data-weight="{weight}"><title>{plural(arrow.includes, "include")}</title></path>'
+            elements.append(
+                f'{self._arrow(arrow, view.reversed)}{path}"{end}<polygon class="im-head" points="{head}"/>'
+            )
+            if arrow.subject and (leads_to := target(arrow.subject)).href:
+                attributes = f'href="{html.escape(leads_to.href)}" aria-label="{html.escape(leads_to.tooltip)}"'
+                elements[-1] = f"<a {attributes}{link_attributes}>{elements[-1]}</a>"
+        return elements
+
+    def _list(self, box: Box, left: int, top: int, target: Targets, link_attributes: str) -> str:
+        rows = box.rows
+        lines = []
+        for column, width in enumerate(box.columns):
+            for row, cell in enumerate(box.cells[column * rows : (column + 1) * rows]):
+                link = self._link(target(cell.subject), link_attributes)
+                lines.append(f'{link}<text x="{left}" y="{top + row * LINE_HEIGHT}"{self._text(cell)}</a>')
+            left += width + COLUMN_GAP
+        return "".join(lines)
 
 
-def _selector(part: Part | None) -> str:
+def _selector(part: Selector | None) -> str:
     if part is None:
         return ""
     values = {"directory": part.directory, "shallow": "" if part.shallow else None, "component": part.component}
     return "".join(f' data-{name}="{html.escape(value)}"' for name, value in values.items() if value is not None)
 
 
-def _arrows(view: View, layout: Layout, target: Targets, link_attributes: str) -> list[str]:
-    elements = []
-    heaviest = max([arrow.includes for arrow in view.arrows], default=0)
-    for arrow, path, head in zip(view.arrows, layout.paths, layout.heads, strict=True):
-        end = "/>"
-        if arrow.includes:
-            weight = ceil(3 * (arrow.includes / heaviest) ** 0.5) if heaviest > 3 else 1
-            end = f' data-weight="{weight}"><title>{plural(arrow.includes, "include")}</title></path>'
-        elements.append(f'{_arrow(arrow, view.reversed)}{path}"{end}<polygon class="im-head" points="{head}"/>')
-        if arrow.subject and (leads_to := target(arrow.subject)).href:
-            attributes = f'href="{html.escape(leads_to.href)}" aria-label="{html.escape(leads_to.tooltip)}"'
-            elements[-1] = f"<a {attributes}{link_attributes}>{elements[-1]}</a>"
-    return elements
-
-
-def _list(box: Box, left: int, top: int, target: Targets, link_attributes: str) -> str:
-    rows = box.rows
-    lines = []
-    for column, width in enumerate(box.columns):
-        for row, cell in enumerate(box.cells[column * rows : (column + 1) * rows]):
-            link = _link(target(cell.subject), link_attributes)
-            lines.append(f'{link}<text x="{left}" y="{top + row * LINE_HEIGHT}"{_text(cell)}</a>')
-        left += width + COLUMN_GAP
-    return "".join(lines)
-
-
-@_once
 def _arrow(arrow: Arrow, backwards: bool) -> str:
     """Up to its path."""
     includer, included = (arrow.head, arrow.tail) if backwards else (arrow.tail, arrow.head)
@@ -108,14 +143,12 @@ def _arrow(arrow: Arrow, backwards: bool) -> str:
     return f'<path{kind} data-from="{includer}" data-to="{included}" d="'
 
 
-@_once
 def _link(leads_to: Target, attributes: str) -> str:
     """Up to its content."""
     href = f' href="{html.escape(leads_to.href)}"' if leads_to.href else ""
     return f"<a{href}{attributes}><title>{html.escape(leads_to.tooltip, quote=False)}</title>"
 
 
-@_once
 def _text(cell: Cell) -> str:
     """From after its position."""
     # Letters outside ASCII come from fallback fonts of any width, so they are held to the measured one.
@@ -123,3 +156,41 @@ def _text(cell: Cell) -> str:
     held = "" if cell.text.isascii() else f' textLength="{width}" lengthAdjust="spacingAndGlyphs"'
     marker = f"<tspan>{cell.marker}</tspan>" if cell.marker else ""
     return f"{held}>{html.escape(cell.text, quote=False)}{marker}</text>"
+
+
+def to_plain_svg(drawing: Drawing, target: Targets, fold_href: str) -> bytes:
+    svg = etree.fromstring(SvgWriter()(drawing, target, fold_href, ' target="_top"', _NO_ATTRIBUTE_FOR))
+    svg.attrib.update(_WHOLE)
+    svg.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
+    for arrow in svg.iter(f"{_SVG}path"):
+        width = _WIDTH_BY_WEIGHT[arrow.get("data-weight", "1")]
+        arrow.attrib.update(_ARROW | {"stroke-width": width} | _ARROW_BY_CLASS.get(arrow.get("class", ""), {}))
+        next(arrow.itersiblings()).set("fill", arrow.attrib["stroke"])
+    for frame in svg.iter(f"{_SVG}rect"):
+        _paint_box(frame)
+    for marker in svg.iter(f"{_SVG}tspan"):
+        marker.attrib.update({"fill": _ACCENT, "font-weight": "bold"})
+    _add_caption(svg, drawing)
+    svg.insert(0, etree.Element(f"{_SVG}rect", width="100%", height="100%", fill="#ffffff"))
+    return etree.tostring(svg, encoding="utf-8") + b"\n"
+
+
+def _paint_box(frame: etree._Element) -> None:
+    classes = next(frame.iterancestors()).get("class", "").split()
+    frame.attrib.update(_FRAME)
+    for name, paint in _FRAME_BY_CLASS.items():
+        if name in classes:
+            frame.attrib.update(paint)
+    if _HEADED.intersection(classes):
+        next(frame.itersiblings(f"{_SVG}text")).set("font-weight", "bold")
+
+
+def _add_caption(svg: etree._Element, drawing: Drawing) -> None:
+    width, height = drawing.layout.width, drawing.layout.height
+    lines = wrapped(sentences(drawing.view), max(_NARROWEST_CAPTION, int((width - 2 * MARGIN) / CHAR_WIDTH)))
+    for line in lines:
+        height += LINE_HEIGHT
+        width = max(width, ceil(len(line) * CHAR_WIDTH) + 2 * MARGIN)
+        etree.SubElement(svg, f"{_SVG}text", x=str(MARGIN), y=str(height), fill=_MUTED).text = line
+    height += 2 * MARGIN * bool(lines)
+    svg.attrib.update({"width": str(width), "height": str(height), "viewBox": f"0 0 {width} {height}"})

@@ -1,18 +1,19 @@
-"""A picture before layout: boxes with their sizes, and arrows.
+"""A picture before layout: boxes with their sizes, arrows, marks, and the key that explains them.
 
 Boxes are sized here, for a monospace font, so that layout never depends on the fonts installed.
 """
 
+import textwrap
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Container
 from dataclasses import dataclass
-from functools import lru_cache
 from math import ceil
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from generator.analyse.indexed import IndexedGraph
+from generator.analysis.indexed import IndexedGraph, Traversal
+from generator.model.digraph import bit_set
 
 CHAR_WIDTH = 7.25  # of any common monospace font at 12 px
 LINE_HEIGHT = 18
@@ -27,6 +28,22 @@ _ROOT_WIDTH_STEP = 112
 BoxKind = Literal["root", "file", "external", "list", "fold", "directory"]
 ArrowKind = Literal["", "likely", "conditional", "breaks", "back", "added", "removed"]
 
+DOUBT = " ?"
+
+_KEYS = {
+    "direct": "Thick border: included directly, with or without an arrow.",
+    "likely": "Dashed: likely, and not proved.",
+    "conditional": "Dotted: under an #if that was not followed, and in no count.",
+    "breaks": "Orange: see the list below.",
+    "back": "Orange: runs against the layers, and closes a loop.",
+    "added": "Green: added.",
+    "removed": "Red and dotted: removed.",
+    "fold": "Grey box: many files; an arrow concerns at least one.",
+    "beyond": "+N: leads to N files that are left out.",
+    "doubt": "?: may lead further, under an #if or unseen.",
+    "star": "*: only the files directly in that directory.",
+}
+
 
 class Cell(Struct, frozen=True, array_like=True, cache_hash=True, gc=False):
     """A line of a box. `subject` is the id of its file or directory. marks.py makes the `marker`."""
@@ -36,7 +53,7 @@ class Cell(Struct, frozen=True, array_like=True, cache_hash=True, gc=False):
     marker: str = ""
 
 
-class Part(NamedTuple):
+class Selector(NamedTuple):
     """Tells scripts which files a box of the architecture stands for. None sets no bound."""
 
     directory: str | None
@@ -54,7 +71,7 @@ class Box(Struct, frozen=True, array_like=True, gc=False):
     columns: tuple[int, ...]
     width: int
     height: int
-    part: Part | None = None
+    part: Selector | None = None
 
     @property
     def rows(self) -> int:
@@ -102,7 +119,6 @@ class View:
         return named + [member for box in self.boxes for member in box.members]
 
 
-@lru_cache(maxsize=20_000)
 def make_box(kind: BoxKind, cells: tuple[Cell, ...], direct: bool = False, members: tuple[str, ...] = ()) -> Box:
     if len(cells) == 1:
         width = text_width(cells[0].text + cells[0].marker)
@@ -116,7 +132,6 @@ def make_box(kind: BoxKind, cells: tuple[Cell, ...], direct: bool = False, membe
     return Box(kind, cells, direct, members, columns, width, rows * LINE_HEIGHT + 2 * PAD_Y)
 
 
-@lru_cache(maxsize=20_000)
 def file_cell(indexed: IndexedGraph, node: int, marker: str = "") -> Cell:
     return Cell(shortened(indexed.labels[node]), indexed.files[node].id, marker)
 
@@ -131,9 +146,53 @@ def shortened(label: str) -> str:
     return f"{label[: _LONGEST_LABEL // 2 - 1]}…{label[-(_LONGEST_LABEL // 2) :]}"
 
 
-@lru_cache(maxsize=65536)
 def text_width(text: str) -> int:
     if text.isascii():
         return ceil(len(text) * CHAR_WIDTH)
     wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
     return ceil((len(text) + 0.7 * wide) * CHAR_WIDTH)
+
+
+def mark(traversal: Traversal, nodes: Collection[int], left_out: int, heads: Container[int] = ()) -> str:
+    """For the files of one name or box, whose arrows lead to `heads`. +N counts those `left_out` that they reach.
+
+    A box whose arrows lead on to all of them leaves the count to the boxes there.
+    """
+    reach = traversal.reach
+    if left_out and any(
+        reach[to] & left_out for node in nodes for to in traversal.transitive_reduction[node] if to not in heads
+    ):
+        return f" +{(traversal.reach_of(nodes) & left_out).bit_count():,}"
+    return DOUBT if not heads and traversal.open_ended & bit_set(nodes) else ""
+
+
+def end_mark(traversal: Traversal, nodes: Collection[int], shown: int) -> str:
+    """For a box with no arrow out, in a picture that draws only some of the includes among the files `shown`."""
+    has_more = traversal.reach_of(nodes) & ~shown
+    return mark(traversal, nodes, ~shown if has_more else ~bit_set(nodes))
+
+
+def legend(view: View) -> dict[str, str]:
+    """Explains each mark that the picture has, and no other."""
+    present: set[str] = {arrow.kind for arrow in view.arrows}
+    from_root = {arrow.head for arrow in view.arrows if not arrow.tail}
+    for number, box in enumerate(view.boxes):
+        present.add(box.kind)
+        if box.direct and number and number not in from_root:
+            present.add("direct")
+        if box.part and box.part.shallow:
+            present.add("star")
+        present.update(["doubt" if cell.marker == DOUBT else "beyond" for cell in box.cells if cell.marker])
+    keys = {kind: text for kind, text in _KEYS.items() if kind in present}
+    if view.reversed and "direct" in keys:
+        keys["direct"] = "Thick border: includes it directly, with or without an arrow."
+    return keys
+
+
+def sentences(view: View) -> tuple[str, ...]:
+    """The words under a picture. An export carries them, as it has no page around it."""
+    return view.caption, *legend(view).values()
+
+
+def wrapped(texts: tuple[str, ...], columns: int = 72) -> list[str]:
+    return [line for text in texts for line in textwrap.wrap(text, columns)]

@@ -1,1 +1,1 @@
-"""Stage 5, the other way: our pictures inside Doxygen's own pages."""
+"""Our pictures inside Doxygen's own pages."""

@@ -1,22 +1,64 @@
-"""What takes the place of one of Doxygen's include pictures."""
+"""What takes the place of one of Doxygen's pictures."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
+from typing import NamedTuple
 
+import msgspec
 from msgspec import structs
 
-from generator.analyse.indexed import IndexedGraph, Traversal
-from generator.draw.file_pictures import FilePictures
-from generator.draw.file_views import external_views
-from generator.draw.fit import Drawing, Frame, fit
-from generator.formats.patch_record import SITE_FOLDER
-from generator.graph.model import Direction, File
+from generator.analysis.architecture import Architecture
+from generator.analysis.indexed import IndexedGraph, Traversal
+from generator.doxygen.marks import SITE_FOLDER
+from generator.doxygen.names import decode_name, stem_of, without_listing_suffix
+from generator.draw.file_views import FilePictures, external_views
+from generator.draw.layout import PAGE_FRAME, Drawing, Frame, Graphviz, fit
+from generator.draw.overviews import directory_views
+from generator.draw.view import Target
+from generator.model.graph import Direction, File
+from generator.output.incremental import Build
+from generator.patch.survey import DirectoryPages, page_title
 from generator.problems import plural
-from generator.read.names import decode_name, stem_of, without_listing_suffix
 from generator.site.addresses import Addresses, url_path
 from generator.site.values import Link, Page, Picture
 
+_decode = msgspec.msgpack.Decoder(Drawing).decode
+
 _NEAREST_LISTED = 100
+
+
+class _Root(NamedTuple):
+    node: int
+    direction: Direction
+
+
+class Drawn(FilePictures):
+    """Keeps them encoded, which makes them small, and quick to pass between processes."""
+
+    def __init__(self, indexed: IndexedGraph, frame: Frame, turn: Build) -> None:
+        super().__init__()
+        self._indexed = indexed
+        roots = [
+            _Root(node, direction)
+            for direction in Direction
+            # Files with the same neighbours share a picture, so they should meet in one process.
+            for node in sorted(indexed.project, key=indexed.towards(direction).next.__getitem__)
+            if indexed.towards(direction).next[node]
+        ]
+        work = partial(_draw, FilePictures(), indexed, tuple(dict.fromkeys((PAGE_FRAME, frame))))
+        self._encoded = dict(zip(roots, turn.map("Laying out", work, roots), strict=True))
+
+    def of(self, traversal: Traversal, root: int, frame: Frame) -> Drawing:
+        encoded = self._encoded.get(_Root(root, traversal.direction), {}).get(frame)
+        return (
+            _decode(encoded) if encoded and traversal.indexed is self._indexed else super().of(traversal, root, frame)
+        )
+
+
+def _draw(pictures: FilePictures, indexed: IndexedGraph, frames: tuple[Frame, ...], root: _Root) -> dict[Frame, bytes]:
+    drawings = pictures.in_each(indexed.towards(root.direction), root.node, frames)
+    return dict(zip(frames, map(msgspec.msgpack.encode, drawings), strict=True))
 
 
 class Block(Page, frozen=True):
@@ -101,3 +143,39 @@ def _file_of(href: str) -> str:
 
 def is_plain_link(href: str) -> bool:
     return ":" not in href or href.startswith(("http://", "https://", "file://"))
+
+
+class DirectoryBlocks:
+    def __init__(
+        self, architecture: Architecture, addresses: Addresses, pages: DirectoryPages, frame: Frame, graphviz: Graphviz
+    ) -> None:
+        self._graphviz = graphviz
+        self._architecture, self._pages, self._frame = architecture, pages, frame
+        self._own_pages = {path: f"{SITE_FOLDER}/{page}" for path, page in addresses.directories.items()}
+        hrefs = self._own_pages | {path: page for page, path in pages.paths.items() if path}
+        self._targets = {f"{path}/": Target(href, _label(path)) for path, href in hrefs.items()}
+
+    def of(self, page: str, linked: tuple[str, ...]) -> Block:
+        """`linked` holds the old picture's links."""
+        path = self._pages.paths.get(page, "")
+        views = directory_views(self._architecture, path) if page in self._pages.paths else []  # else it holds no code
+        drawing = fit(views, self._frame, self._graphviz) if views else None
+        present = {page, *(self._targets[subject].href for subject in (drawing.view.subjects() if drawing else ()))}
+        links = sorted(Link(self._title(href), href) for href in linked if href not in present and is_plain_link(href))
+        return Block(
+            page=page,
+            title=_label(path),
+            figure=drawing and Picture(drawing, self._targets),
+            if_empty="No known include links it with another directory.",
+            explore=Link(f"Explore {_label(path)}", self._own_pages[path]),
+            links=links,
+            summary=plural(len(links), "related page"),
+        )
+
+    def _title(self, href: str) -> str:
+        path = self._pages.paths.get(href)
+        return page_title(self._pages.folder, href) if path is None else _label(path)
+
+
+def _label(path: str) -> str:
+    return f"{path}/" if path else "the top level"

@@ -1,20 +1,28 @@
-"""Finds where a page's include pictures are, or would be, and splices ours in. All offsets are in bytes."""
+"""Finds where a page's pictures are, or would be, and splices ours in. All offsets are in bytes."""
 
+import html
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
-from generator.graph.model import Direction
+from generator.doxygen.marks import Mark, Unpatched
+from generator.doxygen.pages import Embed, find_include_list, from_root
+from generator.files import decode, read_bytes
+from generator.model.graph import Direction
 from generator.problems import Unreadable
-from generator.read.pages import Embed, find_include_list
+from generator.site.addresses import folder_of
 
 _DIV = re.compile(rb"<div\b|</div\s*>")
 _TEXTBLOCK = b'<div class="textblock">'
 _CONTENTS = re.compile(rb'<div class="contents">(?:\s*<p>(?:(?!</p>).)*#details">[^<]*</a></p>)?', re.DOTALL)
 _HEAD_END = re.compile(rb"</head\s*>", re.IGNORECASE)
 
+_HREF = re.compile(rb'href="([^"#][^"]*)"')
 
-class Edit(NamedTuple):
+
+class Splice(NamedTuple):
     """`replaces` is the path of the old image, if there is one."""
 
     start: int
@@ -57,10 +65,10 @@ def place_for(page: bytes, direction: Direction, other: Embed | None) -> int:
     raise Unreadable('it has no <div class="contents"> to put a picture in')
 
 
-def at_top(page: bytes, markup: bytes) -> Iterator[Edit]:
+def at_top(page: bytes, markup: bytes) -> Iterator[Splice]:
     """Of the page's contents. None for a page of the user's own making."""
     if contents := _CONTENTS.search(page):
-        yield Edit(contents.end(), contents.end(), markup)
+        yield Splice(contents.end(), contents.end(), markup)
 
 
 def place_for_assets(page: bytes, first_block: int) -> int:
@@ -68,7 +76,7 @@ def place_for_assets(page: bytes, first_block: int) -> int:
     return head_end.start() if head_end else first_block
 
 
-def apply(page: bytes, edits: list[Edit]) -> bytes:
+def apply(page: bytes, edits: list[Splice]) -> bytes:
     """Edits at one offset keep their order."""
     parts, done = [], 0
     for edit in sorted(edits, key=lambda edit: edit.start):
@@ -88,3 +96,49 @@ def _div_end(page: bytes, start: int) -> int:
         if depth == 0:
             return tag.end()
     raise Unreadable("a <div> in it is not closed")
+
+
+class Image(NamedTuple):
+    """Where a page shows a picture. `source` leads from the site's root; `kind` is a direction, or "directory"."""
+
+    start: int
+    source: str
+    kind: str
+    usemap: bytes | None
+
+
+def image_of(embed: Embed) -> Image:
+    return Image(embed.start, embed.source, embed.direction.value, embed.usemap)
+
+
+class OldPicture(NamedTuple):
+    start: int
+    end: int
+    mark: Mark
+
+
+def old_picture(root: Path, href: str, unpatched: Unpatched, image: Image, prune: bool = False) -> OldPicture:
+    page, marks = unpatched
+    start, image_end, end = span_of(page, image.start, image.usemap)
+    earlier = next((mark for mark in marks if mark.direction == image.kind), None)
+    pruned = prune or bool(earlier and earlier.pruned)
+    if earlier and (earlier.pruned or earlier.boxes):  # once pruned, only the mark can tell
+        linked, boxes = earlier.linked, earlier.boxes or len(earlier.linked)
+    else:
+        # A bitmap's boxes and links are in the page; an SVG has its own.
+        markup, base = page[image_end:end], href
+        if image.source.endswith(".svg") and not image.source.startswith((".", "/")):
+            with suppress(Unreadable):
+                markup, base = read_bytes(str(root / image.source)), image.source
+        linked, boxes = _links(markup, folder_of(base)), markup.count(b'shape="rect"') + markup.count(b'class="node"')
+    original = page[start : image_end if pruned else end].decode("latin-1")
+    return OldPicture(start, end, Mark(original, linked, image.kind, pruned, boxes))
+
+
+def _links(markup: bytes, folder: str) -> tuple[str, ...]:
+    links = {_link(folder, found) for found in _HREF.findall(markup)}
+    return tuple(sorted(link for link in links if not link.endswith((".js", ".svg"))))
+
+
+def _link(folder: str, href: bytes) -> str:
+    return from_root(folder, html.unescape(decode(href)))

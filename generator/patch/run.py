@@ -1,36 +1,130 @@
-"""`patch`, joined: draw, build the site under includemap/, record the pages, then patch them one by one."""
+"""Draws, builds the site under includemap/, records the pages, then patches each in a single step."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from generator.analyse.architecture import Architecture
-from generator.analyse.indexed import IndexedGraph
-from generator.build.incremental import building
-from generator.build.output import replace_file
-from generator.formats.graph_json import to_json
-from generator.formats.patch_record import PRUNED_GRAPH, RECORD, SITE_FOLDER, is_pruned, record_json, recorded_pages
-from generator.graph.model import IncludeGraph
-from generator.last_build import Report
-from generator.loading import load_graph
-from generator.patch.blocks import FileBlocks
-from generator.patch.directories import find_directories
-from generator.patch.directory_blocks import DirectoryBlocks
-from generator.patch.drawn import Drawn
-from generator.patch.pages import Job, Patcher
-from generator.patch.pruning import Freed
-from generator.patch.pruning import prune as prune_files
-from generator.patch.survey import survey
-from generator.patch.target import DoxygenSite, front_pages
-from generator.patch.undo import restore
-from generator.pipeline import write_site
-from generator.problems import Progress, Warnings
-from generator.settings import Settings
-from generator.site.addresses import Addresses
+from generator.analysis.architecture import Architecture
+from generator.doxygen.marks import (
+    PRUNED_GRAPH,
+    RECORD,
+    SITE_FOLDER,
+    Unpatched,
+    is_pruned,
+    record_json,
+    recorded_pages,
+    unpatch,
+    wrap,
+)
+from generator.doxygen.pages import check_whole, embeds
+from generator.files import read_bytes
+from generator.model.graph import Direction, File, IncludeGraph
+from generator.model.graph_json import to_json
+from generator.output.folder import replace_file
+from generator.output.incremental import building
+from generator.output.last_build import Report
+from generator.patch.blocks import Block, DirectoryBlocks, Drawn, FileBlocks
+from generator.patch.editing import Splice, apply, at_top, image_of, old_picture, place_for, place_for_assets
+from generator.patch.survey import Slot, Survey, directory_image, find_directories, survey
+from generator.patch.target import DoxygenSite, front_pages, lies_in
+from generator.patch.undo import Freed, restore
+from generator.patch.undo import prune as prune_files
+from generator.pipeline import Pipeline
+from generator.problems import Notice, Unreadable, Warnings
+from generator.site.addresses import Addresses, root_of
 from generator.site.assets import asset_version
-from generator.site.render.renderer import Renderer
-from generator.site.render.templates import Templates
-from generator.site.values import Surroundings
+from generator.site.render import Renderer
+from generator.site.values import SharedVariables
+
+_HOME_LINK = f'<p class="includemap-home" lang="en"><a href="{SITE_FOLDER}/index.html">Include map</a></p>'.encode()
+
+
+class Job(NamedTuple):
+    """A file's page; a front page; or else a directory's."""
+
+    page: str
+    file: File | None = None
+    is_front: bool = False
+
+
+class Patched(NamedTuple):
+    """`replaced` holds the old images' paths from the root."""
+
+    replaced: tuple[str, ...] = ()
+    added: int = 0
+    warning: Notice | None = None
+
+
+class Patcher(NamedTuple):
+    root: Path
+    survey: Survey
+    files: FileBlocks
+    directories: DirectoryBlocks
+    render: Renderer
+    asset_version: str
+    prune: bool
+    scratch: Path
+
+    def patch(self, job: Job) -> Patched:
+        path = self.root / job.page
+        try:
+            if not lies_in(self.root, job.page):
+                raise Unreadable("it is a symbolic link, or lies behind one")
+            unpatched = unpatch(read_bytes(str(path)))
+            page = unpatched.page
+            if job.is_front:
+                replace_file(path, apply(page, list(at_top(page, wrap(_HOME_LINK)))), self.scratch)
+                return Patched()
+            check_whole(page)
+            if job.file:
+                edits = list(self._file_edits(job.page, unpatched, job.file))
+            else:
+                edits = list(self._directory_edits(job.page, unpatched))
+            replace_file(path, apply(page, self._with_assets(job.page, page, edits)), self.scratch)
+        except Unreadable as error:
+            return Patched(warning=Notice("page not patched", job.page, f"{path}: left as it is, because {error}"))
+        except PermissionError as error:
+            return Patched(warning=Notice("page not patched", job.page, f"{path}: left as it is: {error.strerror}"))
+        replaced = tuple(edit.replaces for edit in edits if edit.replaces)
+        return Patched(replaced, len(edits) - len(replaced))
+
+    def _file_edits(self, href: str, unpatched: Unpatched, file: File) -> Iterator[Splice]:
+        found = list(embeds(unpatched.page, href, file.known_path))
+        for direction in Direction:
+            own = [embed for embed in found if embed.direction is direction]
+            for embed in own:
+                old = old_picture(self.root, href, unpatched, image_of(embed), self.prune)
+                block = self.files.of(file.id, direction, href, old.mark.linked)
+                yield Splice(old.start, old.end, wrap(_ascii(self._markup(block)), old.mark), embed.source)
+            if own or Slot(file.id, direction) in self.survey.hidden:
+                continue
+            if (block := self.files.of(file.id, direction, href)).figure:
+                place = place_for(unpatched.page, direction, next(iter(found), None))
+                section = self.survey.headings.around(self._markup(block), href, file.name, direction)
+                yield Splice(place, place, wrap(_ascii(section)))
+
+    def _directory_edits(self, href: str, unpatched: Unpatched) -> Iterator[Splice]:
+        if image := directory_image(unpatched.page):
+            old = old_picture(self.root, href, unpatched, image, self.prune)
+            block = self.directories.of(href, old.mark.linked)
+            yield Splice(old.start, old.end, wrap(_ascii(self._markup(block)), old.mark), image.source)
+
+    def _with_assets(self, href: str, page: bytes, edits: list[Splice]) -> list[Splice]:
+        if not edits:
+            return []
+        css, js = (f"{root_of(href)}{SITE_FOLDER}/assets/picture.{end}?v={self.asset_version}" for end in ("css", "js"))
+        tags = f'<link href="{css}" rel="stylesheet"/><script src="{js}" defer="defer"></script>'
+        place = place_for_assets(page, min(edit.start for edit in edits))
+        return [Splice(place, place, wrap(tags.encode())), *edits]
+
+    def _markup(self, block: Block) -> str:
+        return self.render(block)[block.page].decode()
+
+
+def _ascii(markup: str) -> bytes:
+    """Character references keep it right whatever encoding the page declares."""
+    return markup.encode("ascii", "xmlcharrefreplace")
 
 
 class Outcome(NamedTuple):
@@ -42,24 +136,23 @@ class Outcome(NamedTuple):
     freed: Freed | None
 
 
-def patch(
-    target: DoxygenSite, settings: Settings, prune: bool, jobs: int | None, warnings: Warnings, progress: Progress
-) -> Outcome:
+def patch(target: DoxygenSite, pipeline: Pipeline, prune: bool) -> Outcome:
+    settings, warnings = pipeline.settings, pipeline.warnings
     site_url = settings.site_url and f"{settings.site_url}{SITE_FOLDER}/"
     settings = replace(settings, output=target.root / SITE_FOLDER, doxygen_url="../", site_url=site_url)
-    progress("Reading", 0, 1)
-    loaded = load_graph(target.folders, settings, jobs, warnings)
-    indexed, seen = IndexedGraph(loaded.graph), survey(target, loaded.unfiltered)
-    directories, documented = find_directories(target.site.folder, loaded.graph), target.file_pages
-    due = [Job(page, file) for file in loaded.graph.project_files if (page := file.doxygen_page) in documented]
+    pipeline = pipeline._replace(settings=settings)
+    loaded = pipeline.load(target.folders)
+    indexed, seen = loaded.indexed, survey(target, loaded.unfiltered)
+    directories, documented = find_directories(target.site.folder, indexed.graph), target.file_pages
+    due = [Job(page, file) for file in indexed.graph.project_files if (page := file.doxygen_page) in documented]
     due += map(Job, directories.drawn)
     due += [Job(name, is_front=True) for name in front_pages(target)]
     pages_of = {path: page for page, path in directories.paths.items()}
     architecture = Architecture(indexed)
-    addresses = Addresses(indexed, architecture.tree, settings)
-    with building(settings.output, jobs, progress) as turn:
+    addresses = Addresses(indexed, architecture.tree, settings.site.links)
+    with building(settings.output, pipeline.jobs, pipeline.progress) as turn:
         drawn = Drawn(indexed, seen.frame, turn)
-        report = write_site(turn, indexed, loaded.read, settings, warnings, None, drawn, pages_of)
+        report = pipeline.write_site(turn, loaded, drawn, pages_of)
         _record(target, {job.page for job in due}, turn.scratch, warnings)
         _keep_graph(target, loaded.unfiltered if prune else None, turn.scratch)
         patcher = Patcher(
@@ -67,7 +160,7 @@ def patch(
             seen,
             FileBlocks(indexed, addresses, drawn, seen.frame),
             DirectoryBlocks(architecture, addresses, directories, seen.frame, drawn.graphviz),
-            Renderer(Templates(settings.templates), Surroundings()),
+            Renderer(settings.templates, SharedVariables()),
             asset_version(settings.extra_css),
             prune,
             turn.scratch,

@@ -1,24 +1,158 @@
-"""What Doxygen's pages tell of how it was set up: how wide a picture may be, where to add one, and in what form."""
+"""What Doxygen's pages tell of how it was set up: their width, headings, directories, and hidden pictures."""
 
+import html
+import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
+from pathlib import PurePath
 from typing import NamedTuple
 
-from generator.draw.fit import PAGE_FRAME, Frame
-from generator.formats.patch_marks import unpatch
-from generator.graph.model import Direction, File, IncludeGraph
-from generator.patch.directories import directory_pages
-from generator.patch.headings import Headings, section_of, words_before
-from generator.patch.old_pictures import image_of, old_picture
+from generator.doxygen.folders import Folder
+from generator.doxygen.html import HtmlSite
+from generator.doxygen.marks import unpatch
+from generator.doxygen.pages import embeds, from_root
+from generator.draw.layout import PAGE_FRAME, Frame
+from generator.files import decode, plain, read_bytes
+from generator.model.graph import Direction, File, IncludeGraph
+from generator.patch.editing import Image, image_of, old_picture
 from generator.patch.target import DoxygenSite
 from generator.problems import Unreadable
-from generator.read.pages import embeds
-from generator.text import read_bytes
+from generator.site.addresses import root_of
+
+_NAME = "\0"
+_ENGLISH = {Direction.INCLUDES: f"What {_NAME} includes:", Direction.INCLUDED_BY: f"What includes {_NAME}:"}
+_HEADING = re.compile(rb'class="dynheader[^<>]*>(.*?)</div>', re.DOTALL)
+_SECTION = re.compile(
+    r'(<div id="dynsection-\d+"[^<>]*>\s*(?:<img\b[^<>]*>\s*|(?:</?span\b[^<>]*>)+))[^<]*'
+    r'(</div>\s*<div id="dynsection-\d+-summary"[^<>]*>\s*</div>\s*<div id="dynsection-\d+-content"[^<>]*>)'
+)
+_SECTION_ID = re.compile(r"dynsection-\d+")
+_IMAGE_FOLDER = re.compile(r'(?<=src=")(\.\./)*')
+
+KIND = "directory"
+
+# Whatever CREATE_SUBDIRS and SHORT_NAMES say, these pages lie at the root, under these names.
+_PAGE = re.compile(r"dir_[0-9a-f]{32}\.(?!js$)[\w.]+")
+_IMAGE = re.compile(
+    rb'<div class="center">\s*(?:<div class="zoom">\s*)?<\w+\s[^<>]*?"(?P<source>dir_\w+_dep\.\w+)"'
+    rb'(?:[^<>]*?usemap="#(?P<usemap>[^"]*)")?'
+)
+_ENTRY_CELL = re.compile(rb'<td class="memItem(?:Left|Right)".*?</td>', re.DOTALL)
+_HREF = re.compile(rb'href="([^"#]+)"')
+_BREADCRUMB_STEP = re.compile(rb'<li class="navelem"><a\b[^<>]*?(dir_[0-9a-f]{32}\.[\w.]+)"')
+_TITLE = re.compile(rb'<h3>(?P<relation>[^<]*)</h3>\s*<table class="dirtab"|<div class="title">(?P<directory>[^<]*)')
 
 # What a 1,440 px window leaves beside a tree view and a page outline, or under doxygen-awesome-css.
 _NARROW_FRAME = Frame(900, PAGE_FRAME.height)
 _NARROW_SIGNS = (b'id="side-nav"', b"doxygen-awesome")
+
+
+class Wrapper(NamedTuple):
+    """The markup before a heading's words, and from them to the picture. It leaves one <div> open."""
+
+    before: str
+    after: str
+
+
+_OPEN = Wrapper('<div class="dynheader">', '</div><div class="dyncontent">')
+
+
+class Headings(NamedTuple):
+    words: dict[Direction, str]
+    section: Wrapper
+
+    def around(self, block: str, page: str, name: str, direction: Direction) -> str:
+        before, after = (_SECTION_ID.sub(f"dynsection-{direction.value}", markup) for markup in self.section)
+        words = (_ENGLISH | self.words)[direction].replace(_NAME, name)
+        return f"{_IMAGE_FOLDER.sub(root_of(page), before)}{html.escape(words)}{after}{block}</div>"
+
+
+def words_before(page: bytes, picture_start: int, name: str) -> str | None:
+    """A picture's heading, with a placeholder for its file's name."""
+    if not (headings := _HEADING.findall(page, max(0, picture_start - 2000), picture_start)):
+        return None
+    return re.sub(rf"(?<![A-Za-z0-9_]){re.escape(name)}(?![A-Za-z0-9_])", _NAME, plain(decode(headings[-1])))
+
+
+def section_of(site: HtmlSite, file_pages: list[str]) -> Wrapper:
+    """HTML_DYNAMIC_SECTIONS shows only in the heading of one of Doxygen's own graphs. Without one, ours stay open."""
+    extension = PurePath(next(iter(file_pages), "")).suffix
+    others = (name for name in site.folder.files if name.endswith(extension) and "_source." not in name)
+    for name in chain(file_pages, others):
+        with suppress(Unreadable):
+            page = unpatch(read_bytes(site.folder.path(name))).page
+            if b'id="dynsection-' in page and (found := _SECTION.search(decode(page))):
+                return Wrapper(*found.groups())
+            if b'<div class="dynheader">' in page:
+                return _OPEN
+    return _OPEN
+
+
+class DirectoryPages(NamedTuple):
+    """`paths` has our path for each page that stands for a directory of the graph; `drawn`, those with a graph."""
+
+    folder: Folder
+    paths: dict[str, str]
+    drawn: list[str]
+
+
+def directory_pages(folder: Folder) -> list[str]:
+    return [name for name in folder.files if _PAGE.fullmatch(name)]
+
+
+def directory_image(page: bytes) -> Image | None:
+    found = _IMAGE.search(page)
+    return Image(found.start(), decode(found["source"]), KIND, found["usemap"]) if found else None
+
+
+def find_directories(folder: Folder, graph: IncludeGraph) -> DirectoryPages:
+    """Doxygen's names for directories depend on many settings, so a page is known by the files that it lists."""
+    pages = {}
+    for name in directory_pages(folder):
+        with suppress(Unreadable):
+            pages[name] = unpatch(read_bytes(folder.path(name))).page
+    drawn = [name for name, page in pages.items() if directory_image(page)]
+    parents = {entry: name for name, page in pages.items() for entry in _entries(name, page)}
+    paths: dict[str, str] = {}
+    for file in graph.project_files:
+        if file.doxygen_page and file.path:
+            path = file.path
+            for name in _above(file.doxygen_page, parents) or _in_breadcrumb(folder, file.doxygen_page):
+                path = posixpath.dirname(path)
+                paths[name] = paths.get(name) or path  # `strip_prefix` can make several of them the top level
+    return DirectoryPages(folder, paths, [name for name in drawn if name in paths or not graph.excluded])
+
+
+def _above(entry: str, parents: dict[str, str]) -> list[str]:
+    """Nearest first."""
+    found: list[str] = []
+    while (entry := parents.get(entry, "")) and entry not in found:
+        found.append(entry)
+    return found
+
+
+def _in_breadcrumb(folder: Folder, href: str) -> list[str]:
+    """Up to Doxygen 1.9.1, a directory's page does not list undocumented files."""
+    with suppress(Unreadable):
+        return [decode(name) for name in reversed(_BREADCRUMB_STEP.findall(read_bytes(folder.path(href))))]
+    return []
+
+
+def _entries(name: str, page: bytes) -> set[str]:
+    """The pages of its files and subdirectories."""
+    cells = b"".join(_ENTRY_CELL.findall(page))
+    return {from_root(name, html.unescape(decode(href))) for href in _HREF.findall(cells)}
+
+
+def page_title(folder: Folder, name: str) -> str:
+    """Of a page that a graph links to: an excluded directory's, or the list of the includes behind an arrow."""
+    with suppress(Unreadable):
+        if name in folder.files and (found := _TITLE.search(read_bytes(folder.path(name)))):
+            return plain(decode(found["relation"] or found["directory"] or b"")) or name
+    return name
 
 
 class Slot(NamedTuple):

@@ -1,18 +1,20 @@
-"""Puts Doxygen's own pictures back. A page holds its old markup, so one that Doxygen wrote again is left alone."""
+"""Puts Doxygen's own pictures back, or deletes them for good."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from generator.build.output import exclusive_work_folder, remove_files, replace_file
-from generator.formats.patch_marks import unpatch
-from generator.formats.patch_record import PRUNED_GRAPH, RECORD, SITE_FOLDER, is_pruned, recorded_pages
-from generator.formats.written_files import MANIFEST, owned_files
-from generator.patch.directories import directory_pages
+from generator.doxygen.folders import Folder
+from generator.doxygen.marks import PRUNED_GRAPH, RECORD, SITE_FOLDER, is_pruned, recorded_pages, unpatch
+from generator.files import read_bytes
+from generator.output.folder import MANIFEST, exclusive_work_folder, owned_files, remove_files, replace_file
+from generator.patch.survey import directory_pages
 from generator.patch.target import DoxygenSite, front_pages, lies_in
-from generator.problems import Unreadable, UserError, Warnings
-from generator.text import read_bytes
+from generator.problems import Notice, Unreadable, UserError, Warnings
+
+_COMPANIONS = (".map", ".md5", ".dot", "_org.svg")
 
 
 class Restored(NamedTuple):
@@ -46,10 +48,45 @@ def restore(root: Path, pages: set[str], scratch: Path, warnings: Warnings) -> R
         try:
             original, marks = unpatch(read_bytes(str(path)))
         except Unreadable as error:
-            warnings.append(f"{path}: left as it is, because {error}")
+            warnings.append(Notice("page not restored", href, f"{path}: left as it is, because {error}"))
             none_left = False
             continue
         count += replace_file(path, original, scratch)
         if any(mark.pruned for mark in marks):
-            warnings.append(f"{path}: what it documents is gone or excluded, and its old picture was pruned")
+            warnings.append(
+                Notice(
+                    "page not restored",
+                    href,
+                    f"{path}: what it documents is gone or excluded, and its old picture was pruned",
+                )
+            )
     return Restored(count, none_left)
+
+
+class Freed(NamedTuple):
+    files: int
+    size: int
+
+
+def prune(folder: Folder, images: Iterable[str]) -> Freed:
+    doomed = {
+        name
+        for image in images
+        for name in (image, *(image.removesuffix(PurePath(image).suffix) + ending for ending in _COMPANIONS))
+        if name in folder.files
+    }
+    # Packagers replace identical files by links, so another graph may rest on one of these.
+    needed = {
+        os.path.realpath(folder.path(name))
+        for name in folder.files
+        if name not in doomed and os.path.islink(folder.path(name))
+    }
+    root = os.path.realpath(folder.root)
+    count = size = 0
+    for name in sorted(doomed):
+        path = os.path.join(root, *name.split("/"))
+        if path not in needed and os.path.realpath(os.path.dirname(path)) == os.path.dirname(path):
+            size += os.lstat(path).st_size
+            os.unlink(path)
+            count += 1
+    return Freed(count, size)

@@ -1,1 +1,1 @@
-"""Stage 2: from facts to one IncludeGraph. Pure functions; docs/recovery.md explains the method."""
+"""From Doxygen's facts to one IncludeGraph. docs/recovery.md explains the method."""

@@ -4,10 +4,10 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from generator.graph.model import File, external_file, printable
-from generator.graph.naming import ends_with, shared_folders
-from generator.read.facts import DoxygenLink, Facts
-from generator.read.names import decode_name, is_hashed, mangle, short_number, subdirs_folder, without_listing_suffix
+from generator.doxygen.facts import DoxygenLink, Facts
+from generator.doxygen.names import decode_name, is_hashed, short_number, subdirs_folder, without_listing_suffix
+from generator.model.graph import File, external_file, printable
+from generator.model.paths import ends_with, mangle, shared_folders
 from generator.recover.identity import Spellings, base_name, case_style, is_external, path_end
 from generator.recover.puzzle import Puzzle
 

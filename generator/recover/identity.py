@@ -4,10 +4,10 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from generator.graph.model import external_id, printable
-from generator.graph.naming import ends_with
-from generator.read.facts import DoxygenLink, Facts
-from generator.read.names import decode_name, folds_case, without_listing_suffix
+from generator.doxygen.facts import DoxygenLink, Facts
+from generator.doxygen.names import decode_name, folds_case, without_listing_suffix
+from generator.model.graph import external_id, printable
+from generator.model.paths import ends_with
 
 
 def is_external(file_id: str) -> bool:

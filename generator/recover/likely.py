@@ -3,9 +3,9 @@
 from functools import cache
 from itertools import islice
 
+from generator.model.digraph import highest, is_single, lowest
 from generator.recover.proofs import Proofs
-from generator.recover.puzzle import Pair, Puzzle, highest, is_single, lowest
-from generator.recover.search_tree import possible_parents
+from generator.recover.puzzle import Pair, Puzzle, possible_parents
 
 # Costs of an assignment. Only their order matters much.
 _NEW_TAIL = 2.0

@@ -4,12 +4,15 @@ A box's position is its depth-first number, less one. Sets of positions are inte
 "Tail" and "head" follow the picture, so in an included-by picture the head includes the tail.
 """
 
+import heapq
 from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Set
 from functools import cached_property
+from typing import NamedTuple
 
-from generator.graph.model import Direction
-from generator.read.facts import Picture
+from generator.doxygen.facts import DoxygenPicture
+from generator.model.digraph import highest, is_single, lowest, members
+from generator.model.graph import Direction
 from generator.recover.identity import Identity
 
 Pair = tuple[str, str]
@@ -17,28 +20,14 @@ Pair = tuple[str, str]
 # Centres on one rank differ by rounding only; ranks are at least 40 px apart.
 _SAME_RANK = 4
 
+Prover = Callable[[int, int], bool | None]
 
-def lowest(bits: int) -> int:
-    return (bits & -bits).bit_length() - 1
-
-
-def highest(bits: int) -> int:
-    return bits.bit_length() - 1
-
-
-def members(bits: int) -> Iterator[int]:
-    while bits:
-        bit = bits & -bits
-        yield bit.bit_length() - 1
-        bits ^= bit
-
-
-def is_single(bits: int) -> bool:
-    return bits & (bits - 1) == 0
+# Weighing more candidates than this for one box would make a long chain quadratic, to no gain.
+MOST_CANDIDATES = 100
 
 
 class Puzzle:
-    def __init__(self, picture: Picture, identity: Identity) -> None:
+    def __init__(self, picture: DoxygenPicture, identity: Identity) -> None:
         assert picture.root and picture.direction
         self.picture = picture
         self.root = picture.root
@@ -162,3 +151,41 @@ class Puzzle:
             return False
         tail, head = self.at[pair[not self.forwards]], self.at[pair[self.forwards]]
         return tail < head and not self.candidates[head] & ((2 << tail) - 1)
+
+
+class _Span(NamedTuple):
+    negated_floor: int
+    last_tail: int
+
+
+def possible_parents(puzzle: Puzzle, candidates: list[int], verdict: Prover) -> list[int] | None:
+    """For each box the set of its possible parents, or None if no search fits."""
+    floors = _floors(puzzle, candidates, verdict)
+    parents = [0]
+    stack = 1
+    for head in range(1, len(puzzle)):
+        stack &= puzzle.ancestors[head]
+        possible = stack >> floors[head] << floors[head]
+        if possible.bit_count() <= MOST_CANDIDATES:
+            possible = sum(1 << tail for tail in members(possible) if verdict(tail, head) is not False)
+        if not possible:
+            return None
+        parents.append(possible)
+        stack = stack & ((2 << highest(possible)) - 1) | 1 << head
+    return parents
+
+
+def _floors(puzzle: Puzzle, candidates: list[int], verdict: Prover) -> list[int]:
+    """A tail is an ancestor of every box numbered between it and its head, so their parents are no lower."""
+    floors = [0] * len(puzzle)
+    spans: list[_Span] = []
+    for head in reversed(range(1, len(puzzle))):
+        heapq.heappush(spans, _Span(-lowest(candidates[head]), highest(candidates[head])))
+        if puzzle.ancestors[head].bit_count() <= MOST_CANDIDATES:
+            for tail in members(puzzle.ancestors[head]):
+                if verdict(tail, head):
+                    heapq.heappush(spans, _Span(-tail, tail))
+        while spans[0].last_tail >= head:
+            heapq.heappop(spans)
+        floors[head] = -spans[0].negated_floor
+    return floors

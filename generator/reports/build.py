@@ -1,8 +1,8 @@
 """The summary of a build."""
 
-from generator.graph.gaps import LEFT_OUT, NOT_FOLLOWED
-from generator.last_build import Report
-from generator.problems import Warnings, plural
+from generator.output.last_build import Report
+from generator.problems import Notice, Warnings, plural
+from generator.wording import LEFT_OUT, NOT_FOLLOWED
 
 _PAGES_LIMIT = 10**9
 
@@ -13,7 +13,13 @@ def megabytes(size: int) -> str:
 
 def warn_of_size(report: Report, warnings: Warnings) -> None:
     if report.size > 0.8 * _PAGES_LIMIT:
-        warnings.append(f"the site takes {megabytes(report.size)}, and GitHub Pages allows 1 GB; `exclude` trims it")
+        warnings.append(
+            Notice(
+                "site too large",
+                "",
+                f"the site takes {megabytes(report.size)}, and GitHub Pages allows 1 GB; `exclude` trims it",
+            )
+        )
 
 
 def summary(report: Report, warnings: Warnings, verbose: bool) -> list[str]:

@@ -1,21 +1,30 @@
-"""The answer to `check`, as text and as JSON."""
+"""The answer to `check`: as text, as JSON, and as annotations in a GitHub workflow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
-from generator.analyse.check.breaches import Breach
-from generator.analyse.check.verdict import Verdict
-from generator.analyse.check.wording import coverage, evidence, footnotes
-from generator.analyse.doubts import summarise
-from generator.analyse.hops import hop_text, line_of
-from generator.analyse.indexed import Edge, IndexedGraph
-from generator.formats.baseline import Entry, GapEntry, listed
-from generator.graph.model import printable
+from generator.analysis.baseline import Entry, GapEntry, listed
+from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.rules import Culprit, Verdict
+from generator.model.graph import printable
 from generator.problems import plural, some_of
-from generator.settings.rules import Rule
+from generator.settings import Rule
+from generator.wording import coverage, doubt_text, evidence, footnotes, hop_text, line_of, summarise
+
+# An include: its file, its line, and the file that it names.
+IncludeLine = tuple[str, int | None, str]
+Ranking = Callable[[list[IncludeLine]], list[IncludeLine]]
+
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+# GitHub shows this many errors for a step, and as many warnings.
+_SHOWN = 10
 
 
 class Checked(NamedTuple):
@@ -41,23 +50,28 @@ def check_json(checked: Checked) -> dict[str, object]:
     def include(edge: Edge) -> dict[str, object]:
         return {"from": paths[edge[0]], "to": paths[edge[1]], "line": line_of(indexed, edge)}
 
-    def entry(rule: Rule, breach: Breach) -> dict[str, object]:
-        found = {"chain": [paths[node] for node in breach.chain], "count": breach.count}
-        skipped = (indexed.not_followed.get(edge) for edge in pairwise(breach.chain))
+    def entry(rule: Rule, culprit: Culprit) -> dict[str, object]:
+        found = {"chain": [paths[node] for node in culprit.chain], "count": culprit.count}
+        skipped = (indexed.not_followed.get(edge) for edge in pairwise(culprit.chain))
         found["conditions"] = list(dict.fromkeys(include.condition for include in skipped if include))
         if rule.no_cycles:
-            found |= {"blamed": breach.blamed, "or": list(map(include, breach.alternatives))}
-        return {"rule": rule.name} | include(breach.include) | found | {"also": list(map(include, breach.others))}
+            found |= {"blamed": culprit.blamed, "or": list(map(include, culprit.alternatives))}
+        return {"rule": rule.name} | include(culprit.include) | found | {"also": list(map(include, culprit.others))}
 
     return {
-        "breaches": [entry(verdict.rule, breach) for verdict in verdicts for breach in verdict.breaches],
+        "breaches": [entry(verdict.rule, culprit) for verdict in verdicts for culprit in verdict.breaches],
         "stale": msgspec.to_builtins(stale),
         "verified": not checked.unverified,
         "unverified": [entry(verdict.rule, risk) for verdict in verdicts for risk in verdict.risks],
         "gaps": [
-            {"rule": verdict.rule.name, "file": None if node is None else paths[node], "reason": why, "message": text}
+            {
+                "rule": verdict.rule.name,
+                "file": None if doubt.file is None else paths[doubt.file],
+                "reason": doubt.reason,
+                "message": doubt_text(indexed, doubt),
+            }
             for verdict in verdicts
-            for why, text, node, *_ in verdict.doubts
+            for doubt in verdict.doubts
         ],
         "rules": [{"name": verdict.rule.name, "files": verdict.scope.sources.bit_count()} for verdict in verdicts],
         "notes": list(footnotes(indexed, verdicts)),
@@ -68,10 +82,10 @@ def check_text(checked: Checked) -> Iterator[str]:
     for verdict in checked.verdicts:
         yield headline(verdict)
         for prefix, found in (("", verdict.breaches), ("could not verify: ", verdict.risks)):
-            for breach in found:
-                first, *rest = breach_lines(checked, verdict.rule, breach, sure=not prefix)
+            for culprit in found:
+                first, *rest = culprit_lines(checked, verdict.rule, culprit, sure=not prefix)
                 yield from (f"  {prefix}{first}", *(f"    {line}" for line in rest))
-        yield from (f"  could not verify: {doubt.sentence}" for doubt in summarise(verdict.doubts))
+        yield from (f"  could not verify: {text}" for _, text in summarise(checked.indexed, verdict.doubts))
     if checked.stale:
         yield "STALE  In the baseline, but not found; --write-baseline drops them:"
         yield from (f"  {stale_line(entry)}" for entry in checked.stale)
@@ -83,16 +97,16 @@ def headline(verdict: Verdict) -> str:
     return printable(f"{word}  {verdict.rule.name}: {verdict.rule} ({coverage(verdict)})")
 
 
-def breach_lines(checked: Checked, rule: Rule, breach: Breach, sure: bool) -> Iterator[str]:
+def culprit_lines(checked: Checked, rule: Rule, culprit: Culprit, sure: bool) -> Iterator[str]:
     """What to change, and then the evidence."""
     indexed, paths = checked.indexed, checked.paths
-    sentence, hops = evidence(indexed, paths, rule, breach, sure)
-    if breach.blamed:
-        yield hop_text(indexed, breach.include, paths)
+    sentence, hops = evidence(indexed, paths, rule, culprit, sure)
+    if culprit.blamed:
+        yield hop_text(indexed, culprit.include, paths)
     yield from filter(None, [sentence])
     yield from (hop_text(indexed, edge, paths) if edge else "..." for edge in hops)
     yield from (
-        f"Also to change in this cycle: {hop_text(indexed, edge, paths)}" for edge in breach.others if breach.blamed
+        f"Also to change in this cycle: {hop_text(indexed, edge, paths)}" for edge in culprit.others if culprit.blamed
     )
 
 
@@ -107,3 +121,54 @@ def closing(checked: Checked) -> Iterator[str]:
     yield from footnotes(checked.indexed, checked.verdicts)
     doubt = f"; {checked.unverified} could not be fully verified" if checked.unverified else ""
     yield f"{checked.broken} of {plural(len(checked.verdicts), 'rule')} broken{doubt}."
+
+
+class _Note(NamedTuple):
+    fails: bool
+    titles: list[str]
+    lines: list[str]
+    file: str | None
+    line: int | None = None
+
+
+def check_github(
+    checked: Checked, baseline: Path | None, strict: bool, fail_on_stale: bool, newest_first: Ranking
+) -> Iterator[str]:
+    """What fails the command is an error, and the rest are warnings. An include has one, for all that it breaks."""
+    indexed, paths = checked.indexed, checked.paths
+    yield from map(headline, checked.verdicts)
+    breaches: dict[IncludeLine, _Note] = {}
+    risks: dict[IncludeLine, _Note] = {}
+    others = []
+    for verdict in checked.verdicts:
+        rule = verdict.rule
+        unverified = f"{rule.name} (could not verify)"
+        for sure, found, notes in ((True, verdict.breaches, breaches), (False, verdict.risks, risks)):
+            for culprit in found:
+                place = paths[culprit.include[0]], line_of(indexed, culprit.include), paths[culprit.include[1]]
+                note = notes.setdefault(place, _Note(sure or strict, [], [], *place[:2]))
+                if (title := rule.name if sure else unverified) not in note.titles:
+                    note.titles.append(title)
+                    note.lines.extend([f"{rule.name}: {rule}", *culprit_lines(checked, rule, culprit, sure)])
+        for doubt, text in summarise(indexed, verdict.doubts):
+            path = paths[doubt.file] if doubt.file is not None and doubt.file in indexed.project else None
+            others.append(_Note(strict, [unverified], [text], path, doubt.gap and doubt.gap.line))
+    if checked.stale:
+        lines = ["Not found; --write-baseline drops them:", *map(stale_line, checked.stale)]
+        others.insert(0, _Note(fail_on_stale, ["Stale baseline"], lines, baseline.as_posix() if baseline else None))
+    ranked = [notes[place] for notes in (breaches, risks) for place in newest_first(list(notes))] + others
+    for fails in (True, False):
+        alike = [note for note in ranked if note.fails == fails]
+        for note in alike[:_SHOWN]:
+            yield _annotation(fails, ", ".join(note.titles), "\n".join(note.lines), note.file, note.line)
+        if rest := alike[_SHOWN:]:
+            count = plural(len(rest), "more error" if fails else "more warning")
+            yield f"::notice title=includemap::{count}, which GitHub has no room for. The log lists them."
+            yield from (f"  {note.titles[0]}: {note.lines[min(1, len(note.lines) - 1)]}" for note in rest)
+    yield from closing(checked)
+
+
+def _annotation(fails: bool, title: str, message: str, file: str | None, line: int | None = None) -> str:
+    properties = {"file": file, "line": line, "title": title}
+    listed = ",".join(f"{key}={str(value).translate(_IN_PROPERTY)}" for key, value in properties.items() if value)
+    return f"::{'error' if fails else 'warning'} {listed}::{message.translate(_IN_MESSAGE)}"

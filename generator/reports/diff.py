@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from generator.analyse.diff.changes import Change, Diff, Effect, Growth, Named
-from generator.analyse.diff.wording import effect_in_words, summary
+from generator.analysis.diff import Change, Diff, Effect, Growth, Named
 from generator.problems import some_of
+from generator.wording import effect_in_words, summary
 
 _TOP = 10
 _MOST_MARKDOWN_ROWS = 50

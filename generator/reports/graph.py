@@ -1,28 +1,26 @@
 """What `graph` writes: the picture of a file, a directory or the architecture, in a format for other tools."""
 
+import dataclasses
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from generator.analyse.architecture import Architecture
-from generator.analyse.directories import directory_tree
-from generator.analyse.indexed import IndexedGraph
-from generator.draw.dot import to_dot
+from generator.analysis.architecture import Architecture, directory_tree
+from generator.analysis.indexed import IndexedGraph
+from generator.draw.dot import DotWriter
 from generator.draw.file_views import file_views, full_view, pictured
-from generator.draw.fit import PAGE_FRAME, Drawing, fit
-from generator.draw.layout import Graphviz
-from generator.draw.level_views import directory_title, level_views, overview_title, whole_view
+from generator.draw.layout import PAGE_FRAME, Drawing, Graphviz, fit
 from generator.draw.mermaid import to_mermaid
-from generator.draw.plain_svg import to_plain_svg
+from generator.draw.overviews import directory_title, level_views, overview_title, whole_view
+from generator.draw.svg import to_plain_svg
 from generator.draw.view import Target, View
-from generator.graph.lookup import files_called, find_file, pasted_path
-from generator.graph.model import Direction
-from generator.graph.naming import ends_with
+from generator.model.graph import Direction
+from generator.model.lookup import files_called, find_file, pasted_path
+from generator.model.paths import ends_with
 from generator.problems import UserError, Warnings, did_you_mean, plural, some_of
-from generator.settings import Settings
-from generator.site.addresses import Addresses
-from generator.site.pages.dependencies import targets_of
+from generator.settings import SiteSettings
+from generator.site.addresses import Addresses, targets_of
 
 
 class Request(NamedTuple):
@@ -43,7 +41,7 @@ class Subject(NamedTuple):
     page: str = ""
 
 
-def export(indexed: IndexedGraph, request: Request, settings: Settings, warnings: Warnings) -> bytes:
+def export(indexed: IndexedGraph, request: Request, settings: SiteSettings, warnings: Warnings) -> bytes:
     path = "" if request.name is None else _directory_called(indexed, request.name)
     if path is None:
         subject = _file(indexed, request, settings)
@@ -63,7 +61,7 @@ def export(indexed: IndexedGraph, request: Request, settings: Settings, warnings
         return to_plain_svg(drawing or Drawing(view, graphviz.layout(view, False)), target, site_url + subject.page)
     if request.format == "mermaid":
         return to_mermaid(view, sideways, warnings).encode()
-    dot = to_dot(view, target, sideways)
+    dot = DotWriter()(view, target, sideways)
     return graphviz.render(dot, "png", view.title) if request.format == "png" else dot.encode()
 
 
@@ -85,15 +83,15 @@ def _directory_called(indexed: IndexedGraph, name: str) -> str | None:
     return found[0] if found else None
 
 
-def _file(indexed: IndexedGraph, request: Request, settings: Settings) -> Subject:
+def _file(indexed: IndexedGraph, request: Request, settings: SiteSettings) -> Subject:
     node = indexed.number[find_file(indexed.graph, request.name or "").id]
-    traversal, addresses = pictured(indexed, node, request.direction), Addresses(indexed, (), settings)
+    traversal, addresses = pictured(indexed, node, request.direction), Addresses(indexed, (), settings.links)
     if not request.full:
         return Subject(file_views(traversal, node, request.depth), addresses.targets, addresses.pages[node])
     return Subject([full_view(traversal, node, request.depth)], addresses.targets)
 
 
-def _level(architecture: Architecture, path: str, request: Request, settings: Settings) -> Subject:
+def _level(architecture: Architecture, path: str, request: Request, settings: SiteSettings) -> Subject:
     if request.direction is Direction.INCLUDED_BY:
         raise UserError("--included-by is for a file. A picture of directories shows both directions.")
     if path:
@@ -106,7 +104,8 @@ def _level(architecture: Architecture, path: str, request: Request, settings: Se
         unplaced = " The input does not tell the directory of every file." if architecture.unplaced else ""
         raise UserError(f"there is nothing to draw: no known include links {between}.{unplaced}")
     views = [whole_view(architecture, level, title)] if request.full else list(level_views(architecture, level, title))
-    for view in views if architecture.unplaced else ():
-        view.caption += f" Leaves out {plural(architecture.unplaced, 'file')} of unknown directory."
-    addresses = Addresses(architecture.indexed, architecture.tree, settings)
+    if architecture.unplaced:
+        note = f" Leaves out {plural(architecture.unplaced, 'file')} of unknown directory."
+        views = [dataclasses.replace(view, caption=view.caption + note) for view in views]
+    addresses = Addresses(architecture.indexed, architecture.tree, settings.links)
     return Subject(views, targets_of(architecture, addresses, level))

@@ -2,30 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 
-from generator.analyse.cuts import Cut, cuts, dropped_files, external_cuts
-from generator.analyse.edits import Edit, edits, reservation, try_first
-from generator.analyse.hotspots import Hotspot, hotspots
-from generator.analyse.indexed import Count, Edge, IndexedGraph
-from generator.analyse.uses import CAVEAT, KIND_WORDS, NO_LISTINGS, uses
-from generator.analyse.weight import weights
-from generator.graph.lookup import display_path
+from generator.analysis.advice import Edit, edits, try_first, uses
+from generator.analysis.cuts import Cut, Hotspot, cuts, dropped_files, external_cuts, hotspots
+from generator.analysis.indexed import Count, Edge, IndexedGraph, weights
+from generator.model.lookup import display_path
 from generator.problems import plural
+from generator.wording import CAVEAT, KIND_WORDS, NO_LISTINGS, reservation
 
 _MOST_NAMES = 6
 _MOST_NEEDS = 8
 
-Entry = dict[str, object]
+Json = dict[str, object]
 Table = Sequence[dict[str, str | None]]
 
 
-def hotspots_json(indexed: IndexedGraph) -> Entry:
+def hotspots_json(indexed: IndexedGraph) -> Json:
     files, found = indexed.files, edits(indexed)
     edit_of = {edit.edge: edit for edit in found}
 
-    def ends(edge: Edge) -> Entry:
+    def ends(edge: Edge) -> Json:
         return {"from": files[edge[0]].id, "to": files[edge[1]].id}
 
-    def file_entry(spot: Hotspot) -> Entry:
+    def file_entry(spot: Hotspot) -> Json:
         return {
             "id": files[spot.node].id,
             "path": display_path(files[spot.node]),
@@ -38,7 +36,7 @@ def hotspots_json(indexed: IndexedGraph) -> Entry:
             "lines_exact": bool(spot.lines and spot.lines.exact),
         }
 
-    def include_entry(cut: Cut) -> Entry:
+    def include_entry(cut: Cut) -> Json:
         edit, purpose = edit_of.get(cut.edge), uses(indexed).purpose(cut.edge)
         return ends(cut.edge) | {
             "line": indexed.includes[cut.edge].line,

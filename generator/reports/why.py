@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from generator.analyse.absence import Doubts
-from generator.analyse.chains import Chain, Why, rests_on_likely
-from generator.analyse.hops import hop_text
-from generator.analyse.indexed import Edge, IndexedGraph
-from generator.graph.gaps import NOT_FOLLOWED, explain
+from generator.analysis.chains import Chain, Why, rests_on_likely
+from generator.analysis.doubts import Doubts
+from generator.analysis.indexed import Edge, IndexedGraph
 from generator.problems import plural, some_of
+from generator.wording import NOT_FOLLOWED, doubt_text, hop_text
 
 _GAPS_SHOWN = 3
 
@@ -34,8 +33,8 @@ def why_json(indexed: IndexedGraph, answer: Why, every_route: bool) -> dict[str,
             ends(edge) | {"line": include.line, "condition": include.condition} for edge, include in skipped.items()
         ],
         "gaps": [
-            {"file": indexed.files[node].id, "reason": gap.reason, "message": explain(indexed.files[node], gap)}
-            for node, gap in answer.doubts.gaps
+            {"file": indexed.files[gap.file or 0].id, "reason": gap.reason, "message": doubt_text(indexed, gap)}
+            for gap in answer.doubts.gaps
         ],
         "unseen_externals": ids(answer.doubts.externals),
     }
@@ -67,8 +66,8 @@ def why_text(indexed: IndexedGraph, answer: Why, start: int, goal: int, every_ro
 
 
 def _reasons(indexed: IndexedGraph, doubts: Doubts) -> Iterator[str]:
-    for node, gap in doubts.gaps[:_GAPS_SHOWN]:
-        yield f"  {explain(indexed.files[node], gap)}"
+    for gap in doubts.gaps[:_GAPS_SHOWN]:
+        yield f"  {doubt_text(indexed, gap)}"
     if further := doubts.gaps[_GAPS_SHOWN:]:
         yield f"  {plural(len(further), 'more gap')} on the way; --json lists them."
     if doubts.externals:

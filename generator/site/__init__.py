@@ -1,1 +1,1 @@
-"""Stage 5: the static site. `pages` turns the graph into values, and `render` turns a value into bytes."""
+"""The static site. `pages` turns the graph into values, and `render` turns a value into bytes."""

@@ -4,16 +4,19 @@ import re
 from collections.abc import Iterable, Mapping
 from urllib.parse import quote
 
-from generator.analyse.indexed import IndexedGraph
+from generator.analysis.architecture import Architecture, FileSet, Level
+from generator.analysis.indexed import IndexedGraph
+from generator.draw.overviews import subject_of
 from generator.draw.view import Target
-from generator.graph.lookup import display_path
-from generator.graph.model import Direction, File
-from generator.graph.naming import OutputNames, page_stems
-from generator.settings import Settings
+from generator.model.graph import Direction, File
+from generator.model.lookup import display_path
+from generator.model.paths import OutputNames, page_stems
+from generator.settings import Links
 from generator.site.values import Link
 
 HOME = "index.html"
 DIRECTORIES = "directories.html"
+ARCHITECTURE = "architecture.html"
 
 _WEB = re.compile("https?://", re.IGNORECASE)
 _LINE = re.compile(r"\{(?:00)?line\}")
@@ -47,16 +50,16 @@ class Addresses:
         self,
         indexed: IndexedGraph,
         directories: Iterable[str],
-        settings: Settings,
+        links: Links,
         doxygen_directories: Mapping[str, str] | None = None,
     ) -> None:
         """`doxygen_directories` has Doxygen's page for each directory."""
-        base = settings.doxygen_url
+        base = links.doxygen_url
         self.doxygen_directories = {path: f"{base}{page}" for path, page in (doxygen_directories or {}).items()}
         page = next((file.doxygen_page for file in indexed.files if file.doxygen_page), "index.html")
         self.doxygen_index = base and f"{base}index.{url_path(page.rpartition('.')[2])}"
         self._files = indexed.files
-        self._settings = settings
+        self._links = links
         stems = page_stems(indexed.graph)
         self.stems = [stems[file.id] for file in indexed.files]
         self.pages = [f"{stem}.html" for stem in self.stems]
@@ -76,7 +79,7 @@ class Addresses:
         return f"graphs/{self.stems[node]}.{direction.value}.dot"
 
     def doxygen(self, node: int) -> str | None:
-        file, base = self._files[node], self._settings.doxygen_url
+        file, base = self._files[node], self._links.doxygen_url
         if file.url and _WEB.match(file.url):
             return file.url
         if file.url and base and ":" not in file.url:
@@ -98,17 +101,28 @@ class Addresses:
 
     def source_template(self, node: int) -> tuple[str, str] | None:
         """The URL of a line of the file, cut before its first placeholder. The repository comes before Doxygen."""
-        file, settings = self._files[node], self._settings
-        if settings.source_url and file.path:
-            url, _, anchor = settings.source_url.partition("#")
+        file, links = self._files[node], self._links
+        if links.source_url and file.path:
+            url, _, anchor = links.source_url.partition("#")
             url = (url if "{path}" in url else url + "{path}").replace("{path}", url_path(file.path))
             if in_query := _LINE.search(url):
                 return url[: in_query.start()], url[in_query.start() :] + (anchor and f"#{anchor}")
             return url, f"#{anchor or 'L{line}'}"
-        if settings.doxygen_url and file.listing:
-            return settings.doxygen_url + url_path(file.listing), "#l{00line}"
+        if links.doxygen_url and file.listing:
+            return links.doxygen_url + url_path(file.listing), "#l{00line}"
         return None
 
 
 def _tooltip(file: File) -> str:
     return f"{display_path(file)}\n{file.short_brief}" if file.brief else display_path(file)
+
+
+def page_of(architecture: Architecture, addresses: Addresses, part: FileSet) -> str:
+    if part.is_component:
+        names = [component.name for component in architecture.components]
+        return f"{ARCHITECTURE}#im-component-{names.index(part.name) + 1}"
+    return addresses.directories[part.path]
+
+
+def targets_of(architecture: Architecture, addresses: Addresses, level: Level) -> dict[str, Target]:
+    return {subject_of(part): Target(page_of(architecture, addresses, part), part.name) for part in level.parts}

@@ -1,10 +1,18 @@
-"""Joins the theme's styles and scripts into the files that pages load."""
+"""What pages load: the theme's styles and scripts, and the one data file that scripts/graph.js reads."""
 
 import hashlib
-from collections.abc import Sequence
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from generator.theme_folder import THEME
+from generator.analysis.cycles import cycles
+from generator.analysis.doubts import maybe_own
+from generator.analysis.indexed import Count, IndexedGraph, weights
+from generator.files import THEME
+from generator.model.lookup import display_path
+from generator.site.addresses import Addresses
+from generator.wording import explain
 
 _PICTURE_STYLES = ("graph", "figure")
 _SITE_STYLES = ("colours", "base", "header", "file", "walk", "lists", "overview", "prose", *_PICTURE_STYLES)
@@ -20,6 +28,10 @@ _SITE_SCRIPTS = (
     *("walk-rows", "walk-column", "walk", "tabs"),
     *("table", "reveal"),
 )
+
+_Row = dict[str, object]
+# The place of a text in the list of texts, which holds each of them once.
+_Numbering = Callable[[str | None], int]
 
 
 def assets(extra_css: Sequence[Path]) -> dict[str, str | bytes]:
@@ -53,3 +65,108 @@ def _scripts(*names: str) -> str:
     """Browsers refuse modules from file://, so the scripts share one private scope instead."""
     sources = ((THEME / "scripts" / f"{name}.js").read_text(encoding="utf-8") for name in names)
     return '(() => {\n"use strict";\n\n' + "\n".join(sources) + "})();\n"
+
+
+def shared_data(
+    indexed: IndexedGraph, addresses: Addresses, guides: Sequence[tuple[str, str]], components: Mapping[int, str]
+) -> dict[str, object]:
+    """`guides` holds the title and the page of each Markdown page."""
+    texts: dict[str | None, int] = {None: 0}
+
+    def numbered(text: str | None) -> int:
+        return texts.setdefault(text, len(texts))
+
+    places = [(f"{path}/", page, "directory") for path, page in addresses.directories.items() if path]
+    places += [(title, page, "page") for title, page in guides]
+    return {
+        "files": _columns(_files(indexed, addresses, components, numbered)),
+        "includes": _columns(_includes(indexed, numbered)),
+        "gaps": _columns(_gaps(indexed, numbered)),
+        "places": _columns({"label": label, "page": page, "brief": kind} for label, page, kind in places),
+        "texts": list(texts),
+        "excluded": indexed.graph.excluded,
+    }
+
+
+def _columns(rows: Iterable[_Row]) -> dict[str, list[object]]:
+    """A list for each field, so that its name is written once."""
+    columns = defaultdict(list)
+    for row in rows:
+        for name, value in row.items():
+            columns[name].append(int(value) if isinstance(value, bool) else value)
+    return columns
+
+
+def _files(
+    indexed: IndexedGraph, addresses: Addresses, components: Mapping[int, str], numbered: _Numbering
+) -> Iterator[_Row]:
+    in_cycle = {node for cycle in cycles(indexed) for node in cycle.files}
+    for node, file in enumerate(indexed.files):
+        below, above = indexed.down.count(node), indexed.up.count(node)
+        weight = None if file.external else weights(indexed).count(indexed.down.reach[node])
+        source, line_anchor = addresses.source_template(node) or (None, None)
+        yield {
+            "key": addresses.keys[node],
+            "label": indexed.labels[node],
+            "path": display_path(file),
+            "wholePath": file.path is not None,
+            "brief": file.short_brief,
+            "lines": file.lines,
+            "component": components.get(node, ""),
+            "cycle": node in in_cycle,
+            "maybeOwn": node in maybe_own(indexed),
+            "dependantsComplete": file.dependants_complete,
+            "alsoReaches": [indexed.number[other] for other in file.also_reaches],
+            "below": below.total,
+            "belowDoubt": _doubt(below),
+            "above": above.total,
+            "aboveDoubt": _doubt(above),
+            "weight": weight and weight.total,
+            "weightDoubt": weight and (_doubt(below) or _doubt(weight)),
+            "source": source,
+            "lineAnchor": numbered(line_anchor),
+            "doxygen": addresses.doxygen(node),
+        }
+
+
+def _doubt(count: Count) -> str:
+    return "" if count.exact else "likely" if count.sure < count.total else "at least"
+
+
+def _includes(indexed: IndexedGraph, numbered: _Numbering) -> Iterator[_Row]:
+    """Each file's in source order, those that Doxygen did not follow last."""
+    for (includer, included), include in indexed.possible.includes.items():
+        skipped = indexed.not_followed.get((includer, included))
+        yield {
+            "from": includer,
+            "to": included,
+            "line": include.line or 0,
+            "likely": include.evidence == "likely",
+            "clash": (includer, included) in indexed.clashes,
+            "spelling": numbered(include.spelling),
+            "condition": numbered(skipped.condition if skipped else None),
+            "under": numbered(None if skipped else include.condition),
+        }
+
+
+def _gaps(indexed: IndexedGraph, numbered: _Numbering) -> Iterator[_Row]:
+    for node in indexed.project:
+        file = indexed.files[node]
+        for gap in file.gaps:
+            yield {
+                "file": node,
+                "reason": numbered(gap.reason),
+                "hides": numbered(gap.hides),
+                # With a NUL for the path, thousands of files share a sentence.
+                "sentence": numbered(explain(file, gap).replace(file.known_path, "\0", 1)),
+            }
+
+
+def data_script(data: object) -> str:
+    """Browsers refuse `fetch` from file://, so data comes as a script that hands it to its own element."""
+    return f"document.currentScript.includemapData = {json.dumps(data, separators=(',', ':'))};\n"
+
+
+def version_script(script: str) -> str:
+    """Browsers ask for this past their cache, to learn whether their copy of the data is current."""
+    return data_script(version_of(script))

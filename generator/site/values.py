@@ -1,7 +1,6 @@
 """What pages are made of. A value holds all that its template shows, so an equal value needs no second rendering.
 
-Every path in a value leads from the site's root, and no file's page holds a file's number, which shifts as files
-come and go.
+Every path in a value leads from the site's root.
 """
 
 from collections.abc import Sequence
@@ -9,7 +8,7 @@ from typing import ClassVar, NamedTuple
 
 from msgspec import Struct
 
-from generator.draw.fit import Drawing
+from generator.draw.layout import Drawing
 from generator.draw.view import Target
 
 
@@ -104,7 +103,7 @@ class Prose(NamedTuple):
     pieces: tuple[str | Picture, ...]
 
 
-class Surroundings(NamedTuple):
+class SharedVariables(NamedTuple):
     """What surrounds every page."""
 
     site_title: str = ""

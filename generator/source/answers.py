@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from generator.build.cache import digest, recall, remember, stamp
+from generator.files import read_bytes
+from generator.output.cache import digest, load_cached, save_cached, stamp
 from generator.problems import Unreadable
 from generator.source.compiler import TIME_LIMIT, Reported, Runner, arguments_of, read_trace, refusal
 from generator.source.database import Command, SearchPath
 from generator.source.files import UNREAD, Files
-from generator.text import read_bytes
 
 _TOPIC = "compiler"
 # So that comparing two versions does not push out the answers for either.
@@ -53,7 +53,7 @@ class Answer(NamedTuple):
 def ask(commands: Sequence[Command], files: Files, runner: Runner) -> dict[Command, Answer]:
     place, asker = Path(files.tree.repository), _Asker(files, runner)
     keys = {command: asker.key(command) for command in commands}
-    kept, answers = _recalled(place), {}
+    kept, answers = _cached_answers(place), {}
     for command, key in keys.items():
         if reason := refusal(command):
             answers[command] = Answer(command.search, [], [], [], reason)
@@ -66,7 +66,7 @@ def ask(commands: Sequence[Command], files: Files, runner: Runner) -> dict[Comma
                 kept[keys[command]] = [answers[command], *kept.get(keys[command], ())][:_KEPT_FOR_A_COMMAND]
         current = set(keys.values())
         others = [key for key in kept if key not in current][-len(keys) :]
-        _remember(place, {key: kept[key] for key in (*others, *keys.values()) if key in kept})
+        _save_answers(place, {key: kept[key] for key in (*others, *keys.values()) if key in kept})
     return {command: answers[command] for command in commands}
 
 
@@ -182,8 +182,8 @@ class _Kept(NamedTuple):
     answers: dict[bytes, list[tuple[SearchPath, list[int], list[int], list[int], str, bytes]]]
 
 
-def _recalled(place: Path) -> dict[bytes, list[Answer]]:
-    paths, steps, answers = recall(place, _TOPIC, _Kept) or _Kept([], [], {})
+def _cached_answers(place: Path) -> dict[bytes, list[Answer]]:
+    paths, steps, answers = load_cached(place, _TOPIC, _Kept) or _Kept([], [], {})
     return {
         key: [
             Answer(search, [paths[at] for at in opened], lines, [steps[at] for at in taken], error, state)
@@ -193,7 +193,7 @@ def _recalled(place: Path) -> dict[bytes, list[Answer]]:
     }
 
 
-def _remember(place: Path, answers: dict[bytes, list[Answer]]) -> None:
+def _save_answers(place: Path, answers: dict[bytes, list[Answer]]) -> None:
     paths: dict[str, int] = defaultdict(lambda: len(paths))
     steps: dict[Step, int] = defaultdict(lambda: len(steps))
     numbered = {
@@ -203,4 +203,4 @@ def _remember(place: Path, answers: dict[bytes, list[Answer]]) -> None:
         ]
         for key, some in answers.items()
     }
-    remember(place, _TOPIC, _Kept(list(paths), list(steps), numbered))
+    save_cached(place, _TOPIC, _Kept(list(paths), list(steps), numbered))

@@ -12,15 +12,12 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from generator.build.workers import core_count
+from generator.files import MEGABYTE
+from generator.output.workers import Item, Result, core_count
 from generator.problems import Progress
 from generator.source.database import Command, SearchPath
-from generator.text import MEGABYTE
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 TIME_LIMIT = 60
 _OUTPUT_LIMIT = 512 * MEGABYTE

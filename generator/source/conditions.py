@@ -1,16 +1,45 @@
 """Decides, without a compiler, which of a file's includes are certainly taken, whatever includes that file."""
 
+import operator
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from generator.graph.clashes import is_system_name
-from generator.graph.components import components
-from generator.read.directives import INCLUDING, Line, condition_of
-from generator.source.expression import UNDEFINED, UNKNOWN, Macro, evaluate
+from generator.language.directives import INCLUDING, Line, condition_of
+from generator.model.digraph import strongly_connected_components
+from generator.model.paths import is_system_name
 from generator.source.scan import Scan
+
+_TOKEN = re.compile(r"""[\w$][\w$'.]*|'(?:\\.|[^'\\])*+'|"[^"]*+"|<<|>>|[<>=!]=|&&|\|\||\S""")
+_NUMBER = re.compile(r"(0[xX][0-9a-fA-F]+|0[bB][01]+|[1-9][0-9]{0,19}|(0[0-7]*))([uUlL]{0,3})")
+_WORDS = {"and": "&&", "or": "||", "not": "!", "not_eq": "!=", "bitand": "&", "bitor": "|", "xor": "^", "compl": "~"}
+_LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
+_PRECEDENCE = {sign: level for level, signs in enumerate(_LEVELS, start=1) for sign in signs.split()}
+_UNARY: dict[str, Callable[[int], int]] = {"!": operator.not_, "-": operator.neg, "+": operator.pos, "~": operator.inv}
+_BINARY: dict[str, Callable[[int, int], int]] = {
+    "|": operator.or_,
+    "^": operator.xor,
+    "&": operator.and_,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    ">": operator.gt,
+    "<=": operator.le,
+    ">=": operator.ge,
+    "<<": operator.lshift,
+    ">>": operator.rshift,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.floordiv,
+    "%": operator.mod,
+}
+_MOST_TOKENS = 5000
+_LARGEST = 2**63
+
+Number = int | None
 
 _DEFINITION = re.compile(r"([\w$]+)(\()?\s*(.*)")
 _WORD = re.compile(r"[A-Za-z_$][\w$]*")
@@ -24,7 +53,130 @@ _NOT_THE_PROJECTS = re.compile(
 )
 
 
-class Lead(NamedTuple):
+class Macro(NamedTuple):
+    """None stands for unknown. The body of a macro with parameters is never known."""
+
+    defined: bool | None
+    body: str | None = None
+
+
+UNDEFINED, UNKNOWN = Macro(False), Macro(None)
+
+
+class _BeyondUs(Exception):
+    """The expression is faulty or huge, or its value depends on how the compiler's integers behave."""
+
+
+def evaluate(expression: str, macro: Callable[[str], Macro]) -> bool | None:
+    try:
+        value = _Parser(expression, macro).whole()
+    except (_BeyondUs, RecursionError):
+        return None
+    return None if value is None else bool(value)
+
+
+class _Parser:
+    def __init__(self, expression: str, macro: Callable[[str], Macro]) -> None:
+        self._macro, self._budget, self._has_unsigned = macro, _MOST_TOKENS, False
+        self._tokens: list[str | Number] = ["", *reversed(list(self._expanded(expression, ())))]
+
+    def whole(self) -> Number:
+        value = self._conditional()
+        self._expect("")
+        return value
+
+    def _expanded(self, text: str, inside: tuple[str, ...]) -> Iterator[str | Number]:
+        """Operators, and the values of all else."""
+        waiting = [_WORDS.get(token, token) for token in reversed(_TOKEN.findall(text))]
+        self._budget -= len(waiting) + 1
+        if self._budget < 0:
+            raise _BeyondUs
+        while waiting:
+            token = waiting.pop()
+            if token == "defined":
+                operand = _argument(waiting) if waiting[-1:] == ["("] else [waiting.pop()] if waiting else []
+                yield self._macro(operand[0]).defined if len(operand) == 1 else None
+            elif token[0].isdigit() or token[0] in "'\"":
+                yield self._number(token)
+            elif not (token[0].isalpha() or token[0] in "_$"):
+                yield token
+            elif waiting[-1:] == ["("]:
+                _argument(waiting)
+                yield None
+            elif token in inside or (found := self._macro(token)).defined is False:
+                yield 0
+            else:
+                yield from [None] if found.body is None else self._expanded(found.body, (*inside, token))
+
+    def _number(self, token: str) -> Number:
+        if token[0] == "'" or not (found := _NUMBER.fullmatch(token.replace("'", ""))):
+            return None
+        self._has_unsigned |= "u" in found[3].lower()
+        return int(found[1], 8 if found[2] else 0)
+
+    def _expect(self, sign: str) -> None:
+        if not self._tokens or self._tokens.pop() != sign:
+            raise _BeyondUs
+
+    def _conditional(self) -> Number:
+        test = self._binary(1)
+        if self._tokens[-1] != "?":
+            return test
+        self._expect("?")
+        chosen = self._conditional()
+        self._expect(":")
+        otherwise = self._conditional()
+        return None if test is None and chosen != otherwise else chosen if test else otherwise
+
+    def _binary(self, least: int) -> Number:
+        left = self._operand()
+        while isinstance(sign := self._tokens[-1], str) and _PRECEDENCE.get(sign, 0) >= least:
+            self._tokens.pop()
+            left = self._checked(_applied(sign, left, self._binary(_PRECEDENCE[sign] + 1)))
+        return left
+
+    def _operand(self) -> Number:
+        token = self._tokens.pop()
+        if not isinstance(token, str):
+            return self._checked(token)
+        if token == "(":
+            value = self._conditional()
+            self._expect(")")
+            return value
+        if token not in _UNARY:
+            raise _BeyondUs
+        value = self._operand()
+        return None if value is None else self._checked(_UNARY[token](int(value)))
+
+    def _checked(self, value: Number) -> Number:
+        return None if value is None or abs(value) >= _LARGEST or (value < 0 and self._has_unsigned) else value
+
+
+def _argument(waiting: list[str]) -> list[str]:
+    """Takes a pair of brackets off the end of the reversed tokens, and returns what it holds."""
+    taken, depth = [], 0
+    while waiting:
+        taken.append(token := waiting.pop())
+        if not (depth := depth + (token == "(") - (token == ")")):
+            return taken[1:-1]
+    raise _BeyondUs
+
+
+def _applied(sign: str, left: Number, right: Number) -> Number:
+    if sign in ("&&", "||"):
+        deciding = sign == "||"
+        if any(value is not None and bool(value) == deciding for value in (left, right)):
+            return deciding
+        return None if left is None or right is None else not deciding
+    if left is None or right is None:
+        return None
+    # Python and C part ways over negative operands, and C leaves the rest of these undefined.
+    if (sign in ("/", "%") and (left < 0 or right <= 0)) or (sign in ("<<", ">>") and not 0 <= right < 63):
+        return None
+    return _BINARY[sign](left, right)
+
+
+class Candidates(NamedTuple):
     """Where an include line leads: certainly to one file, or to any of some. `unseen` if perhaps to none of them."""
 
     certain: str | None
@@ -98,7 +250,7 @@ class Definitions:
         return bool(_NOT_THE_PROJECTS.fullmatch(name)) or ("_" in name and name.partition("_")[0] in self._libraries)
 
 
-class Outcome(NamedTuple):
+class Decided(NamedTuple):
     """`taken` has the line of each include that is certainly taken, with what a macro in its place stands for.
 
     `before` and `maybe` are sets of the files that define a tested macro: those that have certainly, or possibly,
@@ -114,18 +266,18 @@ class Outcome(NamedTuple):
 
 def decide(
     scans: Mapping[str, Scan],
-    leads: Mapping[str, Mapping[int, Lead]],
+    leads: Mapping[str, Mapping[int, Candidates]],
     definitions: Definitions,
     given: Mapping[str, Macro],
-) -> dict[str, Outcome]:
+) -> dict[str, Decided]:
     """`leads` has each include of each file, by its line."""
     paths = list(leads)
     number = {path: place for place, path in enumerate(paths)}
     owning = {path for name in definitions.tested for path in definitions.owners.get(name, ())}
     bit = {path: 1 << place for place, path in enumerate(sorted(owning))}
     heads = [[number[head] for lead in leads[path].values() for head in lead.possible] for path in paths]
-    done: dict[str, Outcome] = {}
-    for cycle in components(heads):
+    done: dict[str, Decided] = {}
+    for cycle in strongly_connected_components(heads):
         # Of another file in the same cycle, any part may have been read.
         below = [done[paths[head]] for node in cycle for head in heads[node] if paths[head] in done]
         maybe = sum(bit.get(paths[node], 0) for node in cycle)
@@ -147,7 +299,7 @@ class _File:
         scans: Mapping[str, Scan],
         definitions: Definitions,
         given: Mapping[str, Macro],
-        done: Mapping[str, Outcome],
+        done: Mapping[str, Decided],
         bit: Mapping[str, int],
         maybe: int,
     ) -> None:
@@ -156,7 +308,7 @@ class _File:
         self._own: dict[str, Macro] = {}
         self._before, self._unseen = 0, False
 
-    def run(self, leads: Mapping[int, Lead]) -> Outcome:
+    def run(self, leads: Mapping[int, Candidates]) -> Decided:
         taken = {}
         # For each open #if: whether its branch is taken, and whether a later one may still be.
         groups: list[tuple[bool | None, bool | None]] = [(True, False)]
@@ -178,7 +330,7 @@ class _File:
         # Another file with the same guard may keep this one from being read.
         is_read = not guard or len(self._definitions.owners[guard.macro]) == 1
         before = self._before | self._bit.get(self._path, 0) if is_read else 0
-        return Outcome(taken, self._own, before, self._maybe, self._unseen)
+        return Decided(taken, self._own, before, self._maybe, self._unseen)
 
     def _branch(self, reached: bool | None, line: Line) -> tuple[bool | None, bool | None]:
         if reached is False:
@@ -192,7 +344,7 @@ class _File:
             return False
         return guard.is_plain or len(self._definitions.owners[guard.macro]) == 1
 
-    def _include(self, lead: Lead, active: bool | None) -> None:
+    def _include(self, lead: Candidates, active: bool | None) -> None:
         self._unseen |= lead.unseen or any(self._done[path].unseen for path in lead.possible if path in self._done)
         if active and lead.certain and lead.certain in self._done:
             self._before |= self._done[lead.certain].before

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from generator.files import MEGABYTE, read_text
 from generator.problems import Unreadable, UserError
-from generator.text import MEGABYTE, read_text
 
 DATABASE = "compile_commands.json"
 

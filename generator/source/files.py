@@ -7,24 +7,20 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import TypeVar
 
-from generator.build.cache import digest, recall, remember
-from generator.build.workers import in_parallel
-from generator.graph.model import SOURCE_ENDINGS
+import msgspec
+
+from generator.files import is_below, read_bytes
+from generator.model.graph import SOURCE_ENDINGS
+from generator.output.cache import Memo, Value, digest
+from generator.output.workers import in_parallel
 from generator.problems import Unreadable
 from generator.source.database import Command
 from generator.source.scan import FILE_LIMIT, Scan, scan, source_text
 from generator.source.search import Finder
-from generator.source.tree import Tree, is_below, is_code
-from generator.text import read_bytes
-
-Value = TypeVar("Value")
+from generator.source.tree import Tree, is_code
 
 UNREAD = scan("")
-_OTHERS_KEPT = 200
-# Reading a few files again is quicker than writing the cache.
-_WORTH_SAVING = 10
 _BUILD_FOLDER, _ELSEWHERE = "(build)", "(outside)"
 
 # These may go through the preprocessor, but other languages use the endings too.
@@ -104,17 +100,13 @@ class Files:
         for path in paths:
             with suppress(Unreadable):
                 keys[path] = digest(self.data(path))
-        place = Path(self.tree.repository)
-        kept = recall(place, read.__name__, dict[bytes, kind]) or {}  # type: ignore[valid-type]
-        if missing := {key: self.tree.on_disk(path) for path, key in keys.items() if key not in kept}:
-            made = zip(missing, in_parallel(partial(_read_file, read), list(missing.values()), jobs), strict=True)
-            kept |= {key: value for key, value in made if value}
-            # A few others stay, which may be those of the version that this one is compared with.
-            current = {key: kept.pop(key) for key in dict.fromkeys(keys.values()) if key in kept}
-            kept = dict(list(kept.items())[-_OTHERS_KEPT:]) | current
-            if len(missing) > _WORTH_SAVING or len(missing) == len(current):
-                remember(place, read.__name__, kept)
-        return {path: kept[key] for path, key in keys.items() if key in kept}
+        memo = Memo(Path(self.tree.repository), read.__name__)
+        missing = {key: self.tree.on_disk(path) for path, key in keys.items() if memo.get(key) is None}
+        for key, made in zip(missing, in_parallel(partial(_read_file, read), [*missing.values()], jobs), strict=True):
+            memo.put(key, made)
+        memo.save()
+        decode = msgspec.msgpack.Decoder(kind).decode
+        return {path: decode(memo.used[key]) for path, key in keys.items() if memo.used[key]}
 
     def scan(self, path: str) -> Scan:
         if (real := self.real(path)) not in self.scans:
@@ -146,11 +138,11 @@ class Files:
         return f"{_ELSEWHERE}/{os.path.basename(paths[0])}"
 
 
-def _read_file(read: Callable[[str], Value], path: str) -> Value | None:
+def _read_file(read: Callable[[str], object], path: str) -> bytes:
     try:
-        return read(source_text(read_bytes(path, FILE_LIMIT)))
+        return msgspec.msgpack.encode(read(source_text(read_bytes(path, FILE_LIMIT))))
     except Unreadable:
-        return None
+        return b""
 
 
 def is_outside(shown: str) -> bool:

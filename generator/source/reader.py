@@ -8,8 +8,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from generator.graph.components import spread
-from generator.graph.model import (
+from generator.language.directives import both
+from generator.language.identifiers import Code
+from generator.model.digraph import reachable_from
+from generator.model.graph import (
     Evidence,
     File,
     Gap,
@@ -21,12 +23,9 @@ from generator.graph.model import (
     external_id,
     printable,
 )
-from generator.graph.naming import shared_folders
-from generator.problems import Progress, UserError, Warnings, plural, some_of
-from generator.read.code import Code
-from generator.read.directives import both
-from generator.read.names import mangle
-from generator.settings import Settings
+from generator.model.paths import mangle, shared_folders
+from generator.problems import Notice, Progress, UserError, Warnings, plural, some_of
+from generator.settings import CodeSettings
 from generator.source.answers import Answer, ask
 from generator.source.compiler import Runner
 from generator.source.database import Command, find_database, read_database
@@ -55,21 +54,21 @@ class Checkout(NamedTuple):
         return {file_id: found[path] for file_id, path in readable.items() if path in found}
 
 
-def database_of(tree: Tree, settings: Settings) -> Path | None:
+def database_of(tree: Tree, settings: CodeSettings) -> Path | None:
     return find_database(settings.compile_commands, map(Path, dict.fromkeys([tree.top, tree.repository])))
 
 
-def include_folders(settings: Settings, top: str, warnings: Warnings) -> tuple[str, ...]:
+def include_folders(settings: CodeSettings, top: str, warnings: Warnings) -> tuple[str, ...]:
     found = []
     for folder in settings.include_dirs:
         if place := next(filter(Path.is_dir, (folder, Path(top, folder))), None):
             found.append(os.path.realpath(place))
         else:
-            warnings.append(f"the include folder {folder} does not exist")
+            warnings.append(Notice("no such folder", str(folder), f"the include folder {folder} does not exist"))
     return tuple(found)
 
 
-def read_tree(tree: Tree, settings: Settings, jobs: int | None, warnings: Warnings, progress: Progress) -> Checkout:
+def read_tree(tree: Tree, settings: CodeSettings, jobs: int | None, warnings: Warnings, progress: Progress) -> Checkout:
     about_settings: Warnings = [] if tree.newer else warnings
     folders = include_folders(settings, tree.top, about_settings)
     macros = tuple(f"-D{definition}" for definition in settings.defines)
@@ -81,7 +80,11 @@ def read_tree(tree: Tree, settings: Settings, jobs: int | None, warnings: Warnin
     commands = resolver.concerns_the_tree([command for command in listed if files.is_compiled(command)])
     if database and not commands:
         about_settings.append(
-            f"{database} lists none of the files in {tree.top}. Make it again here, or name another with -p."
+            Notice(
+                "database unused",
+                "",
+                f"{database} lists none of the files in {tree.top}. Make it again here, or name another with -p.",
+            )
         )
     answers = ask(commands, files, Runner(jobs, progress)) if commands else {}
     resolved = resolver.resolve(answers)
@@ -113,10 +116,10 @@ def _project_files(files: Files, resolved: Resolved, answers: Mapping[Command, A
         for path in resolved.found
         if files.is_own(path) and ((real := files.real(path)) in files.listed or not real.startswith(built_in))
     }
-    kept = spread(above, own)
+    kept = reachable_from(above, own)
     starts = {*map(files.real, files.code), *filter(files.is_generated, resolved.built)}
     starts |= resolved.compiled & files.listed.keys() | resolved.built & files.listed.keys()
-    return spread(defaultdict(set, {path: heads & kept for path, heads in below.items()}), starts)
+    return reachable_from(defaultdict(set, {path: heads & kept for path, heads in below.items()}), starts)
 
 
 class _Assembly:
@@ -242,7 +245,7 @@ class _Assembly:
             return f"!defined({guard.macro})"
         return _without_folders(condition)
 
-    def advice(self) -> Iterator[str]:
+    def advice(self) -> Iterator[Notice]:
         if self._ambiguous:
             holders = [
                 [rival.removesuffix(spelling[1:-1])[:-1] or "." for rival in rivals]
@@ -250,10 +253,14 @@ class _Assembly:
             ]
             includer, spelling, _ = min(self._ambiguous)
             yield (
-                f"{plural(len(self._ambiguous), 'include')} could mean any of several files: {includer} includes "
-                f"{spelling}, which is in {' and in '.join(holders[0][:3])}. Name the right folders "
-                f"({some_of({f'-I {folder}' for some in holders for folder in some}, 8)}), or give a "
-                "compile_commands.json with -p."
+                Notice(
+                    "ambiguous includes",
+                    "",
+                    f"{plural(len(self._ambiguous), 'include')} could mean any of several files: {includer} includes "
+                    f"{spelling}, which is in {' and in '.join(holders[0][:3])}. Name the right folders "
+                    f"({some_of({f'-I {folder}' for some in holders for folder in some}, 8)}), or give a "
+                    "compile_commands.json with -p.",
+                )
             )
 
 
@@ -283,19 +290,26 @@ def _ids(shown: Mapping[str, str]) -> dict[str, str]:
     return ids
 
 
-def _unreadable(files: Files, shown: Mapping[str, str]) -> Iterator[str]:
+def _unreadable(files: Files, shown: Mapping[str, str]) -> Iterator[Notice]:
     by_cause = defaultdict(list)
     for path in files.unreadable.keys() & shown.keys():
         by_cause[files.unreadable[path]].append(shown[path])
-    return (f"{some_of(paths)}: not read, because {cause}" for cause, paths in sorted(by_cause.items()))
+    return (
+        Notice("not read", some_of(paths), f"{some_of(paths)}: not read, because {cause}")
+        for cause, paths in sorted(by_cause.items())
+    )
 
 
-def _unanswered(files: Files, answers: Mapping[Command, Answer]) -> Iterable[str]:
+def _unanswered(files: Files, answers: Mapping[Command, Answer]) -> Iterable[Notice]:
     failed = [(command, answer.error) for command, answer in answers.items() if answer.error]
     if failed:
         source, error = os.path.relpath(failed[0][0].source, files.tree.repository), failed[0][1]
         error = error.replace(os.path.join(files.tree.place or files.tree.repository, ""), "")
         yield (
-            f"the compiler gave no answer for {len(failed):,} of {plural(len(answers), 'command')}, so their code was "
-            f"read without it, with the database's flags. For {source}: {error}"
+            Notice(
+                "compiler unanswered",
+                "",
+                f"the compiler gave no answer for {len(failed):,} of {plural(len(answers), 'command')}, so their "
+                f"code was read without it, with the database's flags. For {source}: {error}",
+            )
         )

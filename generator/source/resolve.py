@@ -9,14 +9,14 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from generator.graph.components import spread
-from generator.read.facts import Directive
+from generator.files import is_below
+from generator.language.directives import Directive
+from generator.model.digraph import reachable_from
 from generator.source.answers import Answer
-from generator.source.conditions import Definitions, Lead, decide, given_macros
+from generator.source.conditions import Candidates, Definitions, decide, given_macros
 from generator.source.database import Command, SearchPath, is_like_msvc
 from generator.source.files import Files
 from generator.source.search import Match
-from generator.source.tree import is_below
 
 _HEADER_NAME = re.compile(r'"[^"]+"|<[^>]+>')
 
@@ -85,7 +85,7 @@ class Resolver:
             for path in walk:
                 for head in _heads(walk, path):
                     above[head].append(path)
-            reaching = spread(above, [path for path in walk if self._real(path) in listed])
+            reaching = reachable_from(above, [path for path in walk if self._real(path) in listed])
             leading.update(command for command in some if not reaching.isdisjoint(self._roots([command])))
         return [command for command in commands if command in leading or self._real(command.source) in listed]
 
@@ -171,7 +171,7 @@ class Resolver:
             ]
             for path, lines in walk.items()
         }
-        reached = spread(following, roots)
+        reached = reachable_from(following, roots)
         self._add(walk, reached, taken)
         self._result.built.update(self._real(path) for path in reached if self._files.is_source(path))
         return set(map(self._real, reached))
@@ -239,12 +239,12 @@ class Resolver:
         return match if guessing else match._replace(is_guess=True)
 
     def _taken(self, walk: _Walk, definitions: Definitions, macros: Sequence[str]) -> dict[str, dict[int, str]]:
-        def lead(meanings: list[tuple[str, Match]]) -> Lead:
+        def lead(meanings: list[tuple[str, Match]]) -> Candidates:
             possible = [self._real(one) for _, to in meanings for one in (to.path, *to.rivals) if one in walk]
             is_unseen = any(name[0] == '"' and not (to.path or to.rivals) for name, to in meanings) or not meanings
             is_certain = len(meanings) == len(possible) == 1 and meanings[0][1].path and not meanings[0][1].is_guess
             is_unread = not self._files.unreadable.keys().isdisjoint(possible)
-            return Lead(possible[0] if is_certain else None, possible, is_unseen or is_unread)
+            return Candidates(possible[0] if is_certain else None, possible, is_unseen or is_unread)
 
         leads = {
             self._real(path): {line.line: lead(one) for line, one in lines.items()} for path, lines in walk.items()

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from generator.graph.model import printable
+from generator.files import MEGABYTE, decode
+from generator.language.directives import Directive, Directives, Line, parse_line, read_directives
+from generator.language.identifiers import Code, code_of
+from generator.model.graph import printable
 from generator.problems import Unreadable
-from generator.read.code import Code, code_of
-from generator.read.directives import Line, parse_line, read_directives
-from generator.read.facts import Directive, Directives
-from generator.text import MEGABYTE, decode
 
 FILE_LIMIT = 64 * MEGABYTE
 DEEPEST_NESTING = 256

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from generator.graph.clashes import is_system_name
-from generator.graph.naming import ends_with, folded
+from generator.files import is_below
+from generator.model.paths import ends_with, folded, is_system_name
 from generator.source.database import SearchPath
-from generator.source.tree import Tree, is_below
+from generator.source.tree import Tree
 
 
 class Match(NamedTuple):

@@ -7,18 +7,17 @@ import re
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from generator.formats.written_files import MANIFEST
-from generator.graph.model import CODE_ENDINGS
-from generator.problems import Unreadable, Warnings
-from generator.read.folders import DOXYGEN_LEAVES
+from generator.files import DOXYGEN_LEAVES, MEGABYTE, is_below, read_bytes
+from generator.model.graph import CODE_ENDINGS
+from generator.output.folder import MANIFEST
+from generator.problems import Notice, Unreadable, Warnings, not_read
 from generator.source import git
-from generator.text import MEGABYTE, read_bytes
 
 _MARKS_OF_NO_CODE = {MANIFEST, "CACHEDIR.TAG", "pyvenv.cfg", *DOXYGEN_LEAVES}
 _NEVER_INCLUDED = shutil.ignore_patterns(".*", "*.o", "*.obj", "*.d", "node_modules", "site-packages")
@@ -32,12 +31,8 @@ def is_code(path: str) -> bool:
     return path.lower().endswith(CODE_ENDINGS) and not path.endswith((".m", ".s"))
 
 
-def is_below(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(os.path.join(folder, ""))
-
-
 @dataclass
-class Listing:
+class TreeListing:
     """Absolute paths. `absent` has what a sparse checkout leaves out, and `submodules` the nested repositories."""
 
     files: list[str] = field(default_factory=list)
@@ -47,9 +42,9 @@ class Listing:
     warnings: Warnings = field(default_factory=list)
 
 
-def list_tree(tops: Iterable[str], leave_out: Sequence[str] = (), ignoring: bool = True) -> Listing:
+def list_tree(tops: Iterable[str], leave_out: Sequence[str] = (), ignoring: bool = True) -> TreeListing:
     """`tops` are real paths."""
-    listing = Listing()
+    listing = TreeListing()
     for top in tops:
         followed = [top]
         waiting: list[tuple[str, tuple[_Ignores, ...], bool]] = [(top, (), False)]
@@ -72,7 +67,7 @@ def list_tree(tops: Iterable[str], leave_out: Sequence[str] = (), ignoring: bool
                 if name[0] == "." or name in ("CMakeFiles", "__MACOSX") or any(rule(as_git_sees_it) for rule in rules):
                     listing.passed_over.append(entry.path)
                 elif is_link and _is_loop(entry.path):
-                    listing.warnings.append(f"{entry.path}: not read, because it is part of a loop of symbolic links")
+                    listing.warnings.append(not_read(entry.path, "it is part of a loop of symbolic links"))
                 elif not is_folder:
                     listing.files += [entry.path] * entry.is_file()
                 elif not is_link or _is_new(os.path.realpath(entry), followed):
@@ -86,7 +81,7 @@ def _entries(folder: str, warnings: Warnings) -> dict[str, os.DirEntry[str]]:
         with os.scandir(folder) as entries:
             return {entry.name: entry for entry in entries}
     except OSError as error:
-        warnings.append(f"{folder}: not read, because {error.strerror}")
+        warnings.append(not_read(folder, error.strerror))
         return {}
 
 
@@ -115,14 +110,16 @@ def _is_new(real: str, followed: list[str]) -> bool:
     return True
 
 
-def _ask_git(folder: str, listing: Listing) -> _Ignores | None:
+def _ask_git(folder: str, listing: TreeListing) -> _Ignores | None:
     """None if this is no part of a repository, or git cannot say."""
     try:
         names = git.ignored_in(folder)
         listing.absent += [os.path.join(folder, name) for name in git.not_checked_out(folder) if is_code(name)]
     except git.GitFailed as error:
         if "safe.directory" in str(error):
-            listing.warnings.append(f"went by the .gitignore files alone, because git refuses: {error}")
+            listing.warnings.append(
+                Notice("git refuses", folder, f"went by the .gitignore files alone, because git refuses: {error}")
+            )
         return None
     return None if "./" in names else {os.path.join(folder, name.replace("/", os.sep)) for name in names}.__contains__
 
@@ -144,7 +141,7 @@ class Tree:
     """
 
     tops: list[str]
-    listing: Listing
+    listing: TreeListing
     newer: "Tree | None" = None
     place: str = ""
     stands_for: str = ""
@@ -187,16 +184,19 @@ class Tree:
         return self.stands_for + path.removeprefix(self.place) if self.newer and is_below(path, self.place) else path
 
 
-def older_copy(newer: Tree, folder: str, listing: Listing) -> Tree:
+def older_copy(newer: Tree, copy: Tree) -> Tree:
     """A worktree has empty folders for submodules, so there it borrows the newer one's files."""
-    older = Tree(newer.tops, listing, newer, folder, newer.top)
-    listing.files = list(map(older.from_disk, listing.files))
-    listing.absent = list(map(older.from_disk, listing.absent))
+
+    def as_newer(paths: list[str]) -> list[str]:
+        return [newer.top + path.removeprefix(copy.top) for path in paths]
+
+    files = as_newer(copy.listing.files)
     for module in newer.listing.submodules:
         with suppress(OSError):
-            if not os.listdir(folder + module.removeprefix(newer.top)):
-                listing.files += [path for path in newer.listing.files if is_below(path, module)]
-    return older
+            if not os.listdir(copy.top + module.removeprefix(newer.top)):
+                files += [path for path in newer.listing.files if is_below(path, module)]
+    listing = replace(copy.listing, files=files, absent=as_newer(copy.listing.absent))
+    return Tree(newer.tops, listing, newer, copy.top, newer.top)
 
 
 def older_revision(newer: Tree, revision: str, scratch: str) -> Tree:
@@ -213,7 +213,12 @@ def older_revision(newer: Tree, revision: str, scratch: str) -> Tree:
     older = Tree(newer.tops, listing, newer, place, newer.repository)
     listing.files, listing.absent = list(map(older.from_disk, listing.files)), newer.listing.absent
     listing.warnings = [
-        f"the submodule {os.path.relpath(module, repository)} lacks its commit of {revision}, so it is not compared"
+        Notice(
+            "submodule not compared",
+            str(module),
+            f"the submodule {os.path.relpath(module, repository)} lacks its commit of {revision}, so it is not "
+            "compared",
+        )
         for module in lacking
     ]
 

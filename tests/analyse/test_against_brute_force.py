@@ -5,11 +5,10 @@ from itertools import pairwise, product
 
 import pytest
 
-from generator.analyse.chains import why
-from generator.analyse.cuts import cuts, dropped_by_include
-from generator.analyse.cycles import breaking_set, cycles
-from generator.analyse.hotspots import hotspots
-from generator.analyse.indexed import members
+from generator.analysis.chains import why
+from generator.analysis.cuts import cuts, dropped_by_include, hotspots
+from generator.analysis.cycles import cycles, feedback_arc_set
+from generator.model.digraph import members
 from tests.support.graphs import indexed_of, random_project
 
 
@@ -106,16 +105,20 @@ def test_cycles_and_what_breaks_them(cases):
         found = cycles(case.indexed)
         assert {frozenset(cycle.files) for cycle in found} == true
         for cycle in found:
-            left = set(cycle.edges) - set(breaking_set(cycle))
+            left = set(cycle.edges) - set(feedback_arc_set(cycle))
             assert not any(a in reach(left, b) for a, b in left)
-            assert all(a in reach(left, b) for a, b in breaking_set(cycle))  # none is needless
+            assert all(a in reach(left, b) for a, b in feedback_arc_set(cycle))  # none is needless
     assert sum(bool(cycles(case.indexed)) for case in cases) > 20
 
 
 def test_leaving_out_implied_includes_keeps_all_reach(cases):
     for case in cases:
         for traversal in (case.indexed.down, case.indexed.up):
-            kept = {traversal.edge(tail, head) for tail in case.indexed.project for head in traversal.essential[tail]}
+            kept = {
+                traversal.edge(tail, head)
+                for tail in case.indexed.project
+                for head in traversal.transitive_reduction[tail]
+            }
             assert pairs(kept) == pairs(case.edges)
             assert pairs(kept & case.proved) == pairs(case.proved)
             if case.edges == case.proved and not cycles(case.indexed):

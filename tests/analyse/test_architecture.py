@@ -3,8 +3,8 @@ from itertools import permutations
 
 import pytest
 
-from generator.analyse.architecture import Architecture
-from generator.settings.components import Component
+from generator.analysis.architecture import Architecture
+from generator.settings import Component
 from tests.support.graphs import indexed_of
 from tests.support.layouts import SIDE_BY_SIDE, random_layout
 

@@ -5,10 +5,9 @@ import random
 
 import pytest
 
-from generator.analyse.cuts import cuts, external_cuts
-from generator.analyse.indexed import IndexedGraph
-from generator.analyse.weight import weights
-from generator.formats.graph_json import from_json
+from generator.analysis.cuts import cuts, external_cuts
+from generator.analysis.indexed import IndexedGraph, weights
+from generator.model.graph_json import from_json
 from generator.reports.hotspots import hotspots_text
 from tests.support.graphs import graph_json, random_project
 

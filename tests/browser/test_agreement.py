@@ -7,8 +7,8 @@ import random
 from click.testing import CliRunner
 
 from generator.cli import main
-from generator.formats.graph_json import from_json
-from generator.graph.naming import labels
+from generator.model.graph_json import from_json
+from generator.model.paths import labels
 from tests.support.browser import doubtful_project
 from tests.support.cli import build, write
 

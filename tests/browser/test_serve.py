@@ -8,7 +8,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from generator.serve.server import Server
+from generator.serve import Server
 from tests.support.cli import COMMAND, run, write
 from tests.support.graphs import saved
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from generator.analyse.chains import why
-from generator.analyse.indexed import IndexedGraph
+from generator.analysis.chains import why
+from generator.analysis.indexed import IndexedGraph
 from generator.cli import main
-from generator.formats.graph_json import from_json, to_json
+from generator.model.graph_json import from_json, to_json
 from generator.problems import UserError
 from generator.reports.why import why_json
 from tests.support.cli import load, write

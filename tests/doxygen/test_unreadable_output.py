@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from generator.graph.model import Gap
+from generator.model.graph import Gap
 from tests.support.cli import edges, file_named, load, load_cleanly, run, write
 from tests.support.doxygen import VERSIONS, run_doxygen
 

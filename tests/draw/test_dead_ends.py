@@ -5,15 +5,13 @@ import random
 
 import pytest
 
-from generator.analyse.architecture import Architecture
-from generator.analyse.cycles import cycles
-from generator.analyse.diff.changes import diff
-from generator.analyse.indexed import IndexedGraph
-from generator.draw.change_views import change_views
-from generator.draw.cycle_views import cycle_views
+from generator.analysis.architecture import Architecture
+from generator.analysis.cycles import cycles
+from generator.analysis.diff import diff
+from generator.analysis.indexed import IndexedGraph
 from generator.draw.file_views import file_views, full_view
-from generator.draw.level_views import level_views, subject_of
-from generator.formats.graph_json import from_json
+from generator.draw.overviews import change_views, cycle_views, level_views, subject_of
+from generator.model.graph_json import from_json
 from tests.support.graphs import graph_json, indexed_of
 
 

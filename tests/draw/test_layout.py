@@ -7,10 +7,10 @@ import pytest
 from lxml import etree
 
 from generator.draw import layout as layout_module
-from generator.draw.dot import to_dot
+from generator.draw.dot import DotWriter
 from generator.draw.file_views import file_views, full_view
-from generator.draw.fit import PAGE_FRAME, fit
-from generator.draw.svg import to_svg
+from generator.draw.layout import PAGE_FRAME, fit
+from generator.draw.svg import SvgWriter
 from generator.draw.view import Arrow, Cell, Target, View, make_box, text_width
 from generator.problems import UserError
 from tests.support.geometry import along, inside, points_of
@@ -64,7 +64,7 @@ def test_the_dot_that_a_reader_gets_lays_out_as_the_picture(graphviz):
     indexed = indexed_of(large_project())
     for traversal, root in ((indexed.down, "app/main.cpp"), (indexed.up, "core/base.h")):
         view, layout = fit(file_views(traversal, indexed.number[root]), PAGE_FRAME, graphviz)
-        plain = graphviz.render(to_dot(view, lambda name: Target("a.html", name), layout.sideways), "plain", "")
+        plain = graphviz.render(DotWriter()(view, lambda name: Target("a.html", name), layout.sideways), "plain", "")
         rows = [row.split() for row in plain.decode().splitlines()]
         theirs = [complex(72 * float(row[2]), -72 * float(row[3])) for row in rows if row[0] == "node"]
         ours = [complex(x + w / 2, y + h / 2) for x, y, w, h in frames_of(view, layout)]
@@ -90,7 +90,7 @@ def test_a_layout_is_stopped_at_the_time_limit(graphviz, monkeypatch):
 def test_in_the_svg_of_either_direction_the_head_is_at_the_included_file(direction, root, graphviz):
     indexed = indexed_of({"top.h": ["low.h"]})
     drawing = fit(file_views(getattr(indexed, direction), indexed.number[root]), PAGE_FRAME, graphviz)
-    svg = etree.fromstring(to_svg(drawing, lambda subject: Target(None, subject)))
+    svg = etree.fromstring(SvgWriter()(drawing, lambda subject: Target(None, subject)))
     boxes, (arrow,) = svg.xpath("//*[contains(@class, 'im-box')]"), svg.xpath("//*[@data-from]")
     includer, included = (boxes[int(arrow.get(end))] for end in ("data-from", "data-to"))
     assert (includer.findtext("{*}text"), included.findtext("{*}text")) == ("top.h", "low.h")
@@ -102,7 +102,7 @@ def test_no_label_leaves_its_box(graphviz):
     indexed = indexed_of(large_project() | {"top.h": [f"{'Wide' * n}日本{n}.h" for n in range(40)] + ["app/all.h"]})
     for traversal, root in ((indexed.down, "top.h"), (indexed.up, "core/base.h"), (indexed.down, "app/main.cpp")):
         drawing = fit(file_views(traversal, indexed.number[root]), PAGE_FRAME, graphviz)
-        svg = etree.fromstring(to_svg(drawing, lambda subject: Target(None, subject)))
+        svg = etree.fromstring(SvgWriter()(drawing, lambda subject: Target(None, subject)))
         for box, frame in zip(svg.xpath("//*[contains(@class, 'im-box')]"), frames_of(*drawing), strict=True):
             for text in box.iter("{*}text"):
                 baseline = complex(int(text.get("x")), int(text.get("y")))

@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from generator.analyse.architecture import Architecture
-from generator.draw.caption import legend
-from generator.draw.level_views import directory_views, level_views, whole_view
-from generator.graph.components import spread
+from generator.analysis.architecture import Architecture
+from generator.draw.overviews import directory_views, level_views, whole_view
+from generator.draw.view import legend
+from generator.model.digraph import reachable_from
 from tests.support.graphs import indexed_of
 from tests.support.layouts import SIDE_BY_SIDE, random_layout
 
@@ -17,7 +17,7 @@ def arrows(view):
 
 def reach(pairs):
     following = {name: [head for tail, head in pairs if tail == name] for pair in pairs for name in pair}
-    return {(name, other) for name in following for other in spread(following, following[name])}
+    return {(name, other) for name in following for other in reachable_from(following, following[name])}
 
 
 def top_level(project):

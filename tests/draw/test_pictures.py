@@ -4,13 +4,10 @@ from itertools import combinations
 
 import pytest
 
-from generator.analyse.indexed import members
-from generator.draw.caption import legend
-from generator.draw.file_pictures import FilePictures
-from generator.draw.file_views import file_views
-from generator.draw.fit import PAGE_FRAME, Frame, fit
-from generator.draw.layout import Graphviz
-from generator.draw.view import Arrow, Cell, View, make_box
+from generator.draw.file_views import FilePictures, file_views
+from generator.draw.layout import PAGE_FRAME, Frame, Graphviz, fit
+from generator.draw.view import Arrow, Cell, View, legend, make_box
+from generator.model.digraph import members
 from tests.support.graphs import indexed_of, large_project, random_project
 
 

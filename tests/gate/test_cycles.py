@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from generator.analyse.cycles import Cycle, cycles, remedy
-from generator.graph.conditions import demands
+from generator.analysis.cycles import Cycle, cycles, remedy
+from generator.language.directives import demands
 from tests.support.cli import answer, build, run, write
 from tests.support.doxygen import run_doxygen
 from tests.support.graphs import indexed_of, random_project, saved

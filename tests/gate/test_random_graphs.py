@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import pytest
 
-from generator.analyse.check.verdict import Judge
-from generator.analyse.diff.changes import diff
-from generator.analyse.indexed import IndexedGraph
-from generator.formats.baseline import EMPTY
-from generator.formats.graph_json import from_json
-from generator.settings.rules import Rule
+from generator.analysis.baseline import EMPTY
+from generator.analysis.diff import diff
+from generator.analysis.indexed import IndexedGraph
+from generator.analysis.rules import RuleChecker
+from generator.model.graph_json import from_json
+from generator.settings import Rule
 from tests.support.graphs import graph_json, indexed_of, random_project
 
 
@@ -51,10 +51,10 @@ def test_the_includes_reported_are_all_that_must_change(kind):
         def pairs(project, bans=bans, **how):
             return {(a, b) for froms, tos in bans for a in froms for b in reach(project, a, **how) & set(tos)}
 
-        baseline = Judge(indexed_of(old), EMPTY, []).fresh_baseline((rule,)) if seed % 2 else EMPTY
+        baseline = RuleChecker(indexed_of(old), EMPTY, []).fresh_baseline((rule,)) if seed % 2 else EMPTY
         accepted, accepted_likely = (pairs(old), pairs(old, likely=True)) if seed % 2 else (set(), set())
         indexed = indexed_of(new)
-        verdict = Judge(indexed, baseline, []).verdict(rule)
+        verdict = RuleChecker(indexed, baseline, []).verdict(rule)
         for found, likely, known in (
             (verdict.breaches, False, accepted),
             (verdict.risks, True, accepted_likely | pairs(new)),

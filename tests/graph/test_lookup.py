@@ -1,6 +1,6 @@
 import pytest
 
-from generator.graph.lookup import find_file, matching
+from generator.model.lookup import find_file, matching
 from generator.problems import UserError
 from tests.support.graphs import indexed_of
 from tests.support.pasted import FOUND, PROJECT

@@ -4,7 +4,7 @@ import zlib
 
 import pytest
 
-from generator.formats.patch_marks import Mark, unpatch, wrap
+from generator.doxygen.marks import Mark, unpatch, wrap
 from generator.problems import Unreadable
 
 FIELDS = {"original": "<img \xe9>", "linked": ["a.html"], "direction": "includes", "pruned": False}

@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from generator.graph.model import Gap
+from generator.model.graph import Gap
 from tests.support.cli import REPOSITORY, build, edges, load_cleanly, run, snapshot, write
 
 STORED = REPOSITORY / "tests" / "stored" / "format-1"

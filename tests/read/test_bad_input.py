@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from generator.text import BOX_LIMIT, PICTURE_LIMIT
+from generator.files import BOX_LIMIT, PICTURE_LIMIT
 from tests.support.cli import edges, load, load_cleanly, run, write
 from tests.support.drawn_maps import draw_maps
 from tests.support.graphs import graph_json

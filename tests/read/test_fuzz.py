@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from generator.formats.graph_json import from_json, to_json
+from generator.model.graph_json import from_json, to_json
 from generator.problems import UserError
 from tests.support.cli import ARMNN, load
 from tests.support.doxygen import RECORDED, maps_of, run_doxygen

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from generator.analyse.indexed import IndexedGraph
+from generator.analysis.indexed import IndexedGraph
 from tests.support.cli import edges, load_cleanly, write
 from tests.support.drawn_maps import draw_maps
 from tests.support.graphs import indexed_of, random_project

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from generator.build import cache
+from generator.output import cache
 from tests.support.cli import REPOSITORY, run, snapshot, write
 from tests.support.graphs import saved
 from tests.support.pages import words

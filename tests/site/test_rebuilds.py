@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from generator.build import workers
+from generator.output import workers
 from tests.support.cli import ARMNN, COMMAND, build, run, snapshot, write
 from tests.support.graphs import large_project, saved
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from generator.cli import main
-from generator.loading import load_graph
-from generator.read.folders import list_folders
+from generator.doxygen.folders import list_folders
+from generator.pipeline import Pipeline
 from generator.settings import Settings
 
 REPOSITORY = Path(__file__).parents[2]
@@ -34,7 +34,7 @@ def load(*inputs):
     """The graph and the warnings, without building a site."""
     warnings = []
     folders = list_folders([Path(path) for path in inputs], warnings)
-    return load_graph(folders, Settings(), 1, warnings).graph, warnings
+    return Pipeline(Settings(), warnings, 1).load(folders).indexed.graph, [warning.text for warning in warnings]
 
 
 def load_cleanly(*inputs):

@@ -4,7 +4,7 @@ import subprocess
 
 import pygraphviz
 
-from generator.read.names import mangle
+from generator.model.paths import mangle
 
 
 def doxygen_dot(root, children, limit, reverse):

@@ -4,8 +4,8 @@ import json
 import random
 from pathlib import Path
 
-from generator.analyse.indexed import IndexedGraph
-from generator.formats.graph_json import from_json
+from generator.analysis.indexed import IndexedGraph
+from generator.model.graph_json import from_json
 
 
 def graph_json(includes, incomplete=(), briefs=None):

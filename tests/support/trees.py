@@ -6,8 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from generator.inputs import find_input
-from generator.loading import load_graph
+from generator.pipeline import Pipeline
 from generator.settings import Settings
 from tests.support.cli import write
 
@@ -106,7 +105,7 @@ def compilers_view(top, words):
 
 def read(top, **settings):
     given = Settings(input=(Path(top),), **settings)
-    return load_graph(find_input(given, []), given, 1, [], needs_uses=False).graph
+    return Pipeline(given, [], 1).load(needs_uses=False).indexed.graph
 
 
 def pairs(graph, includes):

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from generator.analyse.edits import edits, try_first
-from generator.analyse.indexed import IndexedGraph
-from generator.analyse.selection import select
-from generator.analyse.uses import uses
-from generator.graph.model import Gap
+from generator.analysis.advice import edits, try_first, uses
+from generator.analysis.indexed import IndexedGraph
+from generator.analysis.selection import select
+from generator.model.graph import Gap
 from tests.support.cli import load, write
 from tests.support.doxygen import run_doxygen
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from generator.read.code import read_html_code
+from generator.doxygen.listings import read_html_code
 
 OLD = {
     "1.5": b"""<pre class="fragment"><a name="l00001"></a>00001 <span class="preprocessor">#include "a.h"</span>

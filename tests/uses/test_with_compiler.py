@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 
 from benchmarks.uses import Compiler, Trial
-from generator.analyse.edits import edits, try_first
-from generator.analyse.indexed import IndexedGraph
-from generator.formats.graph_json import to_json
+from generator.analysis.advice import edits, try_first
+from generator.analysis.indexed import IndexedGraph
+from generator.model.graph_json import to_json
 from tests.support.cli import answer, build, load_cleanly, run, write
 from tests.support.doxygen import VERSIONS, run_doxygen
 from tests.support.pages import words

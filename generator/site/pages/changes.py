@@ -1,18 +1,15 @@
 """What changed since an older graph: what `diff` prints, with a picture."""
 
-import os
 from collections.abc import Sequence
-from pathlib import Path
 
-from generator.analyse.diff.changes import Change, Diff, Effect, Growth, Named
-from generator.analyse.diff.wording import effect_in_words, summary
-from generator.analyse.indexed import IndexedGraph
-from generator.draw.change_views import change_views, subject_of
+from generator.analysis.diff import Change, Diff, Effect, Growth, Named
+from generator.analysis.indexed import IndexedGraph
+from generator.draw.overviews import change_views, changed_subject
 from generator.draw.view import Target
-from generator.graph.model import printable
 from generator.site.addresses import Addresses
-from generator.site.pages.pictures import Pictures
+from generator.site.pages.common import Pictures
 from generator.site.values import Group, Link, Page, Part, Picture, Row, Rows
+from generator.wording import effect_in_words, summary
 
 PAGE = "changes.html"
 _TOP = 10
@@ -62,16 +59,8 @@ class ChangesPage(Page, frozen=True):
     pairs: list[list[Section]]
 
 
-def version_of(indexed: IndexedGraph, given: Sequence[Path], output: Path) -> Version:
-    """Named without the folders above the working one, which are no business of a published site."""
-
-    def name(path: Path) -> str:
-        if (path := Path(os.path.abspath(path))) == Path.cwd():
-            return "the working folder"
-        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else Path(*path.parts[1:][-2:])
-        return shown.as_posix() + " (this site's previous build)" * path.is_relative_to(os.path.abspath(output))
-
-    return Version(printable(", ".join(map(name, given))), len(indexed.project), len(indexed.includes))
+def version_of(indexed: IndexedGraph, name: str) -> Version:
+    return Version(name, len(indexed.project), len(indexed.includes))
 
 
 def changes_page(
@@ -81,7 +70,9 @@ def changes_page(
     added, removed = changes.added, changes.removed
     includes = [*added.includes, *removed.includes, *added.not_followed, *removed.not_followed]
     ends = [file for change in includes for file in (change.includer, change.included)]
-    gone = {subject_of(indexed, file): Target(None, f"{file.path}, now gone") for file in ends if file.node is None}
+    gone = {
+        changed_subject(indexed, file): Target(None, f"{file.path}, now gone") for file in ends if file.node is None
+    }
     views = change_views(indexed, changes)
     figure = pictures.fitted(views, "changes", addresses.targets | gone) if added.includes or removed.includes else None
     changed = [*ends, *added.files, *(move.after for move in changes.moved)]

@@ -1,15 +1,14 @@
 """Each cycle, with a picture and includes that would break it."""
 
-from generator.analyse.absence import doubts, unseen_files
-from generator.analyse.cycles import Cycle, remedy, self_includes
-from generator.analyse.cycles import cycles as find_cycles
-from generator.analyse.indexed import Edge, IndexedGraph
-from generator.draw.cycle_views import cycle_views
-from generator.graph.gaps import explain
+from generator.analysis.cycles import Cycle, remedy, self_includes
+from generator.analysis.cycles import cycles as find_cycles
+from generator.analysis.doubts import doubts, unseen_files
+from generator.analysis.indexed import Edge, IndexedGraph
+from generator.draw.overviews import cycle_views
 from generator.site.addresses import Addresses
-from generator.site.pages.pictures import Pictures
-from generator.site.pages.rows import edge_row
+from generator.site.pages.common import Pictures, edge_row
 from generator.site.values import Group, NameRow, Page, Picture, Row, Rows
+from generator.wording import doubt_text
 
 PAGE = "cycles.html"
 
@@ -72,7 +71,7 @@ def cycles_page(
         for edge in cycle.edges
         if edge in indexed.not_followed
     ]
-    gaps = doubts(indexed, indexed.project).gaps
+    doubt = next(iter(doubts(indexed, indexed.project).gaps), unseen_files(indexed.graph))
     return CyclesPage(
         page=PAGE,
         title="Cycles",
@@ -87,5 +86,5 @@ def cycles_page(
         clashes=Rows("clashes", "Probable name clashes", [Group(clashes)], style="edges"),
         conditional=Rows("conditional", "Would close a cycle", [Group(closing)], style="edges"),
         incomplete=sum(not indexed.files[node].complete for node in indexed.project),
-        doubt=explain(indexed.files[gaps[0].node], gaps[0].gap) if gaps else unseen_files(indexed.graph),
+        doubt=doubt and doubt_text(indexed, doubt),
     )

@@ -1,27 +1,83 @@
 """The directory tree, and a page for each directory."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from generator.analyse.architecture import Architecture
-from generator.analyse.directories import Directory
-from generator.analyse.indexed import IndexedGraph
-from generator.build.incremental import Task
-from generator.draw.level_views import directory_title
-from generator.site.addresses import DIRECTORIES, Addresses
-from generator.site.pages.architecture import architecture_page
-from generator.site.pages.dependencies import ARCHITECTURE, Matrix, level_picture, matrix
-from generator.site.pages.directory_rows import directory_link, directory_list
-from generator.site.pages.file_tables import file_table
-from generator.site.pages.neighbours import Neighbours, neighbours
-from generator.site.pages.pictures import Pictures
-from generator.site.values import Link, Page, Part, Picture, Rows
+from generator.analysis.architecture import Architecture, Directory
+from generator.analysis.indexed import Edge, IndexedGraph, Traversal
+from generator.draw.overviews import directory_title
+from generator.output.incremental import Task
+from generator.site.addresses import ARCHITECTURE, DIRECTORIES, Addresses
+from generator.site.pages.architecture import (
+    Matrix,
+    architecture_page,
+    directory_link,
+    directory_list,
+    level_picture,
+    matrix,
+)
+from generator.site.pages.common import Pictures, edge_row, file_table
+from generator.site.values import Group, Link, Page, Part, Picture, Rows
+
+# Past this, subdirectories list their own includes, or a deep tree would repeat them all at every level.
+_MOST_REPEATED = 60
+_MOST_DIRECTORIES = 300
+_FIRST_BYTES = 50_000
 
 _LARGEST_TREE = 900
 _DEEPEST_TREE = 16
 _OPEN_UP_TO = 60
 
-Tree = dict[str, Directory]
+DirectoryTree = dict[str, Directory]
+
+
+class OtherDirectory(Part, frozen=True):
+    """`below` leads to the subdirectories that list some of its includes."""
+
+    link: Link
+    total: int
+    anchor: str
+    below: list[Link]
+
+
+class Neighbours(Part, frozen=True):
+    anchor: str
+    total: int
+    directories: list[OtherDirectory]
+    left_out: int
+    includes: Rows
+
+
+def neighbours(architecture: Architecture, addresses: Addresses, path: str, traversal: Traversal) -> Neighbours:
+    name, title = ("uses", f"What {path}/ uses") if traversal.forwards else ("used-by", f"What uses {path}/")
+    found = architecture.neighbours(path, traversal)
+    total = sum(len(neighbour.includes) for neighbour in found)
+
+    def lister(edge: Edge) -> str:
+        """The directory whose page lists this include."""
+        includer, included = edge
+        own_end = architecture.directory_of(includer if traversal.forwards else included)
+        return own_end if own_end and total > _MOST_REPEATED else path
+
+    directories, groups = [], []
+    for number, neighbour in enumerate(found, start=1):
+        link = Link("(directory unknown)", None)
+        if neighbour.path is not None:
+            link = Link(f"{neighbour.path or '.'}/", addresses.directories[neighbour.path])
+        below = [
+            Link(f"{count:,} in {other.removeprefix(path + '/')}/", f"{addresses.directories[other]}#im-{name}")
+            for other, count in Counter(map(lister, neighbour.includes)).most_common()
+            if other != path
+        ]
+        directories.append(OtherDirectory(link, len(neighbour.includes), f"im-{name}-{number}", below))
+        if rows := [
+            edge_row(traversal.indexed, addresses, edge) for edge in neighbour.includes if lister(edge) == path
+        ]:
+            groups.append(Group(rows, link, directories[-1].anchor))
+    includes = Rows(name, title, groups, style="edges", first_bytes=_FIRST_BYTES)
+    shown = directories[:_MOST_DIRECTORIES]
+    return Neighbours(f"im-{name}", total, shown, len(directories) - len(shown), includes)
 
 
 class Branch(Part, frozen=True):
@@ -90,7 +146,7 @@ def directory_page(architecture: Architecture, addresses: Addresses, pictures: P
     )
 
 
-def directories_page(indexed: IndexedGraph, addresses: Addresses, tree: Tree) -> DirectoriesPage:
+def directories_page(indexed: IndexedGraph, addresses: Addresses, tree: DirectoryTree) -> DirectoriesPage:
     def branches(parent: Directory, depth: int) -> list[Branch]:
         is_open = len(tree) <= _OPEN_UP_TO or len(parent.children) == 1
         return [

@@ -1,19 +1,18 @@
 """The project at a glance."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
-from generator.analyse.absence import unseen_files
-from generator.analyse.architecture import Architecture
-from generator.analyse.cuts import Cut
-from generator.analyse.indexed import Count, IndexedGraph
-from generator.analyse.weight import weights
-from generator.graph.gaps import explain
-from generator.graph.model import Direction, File
+from generator.analysis.architecture import Architecture
+from generator.analysis.cuts import cuts
+from generator.analysis.doubts import unseen_files
+from generator.analysis.indexed import Count, IndexedGraph, weights
+from generator.model.graph import Direction, File
 from generator.site.addresses import HOME, Addresses
 from generator.site.pages.architecture import leading_picture
-from generator.site.pages.pictures import Pictures
+from generator.site.pages.common import Pictures
 from generator.site.values import Link, Page, Part, Picture, Prose
+from generator.wording import doubt_text, explain
 
 _TOP = 8
 _MOST_MAPPED_FILES = 12
@@ -73,7 +72,6 @@ def home_page(
     addresses: Addresses,
     pictures: Pictures,
     architecture: Architecture,
-    cuts: Callable[[], list[Cut]],
     cycle_count: int,
     title: str,
     introduction: Prose | None,
@@ -84,7 +82,7 @@ def home_page(
     mapped = _mapped(indexed) if 2 * incomplete > len(files) else []
     weigh = weights(indexed)
     pulled_in = weigh.pulled_in if weigh.known else indexed.down.count
-    sized = [(cut, cut.lines if weigh.known else Count(cut.pairs, cut.pairs, True)) for cut in cuts()]
+    sized = [(cut, cut.lines if weigh.known else Count(cut.pairs, cut.pairs, True)) for cut in cuts(indexed)]
     largest = _bars([Bar(links[cut.edge[0]], size, links[cut.edge[1]]) for cut, size in sized if size and cut.certain])
     least = largest[-1].value.total if largest else 0
     return HomePage(
@@ -101,7 +99,7 @@ def home_page(
         unplaced=sum(file.path is None for file in files),
         not_followed=len(indexed.not_followed),
         missing=_missing(files),
-        unseen_files=unseen_files(indexed.graph),
+        unseen_files=doubt_text(indexed, unseen) if (unseen := unseen_files(indexed.graph)) else None,
         mapped=[_mapped_file(indexed, links[node], node) for node in mapped[:_MOST_MAPPED_FILES]],
         lead=_lead(indexed, addresses, pictures, architecture, mapped),
         most_depended_on=_file_bars(links, {node: indexed.up.count(node) for node in indexed.project}),

@@ -1,18 +1,20 @@
 """The includes to try removing first, and ranked files and includes."""
 
-from collections.abc import Callable
+from math import log1p
 
-from generator.analyse.cuts import Cut, ExternalCut, dropped_files, external_cuts
-from generator.analyse.edits import Edit, edits, reservation, try_first
-from generator.analyse.hotspots import hotspots
-from generator.analyse.indexed import Count, Edge, IndexedGraph
-from generator.analyse.uses import CAVEAT, KIND_WORDS, NO_LISTINGS, uses
-from generator.analyse.weight import weights
+from generator.analysis.advice import Edit, edits, try_first, uses
+from generator.analysis.cuts import Cut, ExternalCut, Hotspot, cuts, dropped_files, external_cuts, hotspots
+from generator.analysis.indexed import Count, Edge, IndexedGraph, weights
+from generator.draw.view import shortened, text_width
 from generator.site.addresses import Addresses
-from generator.site.pages.file_tables import file_table
-from generator.site.pages.rows import line_link
-from generator.site.pages.scatter import Chart, scatter
+from generator.site.pages.common import file_table, line_link
 from generator.site.values import Column, Group, Link, Page, Part, Row, Rows
+from generator.wording import CAVEAT, KIND_WORDS, NO_LISTINGS, reservation
+
+WIDTH, HEIGHT = 1340, 400
+LEFT, RIGHT, TOP, BOTTOM = 64, 1320, 22, 350
+_MOST_POINTS = 300
+_MOST_LABELS = 14
 
 PAGE = "hotspots.html"
 _FIRST_ROWS = 15
@@ -32,6 +34,67 @@ _FIGURES = (
     Column("Would drop out", "n", "Files that the includer would no longer reach"),
 )
 _SPARED = Column("Files spared", "n", "Files that would no longer reach the header")
+
+
+class Point(Part, frozen=True):
+    x: int
+    y: int
+    link: Link
+    spot: Hotspot
+    label: str
+    label_x: int
+
+
+class Chart(Part, frozen=True):
+    points: list[Point]
+    x_ticks: list[tuple[int, int]]
+    y_ticks: list[tuple[int, int]]
+    left_out: int
+    size: tuple[int, int] = (WIDTH, HEIGHT)
+    plot: tuple[int, int, int, int] = (LEFT, TOP, RIGHT, BOTTOM)
+
+
+def scatter(links: list[Link], spots: list[Hotspot]) -> Chart | None:
+    """Both axes are logarithmic. Files with the same figures share a point."""
+    if len(spots) < 2:
+        return None
+    most_x = max(spot.dependants.total for spot in spots)
+    most_y = max(spot.includes.total for spot in spots)
+
+    def x_of(count: int) -> int:
+        return round(LEFT + 12 + (RIGHT - LEFT - 24) * log1p(count) / log1p(most_x or 1))
+
+    def y_of(count: int) -> int:
+        return round(BOTTOM - 12 - (BOTTOM - TOP - 24) * log1p(count) / log1p(most_y or 1))
+
+    distinct: dict[tuple[int, int], Hotspot] = {}
+    for spot in sorted(spots, key=lambda spot: -(spot.dependants.total + 1) * (spot.includes.total + 1)):
+        distinct.setdefault((x_of(spot.dependants.total), y_of(spot.includes.total)), spot)
+    points: list[Point] = []
+    labelled: list[tuple[int, int, int]] = []
+    for (x, y), spot in list(distinct.items())[:_MOST_POINTS]:
+        file = links[spot.node]
+        label = shortened(file.text)
+        width = text_width(label)
+        start = x + 9 if x + 9 + width <= RIGHT else x - 9 - width
+        crowded = any(
+            abs(y - at) < 16 and start < end + 14 and begin < start + width + 14 for begin, end, at in labelled
+        )
+        if len(points) < 3 * _MOST_LABELS and len(labelled) < _MOST_LABELS and not crowded:
+            labelled.append((start, start + width, y))
+        else:
+            label = ""
+        points.append(Point(x, y, file, spot, label, start))
+    return Chart(
+        points[::-1],
+        [(x_of(tick), tick) for tick in _ticks(most_x)],
+        [(y_of(tick), tick) for tick in _ticks(most_y)],
+        len(spots) - len(points),
+    )
+
+
+def _ticks(most: int) -> list[int]:
+    return [tick for tick in (0, *(digit * 10**power for power in range(7) for digit in (1, 3))) if tick <= most]
 
 
 class Place(Part, frozen=True):
@@ -106,7 +169,7 @@ class HotspotsPage(Page, frozen=True):
     externals: Rows
 
 
-def hotspots_page(indexed: IndexedGraph, addresses: Addresses, cuts: Callable[[], list[Cut]]) -> HotspotsPage:
+def hotspots_page(indexed: IndexedGraph, addresses: Addresses) -> HotspotsPage:
     ranked = [spot for spot in hotspots(indexed) if not indexed.is_isolated(spot.node)]
     external = [spot.node for spot in hotspots(indexed, external=True)]
     listed = [_edit_row(indexed, addresses, edit) for edit in try_first(edits(indexed))[:_MOST_ROWS]]
@@ -123,8 +186,10 @@ def hotspots_page(indexed: IndexedGraph, addresses: Addresses, cuts: Callable[[]
         exact=all(spot.includes.exact and spot.dependants.exact for spot in ranked),
         headers_only=not indexed.sources,
         files=file_table(indexed, addresses, "files", [spot.node for spot in ranked], _FIRST_ROWS),
-        cuts=_cut_table(indexed, addresses, "cuts", [cut for cut in cuts() if cut.certain]),
-        uncertain_cuts=_cut_table(indexed, addresses, "uncertain-cuts", [cut for cut in cuts() if not cut.certain]),
+        cuts=_cut_table(indexed, addresses, "cuts", [cut for cut in cuts(indexed) if cut.certain]),
+        uncertain_cuts=_cut_table(
+            indexed, addresses, "uncertain-cuts", [cut for cut in cuts(indexed) if not cut.certain]
+        ),
         external_cuts=_external_table(indexed, addresses, external_cuts(indexed)),
         externals=file_table(indexed, addresses, "external", external, _FIRST_ROWS),
     )

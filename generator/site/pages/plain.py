@@ -1,10 +1,18 @@
-"""Pages that show nothing of the graph."""
+"""Pages that show nothing of the graph, and one under each of Doxygen's page names, so that old links still land."""
 
-from collections.abc import Iterable
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from html import escape
 from urllib.parse import quote, urlsplit
 
-from generator.site.values import Asset, Page, Prose
+from generator.analysis.indexed import IndexedGraph
+from generator.model.paths import folded
+from generator.site.addresses import Addresses
+from generator.site.values import Asset, Link, Page, Prose
+
+# Only names that Doxygen could have written; a graph.json may say anything. No name of a further page is one.
+_PAGE_NAME = re.compile(r'(d[0-9a-f]/d[0-9a-f]{2}/)?(?![a-z]+~)[^\\/:*?"<>|.]{1,200}\.(x?html?|shtml|php)')
 
 
 class AboutPage(Page, frozen=True):
@@ -37,3 +45,21 @@ def sitemap(site_url: str, pages: Iterable[str]) -> Asset:
     urls = "".join(f"<url><loc>{escape(site_url + quote(page))}</loc></url>\n" for page in pages)
     head = '<?xml version="1.0" encoding="UTF-8"?>\n<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">'
     return Asset("sitemap.xml", f"{head}\n{urls}</urlset>\n")
+
+
+class Redirect(Page, frozen=True):
+    template = "redirect.html"
+    targets: list[Link]
+
+
+def redirects(indexed: IndexedGraph, addresses: Addresses, own_pages: Iterable[str]) -> Iterator[Redirect]:
+    """The site's own pages win a clash. Names that differ only in case share one page that offers both."""
+    taken = set(map(folded, own_pages))
+    sharing: dict[str, dict[int, str]] = defaultdict(dict)
+    for node in indexed.project:
+        name = indexed.files[node].doxygen_page
+        if name and _PAGE_NAME.fullmatch(name) and len(name.encode()) < 250 and folded(name) not in taken:
+            sharing[folded(name)][node] = name
+    for names in sharing.values():
+        targets = [addresses.links[node] for node in names]
+        yield Redirect(min(names.values()), targets[0].text, targets)

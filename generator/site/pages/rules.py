@@ -1,19 +1,17 @@
 """The project's rules, with the includes that break each: what `check` prints."""
 
-from generator.analyse.check.breaches import Breach
-from generator.analyse.check.verdict import Judge, Verdict
-from generator.analyse.check.wording import coverage, evidence, footnotes
-from generator.analyse.doubts import summarise
-from generator.analyse.hops import caveat, verb
-from generator.analyse.indexed import Edge, IndexedGraph
-from generator.formats.baseline import Baseline
-from generator.graph.lookup import display_path
-from generator.problems import UserError, Warnings
-from generator.settings import Settings
-from generator.settings.rules import Rule
+from collections.abc import Sequence
+
+from generator.analysis.baseline import Baseline
+from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.rules import Culprit, RuleChecker, Verdict
+from generator.model.lookup import display_path
+from generator.problems import Notice, UserError, Warnings
+from generator.settings import Rule
 from generator.site.addresses import Addresses
-from generator.site.pages.rows import line_link
+from generator.site.pages.common import line_link
 from generator.site.values import Group, Link, Page, Part, Row, Rows
+from generator.wording import caveat, coverage, evidence, footnotes, summarise, verb
 
 PAGE = "rules.html"
 _ALL_RULES_BYTES = 150_000
@@ -69,12 +67,12 @@ class RulesPage(Page, frozen=True):
 def rules_page(
     indexed: IndexedGraph,
     addresses: Addresses,
-    settings: Settings,
+    rules: Sequence[Rule],
     baseline: Baseline,
     added: set[Edge],
     warnings: Warnings,
 ) -> RulesPage:
-    judge = Judge(indexed, baseline, warnings, added)
+    checker = RuleChecker(indexed, baseline, warnings, added)
     verdicts: list[Verdict] = []
     paths = list(map(display_path, indexed.files))  # not labels, as rules are about folders
 
@@ -82,24 +80,24 @@ def rules_page(
         includer, included = (Link(paths[node], addresses.pages[node]) for node in edge)
         return Hop(includer, line_link(indexed, addresses, edge), verb(indexed, edge), included, caveat(indexed, edge))
 
-    def row(rule: Rule, breach: Breach, sure: bool) -> BreachRow:
-        sentence, edges = evidence(indexed, paths, rule, breach, sure)
-        hops, others = [hop(edge) if edge else None for edge in edges], list(map(hop, breach.others[:_MOST_OTHERS]))
-        if not breach.blamed:
+    def row(rule: Rule, culprit: Culprit, sure: bool) -> BreachRow:
+        sentence, edges = evidence(indexed, paths, rule, culprit, sure)
+        hops, others = [hop(edge) if edge else None for edge in edges], list(map(hop, culprit.others[:_MOST_OTHERS]))
+        if not culprit.blamed:
             return BreachRow(None, sentence, hops, [], 0)
-        return BreachRow(hop(breach.include), sentence, hops, others, len(breach.others) - len(others))
+        return BreachRow(hop(culprit.include), sentence, hops, others, len(culprit.others) - len(others))
 
     def report(number: int, rule: Rule) -> RuleReport:
-        def listed(kind: str, found: list[Breach]) -> Breaches | None:
-            rows = [Group([row(rule, breach, sure=kind != "unverified") for breach in found[:_MOST_ROWS]])]
-            room = _ALL_RULES_BYTES // len(settings.rules) // (1 if kind == "breaches" else 4)
+        def listed(kind: str, found: list[Culprit]) -> Breaches | None:
+            rows = [Group([row(rule, culprit, sure=kind != "unverified") for culprit in found[:_MOST_ROWS]])]
+            room = _ALL_RULES_BYTES // len(rules) // (1 if kind == "breaches" else 4)
             listing = Rows(f"{kind}-of-{number}", f"{rule.name}: {kind}", rows, "breaches", first_bytes=room)
             return Breaches(len(found), listing) if found else None
 
         try:
-            verdicts.append(verdict := judge.verdict(rule))
+            verdicts.append(verdict := checker.verdict(rule))
         except UserError as error:
-            warnings.append(str(error))
+            warnings.append(Notice("rule not checked", rule.name, str(error)))
             return RuleReport(rule.name, str(rule), error=str(error))
         return RuleReport(
             rule.name,
@@ -108,8 +106,8 @@ def rules_page(
             breaches=listed("breaches", verdict.breaches),
             risks=listed("unverified", verdict.risks),
             accepted=listed("accepted", verdict.accepted),
-            doubts=tuple(doubt.sentence for doubt in summarise(verdict.doubts)),
+            doubts=tuple(text for _, text in summarise(indexed, verdict.doubts)),
         )
 
-    reports = [report(number, rule) for number, rule in enumerate(settings.rules, start=1)]
+    reports = [report(number, rule) for number, rule in enumerate(rules, start=1)]
     return RulesPage(PAGE, "Rules", reports, list(footnotes(indexed, verdicts)))

@@ -1,1 +1,0 @@
-"""Stage 3: answers from the graph. Pure functions; docs/questions.md defines each figure."""

@@ -1,1 +1,0 @@
-"""Checks the rules of includemap.toml. verdict.py joins the steps."""

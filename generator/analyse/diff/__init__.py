@@ -1,1 +1,0 @@
-"""What changed between two graphs. changes.py joins the steps."""

@@ -1,0 +1,104 @@
+"""The files that a change touches. Wherever there is a choice, the answer is the longer one."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+from generator.analysis.doubts import Doubt, doubts_about
+from generator.analysis.indexed import IndexedGraph, possible_routes, proved_routes
+from generator.model.digraph import reachable_from
+from generator.model.graph import CODE_ENDINGS, printable
+from generator.model.paths import PathIndex, composed, ends_with, folded, in_repository
+
+_UPWARDS = re.compile(r"^(\.\./)+")
+# Any other file may be a build's settings, a template, or what generates code.
+_HARMLESS = re.compile(
+    r"\.(md|markdown|rst|adoc|dox|pdf|png|jpe?g|gif|svg|webp)$|(^|[/\\])((README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|"
+    r"CONTRIBUT(ING|ORS)|CHANGELOG|CHANGES|NEWS|TODO|CODEOWNERS)(\.txt)?|\.(gitignore|editorconfig|mailmap|clang-format))$",
+    re.IGNORECASE,
+)
+
+
+class Affected(NamedTuple):
+    """`unknown` holds the paths that name nothing in the graph. With `doubts`, `files` may be short."""
+
+    files: list[int]
+    unknown: list[str]
+    doubts: list[Doubt]
+
+
+def affected(
+    indexed: IndexedGraph,
+    changed: Iterable[str],
+    tracked: Collection[str],
+    former: Iterable[str],
+    is_gone: Callable[[str], bool],
+) -> Affected:
+    """`tracked` has the files of the repository, if there is one, and `former` the old names of changed files."""
+    names = _Names(indexed, tracked, is_gone)
+    named = {path: names.files(path) for path in changed}
+    starts = {node for nodes in named.values() for node in nodes}
+    starts.update(node for path in former if is_gone(path) for node in names.files(path))
+    touched = reachable_from(possible_routes(proved_routes(indexed)).up.next, starts)
+    # The sources of a unity build are compiled as one, after its forced includes.
+    built = [[head for head in heads if indexed.files[head].built] for heads in indexed.written]
+    touched |= reachable_from(built, (node for node in touched if indexed.files[node].built))
+    doubts = []
+    unplaced = [path for path, nodes in named.items() if not nodes and not _HARMLESS.search(path)]
+    if starts or unplaced:
+        # What a touched file may hide makes no difference: it is in the answer, and so is all that reaches it.
+        untouched = [node for node in indexed.project if node not in touched]
+        doubts = list(doubts_about(indexed, untouched, starts, any_external=bool(unplaced)))
+        for path in unplaced:
+            # All that named a deleted header is in the graph, if we read the code ourselves.
+            if not (indexed.graph.is_scanned and path.lower().endswith(CODE_ENDINGS) and is_gone(path)):
+                doubts.append(Doubt("changed", text=path))
+        doubts += [Doubt("excluded")] if indexed.graph.excluded else []
+    unknown = [path for path, nodes in named.items() if not nodes]
+    return Affected([node for node in indexed.project if node in touched], unknown, doubts)
+
+
+class _Names:
+    """What a path from git may mean. It can start above or below the graph's top folder."""
+
+    def __init__(self, indexed: IndexedGraph, tracked: Collection[str], is_gone: Callable[[str], bool]) -> None:
+        self._indexed, self._tracked, self._is_gone = indexed, set(map(composed, tracked)), is_gone
+        paths = [_UPWARDS.sub("", file.known_path) for file in indexed.files]
+        ours = paths[: len(indexed.project)]
+        self._ours, self._all = PathIndex(ours), PathIndex(paths)
+        # Stripping two prefixes can leave one path, and then git cannot tell which file is which.
+        found = in_repository([path for path in ours if len(self._ours.equal(path)) == 1], tracked)
+        self._located = {node: composed(found[path]) for node, path in enumerate(ours) if path in found}
+        self._by_location = PathIndex(self._located.get(node, path) for node, path in enumerate(ours))
+        self._in_folder: dict[str, list[int]] = defaultdict(list)
+        for node, path in enumerate(ours):
+            self._in_folder[posixpath.dirname(self._located.get(node, composed(path)))].append(node)
+
+    def files(self, given: str) -> set[int]:
+        if not self._ours.equal(given):  # a name may really hold a backslash
+            given = _UPWARDS.sub("", posixpath.normpath(given.replace("\\", "/")))
+        path, files = composed(printable(given)), self._indexed.files
+        # Doxygen takes a header that it did not find, or that was deleted, for an external one.
+        ends = [node for nodes in (self._all.equal(path), *self._all.shorter(path)) for node in nodes]
+        unplaced = {node for node in ends if files[node].external or files[node].path is None}
+        exact = [node for node in self._ours.equal(path) if node not in unplaced]
+        closest = [] if exact else self._ours.longer(path) + next(iter(self._ours.shorter(path)), [])
+        if self._indexed.graph.is_scanned and not exact and self._is_gone(given) and (naming := self._naming(path)):
+            return naming | unplaced | set(self._ours.longer(path))
+        if path in self._tracked:  # then git tells it from its namesakes
+            closest = [node for node in closest if node not in self._located]
+        located = [node for node in self._by_location.equal(path) if node in self._located]
+        return {*exact, *located, *closest, *unplaced} or self._below(path)
+
+    def _naming(self, path: str) -> set[int]:
+        """The files with an include that may have meant a file that is gone, whatever it leads to now."""
+        spellings = ((tail, include.spelling or "") for (tail, _), include in self._indexed.possible.includes.items())
+        written = ((tail, posixpath.normpath(spelling[1:-1].replace("\\", "/"))) for tail, spelling in spellings)
+        return {tail for tail, name in written if ends_with(folded(path), folded(_UPWARDS.sub("", name)))}
+
+    def _below(self, folder: str) -> set[int]:
+        """Git names a changed submodule by its folder."""
+        inside = (nodes for other, nodes in self._in_folder.items() if f"{other}/".startswith(f"{folder}/"))
+        return {node for nodes in inside for node in nodes}

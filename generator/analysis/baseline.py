@@ -1,0 +1,285 @@
+"""A baseline: how it is stored, and which of the graph's files its paths mean. docs/rules.md is its specification."""
+
+import json
+import os
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from operator import or_
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import msgspec
+
+from generator.analysis.doubts import Doubt
+from generator.analysis.indexed import Edge, IndexedGraph
+from generator.files import read_text
+from generator.model.digraph import bit_set, members
+from generator.model.graph import File, external_file, printable
+from generator.model.lookup import display_path, matching
+from generator.model.paths import composed, ends_with
+from generator.problems import Notice, Unreadable, UserError
+from generator.settings import Rule
+
+# Format 1 has no lists of paths. Formats 1 and 2 know a warning by its text.
+FORMAT = 3
+_OPENING = '{"format":1,"breaches":['
+
+Paths = str | tuple[str, ...]
+
+# Up to this many pairs are written one a line, which is easier to read and to merge than two lists.
+_MOST_SINGLE_PAIRS = 50
+
+
+class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Each of `sources` may reach each of `targets`, or pull in as much as `count`."""
+
+    rule: str
+    sources: Paths = msgspec.field(name="from")
+    targets: Paths = msgspec.field(name="to", default=())
+    count: Annotated[int, msgspec.Meta(ge=0)] | None = None
+
+
+class GapEntry(msgspec.Struct, frozen=True, omit_defaults=True):
+    rule: str
+    gap: str
+    source: str | None = msgspec.field(name="from", default=None)
+    text: str | None = None
+
+
+class PatternEntry(msgspec.Struct, frozen=True):
+    rule: str
+    pattern: str
+
+
+class WarningEntry(msgspec.Struct, frozen=True, omit_defaults=True):
+    kind: str
+    about: str = ""
+
+
+class Baseline(msgspec.Struct, frozen=True, omit_defaults=True):
+    breaches: tuple[Entry, ...]
+    unverified: tuple[Entry, ...] = ()
+    gaps: tuple[GapEntry, ...] = ()
+    emptied: tuple[PatternEntry, ...] = ()
+    warnings: tuple[WarningEntry | str, ...] = ()
+
+    def accepts(self, warning: Notice) -> bool:
+        return (
+            WarningEntry(warning.kind, printable(warning.about)) in self.warnings
+            or printable(warning.text) in self.warnings
+        )
+
+
+class Violations(NamedTuple):
+    """By file. `pairs` has the banned files that it reaches, or includes in a cycle; `counts`, what it pulls in."""
+
+    pairs: dict[int, int]
+    counts: dict[int, int]
+
+    def joined(self, other: "Violations") -> "Violations":
+        return Violations(
+            self.pairs | {node: self.pairs.get(node, 0) | targets for node, targets in other.pairs.items()},
+            self.counts | {node: max(self.counts.get(node, 0), count) for node, count in other.counts.items()},
+        )
+
+    def beyond(self, other: "Violations") -> "Violations":
+        return Violations(
+            {node: left for node, targets in self.pairs.items() if (left := targets & ~other.pairs.get(node, 0))},
+            {node: count for node, count in self.counts.items() if count > other.counts.get(node, 0)},
+        )
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+class _Newer(Unreadable):
+    pass
+
+
+EMPTY = Baseline(())
+
+
+def listed(paths: Paths) -> tuple[str, ...]:
+    return (paths,) if isinstance(paths, str) else paths
+
+
+def load_baseline(path: Path) -> Baseline:
+    try:
+        return _decode(read_text(str(path)))
+    except Unreadable as error:
+        cure = (
+            "" if isinstance(error, _Newer) else f" `includemap check --baseline {path} --write-baseline` writes one."
+        )
+        raise UserError(f"{path} cannot be used: {error}.{cure}") from error
+
+
+def baseline_to_replace(path: Path) -> Baseline:
+    """Refuses any other file, but not a baseline that was cut short or spoiled by a merge."""
+    if not path.exists():
+        return EMPTY
+    text = "unread"
+    try:
+        return _decode(text := read_text(str(path)))
+    except Unreadable as error:
+        start = re.sub(r"^(<<<<<<<.*)|\s", "", text[:1000])
+        start = re.sub(f":[2-{FORMAT}],", ":1,", start, count=1)
+        if _OPENING.startswith(start[: len(_OPENING)]):
+            return EMPTY
+        raise UserError(f"{path} was left as it is: {error}.") from error
+
+
+def save_baseline(path: Path, baseline: Baseline) -> None:
+    """The old file stays whole until the new one is."""
+    target = Path(os.path.realpath(path))
+    temporary = target.with_name(f".includemap-{os.getpid()}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        temporary.write_bytes(_encode(baseline).encode())
+        if target.exists():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        if temporary.exists():
+            temporary.unlink()
+
+
+def _decode(text: str) -> Baseline:
+    try:
+        version = msgspec.json.decode(text, type=_Versioned).format
+        if not 1 <= version <= FORMAT:
+            raise _Newer(f"it has format {version}, and this includemap reads formats 1 to {FORMAT}; upgrade it")
+        return msgspec.json.decode(text, type=Baseline)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise Unreadable(f"it is not a baseline that `check --write-baseline` wrote ({error})") from error
+
+
+def _encode(baseline: Baseline) -> str:
+    """Sorted, with a line for each entry or each path of a list, so that a change is a small diff."""
+    tables = []
+    for key, entries in msgspec.to_builtins(baseline).items():
+        lines = set()
+        for entry in entries:
+            has_list = isinstance(entry, dict) and any(isinstance(value, tuple | list) for value in entry.values())
+            lines.add(json.dumps(entry, ensure_ascii=False, indent=1 if has_list else None))
+        tables.append(f'"{key}": [\n' + ",\n".join(sorted(lines)) + "\n]")
+    return f'{{"format": {FORMAT}, {", ".join(tables)}}}\n'
+
+
+class StoredPaths:
+    """The files that a stored path means."""
+
+    def __init__(self, indexed: IndexedGraph) -> None:
+        self._by_path: dict[str, list[int]] = defaultdict(list)
+        self._by_normal_path: dict[str, list[int]] = defaultdict(list)
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        for node, file in enumerate(indexed.files):
+            path = display_path(file)
+            self._by_path[path].append(node)
+            self._by_normal_path[composed(path)].append(node)
+            if not file.external:
+                self._by_name[composed(file.name)].append(composed(path))
+
+    def nodes(self, stored: str) -> list[int]:
+        """By path; else by the end of it, where one side knows less and the name is no other file's."""
+        if stored in self._by_path:
+            return self._by_path[stored]
+        path = composed(stored)
+        named = self._by_name.get(path.rpartition("/")[2], [])
+        if len(named) == 1 and (ends_with(named[0], path) or ends_with(path, named[0])):
+            path = named[0]
+        return self._by_normal_path.get(path, [])
+
+
+class Accepted:
+    """What a baseline accepts of one rule."""
+
+    def __init__(self, baseline: Baseline, rule: str, finder: StoredPaths) -> None:
+        self._finder, name = finder, composed(rule)
+        breaches = [entry for entry in baseline.breaches if composed(entry.rule) == name]
+        unverified = [entry for entry in baseline.unverified if composed(entry.rule) == name]
+        self._entries = breaches + unverified
+        self._emptied = {composed(entry.pattern) for entry in baseline.emptied if composed(entry.rule) == name}
+        self._gap_entries = [entry for entry in baseline.gaps if composed(entry.rule) == name]
+        self._gaps = {key for entry in self._gap_entries for key in self._gap_keys(entry)}
+        self.breaches, self.unverified = self._violations(breaches), self._violations(unverified)
+
+    def once_matched(self, pattern: str) -> bool:
+        paths = {path for entry in self._entries for path in (*listed(entry.sources), *listed(entry.targets))}
+        files = (
+            external_file(path) if path.startswith("<") else File(path, path.rpartition("/")[2], path) for path in paths
+        )
+        return composed(pattern) in self._emptied or bool(matching(files, [pattern]))
+
+    def covers(self, doubt: Doubt) -> bool:
+        return _key(doubt.reason, doubt.file, doubt.text) in self._gaps
+
+    def stale(self, possible: Violations, doubts: list[Doubt], unseen: int) -> Iterator[Entry | GapEntry]:
+        """What no longer occurs. Of the `unseen` files, whose reach is not all known, nobody can say that."""
+        for entry in self._entries:
+            yield from self._stale_part(entry, possible, unseen)
+        present = {_key(doubt.reason, doubt.file, doubt.text) for doubt in doubts}
+        yield from (entry for entry in self._gap_entries if present.isdisjoint(self._gap_keys(entry)))
+
+    def _stale_part(self, entry: Entry, possible: Violations, unseen: int) -> Iterator[Entry]:
+        targets = {path: self._finder.nodes(path) for path in listed(entry.targets)}
+        any_target = bit_set(node for nodes in targets.values() for node in nodes)
+        by_reach: dict[int, list[str]] = defaultdict(list)
+        for source in listed(entry.sources):
+            nodes = self._finder.nodes(source)
+            if bit_set(nodes) & unseen:
+                continue
+            if targets:
+                by_reach[reduce(or_, (possible.pairs.get(node, 0) for node in nodes), 0) & any_target].append(source)
+            elif possible.counts.keys().isdisjoint(nodes):
+                yield Entry(entry.rule, source, count=entry.count)
+        for reached, sources in by_reach.items():
+            lost = [path for path, nodes in targets.items() if not bit_set(nodes) & reached]
+            yield from _pair_entries(entry.rule, sources, lost)
+
+    def _violations(self, entries: list[Entry]) -> Violations:
+        found = Violations({}, {})
+        for entry in entries:
+            targets = bit_set(node for path in listed(entry.targets) for node in self._finder.nodes(path))
+            for node in (node for path in listed(entry.sources) for node in self._finder.nodes(path)):
+                if targets:
+                    found.pairs[node] = found.pairs.get(node, 0) | targets
+                if entry.count:
+                    found.counts[node] = max(found.counts.get(node, 0), entry.count)
+        return found
+
+    def _gap_keys(self, entry: GapEntry) -> list[tuple[str, int | None, str]]:
+        nodes: Iterable[int | None] = self._finder.nodes(entry.source) if entry.source else [None]
+        return [_key(entry.gap, node, entry.text) for node in nodes]
+
+
+def accepted_in_cycles(indexed: IndexedGraph, baseline: Baseline, rules: Iterable[Rule]) -> set[Edge]:
+    """The includes that lay in a cycle when the baseline was written."""
+    accepted = (Accepted(baseline, rule.name, StoredPaths(indexed)).breaches.pairs for rule in rules if rule.no_cycles)
+    return {(tail, head) for pairs in accepted for tail, heads in pairs.items() for head in members(heads)}
+
+
+def entries_of(indexed: IndexedGraph, rule: str, violations: Violations) -> Iterator[Entry]:
+    """Files that reach the same banned files share an entry."""
+    sharing: dict[int, list[str]] = defaultdict(list)
+    for node, targets in violations.pairs.items():
+        sharing[targets].append(display_path(indexed.files[node]))
+    for targets, sources in sharing.items():
+        yield from _pair_entries(rule, sources, [display_path(indexed.files[node]) for node in members(targets)])
+    for node, count in violations.counts.items():
+        yield Entry(rule, display_path(indexed.files[node]), count=count)
+
+
+def _pair_entries(rule: str, sources: Sequence[str], targets: Sequence[str]) -> list[Entry]:
+    if len(sources) * len(targets) > _MOST_SINGLE_PAIRS:
+        return [Entry(rule, tuple(sorted(sources)), tuple(sorted(targets)))]
+    return [Entry(rule, source, target) for source in sources for target in targets]
+
+
+def _key(reason: str, node: int | None, text: str | None) -> tuple[str, int | None, str]:
+    return reason, node, composed(text or "")

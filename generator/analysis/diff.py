@@ -1,0 +1,384 @@
+"""What changed between two graphs. An include that is merely unknown on one side is no change."""
+
+from bisect import insort
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from generator.analysis.cycles import cycles
+from generator.analysis.indexed import Count, DigitSums, Edge, IndexedGraph, Routes, weights
+from generator.model.digraph import members
+from generator.model.graph import Direction, File
+from generator.model.lookup import display_path
+from generator.model.paths import PathIndex, Shift, composed, shift_between
+
+_Partners = tuple[int, int]
+
+
+MOST_RANKED = 20
+
+
+class Pairing(NamedTuple):
+    """`moved` holds the old files whose path changed in a way that the others' did not."""
+
+    to_new: dict[int, int]
+    moved: list[int]
+
+
+def pair_files(old: IndexedGraph, new: IndexedGraph) -> Pairing:
+    """By path; then by the end of it; then among namesakes by their neighbours; then by a name that is left once."""
+    to_new: dict[int, int] = {}
+    shift = _shift_of_top_folder(old, new)
+
+    def left() -> tuple[list[int], list[int]]:
+        taken = set(to_new.values())
+        return [node for node in old.project if node not in to_new], [node for node in new.project if node not in taken]
+
+    def by(key: Callable[[IndexedGraph, int], Hashable]) -> None:
+        groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        for side, (indexed, nodes) in enumerate(zip((old, new), left(), strict=True)):
+            for node in nodes:
+                if telling := key(indexed, node):
+                    groups[composed(indexed.files[node].name), telling][side].append(node)
+        to_new.update((ours[0], theirs[0]) for ours, theirs in groups.values() if len(ours) == len(theirs) == 1)
+
+    def path(indexed: IndexedGraph, node: int) -> tuple[str, bool]:
+        file = indexed.files[node]
+        shifted = file.path and indexed is old
+        return shift.apply(composed(file.known_path)) if shifted else composed(file.known_path), file.path is None
+
+    def is_move(before: int, after: int) -> bool:
+        if old.files[before].path and new.files[after].path:
+            return path(old, before) != path(new, after)
+        return shift_between(composed(old.files[before].known_path), composed(new.files[after].known_path)) is None
+
+    by(path)
+    to_new.update(_by_path_end(old, new, *left()))
+    by(lambda indexed, node: frozenset(indexed.files[near].name for near in indexed.down.next[node]))
+    by(lambda indexed, node: frozenset(indexed.files[near].name for near in indexed.up.next[node]))
+    by(lambda indexed, node: True)
+    moved = [before for before, after in to_new.items() if is_move(before, after)]
+    externals = {composed(file.name): node for node, file in enumerate(new.files) if file.external}
+    for node, file in enumerate(old.files):
+        if file.external and composed(file.name) in externals:
+            to_new[node] = externals[composed(file.name)]
+    return Pairing(to_new, moved)
+
+
+def _shift_of_top_folder(old: IndexedGraph, new: IndexedGraph) -> Shift:
+    """Doxygen's paths all grow or shrink when it runs from elsewhere. That is no move, so no file may stay put."""
+    placed = ([node for node in side.project if side.files[node].path] for side in (old, new))
+    votes = Counter(
+        shift_between(composed(old.files[before].known_path), composed(new.files[after].known_path))
+        for before, after in _by_path_end(old, new, *placed)
+    )
+    for shift, count in votes.most_common(1):
+        if shift and count > max(1, votes.total() / 2) and Shift() not in votes:
+            return shift
+    return Shift()
+
+
+def _by_path_end(old: IndexedGraph, new: IndexedGraph, ours: list[int], theirs: list[int]) -> Iterator[_Partners]:
+    """Where one path ends in the other, and no third one does."""
+    old_index = PathIndex(old.files[node].known_path for node in ours)
+    new_index = PathIndex(new.files[node].known_path for node in theirs)
+    for node in ours:
+        place = new_index.only(old.files[node].known_path)
+        if place is not None and old_index.only(new.files[theirs[place]].known_path) is not None:
+            yield node, theirs[place]
+
+
+class Side:
+    """`partner` leads from the files of `here` to those of `there`."""
+
+    def __init__(self, here: IndexedGraph, there: IndexedGraph, partner: dict[int, int]) -> None:
+        self.here, self.there, self.partner = here, there, partner
+        followed = [edge for edge in here.includes if self._across(edge) not in there.includes]
+        skipped = list(self._skipped_only_here())
+        self.includes = {edge for edge in followed if edge not in here.likely and self._lacks(edge)}
+        self.not_followed = {edge for edge in skipped if self._lacks_skipped(edge)}
+        self.unsure = len(followed) + len(skipped) - len(self.includes) - len(self.not_followed)
+
+    def files(self) -> list[int]:
+        """Without a file index, a file is known to be new only by an include that is."""
+        involved = {node for edge in self.includes for node in edge}
+        unmatched = (node for node in self.here.project if node not in self.partner and node not in self._left_out)
+        return [node for node in unmatched if self.there.graph.lists_every_file or node in involved]
+
+    def _across(self, edge: Edge) -> Edge:
+        return self.partner.get(edge[0], -1), self.partner.get(edge[1], -1)
+
+    def _skipped_only_here(self) -> Iterator[Edge]:
+        for edge, include in self.here.not_followed.items():
+            other = self.there.not_followed.get(self._across(edge))
+            if not other or other.condition != include.condition:
+                yield edge
+
+    def _lacks(self, edge: Edge) -> bool:
+        tail, head = edge
+        includer, included = self._file_there(tail), self._file_there(head)
+        if not self._ambiguous.isdisjoint(edge):
+            return False
+        if tail == head:  # a map without edges cannot show this
+            return includer is None or (includer.complete and includer.known_from not in ("map", "other maps"))
+        if includer and any(gap.reason == "unreported" for gap in includer.gaps):
+            return False  # Doxygen's lists of dependants miss that line too
+        if (included and included.dependants_complete) or self._across(edge) in self.there.not_followed:
+            return True
+        if includer is None:
+            return self._every_file_there
+        return includer.externals_complete if self.here.files[head].external else includer.complete
+
+    def _lacks_skipped(self, edge: Edge) -> bool:
+        includer, across = self._file_there(edge[0]), self._across(edge)
+        if not self._ambiguous.isdisjoint(edge) or across in self.there.likely:
+            return False
+        if across in self.there.includes or across in self.there.not_followed:
+            return True
+        if includer is None:
+            return self._every_file_there
+        return not includer.gaps
+
+    def _file_there(self, node: int) -> File | None:
+        return self.there.files[self.partner[node]] if node in self.partner else None
+
+    @cached_property
+    def _every_file_there(self) -> bool:
+        graph = self.there.graph
+        return graph.lists_every_file or all(file.complete and file.dependants_complete for file in graph.project_files)
+
+    @cached_property
+    def _ambiguous(self) -> set[int]:
+        """Unmatched files that may yet be there: left out, or as a namesake whose path is unknown."""
+        taken = set(self.partner.values())
+        left = [self.there.files[node] for node in self.there.project if node not in taken]
+        names, unplaced = {file.name for file in left}, {file.name for file in left if file.path is None}
+        unmatched = ((node, self.here.files[node]) for node in self.here.project if node not in self.partner)
+        namesakes = {node for node, file in unmatched if file.name in (names if file.path is None else unplaced)}
+        return namesakes | self._left_out
+
+    @cached_property
+    def _left_out(self) -> set[int]:
+        """Sources that only this side's Doxygen settings may have let in."""
+        if self.here.graph.omits_undocumented or not self.there.graph.omits_undocumented:
+            return set()
+        return set(members(self.here.sources)) - self.partner.keys()
+
+
+class Cost(NamedTuple):
+    """The includer gets the project files `brought`, and the `externals`. `files` get some of them, itself too.
+
+    `total` adds up over those files: lines where they are known, or else files. For an external header it is `files`.
+    """
+
+    edge: Edge
+    brought: int
+    externals: list[int]
+    files: int
+    total: int
+
+
+class Costs:
+    def __init__(self, side: Side) -> None:
+        here, there = side.here, side.there
+        self._side, self._in_lines = side, weights(here).known
+        self._project = here.project_bits
+        # The other side's files take the numbers of their partners, or else new ones.
+        number = {theirs: ours for ours, theirs in side.partner.items()}
+        unmatched = [node for node in range(len(there.files)) if node not in number]
+        number |= {node: place for place, node in enumerate(unmatched, len(here.files))}
+        self._here = Routes(here, (edge for edge in here.includes if edge not in here.likely))
+        edges = ((number[tail], number[head]) for tail, head in there.includes)
+        self._there = Routes(here, edges, size=len(here.files) + len(unmatched))
+
+    def of_project_includes(self) -> list[Cost]:
+        """The largest. Exact sums are slow, so an upper bound spares most of them."""
+        here, there = self._here.up.reach, self._there.up.reach
+        project = self._side.here.project
+        size = DigitSums({node: self._size(node) for node in project})
+        gain = DigitSums({node: self._size(node) * (here[node] & ~there[node]).bit_count() for node in project})
+        bounds = {
+            edge: min(size.total(brought) * here[edge[0]].bit_count(), gain.total(brought))
+            for edge in sorted(self._side.includes)
+            if (brought := self._brought(edge) & self._project)
+        }
+        ranked: list[Cost] = []
+        for edge in sorted(bounds, key=lambda edge: -bounds[edge]):
+            if len(ranked) >= MOST_RANKED and bounds[edge] <= ranked[MOST_RANKED - 1].total:
+                break
+            insort(ranked, self._cost(edge), key=lambda cost: -cost.total)
+        return ranked[:MOST_RANKED]
+
+    def of_external_includes(self) -> list[Cost]:
+        edges = (edge for edge in sorted(self._side.includes) if edge[1] not in self._side.here.project)
+        counts = ((edge, self._gainers(*edge).bit_count()) for edge in edges if self._brought(edge))
+        costs = (Cost(edge, 0, [edge[1]], count, count) for edge, count in counts)
+        return sorted(costs, key=lambda cost: -cost.total)[:MOST_RANKED]
+
+    def _cost(self, edge: Edge) -> Cost:
+        brought, everyone, total = self._brought(edge), 0, 0
+        for node in members(brought & self._project):
+            gainers = self._gainers(edge[0], node)
+            everyone |= gainers
+            total += gainers.bit_count() * self._size(node)
+        return Cost(edge, brought & self._project, members(brought & ~self._project), everyone.bit_count(), total)
+
+    def _brought(self, edge: Edge) -> int:
+        return self._here.down.reach[edge[1]] & ~self._there.down.reach[edge[0]] if edge[0] != edge[1] else 0
+
+    def _gainers(self, includer: int, node: int) -> int:
+        return self._here.up.reach[includer] & ~self._there.up.reach[node]
+
+    def _size(self, node: int) -> int:
+        return (self._side.here.files[node].lines or 0) if self._in_lines else 1
+
+
+@dataclass(frozen=True, order=True)
+class Named:
+    """`node` is the file's number in the new graph, if it is there."""
+
+    path: str
+    node: int | None = field(compare=False)
+
+
+class Change(NamedTuple):
+    """`line` is that of the side which has the include."""
+
+    includer: Named
+    included: Named
+    line: int | None
+    condition: str | None = None
+
+
+class Effect(NamedTuple):
+    """A `Cost`, named. The includer gets `brings` project files, which have `lines` lines.
+
+    It is `certain` if both graphs know all their includes.
+    """
+
+    change: Change
+    brings: int
+    lines: Count | None
+    externals: list[str]
+    files: int
+    total: int
+    certain: bool
+
+
+class Growth(NamedTuple):
+    file: Named
+    before: Count
+    after: Count
+
+
+class Move(NamedTuple):
+    before: str
+    after: Named
+
+
+class OneWay(NamedTuple):
+    """What the new graph gained, or what it lost. `pulls_in` and `dependants` start with the largest change."""
+
+    files: list[Named]
+    includes: list[Change]
+    not_followed: list[Change]
+    cycles: list[list[Named]]
+    effects: list[Effect]
+    external_effects: list[Effect]
+    pulls_in: list[Growth]
+    dependants: list[Growth]
+
+
+class Diff(NamedTuple):
+    """`lines` is the change in what all files pull in. `unverified` counts includes that only one side could know."""
+
+    added: OneWay
+    removed: OneWay
+    moved: list[Move]
+    lines: int | None
+    unverified: int
+
+
+def diff(old: IndexedGraph, new: IndexedGraph) -> Diff:
+    to_new, moved = pair_files(old, new)
+    to_old = {after: before for before, after in to_new.items()}
+
+    def new_name(node: int) -> Named:
+        partner = old.files[to_old[node]] if node in to_old else new.files[node]
+        return Named(display_path(partner if partner.path and not new.files[node].path else new.files[node]), node)
+
+    def old_name(node: int) -> Named:
+        return new_name(to_new[node]) if node in to_new else Named(display_path(old.files[node]), None)
+
+    gained, lost = Side(new, old, to_old), Side(old, new, to_new)
+    unverified = gained.unsure + lost.unsure
+    before, after = _lines_pulled_in(old), _lines_pulled_in(new)
+    return Diff(
+        added=_one_way(gained, new_name, is_new=True),
+        removed=_one_way(lost, old_name, is_new=False),
+        moved=sorted(Move(display_path(old.files[node]), new_name(to_new[node])) for node in moved),
+        lines=None if before is None or after is None else after - before,
+        unverified=unverified,
+    )
+
+
+def _one_way(side: Side, name: Callable[[int], Named], is_new: bool) -> OneWay:
+    here, costs = side.here, Costs(side)
+    graphs = here, side.there
+    certain = all(not one.likely and all(file.complete for file in one.graph.project_files) for one in graphs)
+
+    def change(edge: Edge) -> Change:
+        if skipped := here.not_followed.get(edge):
+            return Change(name(edge[0]), name(edge[1]), skipped.line, skipped.condition)
+        return Change(name(edge[0]), name(edge[1]), here.includes[edge].line)
+
+    def changes(edges: set[Edge]) -> list[Change]:
+        return sorted(map(change, sorted(edges)), key=lambda change: (change.includer, change.included))
+
+    def effect(cost: Cost) -> Effect:
+        lines = weights(here).count(cost.brought) if cost.brought else None
+        externals = [name(node).path for node in cost.externals]
+        return Effect(change(cost.edge), cost.brought.bit_count(), lines, externals, cost.files, cost.total, certain)
+
+    def growth(direction: Direction) -> list[Growth]:
+        found = sorted(_larger(side, direction), key=lambda row: (row[1].total - row[2].sure, name(row[0])))
+        return [Growth(name(node), *((less, more) if is_new else (more, less))) for node, less, more in found]
+
+    return OneWay(
+        files=sorted(map(name, side.files())),
+        includes=changes(side.includes),
+        not_followed=changes(side.not_followed),
+        cycles=[sorted(map(name, files)) for files in _cycles_only_here(side)],
+        effects=list(map(effect, costs.of_project_includes())),
+        external_effects=list(map(effect, costs.of_external_includes())),
+        pulls_in=growth(Direction.INCLUDES),
+        dependants=growth(Direction.INCLUDED_BY),
+    )
+
+
+def _larger(side: Side, direction: Direction) -> Iterator[tuple[int, Count, Count]]:
+    """The headers that certainly reach more here, with their counts there and here."""
+    for node in side.here.project:
+        if node in side.partner and not side.here.files[node].is_source:
+            less, more = (
+                side.there.towards(direction).count(side.partner[node]),
+                side.here.towards(direction).count(node),
+            )
+            if less.exact and more.sure > less.total:
+                yield node, less, more
+
+
+def _cycles_only_here(side: Side) -> Iterator[list[int]]:
+    cycle_there = {node: index for index, cycle in enumerate(cycles(side.there)) for node in cycle.files}
+    for cycle in cycles(side.here):
+        was_in = {cycle_there.get(side.partner.get(node, -1)) for node in cycle.files}
+        if (len(was_in) > 1 or None in was_in) and not side.includes.isdisjoint(cycle.edges):
+            yield cycle.files
+
+
+def _lines_pulled_in(indexed: IndexedGraph) -> int | None:
+    """Summed over all files, if that is exact."""
+    counts = [weights(indexed).pulled_in(node) for node in indexed.project]
+    return sum(count.total for count in counts if count) if all(count and count.exact for count in counts) else None

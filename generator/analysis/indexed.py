@@ -1,0 +1,378 @@
+"""The graph with its files numbered, and what each file reaches. Sets of files are integers used as bit sets."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property, wraps
+from typing import Any, NamedTuple, TypeVar, cast
+
+from generator.model.digraph import (
+    bit_set,
+    reachable_from,
+    strongly_connected_components,
+    transitive_closure,
+    transitive_reduction,
+    transposed,
+    union,
+)
+from generator.model.graph import Direction, Evidence, File, Include, IncludeGraph, NotFollowed
+from generator.model.paths import is_system_name, labels
+
+Edge = tuple[int, int]
+
+
+def probable_clashes(graph: IncludeGraph) -> list[Include]:
+    """Includes of a system header's name in <>, from a folder that no other include in <> shows to be searched."""
+    if graph.is_scanned:
+        return []
+    suspects: list[Include] = []
+    searched, others = set(), 0
+    for include in graph.includes:
+        if graph.by_id[include.included].external:
+            continue
+        name = _bracketed(include)
+        if is_system_name(name):
+            suspects.append(include)
+            continue
+        others += 1
+        if name and include.includer != include.included:
+            searched.add(_searched_folder(graph, include))
+    # With nothing but such includes, the project is a C library.
+    return [include for include in suspects if others and _searched_folder(graph, include) not in searched]
+
+
+def _bracketed(include: Include) -> str:
+    return include.spelling[1:-1] if include.spelling and include.spelling.startswith("<") else ""
+
+
+def _searched_folder(graph: IncludeGraph, include: Include) -> str | None:
+    path, name = graph.by_id[include.included].known_path, _bracketed(include)
+    return path.removesuffix(name) if path.endswith(name) else None
+
+
+class Count(NamedTuple):
+    """`total` counts likely includes too, `sure` does not. Unless `complete`, more may be missing."""
+
+    total: int
+    sure: int
+    complete: bool
+
+    @property
+    def exact(self) -> bool:
+        return self.complete and self.sure == self.total
+
+    def __str__(self) -> str:
+        if self.exact:
+            return f"{self.total:,}"
+        if not self.total:
+            return "none known"
+        if not self.sure:
+            return f"{self.total:,} likely{'' if self.complete else ', maybe more'}"
+        likely = f" (likely {self.total:,})" if self.total > self.sure else ""
+        return f"at least {self.sure:,}{likely}"
+
+
+class _Owner:
+    """Holds what has been derived from it."""
+
+    @cached_property
+    def derived(self) -> dict[object, Any]:
+        return {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "derived"}
+
+
+Owner = TypeVar("Owner", bound=_Owner)
+Derived = TypeVar("Derived")
+
+
+def derived_once(make: Callable[[Owner], Derived]) -> Callable[[Owner], Derived]:
+    """Like a cached property of a graph or a traversal, for a function in another module."""
+
+    @wraps(make)
+    def get(owner: Owner) -> Derived:
+        if make not in owner.derived:
+            owner.derived[make] = make(owner)
+        return cast(Derived, owner.derived[make])
+
+    return get
+
+
+class IndexedGraph(_Owner):
+    """Project files come first, in the order of their labels; then `externals`; then the unfollowed externals."""
+
+    def __init__(self, graph: IncludeGraph, follow_all: Evidence | None = None) -> None:
+        self.graph = graph
+        label = labels(graph)
+        unfollowed = graph.unfollowed_externals
+        self.files: list[File] = sorted(
+            graph.files, key=lambda file: (file.external, file.id in unfollowed, label[file.id].casefold(), file.id)
+        )
+        self.labels = [label[file.id] for file in self.files]
+        self.number = {file.id: node for node, file in enumerate(self.files)}
+        self.project = range(len(graph.project_files))
+        self.project_bits = (1 << len(self.project)) - 1
+        self.externals = range(len(self.project), len(self.files) - len(unfollowed))
+        self.includes: dict[Edge, Include] = {
+            (self.number[include.includer], self.number[include.included]): include for include in graph.includes
+        }
+        self.not_followed: dict[Edge, NotFollowed] = {
+            (self.number[include.includer], self.number[include.included]): include for include in graph.not_followed
+        }
+        if follow_all:
+            for edge, skipped in self.not_followed.items():
+                self.includes[edge] = Include(
+                    *skipped.ends, follow_all, skipped.spelling, skipped.line, skipped.condition
+                )
+        self.likely = {edge for edge, include in self.includes.items() if include.evidence == "likely"}
+        # In source order, with external headers and a file's include of itself.
+        self.written: list[list[int]] = [[] for _ in self.files]
+        for includer, included in self.includes:
+            self.written[includer].append(included)
+
+    @cached_property
+    def possible(self) -> "IndexedGraph":
+        """The same files under the same numbers, as if every include had been followed."""
+        return IndexedGraph(self.graph, follow_all="stated") if self.not_followed else self
+
+    @cached_property
+    def with_conditions(self) -> "IndexedGraph":
+        """The same for pictures, where no chain under an #if may stand in for an include that was followed."""
+        return IndexedGraph(self.graph, follow_all="likely")
+
+    @cached_property
+    def clashes(self) -> set[Edge]:
+        """Includes that Doxygen led to a project file, and that probably mean the system header of that name."""
+        found = probable_clashes(replace(self.graph, includes=tuple(self.includes.values())))
+        return {(self.number[include.includer], self.number[include.included]) for include in found}
+
+    @cached_property
+    def down(self) -> "Traversal":
+        ours = len(self.project)
+        following = [
+            [head for head in heads if head != tail and head < ours] for tail, heads in enumerate(self.written)
+        ]
+        return Traversal(self, Direction.INCLUDES, following)
+
+    @cached_property
+    def up(self) -> "Traversal":
+        following = transposed([[head for head in heads if head != tail] for tail, heads in enumerate(self.written)])
+        return Traversal(self, Direction.INCLUDED_BY, following)
+
+    def towards(self, direction: Direction) -> "Traversal":
+        return self.down if direction is Direction.INCLUDES else self.up
+
+    @cached_property
+    def sources(self) -> int:
+        return bit_set(node for node in self.project if self.files[node].is_source)
+
+    def is_isolated(self, node: int) -> bool:
+        return not self.down.next[node] and not self.up.next[node]
+
+
+class Traversal(_Owner):
+    """The graph followed one way. External headers are left out, except as a start for `up`."""
+
+    def __init__(self, indexed: IndexedGraph, direction: Direction, following: list[list[int]]) -> None:
+        self.indexed = indexed
+        self.direction = direction
+        self.forwards = direction is Direction.INCLUDES
+        self.next = following
+
+    def edge(self, tail: int, head: int) -> Edge:
+        """(includer, included)"""
+        return (tail, head) if self.forwards else (head, tail)
+
+    @cached_property
+    def proved(self) -> list[list[int]]:
+        likely = self.indexed.likely
+        if not likely:
+            return self.next
+        return [[head for head in heads if self.edge(tail, head) not in likely] for tail, heads in enumerate(self.next)]
+
+    @cached_property
+    def components(self) -> list[list[int]]:
+        return strongly_connected_components(self.next)
+
+    @cached_property
+    def reach(self) -> list[int]:
+        """Each file with all that it leads to."""
+        return transitive_closure(self.next, self.components)
+
+    @cached_property
+    def by_reach(self) -> list[tuple[int, int]]:
+        """For each file, a key that sorts those that lead to most first."""
+        return [(-bits.bit_count(), node) for node, bits in enumerate(self.reach)]
+
+    @cached_property
+    def sure_reach(self) -> list[int]:
+        """The same without likely includes, but with what a map shows for certain."""
+        indexed = self.indexed
+        if not indexed.likely and not any(file.also_reaches for file in indexed.files):
+            return self.reach
+        following = [heads.copy() for heads in self.proved]
+        for node, file in enumerate(indexed.files):
+            for other in file.also_reaches:
+                tail, head = self.edge(node, indexed.number[other])
+                if head in indexed.project:
+                    following[tail].append(head)
+        return transitive_closure(following, strongly_connected_components(following))
+
+    @cached_property
+    def transitive_reduction(self) -> list[list[int]]:
+        """`next` without the includes that a longer chain implies. A likely one never hides a proved one."""
+        kept = transitive_reduction(self.next, self.components, self.reach)
+        if self.proved is self.next:
+            return kept
+        parts = strongly_connected_components(self.proved)
+        kept_proved = transitive_reduction(self.proved, parts, transitive_closure(self.proved, parts))
+        return [
+            [
+                head
+                for head in heads
+                if head in kept_proved[tail] or (head in kept[tail] and head not in self.proved[tail])
+            ]
+            for tail, heads in enumerate(self.next)
+        ]
+
+    @cached_property
+    def height(self) -> list[int]:
+        """Falls along every include, except within a cycle."""
+        heights = [0] * len(self.next)
+        for index, component in enumerate(self.components):
+            for node in component:
+                heights[node] = index
+        return heights
+
+    @cached_property
+    def incomplete(self) -> int:
+        files = self.indexed.files
+        known: Callable[[File], bool] = (
+            (lambda file: file.complete) if self.forwards else (lambda file: file.dependants_complete)
+        )
+        return bit_set(node for node, file in enumerate(files) if not known(file))
+
+    @cached_property
+    def open_ended(self) -> int:
+        """The files that may lead to more than we follow: by an unknown include, or one that was not followed."""
+        ends = (self.edge(*edge) for edge in self.indexed.not_followed if edge[1] in self.indexed.project)
+        return self.incomplete | bit_set(tail for tail, _ in ends)
+
+    def reach_of(self, nodes: Iterable[int]) -> int:
+        return union(self.reach, nodes)
+
+    def direct_count(self, node: int) -> Count:
+        return Count(len(self.next[node]), len(self.proved[node]), not self.incomplete >> node & 1)
+
+    def count(self, node: int, among: int = -1) -> Count:
+        """The other files reached, or those of them in the set `among`."""
+        reach = self.reach[node]
+        own = among >> node & 1
+        total = (reach & among).bit_count() - own
+        sure = total if self.sure_reach is self.reach else (self.sure_reach[node] & among).bit_count() - own
+        return Count(max(total, sure), sure, not reach & self.incomplete)
+
+    def levels(self, node: int) -> Iterator[list[int]]:
+        """The files reached, nearest first: one list for each distance."""
+        seen, level, following = {node}, [node], self.next
+        while True:
+            nearer, level = level, []
+            for tail in nearer:
+                for head in following[tail]:
+                    if head not in seen:
+                        seen.add(head)
+                        level.append(head)
+            if not level:
+                return
+            yield level
+
+
+class Routes:
+    """`size` is for edges that number more files than the graph has."""
+
+    def __init__(self, indexed: IndexedGraph, edges: Iterable[Edge], size: int = 0) -> None:
+        self.indexed = indexed
+        self.edges = [(tail, head) for tail, head in dict.fromkeys(edges) if tail != head]
+        self.size = size or len(indexed.files)
+
+    @cached_property
+    def down(self) -> Traversal:
+        return self._traversal(Direction.INCLUDES, self.edges)
+
+    @cached_property
+    def up(self) -> Traversal:
+        return self._traversal(Direction.INCLUDED_BY, ((head, tail) for tail, head in self.edges))
+
+    def _traversal(self, direction: Direction, steps: Iterable[Edge]) -> Traversal:
+        following: list[list[int]] = [[] for _ in range(self.size)]
+        for start, end in steps:
+            following[start].append(end)
+        return Traversal(self.indexed, direction, following)
+
+
+def proved_routes(indexed: IndexedGraph) -> Routes:
+    """What a map shows to be reached, by no proved chain, counts as one step."""
+    unproved = indexed.likely | indexed.clashes
+    proved = Routes(indexed, (edge for edge in indexed.includes if edge not in unproved))
+    known = Routes(indexed, [*proved.edges, *(indexed.clashes - indexed.likely)]) if indexed.clashes else proved
+    shown = []
+    for node, file in enumerate(indexed.files):
+        if file.also_reaches:
+            explained = reachable_from(known.down.next, [node])
+            shown += [(node, head) for other in file.also_reaches if (head := indexed.number[other]) not in explained]
+    return Routes(indexed, proved.edges + shown) if shown else proved
+
+
+def possible_routes(proved: Routes) -> Routes:
+    """With the likely and the not-followed includes, and the probable name clashes."""
+    indexed = proved.indexed
+    if not (indexed.likely or indexed.not_followed or indexed.clashes):
+        return proved
+    return Routes(indexed, [*proved.edges, *indexed.includes, *indexed.not_followed])
+
+
+class DigitSums:
+    """Keeps one set of files for each binary digit of their values."""
+
+    def __init__(self, values: dict[int, int]) -> None:
+        digits = range(max(values.values(), default=0).bit_length())
+        self._with_digit = [bit_set(node for node, value in values.items() if value >> digit & 1) for digit in digits]
+
+    def total(self, files: int) -> int:
+        return sum((files & having).bit_count() << digit for digit, having in enumerate(self._with_digit))
+
+
+class Weights:
+    """A count of lines is None where no line of the files in question is known."""
+
+    def __init__(self, indexed: IndexedGraph) -> None:
+        self._down = indexed.down
+        lines = {node: count for node in indexed.project if (count := indexed.files[node].lines) is not None}
+        self.known = bool(lines)
+        self._unknown = bit_set(node for node in indexed.project if node not in lines)
+        self._sums = DigitSums(lines)
+
+    def total(self, files: int) -> int:
+        """The known lines of a set of project files."""
+        return self._sums.total(files)
+
+    def count(self, files: int, total: int | None = None) -> Count | None:
+        """The lines of `files`, or a `total` in which they count several times; at least that, if some are unknown."""
+        unknown = files & self._unknown
+        if not self.known or (files and unknown == files):
+            return None
+        total = self.total(files) if total is None else total
+        return Count(total, total, not unknown)
+
+    def pulled_in(self, node: int) -> Count | None:
+        """The lines of the other project files that a file reaches."""
+        down, itself = self._down, 1 << node
+        if (lines := self.count(down.reach[node] ^ itself)) is None:
+            return None
+        sure = lines.total if down.sure_reach is down.reach else self.total(down.sure_reach[node] ^ itself)
+        return Count(max(lines.total, sure), sure, lines.complete and not down.reach[node] & down.incomplete)
+
+
+@derived_once
+def weights(indexed: IndexedGraph) -> Weights:
+    return Weights(indexed)

@@ -1,0 +1,124 @@
+"""Applies `exclude` and `strip_prefix`, and notices other people's code that might be excluded."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from heapq import nlargest
+
+from generator.analysis.indexed import IndexedGraph
+from generator.model.digraph import breadth_first
+from generator.model.graph import File, IncludeGraph, Use, external_file
+from generator.model.lookup import matching
+from generator.problems import Notice, UserError, Warnings
+
+_VENDORED = re.compile(
+    r"(.*?/)??(third[_-]?party|3rd[_-]?party|vendor(ed)?|extern(als?)?|_?deps|bundled|subprojects|googletest|"
+    r"[a-z][\w+-]*[_-]v?\d+\.\d+[\w.-]*)(?=/)",
+    re.IGNORECASE,
+)
+_TOP = 20
+
+
+def select(
+    graph: IncludeGraph, exclude: Sequence[str], strip_prefix: Sequence[str], warnings: Warnings
+) -> IncludeGraph:
+    """Patterns see the paths as they are shown, without the prefix."""
+    if strip_prefix and not graph.prefix_stripped:
+        folders = sorted((prefix.replace("\\", "/").strip("/") + "/" for prefix in strip_prefix), key=len, reverse=True)
+        unused = (folder for folder in folders if not any((file.path or "").startswith(folder) for file in graph.files))
+        warnings += [
+            Notice("unused prefix", folder, f'strip_prefix: no path starts with "{folder}"') for folder in unused
+        ]
+        graph = replace(graph, files=tuple(_stripped(file, folders) for file in graph.files), prefix_stripped=True)
+    if not graph.excluded:  # else it is a saved graph, from which the files have gone already
+        unused = (pattern for pattern in exclude if not matching(graph.files, [pattern.removeprefix("!")]))
+        warnings += [
+            Notice("unused exclude", pattern, f'exclude: the pattern "{pattern}" matches no file') for pattern in unused
+        ]
+    dropped = {file.id for file in matching(graph.files, exclude)}
+    graph = _without(graph, dropped, exclude) if dropped else graph
+    # graph.json keeps only the names of these, and a site built from it must be the same.
+    files = (external_file(file.id) if file.id in graph.unfollowed_externals else file for file in graph.files)
+    return replace(graph, files=tuple(files))
+
+
+def _without(graph: IncludeGraph, dropped: set[str], exclude: Sequence[str]) -> IncludeGraph:
+    includes = tuple(include for include in graph.includes if dropped.isdisjoint(include.ends))
+    not_followed = tuple(include for include in graph.not_followed if dropped.isdisjoint(include.ends))
+    used = {include.included for include in includes} | {include.included for include in not_followed}
+    # What a map says is reached may have been reached through an excluded file.
+    through_dropped = any(not graph.by_id[file_id].external for file_id in dropped)
+    files = tuple(
+        file._replace(also_reaches=()) if through_dropped else file
+        for file in graph.files
+        if file.id not in dropped and (not file.external or file.id in used)
+    )
+    if all(file.external for file in files):
+        raise UserError(f"the exclude patterns ({', '.join(exclude)}) leave no file.")
+    uses = _uses_without(graph.uses, [include.ends for include in graph.includes], dropped)
+    excluded = graph.excluded + len(dropped)
+    return replace(graph, files=files, includes=includes, not_followed=not_followed, uses=uses, excluded=excluded)
+
+
+def _stripped(file: File, folders: list[str]) -> File:
+    path = file.path or ""
+    folder = next((folder for folder in folders if path.startswith(folder)), None)
+    return file._replace(path=path.removeprefix(folder)) if folder else file
+
+
+def suggest_exclude(indexed: IndexedGraph, exclude: Sequence[str], warnings: Warnings) -> None:
+    """Says nothing of a folder that `exclude` names, so that "!folder/**" keeps it without a warning."""
+    matches = {file.id: _VENDORED.match(file.path or "") for file in indexed.graph.project_files}
+    folders = {file_id: match[0] for file_id, match in matches.items() if match}
+    if not folders or len(folders) == len(matches) or len(matches) <= _TOP:
+        return
+    share: Counter[str] = Counter()
+    for traversal in (indexed.up, indexed.down):
+        sizes = {indexed.files[node].id: traversal.reach[node].bit_count() for node in indexed.project}
+        top = (file_id for file_id in nlargest(_TOP, sizes, key=sizes.__getitem__) if sizes[file_id] > 1)
+        share |= Counter(folders[file_id] for file_id in top if file_id in folders)
+    crowding = [
+        folder for folder, count in share.items() if 3 * count > _TOP and not any(folder in text for text in exclude)
+    ]
+    for folder in sorted(crowding):
+        warnings.append(
+            Notice(
+                "vendored",
+                folder,
+                f"{folder}/ looks like vendored code, and takes {share[folder]} of the top {_TOP} places in a ranking. "
+                f'In includemap.toml, exclude = ["{folder}/**"] leaves it out, and ["!{folder}/**"] keeps it.',
+            )
+        )
+
+
+def _uses_without(uses: Iterable[Use], includes: Iterable[tuple[str, str]], dropped: set[str]) -> tuple[Use, ...]:
+    """What comes from a dropped file then counts as coming from the file that brought it in, which is still needed."""
+    heads = defaultdict(list)
+    for includer, included in includes:
+        heads[includer].append(included)
+    kept: dict[tuple[str, str], Use] = {}
+    bringers: dict[str, str] = {}
+    for use in (use for use in uses if use.user not in dropped):
+        used, via = use.used, None if use.via in dropped else use.via
+        if used in dropped:
+            if not use.names:
+                continue
+            if next(iter(bringers), None) != use.user:
+                bringers = _bringers(heads, use.user, dropped)
+            if (used := via or bringers.get(used, use.user)) == use.user:
+                continue
+            use, via = Use(use.user, used, use.names, use.more), None
+        other = kept.get((use.user, used), Use(use.user, used))
+        kept[use.user, used] = Use(
+            use.user, used, other.names | use.names, other.more + use.more, via or other.via, use.reason or other.reason
+        )
+    return tuple(kept.values())
+
+
+def _bringers(heads: dict[str, list[str]], start: str, dropped: set[str]) -> dict[str, str]:
+    """For each file reached, the last on the way to it that is not dropped."""
+    bringers: dict[str, str] = {}
+    for file_id, includer in breadth_first(heads.__getitem__, [start]):
+        bringers[file_id] = bringers[includer] if file_id in dropped else file_id
+    return bringers

@@ -1,0 +1,216 @@
+"""Preprocessor directives: under which condition each include stands, and what a condition demands."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from generator.model.graph import printable
+
+# `module` stands for the import of a named module, and `header unit` for that of a header.
+INCLUDING = ("include", "include_next", "import", "embed", "module", "header unit")
+
+_DIRECTIVE = re.compile(r"(?:#|%:)\s*([a-z_]+|(?=\d))\s*(.*)")
+_MODULE = re.compile(r"""(export\s+)?(import|module)\b\s*(?:("[^"]+"|<[^>]+>)|([\w.:\s]*+))\s*(?:\[\[.*)?;""")
+_HEADER_NAME = re.compile(r'"[^"]+"|<[^>]+>')
+_UNDEFINED = re.compile(r"! ?defined\W*(\w+)\W*")
+_SIMPLE = re.compile(r"!?(?:\w+|defined ?\( ?\w+ ?\)|defined \w+)")
+_SWITCHED_OFF = re.compile("0 ?&&")
+_CONSTANTS = {"0": False, "false": False, "1": True, "true": True}
+_TESTS = {"def": "defined({})", "ndef": "!defined({})", "": "{}"}
+_CONDITIONAL = ("if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif")
+_OTHERS = ("define", "undef", "pragma", "error", "line", "")
+_LONGEST = 300
+
+_DEFINED = re.compile(r"\bdefined\s*(?:\(\s*(\w+)\s*\)|(\w+))")
+_OPERATOR_OR_BRACKET = re.compile(r"[()?]|&&|\|\|")
+_OPERAND = re.compile(r"!*(?:\w+|\(.*\))")
+
+
+class Directive(NamedTuple):
+    """An include line of a source listing. `condition` is empty outside every #if but the include guard."""
+
+    spelling: str
+    line: int
+    condition: str
+    text: str
+    keyword: str
+
+    @property
+    def name(self) -> str | None:
+        """None where a macro stands in place of a name."""
+        return self.spelling[1:-1] if self.spelling[0] + self.spelling[-1] in ('""', "<>") else None
+
+
+class Guard(NamedTuple):
+    """An include guard. It `is_plain` if it spans the file, and defines its macro first."""
+
+    macro: str
+    line: int
+    is_plain: bool
+
+
+class Directives(NamedTuple):
+    """`header_macros` holds each spelling that a #define gives to a macro. The file declares `module`."""
+
+    includes: list[Directive]
+    header_macros: dict[str, list[str]]
+    guard: Guard | None
+    once: bool
+    module: str | None
+
+
+class Line(NamedTuple):
+    """A directive. The keyword `unit` stands for a module's declaration."""
+
+    number: int
+    keyword: str
+    rest: str
+    text: str
+
+
+def parse_line(number: int, text: str) -> Line | None:
+    if found := _DIRECTIVE.match(text):
+        keyword, rest = found.groups()
+        if keyword in INCLUDING[:4] and rest:
+            return Line(number, keyword, header[0] if (header := _HEADER_NAME.match(rest)) else rest, text)
+        return Line(number, keyword, " ".join(rest.split()), text) if keyword in _CONDITIONAL + _OTHERS else None
+    if not (found := _MODULE.match(text)):
+        return None
+    exported, keyword, spelling, name = found.groups()
+    if spelling:
+        return Line(number, "header unit", spelling, text)
+    name = "".join(name.split())
+    if keyword == "module" and (exported or ":" in name):
+        return Line(number, "unit", name, text) if name[:1] != ":" else None
+    # `module name;` imports that module's interface.
+    return Line(number, "module", f"<{name}>", text) if name else None
+
+
+def condition_of(line: Line) -> str:
+    """Of an #if, #elif or #else."""
+    return "1" if line.keyword == "else" else _TESTS[line.keyword.removeprefix("el")[2:]].format(line.rest)
+
+
+@dataclass
+class _Group:
+    """An #if with its #elif and #else. A condition is "" if it always holds, and None if it never does."""
+
+    branch: str | None
+    otherwise: str | None
+
+    def enter(self, test: str) -> None:
+        known = _CONSTANTS.get(test.strip("() "))
+        if _SWITCHED_OFF.match(test) and not _has_open_choice(test):
+            known = False
+        self.branch = None if known is False else both(self.otherwise, "" if known else test)
+        self.otherwise = None if known else both(self.otherwise, "" if known is False else _negated(test))
+
+
+def read_directives(given: Iterable[Line]) -> Directives:
+    lines = list(given)
+    guard, groups = _guard(lines), [_Group("", None)]
+    includes: list[Directive] = []
+    header_macros: dict[str, list[str]] = {}
+    declared = next((line.rest for line in lines if line.keyword == "unit"), None)
+    own_module = declared or next((line.rest[1:-1] for line in lines if line.text.startswith("module ")), "")
+    for line in lines:
+        number, keyword, rest, text = line
+        if keyword == "define":
+            name, _, value = rest.partition(" ")
+            if _HEADER_NAME.fullmatch(value) and groups[-1].branch is not None:
+                header_macros.setdefault(name, []).append(value)
+        elif keyword.startswith("if"):
+            groups.append(_Group(None, groups[-1].branch))
+            groups[-1].enter(condition_of(line))
+            if guard and guard.line == number:
+                groups[-1].branch = ""
+        elif keyword.startswith("el") and len(groups) > 1:
+            groups[-1].enter(condition_of(line))
+        elif keyword == "endif" and len(groups) > 1:
+            groups.pop()
+        elif keyword in INCLUDING and (condition := groups[-1].branch) is not None:
+            if keyword == "module" and rest.startswith("<:"):
+                rest = f"<{own_module.partition(':')[0]}{rest[1:]}"
+            includes.append(Directive(rest, number, printable(condition), _clipped(text), keyword))
+    once = bool(guard and guard.is_plain) or any(line[1:3] == ("pragma", "once") for line in lines)
+    return Directives(includes, header_macros, guard, once, declared)
+
+
+def _guard(lines: Sequence[Line]) -> Guard | None:
+    """The first #if is one if it defines its own macro at once, or if it does later and spans the file."""
+    start = next((at for at, line in enumerate(lines) if line.keyword in _CONDITIONAL + INCLUDING), None)
+    if start is None or not lines[start].keyword.startswith("if"):
+        return None
+    if not (tested := _UNDEFINED.fullmatch(condition_of(lines[start]))):
+        return None
+    definitions = [("define", f"{tested[1]}{value}") for value in ("", " 1", f" {tested[1]}")]
+    at_once = any(line[1:3] in definitions for line in lines[start + 1 : start + 2])
+    depth, later, spans = 1, False, True
+    for line in lines[start + 1 :]:
+        later |= depth == 1 and line[1:3] in definitions
+        spans &= (depth > 0 or line.keyword == "pragma") and not (depth == 1 and line.keyword.startswith("el"))
+        depth += line.keyword.startswith("if") - (line.keyword == "endif")
+    return Guard(tested[1], lines[start].number, at_once and spans) if at_once or (later and spans) else None
+
+
+def _negated(test: str) -> str:
+    if not _SIMPLE.fullmatch(test):
+        return f"!({test})"
+    return test[1:] if test.startswith("!") else f"!{test}"
+
+
+def both(one: str | None, other: str) -> str | None:
+    if one is None:
+        return None
+    if not (one and other):
+        return _clipped(one or other)
+    return _clipped(" && ".join(f"({part})" if _has_open_choice(part) else part for part in (one, other)))
+
+
+def _has_open_choice(test: str) -> bool:
+    """Whether a || or ? stands outside all brackets."""
+    return any(operator[0] != "&&" for operator in _outer_operators(test))
+
+
+def _clipped(text: str) -> str:
+    return printable(text if len(text) <= _LONGEST else text[:_LONGEST] + "…")
+
+
+def demands(condition: str) -> dict[str, bool]:
+    """The tests that must hold, or must fail: `defined(A) && !B` demands the first, and the opposite of `B`."""
+    found = {}
+    waiting = [(_DEFINED.sub(r"defined_\1\2", condition).replace(" ", ""), True)]
+    while waiting:
+        test, holds = waiting.pop()
+        operators = _outer_operators(test)
+        joints = {operator[0] for operator in operators}
+        if joints == {"&&" if holds else "||"}:
+            starts, ends = [0, *(one.end() for one in operators)], [*(one.start() for one in operators), len(test)]
+            waiting += [(test[start:end], holds) for start, end in zip(starts, ends, strict=True)]
+        elif not joints and test[:1] == "!" and _OPERAND.fullmatch(test) and _is_one_operand(test.lstrip("!")):
+            waiting.append((test[1:], not holds))
+        elif test[:1] == "(" and _is_one_operand(test):
+            waiting.append((test[1:-1], holds))
+        elif test and "…" not in test:  # two long tests may have been cut to the same text
+            found[test] = holds
+    return found
+
+
+def _outer_operators(test: str) -> list[re.Match[str]]:
+    found, depth = [], 0
+    for sign in _OPERATOR_OR_BRACKET.finditer(test):
+        depth += (sign[0] == "(") - (sign[0] == ")")
+        if not depth and sign[0] != ")":
+            found.append(sign)
+    return found
+
+
+def _is_one_operand(test: str) -> bool:
+    """A word, or one pair of brackets around it all."""
+    depth = 0
+    for place, char in enumerate(test):
+        depth += (char == "(") - (char == ")")
+        if char == ")" and not depth:
+            return place == len(test) - 1
+    return "(" not in test

@@ -1,0 +1,159 @@
+"""Sorts the identifiers in a file's code by where they stand. This is no parser, so each set is only about right."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_NAME_BYTES = bytes(byte if chr(byte).isalnum() or byte in b"_\n" or byte > 127 else ord(" ") for byte in range(256))
+_KEYWORDS = b"""
+    alignas alignof and asm auto bool break case catch char class const const_cast consteval constexpr continue decltype
+    default define defined delete do double dynamic_cast elif else endif enum explicit extern false final float for
+    friend goto if ifdef ifndef inline int long mutable namespace new noexcept not nullptr operator or override private
+    protected public register reinterpret_cast requires return short signed sizeof static static_assert static_cast std
+    struct switch template this throw true try typedef typeid typename undef union unsigned using virtual void volatile
+    wchar_t while __attribute__ __cplusplus __declspec __FILE__ __LINE__ __VA_ARGS__
+"""
+_LIBRARY = b"""
+    FILE NULL int8_t int16_t int32_t int64_t intptr_t off_t ptrdiff_t size_t ssize_t time_t uint8_t uint16_t uint32_t
+    uint64_t uintptr_t va_list istream ostream string vector
+"""
+_STANDARD_TYPES = frozenset(_LIBRARY.split())
+_NOT_NAMES = frozenset(_KEYWORDS.split())
+
+_STANDARD = re.compile(rb"std::(?<!\wstd::)\w+")
+_MEMBER = re.compile(rb"\.(\w+)")
+_QUALIFIED = re.compile(rb":: *~?(\w+)")
+_NOT_OUTER = re.compile(rb":: *+~?\w+|[*&] \w++ *+(?:[,=]|\)(?! *+\())|\b\d\w*")
+_DIRECTIVE = re.compile(rb"# *(?:define +(\w+))?[^\n]*")
+# The names inside the braces of these three are as visible as those outside.
+_NAMESPACE = re.compile(rb"namespace\b([^;{}=]{0,200}+)\{")
+_LINKAGE = re.compile(rb"extern\s*+\{")
+_ENUM = re.compile(rb"enum(?! +class| +struct)([\w:\s]{0,200})\{([^{}]*)\}")
+_BRACE = re.compile(rb"([{}])")
+_TYPE = re.compile(rb"(?:class|struct|union|enum)\s[\w\s:]{0,200}?(\w++)\s*+(?:final\s*+)?(?::[^:]|\{)")
+_FORWARD = re.compile(rb"(?:class|struct|union) +(?:\w+ +)?(\w+) *;")
+_TEMPLATE_PARAMETER = re.compile(rb"[<,] ?(?:class|typename)[ .]+(\w+) *(?=[,>=])")
+_ALIAS = re.compile(rb"using +(\w+) *=")
+_TYPEDEF = re.compile(rb"typedef[^;]{0,200}?(\w++)(?:\) *+\(| *+[\[;])")
+_ALIASING = re.compile(rb"(?:using|typedef)[^;]*")
+_EXTENDING = re.compile(rb"operator[^\w(]+\([^()]*|(?:class|struct) +[\w:]+ *<[^{;:]*")
+_OWNER = re.compile(rb"\( *\w+~?::(?:>[^<>]*<)?(\w+)")  # matched backwards
+_PARAMETERS = re.compile(rb"\([^()]*+\)(?! *+\()")
+# A name that follows a type. It is matched backwards, so as to start at a rare character.
+_NOT_TYPES = b"return new throw else case delete define const class struct union enum typename public private virtual"
+_DECLARED = re.compile(
+    rb"[,;()=\[] *+(\w++)(?<!\d)(?:[ \n]+[*&]*|[*&]+ )(?!(?:%s)\b)(?:\w|>(?! ))" % _NOT_TYPES.replace(b" ", b"|")[::-1]
+)
+
+
+# Doxygen does not mark the strings and comments in a directive.
+_NOT_CODE = re.compile(
+    rb'# *(?:include|import|pragma|error|warning)[^\n]*|"[^"\n]*"|//[^\n]*|/\*[^\n]*?(?:\*/|(?=\n)|$)'
+)
+_FIRST_CODE = re.compile(rb"^ *+(?!extern *+\{? *+$)[A-Za-z_]", re.MULTILINE)
+_CONTINUED = re.compile(rb"\\ *\n")
+
+
+class Identifiers(NamedTuple):
+    """Each field holds words with spaces between, which is quick to hand from one process to another.
+
+    The outside is what stands in no class or function.
+    """
+
+    mentions: bytes  # all but the next two
+    members: bytes  # what follows . or ->
+    inner: bytes  # the functions and variables that it declares, other than outside
+    types: bytes  # its macros, and the types that it defines outside
+    values: bytes  # the functions and variables that it declares outside
+    forward_declares: bytes  # the types that it only declares there
+    aliased: bytes  # those of them that it gives another name
+    extends: bytes  # the types for which it defines a member, an operator or a specialisation there
+    outer: bytes  # the other words there
+    namespaces: bytes
+
+
+class Code(NamedTuple):
+    """`numbers` has the first line of each of the `words`. `start` is the first line that is not a directive."""
+
+    lines: int
+    words: bytes
+    numbers: list[int]
+    start: int | None
+    has_statements: bool
+    names: Identifiers
+
+    def first_lines(self) -> dict[bytes, int]:
+        return dict(zip(self.words.split(), self.numbers, strict=True))
+
+
+def code_of(count: int, numbers: Sequence[int], text: bytes) -> Code:
+    """`text` has a line for each of `numbers`."""
+    text = _NOT_CODE.sub(b"", text)
+    first = _FIRST_CODE.search(_CONTINUED.sub(b"\n#", text))
+    start = None if first is None else numbers[first.string.count(b"\n", 0, first.start())]
+    last_first = zip(reversed(numbers), reversed(spaced(text).split(b"\n")), strict=False)
+    first_lines = {word: number for number, line in last_first for word in line.split()}
+    names = identifiers_in(_CONTINUED.sub(b" ", text))
+    return Code(count, b" ".join(first_lines), list(first_lines.values()), start, b";" in text, names)
+
+
+def identifiers_in(text: bytes) -> Identifiers:
+    text = _STANDARD.sub(b"std", text.replace(b"->", b"."))
+    outside = _outside(_DIRECTIVE.sub(b"", text))
+    bare = _PARAMETERS.sub(b"(", outside)
+    types = {*_TYPE.findall(outside), *_DIRECTIVE.findall(text), *_ALIAS.findall(bare), *_TYPEDEF.findall(bare)}
+    forward_declares = set(_FORWARD.findall(outside)) - types
+    values = {word for word in _declared(bare) if not word.isupper() or word + b"(" not in outside} - types
+    inner = (_declared(text) | set(_TEMPLATE_PARAMETER.findall(text))) - types - values - forward_declares
+    found = (
+        _words(_MEMBER.sub(b"", text)) - inner.difference(_QUALIFIED.findall(text)),
+        set(_MEMBER.findall(text)),
+        inner,
+        types,
+        values,
+        forward_declares,
+        forward_declares and forward_declares & _words(b" ".join(_ALIASING.findall(outside))),
+        _extended(outside, types) - inner - _STANDARD_TYPES,
+        _words(_NOT_OUTER.sub(b" ", outside)) - inner - types - values - forward_declares - _STANDARD_TYPES,
+        _words(b" ".join(_NAMESPACE.findall(text))),
+    )
+    return Identifiers(*(b" ".join(words - _NOT_NAMES) for words in found))
+
+
+def _extended(outside: bytes, types: set[bytes]) -> set[bytes]:
+    """What involves one of the file's own types comes with that type."""
+    involved = (words for words in map(_words, _EXTENDING.findall(outside)) if words.isdisjoint(types))
+    return _words(b" ".join(_OWNER.findall(outside[::-1]))[::-1]).union(*involved)
+
+
+def _opened(enum: re.Match[bytes]) -> bytes:
+    """Each value becomes a variable, and a name after the braces a type."""
+    return b"; int %s; typedef enum %s{}" % (b"; int ".join(map(bytes.strip, enum[2].split(b","))), enum[1])
+
+
+def spaced(text: bytes) -> bytes:
+    """With a space for each byte that is part of no word, and ends no line."""
+    return text.translate(_NAME_BYTES)
+
+
+def _words(text: bytes) -> set[bytes]:
+    return set(spaced(text).split())
+
+
+def _declared(text: bytes) -> set[bytes]:
+    return set(b" ".join(_DECLARED.findall(text[::-1]))[::-1].split())
+
+
+def _outside(text: bytes) -> bytes:
+    """A brace that closes nothing ended a namespace. Where the branches of an #if upset the count, all is kept."""
+    if text.count(b"{") != text.count(b"}"):
+        return text
+    text = _ENUM.sub(_opened, _LINKAGE.sub(b";", _NAMESPACE.sub(b";", text)))
+    kept, depth = [], 0
+    for part in _BRACE.split(text):
+        if not depth:
+            kept.append(part)
+        depth = depth + 1 if part == b"{" else max(depth - 1, 0) if part == b"}" else depth
+        if part == b"}" and not depth:
+            kept.append(b" int ")  # stands for the type in `typedef struct {...} Name;`
+    return b"".join(kept)

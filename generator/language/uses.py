@@ -1,0 +1,218 @@
+"""Traces each identifier to the file that it comes from, which tells what each include is for."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from generator.language.identifiers import Code, Identifiers, identifiers_in
+from generator.model.digraph import breadth_first, members, reachable_from, strongly_connected_components
+from generator.model.graph import File, Include, IncludeGraph, UnnamedNeed, Use, printable
+
+Used = dict[int, set[bytes]]
+
+_NAMES_KEPT = 4
+_LIBRARY_HEADER = re.compile(r"<[^.]*(\.h|\.hpp)?>")
+# A header with this many includes is an umbrella if it names something from less than a quarter of them.
+_MANY_INCLUDES = 8
+
+
+def names_used(files: Sequence[Identifiers], stems: list[bytes], includes: list[list[int]]) -> list[Used]:
+    """For each file, the words that it takes from each other file that it reaches."""
+    return _Tracer(files, stems, includes).trace()
+
+
+class _Tracer:
+    """Takes each file after those that it includes."""
+
+    def __init__(self, files: Sequence[Identifiers], stems: list[bytes], includes: list[list[int]]) -> None:
+        self._files, self._includes = files, includes
+        self._types = {word for file in files for word in file.types.split()}
+        self._namespaces = {word for file in files for word in file.namespaces.split()}
+        self._definers: dict[bytes, int] = {}
+        # A macro may make the type that a file is named after.
+        self._namesakes: dict[bytes, int] = {}
+        for node, file in enumerate(files):
+            _note(self._definers, _defines(file) | self._types.intersection(file.extends.split()), node)
+            _note(self._namesakes, {stems[node]}.intersection(file.outer.split()) - self._namespaces, node)
+        self._inner = lru_cache(500)(lambda node: frozenset(files[node].inner.split()))
+        self._deepest: dict[bytes, int] = {}
+        self._reach = [0] * len(files)
+        # The files that define a type which a reached file only declares.
+        self._forward_declared = [0] * len(files)
+        # The types and macros that a file leaves to its includer to have defined.
+        self._owed: list[set[bytes]] = [set() for _ in files]
+
+    def trace(self) -> list[Used]:
+        used: list[Used] = [defaultdict(set) for _ in self._files]
+        for part in strongly_connected_components(self._includes):
+            reach = forward_declared = 0
+            for node in part:
+                reach |= 1 << node
+                for word in self._files[node].forward_declares.split():
+                    forward_declared |= self._definers.get(word, 0)
+                for head in self._includes[node]:
+                    reach |= self._reach[head]
+                    forward_declared |= self._forward_declared[head]
+            for node in part:
+                self._reach[node], self._forward_declared[node] = reach, forward_declared
+            for node in part:
+                file, below = self._files[node], reach ^ 1 << node
+                words, own = set(file.mentions.split()), _defines(file).union(file.forward_declares.split())
+                self._add_defined(node, words, own, below, used[node])
+                self._add_undefined(node, words - own - self._namespaces, below, used[node])
+                _add(used[node], words, self._namesakes, below)
+                self._add_members(set(file.members.split()), forward_declared & below, used[node])
+        return used
+
+    def _add_defined(self, node: int, words: set[bytes], own: set[bytes], below: int, used: Used) -> None:
+        wanted = words.union(*(self._owed[head] for head in self._includes[node]))
+        shadowed = self._types.intersection(self._files[node].inner.split())  # as in `struct node *node`
+        found = _add(used, wanted | shadowed, self._definers, below)
+        self._owed[node] = (wanted & self._types) - found - own - shadowed - self._namespaces
+        for origin, names in list(used.items()):
+            other = self._files[origin]
+            if other.aliased and not names.isdisjoint(other.types.split()):
+                _add(used, set(other.aliased.split()), self._definers, below)
+
+    def _add_undefined(self, node: int, words: set[bytes], below: int, used: Used) -> None:
+        """A word that no reached file defines comes from the deepest that has it outside any class or function."""
+        traced: set[bytes] = set().union(*used.values())
+        for word in (words - traced) & self._deepest.keys():
+            if origins := self._deepest[word] & below:
+                traced.add(word)
+                # What several files have, and several includes bring, depends on none of them.
+                bringing = sum(bool(self._reach[head] & origins) for head in self._includes[node])
+                if origins.bit_count() == 1 or bringing == 1:
+                    used[origins.bit_length() - 1].add(word)
+        self._owed[node] -= traced
+        file = self._files[node]
+        _note(self._deepest, (set(file.outer.split()) - traced).union(file.forward_declares.split()), node)
+
+    def _add_members(self, member_names: set[bytes], forward_declared: int, used: Used) -> None:
+        """Code can use a type without naming it, as in `a.part().size()`, where `a.h` only declares that type."""
+        for origin in used if member_names and forward_declared else ():
+            member_names -= member_names & self._inner(origin)
+        for origin in reversed(members(forward_declared)) if member_names else ():
+            if found := member_names & self._inner(origin):
+                used[origin] |= found
+
+
+def _add(used: Used, words: set[bytes], holders: dict[bytes, int], among: int) -> set[bytes]:
+    """Each word comes from all the files `among` that hold it. Returns the words that some do."""
+    found = set()
+    for word in words & holders.keys():
+        for origin in reversed(members(holders[word] & among)):
+            used[origin].add(word)
+            found.add(word)
+    return found
+
+
+def _defines(file: Identifiers) -> set[bytes]:
+    return {*file.types.split(), *file.values.split()}
+
+
+def _note(holders: dict[bytes, int], words: set[bytes], node: int) -> None:
+    file = 1 << node  # shared by all the words that one file holds
+    for word in words:
+        holders[word] = holders[word] | file if word in holders else file
+
+
+def with_uses(graph: IncludeGraph, code: dict[str, Code]) -> IncludeGraph:
+    return replace(graph, uses=tuple(_Uses(graph, code).all())) if code else graph
+
+
+class _Uses:
+    def __init__(self, graph: IncludeGraph, code: dict[str, Code]) -> None:
+        self._files = graph.project_files
+        self._code = [code.get(file.id) for file in self._files]
+        self._number = number = {file.id: node for node, file in enumerate(self._files)}
+        self._includes: list[list[Include]] = [[] for _ in self._files]
+        for include in graph.includes:
+            self._includes[number[include.includer]].append(include)
+        self._reasons = [dict(self._placed_apart(node)) for node in range(len(self._files))]
+        # Names come by any include. Only a plain one leads to a file that can be included in its own right.
+        self._any: list[list[int]] = [[] for _ in self._files]
+        self._plain: list[list[int]] = [[] for _ in self._files]
+        for includer, included in [one.ends for one in graph.includes] + [one.ends for one in graph.not_followed]:
+            if included in number:
+                self._any[number[includer]].append(number[included])
+        for node, includes in enumerate(self._includes):
+            heads = (include.included for include in includes if include.included not in self._reasons[node])
+            self._plain[node] = [number[head] for head in heads if head in number]
+
+    def _placed_apart(self, node: int) -> Iterator[tuple[str, UnnamedNeed]]:
+        if not self._code[node]:
+            return
+        parts = set(self._parts(node))
+        for include in self._includes[node]:
+            if include.condition:
+                yield include.included, "conditional"
+            elif include in parts:
+                yield include.included, "amid code"
+
+    def all(self) -> Iterator[Use]:
+        stems = [_stem(file).encode() for file in self._files]
+        used = names_used(list(map(self._identifiers, range(len(self._files)))), stems, self._any)
+        for node, code in enumerate(self._code):
+            if code:
+                yield from self._of(node, code, used[node])
+
+    def _identifiers(self, node: int) -> Identifiers:
+        """A file that is included amid the code, such as a template's body, counts on its includer's includes."""
+        if not (code := self._code[node]):
+            return identifiers_in(b"")
+        parts = (self._code[self._number[one.included]] for one in self._parts(node) if one.included in self._number)
+        return code.names._replace(mentions=b" ".join(part.names.mentions for part in (code, *parts) if part))
+
+    def _parts(self, node: int) -> list[Include]:
+        start = code.start if (code := self._code[node]) else None
+        return [include for include in self._includes[node] if start and (include.line or 0) > start]
+
+    def _is_unseen(self, part: Include) -> bool:
+        if part.included in self._number:
+            return not self._code[self._number[part.included]]
+        return not _LIBRARY_HEADER.fullmatch(part.spelling or part.included)
+
+    def _unnamed_needs(self, node: int, code: Code, used: Used) -> Iterator[tuple[str, UnnamedNeed]]:
+        file, plain = self._files[node], self._plain[node]
+        mostly_unnamed = len(plain) >= _MANY_INCLUDES and 4 * sum(head in used for head in plain) < len(plain)
+        has_unseen_part = any(map(self._is_unseen, self._parts(node)))
+        for other in (self._files[head] for head in plain):
+            if file.is_source and _stem(file).lower() == _stem(other).lower():
+                yield other.id, "own header"
+            elif code.start is None or not code.has_statements or (mostly_unnamed and not file.is_source):
+                yield other.id, "umbrella"
+            elif has_unseen_part:
+                yield other.id, "unseen part"
+
+    def _of(self, node: int, code: Code, used: Used) -> Iterator[Use]:
+        file, reasons = self._files[node], self._reasons[node] | dict(self._unnamed_needs(node, code, used))
+        direct = [include.included for include in self._includes[node] if include.included in self._number]
+        names = defaultdict(set, {self._files[origin].id: words for origin, words in used.items()})
+        entry_points, first_lines = self._entry_points(node, set(used)), code.first_lines()
+        for part in self._parts(node):
+            if part.included in names:  # what a part takes from itself is no use of it
+                names[part.included] = names[part.included] & first_lines.keys()
+        for other in sorted({*direct, *reasons, *names}):
+            lines = sorted((word not in first_lines, first_lines.get(word, 0), word) for word in names[other])
+            shown = {printable(word.decode(errors="replace")): line for _, line, word in lines[:_NAMES_KEPT]}
+            yield Use(file.id, other, shown, len(lines) - len(shown), entry_points.get(other), reasons.get(other))
+
+    def _entry_points(self, node: int, origins: set[int]) -> dict[str, str]:
+        """For each origin that no plain includes lead to, the nearest file that can stand for it."""
+        origins = origins.difference(self._any[node])
+        if not origins:
+            return {}
+        includable = reachable_from(self._plain, self._any[node])
+        if origins <= includable:
+            return {}
+        entry_point: dict[int, int] = {}
+        for other, includer in breadth_first(self._any.__getitem__, sorted(includable)):
+            entry_point[other] = entry_point.get(includer, other)
+        return {self._files[origin].id: self._files[entry_point[origin]].id for origin in origins - includable}
+
+
+def _stem(file: File) -> str:
+    return file.name.rpartition(".")[0]

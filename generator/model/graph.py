@@ -1,0 +1,201 @@
+"""The frozen values that every later stage works from."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import msgspec
+
+# Why an include may be needed though no name shows it.
+UnnamedNeed = Literal["own header", "umbrella", "conditional", "amid code", "unseen part"]
+
+Evidence = Literal["stated", "deduced", "likely"]
+KnownFrom = Literal["xml", "list", "dot", "svg", "map", "other maps", "listing", "source", "compiler"]
+Reason = Literal[
+    "external",
+    "unreadable",
+    "untold",
+    "pictures",
+    "unnamed",
+    "unreported",
+    "undecided",
+    "namesake",
+    "no listing",
+    "lost listing",
+    "unstated",
+]
+# Any include at all; only those of external headers; or only those that Doxygen skipped.
+Hides = Literal["any", "externals", "skipped"]
+
+SOURCE_ENDINGS = (
+    *(".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".ccm", ".cxxm", ".ixx"),
+    *(".cu", ".hip", ".m", ".mm", ".ino", ".s", ".sx"),
+)
+CODE_ENDINGS = (*SOURCE_ENDINGS, ".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inl", ".ipp", ".tpp", ".txx", ".tcc")
+_SHORT_BRIEF = 160
+_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+class Use(msgspec.Struct, frozen=True, omit_defaults=True, rename={"user": "from", "used": "to"}):
+    """`names` has the first few, each with a line of the user; `more` counts the rest.
+
+    Every include between project files whose includer was read has an entry, if need be with no names.
+    `via` is the file to include, where `used` is only a part of it.
+    """
+
+    user: str
+    used: str
+    names: dict[str, int] = {}
+    more: int = 0
+    via: str | None = None
+    reason: UnnamedNeed | None = None
+
+
+def printable(text: str) -> str:
+    """Replace what neither XML nor a terminal can carry."""
+    return _NOT_TEXT.sub("\ufffd", text)
+
+
+def external_id(spelling: str) -> str:
+    return f"<{spelling}>"
+
+
+class Direction(Enum):
+    INCLUDES = "includes"
+    INCLUDED_BY = "included-by"
+
+    @property
+    def opposite(self) -> "Direction":
+        return Direction.INCLUDED_BY if self is Direction.INCLUDES else Direction.INCLUDES
+
+
+class Gap(NamedTuple):
+    """Why some of a file's includes may be missing. `text` is the line or the file at fault. See gaps.py."""
+
+    reason: Reason
+    hides: Hides = "any"
+    line: int | None = None
+    text: str | None = None
+
+
+class File(NamedTuple):
+    """A project file or an external header. docs/graph-json.md describes each field."""
+
+    id: str
+    name: str
+    path: str | None = None
+    brief: str | None = None
+    external: bool = False
+    doxygen_page: str | None = None
+    listing: str | None = None
+    path_end: str | None = None
+    url: str | None = None
+    known_from: KnownFrom | None = None
+    dependants_complete: bool = False
+    unnamed: int = 0
+    also_reaches: tuple[str, ...] = ()
+    lines: int | None = None
+    gaps: tuple[Gap, ...] = ()
+    built: bool = False
+
+    @property
+    def is_scanned(self) -> bool:
+        """We read the file itself, and not Doxygen's account of it."""
+        return self.known_from in ("source", "compiler")
+
+    @property
+    def complete(self) -> bool:
+        """All the includes of project files that Doxygen followed are known."""
+        return all(gap.hides != "any" for gap in self.gaps)
+
+    @property
+    def externals_complete(self) -> bool:
+        """So are those of external headers, by name."""
+        return all(gap.hides == "skipped" for gap in self.gaps)
+
+    @property
+    def known_path(self) -> str:
+        """As much of the path as the input tells."""
+        return self.path or self.path_end or self.name
+
+    @property
+    def short_brief(self) -> str:
+        """For tooltips and rows."""
+        brief = self.brief or ""
+        return brief if len(brief) <= _SHORT_BRIEF else brief[: _SHORT_BRIEF - 1] + "…"
+
+    @property
+    def directory(self) -> str | None:
+        return None if self.path is None else self.path.rpartition("/")[0]
+
+    @property
+    def is_source(self) -> bool:
+        return not self.external and self.name.lower().endswith(SOURCE_ENDINGS)
+
+
+def external_file(file_id: str, url: str | None = None) -> File:
+    return File(file_id, file_id[1:-1], external=True, url=url, gaps=(Gap("external"),))
+
+
+class Include(NamedTuple):
+    """`condition` is that of the #if under which it stands, where that is known."""
+
+    includer: str
+    included: str
+    evidence: Evidence
+    spelling: str | None = None
+    line: int | None = None
+    condition: str | None = None
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        return self.includer, self.included
+
+
+class NotFollowed(NamedTuple):
+    """An include that a listing shows under an #if, and Doxygen skipped. `condition` is a preprocessor expression."""
+
+    includer: str
+    included: str
+    spelling: str
+    line: int
+    condition: str
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        return self.includer, self.included
+
+
+@dataclass(frozen=True)
+class IncludeGraph:
+    """No pair of files is in both `includes` and `not_followed`."""
+
+    files: tuple[File, ...]
+    includes: tuple[Include, ...]
+    project: str | None = None
+    lists_every_file: bool = False
+    prefix_stripped: bool = False
+    excluded: int = 0
+    uses: tuple[Use, ...] = ()
+    not_followed: tuple[NotFollowed, ...] = ()
+    omits_undocumented: bool = False
+
+    @cached_property
+    def by_id(self) -> dict[str, File]:
+        return {file.id: file for file in self.files}
+
+    @cached_property
+    def project_files(self) -> list[File]:
+        return [file for file in self.files if not file.external]
+
+    @cached_property
+    def is_scanned(self) -> bool:
+        return any(file.is_scanned for file in self.project_files)
+
+    @cached_property
+    def unfollowed_externals(self) -> set[str]:
+        """The external headers that only not-followed includes name. They are in `files`, but in no count."""
+        named = {include.included for include in self.not_followed if self.by_id[include.included].external}
+        return named and named - {include.included for include in self.includes}

@@ -1,1 +1,0 @@
-"""The user's Markdown pages and notes."""

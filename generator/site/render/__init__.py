@@ -1,1 +1,0 @@
-"""From a value to the bytes of its files. Nothing here sees the graph."""

@@ -1,0 +1,272 @@
+"""The sentences that both the site and the commands say about the analysis's values."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from generator.analysis.advice import Edit, Kind, UnknownBecause
+from generator.analysis.diff import Diff, Effect
+from generator.analysis.doubts import Doubt, maybe_own
+from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.rules import Culprit, Verdict
+from generator.model.graph import File, Gap, Reason
+from generator.model.lookup import display_path
+from generator.problems import plural, some_of
+from generator.settings import Rule
+
+LEFT_OUT = "Doxygen left out any file that has neither documentation nor a listing. Run it with EXTRACT_ALL=YES."
+NOT_LISTED = (
+    "The input has no whole index of its files, so some may be missing. Give Doxygen's whole html or xml folder."
+)
+NOT_FOLLOWED = "To follow an include under #if, define its macros: with -D for code, or in Doxygen's PREDEFINED."
+
+_SENTENCES: dict[Reason, str] = {
+    "external": "{place} is an external header, so what it includes is unknown. To see inside, add it to the input.",
+    "unreadable": "{place} may include more, because {text} is missing or damaged. Run Doxygen again.",
+    "untold": "Nothing in the input tells what {place} includes. Give Doxygen's whole html folder, made with "
+    "EXTRACT_ALL=YES and SHOW_INCLUDE_FILES=YES, or its XML.",
+    "pictures": "{place} is known only from pictures, which do not show all that it includes. Give Doxygen's whole "
+    "html folder, made with EXTRACT_ALL=YES and SHOW_INCLUDE_FILES=YES, or its XML.",
+    "unnamed": "{place} may include external headers, which maps do not name. Give Doxygen's whole html folder, or "
+    "its XML.",
+    "unreported": "{place} has `{text}`, which Doxygen did not report. Write a plain #include outside any @cond. "
+    "Doxygen needs MACRO_EXPANSION=YES for a macro, and EXTENSION_MAPPING for a file of an unusual ending.",
+    "undecided": "{place} has `{text}` under an #if, and no page that says whether Doxygen followed it. Run Doxygen "
+    "with EXTRACT_ALL=YES.",
+    "namesake": "{place} includes {text}, which could be one of several files. Write more of its path, or set "
+    "Doxygen's EXTRACT_ALL=YES and INCLUDE_PATH.",
+    "no listing": "{place} has no source listing, so includes that Doxygen skipped, as under #if, cannot be seen. "
+    "Give Doxygen's whole html folder, made with SOURCE_BROWSER=YES, or its XML, made with XML_PROGRAMLISTING=YES.",
+    "lost listing": "The source listing of {place} is missing or damaged, so includes that Doxygen skipped, as under "
+    "#if, cannot be seen. Run Doxygen again, and keep its listings.",
+    "unstated": "The saved graph may lack some of what {place} includes. Make it again from Doxygen's output.",
+}
+
+
+_FOR_CODE: dict[Reason, str] = {
+    "unreadable": "What {place} includes is unknown, because {text}.",
+    "unreported": "{place} has `{text}`, and the macro's value is not certain. Give it with -D, or give a "
+    "compile_commands.json with -p.",
+    "namesake": "{place} includes {text}, which may be the project's or another of that name. Name its folder with -I, "
+    "or give a compile_commands.json with -p.",
+}
+
+
+_HOPS_AT_EACH_END = 6
+
+
+KIND_WORDS: dict[Kind, str] = {
+    "used": "used",
+    "passes_on": "only passes on",
+    "none_seen": "no use seen",
+    "unknown": "unknown",
+}
+WHY_WORDS: dict[UnknownBecause, str] = {
+    "own header": "it is this source file's own header",
+    "umbrella": "the includer is an umbrella, which exists to pass headers on",
+    "conditional": "it stands under an #if",
+    "amid code": "it stands amid the code, of which it may be a part",
+    "unseen part": "part of the includer's code is in a file that was not read",
+    "external": "it names an external header",
+    "no listing": "the includer has no source listing",
+    "hidden": "some of what it brings has no listing, or is not known",
+    "cycle": "it is part of a cycle",
+}
+CAVEAT = "This is evidence from the names in the code, not proof. Make one edit at a time, and compile."
+NO_LISTINGS = (
+    "Lines and uses are unknown, as the input has no source listings. Give Doxygen's whole html folder, made with "
+    "SOURCE_BROWSER=YES, or its XML, made with XML_PROGRAMLISTING=YES."
+)
+_SHOWN_OF_A_KIND = 3
+
+
+def explain(file: File, gap: Gap) -> str:
+    path = display_path(file)
+    sentence = (_FOR_CODE.get(gap.reason) if file.is_scanned else None) or _SENTENCES[gap.reason]
+    return sentence.format(place=f"{path}:{gap.line}" if gap.line else path, text=gap.text)
+
+
+def doubt_text(indexed: IndexedGraph, doubt: Doubt) -> str:
+    """With the cure."""
+    graph = indexed.graph
+    if doubt.file is None:
+        unplaced = plural(sum(file.path is None for file in graph.project_files), "file") if doubt.text is None else ""
+        return {
+            "undocumented": LEFT_OUT,
+            "unlisted": NOT_LISTED,
+            "unplaced": f"The directory of {unplaced} is unknown, so patterns may miss them. Give Doxygen's whole html "
+            "folder, or its XML.",
+            "changed": f"{doubt.text} is not in the graph, and may bear on what is compiled.",
+            "excluded": f"The saved graph lacks {plural(graph.excluded, 'excluded file')}, and the chains through "
+            "them. Give the code, or Doxygen's output, instead.",
+        }[doubt.reason]
+    file = indexed.files[doubt.file]
+    if doubt.gap:
+        return explain(file, doubt.gap)
+    if doubt.reason == "no lines":
+        cure = "Give Doxygen's XML, or its html made with VERBATIM_HEADERS=YES and SOURCE_BROWSER=YES."
+        return f"The lines of {display_path(file)} are unknown. {cure}"
+    naming = [indexed.possible.includes[tail, doubt.file].condition for tail in indexed.possible.up.next[doubt.file]]
+    under = f" It is included only under #if {naming[0]}." if naming and all(naming) else ""
+    cure = "Add it to the input, or to Doxygen's FILE_PATTERNS. If it is generated, build it, or use a baseline."
+    return f'"{file.name}" may be a header of the project, and it was not read.{under} {cure}'
+
+
+def summarise(indexed: IndexedGraph, doubts: Iterable[Doubt]) -> Iterator[tuple[Doubt, str]]:
+    """Each with its sentence. Many of a kind become one, since a single setting often causes thousands."""
+    by_reason: dict[str, list[Doubt]] = {}
+    for doubt in doubts:
+        by_reason.setdefault(doubt.reason, []).append(doubt)
+    for alike in by_reason.values():
+        if len(alike) <= _SHOWN_OF_A_KIND:
+            yield from ((doubt, doubt_text(indexed, doubt)) for doubt in alike)
+        else:
+            yield alike[0], f"{doubt_text(indexed, alike[0])} ({len(alike) - 1:,} more like this.)"
+
+
+def line_of(indexed: IndexedGraph, edge: Edge) -> int | None:
+    include = indexed.includes.get(edge) or indexed.not_followed.get(edge)
+    return include.line if include else None
+
+
+def verb(indexed: IndexedGraph, edge: Edge) -> str:
+    """A step that is no include is one where a map shows that one file reaches the other."""
+    return "includes" if edge in indexed.includes or edge in indexed.not_followed else "reaches"
+
+
+def caveat(indexed: IndexedGraph, edge: Edge) -> str:
+    """Empty for a proved include that stands under no #if."""
+    if edge in indexed.not_followed:
+        return f"not followed: #if {indexed.not_followed[edge].condition}"
+    if edge in indexed.clashes:
+        return f"probably a name clash with the system's {indexed.includes[edge].spelling}"
+    if edge in indexed.likely:
+        return "likely"
+    if include := indexed.includes.get(edge):
+        return f"#if {include.condition}" if include.condition else ""
+    return "a map shows this for certain, but not the chain"
+
+
+def hop_text(indexed: IndexedGraph, edge: Edge, paths: Sequence[str] | None = None) -> str:
+    """As `path:line`, which editors and CI logs turn into a link."""
+    includer, included = (paths[node] if paths else display_path(indexed.files[node]) for node in edge)
+    line, note = line_of(indexed, edge), caveat(indexed, edge)
+    return f"{includer}{f':{line}' if line else ''} {verb(indexed, edge)} {included}{f'  ({note})' if note else ''}"
+
+
+class Explanation(NamedTuple):
+    """What follows a breach's include. Among `hops`, None stands for those left out."""
+
+    sentence: str
+    hops: list[Edge | None]
+
+
+def evidence(indexed: IndexedGraph, names: Sequence[str], rule: Rule, culprit: Culprit, sure: bool) -> Explanation:
+    first, last = names[culprit.chain[0]], names[culprit.chain[-1]]
+    hops = _shortened(indexed, list(pairwise(culprit.chain))) if len(culprit.chain) > 2 else []
+    if rule.ceiling is not None:
+        pulls, share = ("pulls", "the most") if sure else ("may pull", "some")
+        return Explanation(f"{first} {pulls} in {rule.amount(culprit.count)}, {share} through this include.", hops)
+    if rule.no_cycles and not culprit.blamed:
+        cure = "Removing any one of these" if not culprit.others else "One way out: removing all of these"
+        sentence = f"A cycle of {plural(culprit.count, 'file')}. {cure} would break it:"
+        return Explanation(
+            sentence,
+            [culprit.include, *culprit.others]
+            if culprit.others
+            else _shortened(indexed, [culprit.include, *culprit.alternatives]),
+        )
+    if rule.no_cycles:
+        return Explanation(
+            f"It {'closes' if sure else 'would close'} a cycle of {plural(culprit.count, 'file')}:", hops
+        )
+    verb = "would break" if not sure else "breaks" if culprit.count == 1 else "break"
+    example = f" {first} {'reaches' if sure else 'would reach'} {last}:" if hops else ""
+    count = f"{plural(culprit.count, 'file')} {verb} the rule through this include."
+    return Explanation(count + example if hops or culprit.count > 1 else "", hops)
+
+
+def coverage(verdict: Verdict) -> str:
+    facts = [f"{plural(verdict.scope.sources.bit_count(), 'file')} covered"]
+    if verdict.accepted:
+        facts.append(f"{len(verdict.accepted):,} accepted by the baseline")
+    if verdict.accepted_gaps:
+        facts.append(f"{plural(verdict.accepted_gaps, 'gap')} accepted")
+    return "; ".join(facts)
+
+
+def footnotes(indexed: IndexedGraph, verdicts: list[Verdict]) -> Iterator[str]:
+    risks = (risk for verdict in verdicts for risk in verdict.risks)
+    if any(edge in indexed.not_followed for risk in risks for edge in pairwise(risk.chain)):
+        yield NOT_FOLLOWED
+    if indexed.graph.excluded:
+        yield f"Chains through the {plural(indexed.graph.excluded, 'excluded file')} were not checked."
+    if any(verdict.scope.targets >> len(indexed.project) for verdict in verdicts):
+        yield "What one external header includes of another was not checked."
+    if libraries := [indexed.files[node].name for node, looks_own in maybe_own(indexed).items() if not looks_own]:
+        yield f"{some_of(libraries)}: taken to be from libraries, so their includes were not checked."
+
+
+def _shortened(indexed: IndexedGraph, edges: list[Edge]) -> list[Edge | None]:
+    """Of a long chain, its ends and its first step that is not proved."""
+    unproved = next(
+        (edge for edge in edges if edge in indexed.likely or edge not in indexed.includes or edge in indexed.clashes),
+        None,
+    )
+    kept: list[Edge | None] = []
+    for place, edge in enumerate(edges):
+        if min(place, len(edges) - 1 - place) < _HOPS_AT_EACH_END or edge == unproved:
+            kept.append(edge)
+        elif kept[-1]:
+            kept.append(None)
+    return kept
+
+
+def summary(changes: Diff) -> str:
+    added, removed = changes.added, changes.removed
+    counts = [
+        _counted("include", added=len(added.includes), removed=len(removed.includes)),
+        _counted("not-followed include", added=len(added.not_followed), removed=len(removed.not_followed)),
+        _counted("file", added=len(added.files), removed=len(removed.files), moved=len(changes.moved)),
+        plural(len(added.cycles), "new cycle") if added.cycles else "",
+        _counted("cycle", broken=len(removed.cycles)),
+    ]
+    line = "; ".join(filter(None, counts))
+    if line and changes.lines:
+        line += f"; all files together pull in {plural(abs(changes.lines), 'line')} "
+        line += "more" if changes.lines > 0 else "less"
+    if changes.unverified:
+        doubt = f"Not compared: {plural(changes.unverified, 'include')} known on one side only."
+        return f"{line or 'No known changes'}. {doubt}"
+    return f"{line or 'No changes'}."
+
+
+def effect_in_words(effect: Effect, adds: bool, code: Callable[[str], str] = str) -> str:
+    """Such as "adds 14,200 lines to 310 files (4,402,000 in all)"."""
+    verb, whom = ("adds", "to") if adds else ("saves", "in")
+    files = plural(effect.files, "file")
+    doubt = "" if effect.certain else ", as far as is known"
+    if not effect.brings:
+        return f"{'adds this header to' if adds else 'takes this header from'} {files}{doubt}"
+    each, unit = (effect.lines.total, "line") if effect.lines else (effect.brings, "file")
+    uneven = "up to " if 0 < effect.total < each * effect.files else ""
+    in_all = f" ({effect.total:,} in all)" if effect.files > 1 and effect.total else ""
+    unknown = ", and files of unknown length" if effect.lines and not effect.lines.exact else ""
+    externals = f", with {some_of(list(map(code, effect.externals)), 3)}" if effect.externals else ""
+    return f"{verb} {uneven}{plural(each, unit)} {whom} {files}{in_all}{unknown}{doubt}{externals}"
+
+
+def _counted(noun: str, **counts: int) -> str:
+    """Such as "3 includes added, 1 removed"."""
+    some = [(count, how) for how, count in counts.items() if count]
+    return ", ".join(
+        f"{f'{count:,}' if place else plural(count, noun)} {how}" for place, (count, how) in enumerate(some)
+    )
+
+
+def reservation(edit: Edit) -> str:
+    """Why the edit may not be whole; empty if nothing says so."""
+    if edit.unlisted:
+        files = plural(edit.unlisted, "dependant has", "dependants have")
+        return f"{files} no listing, and may need an include too. Run Doxygen with SOURCE_BROWSER=YES."
+    return "" if edit.certain else "The input is incomplete, so other files may need more."
