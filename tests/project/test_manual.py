@@ -61,7 +61,7 @@ def test_the_tutorial(new_machine):
 
 
 def test_affected_sources_survive_xargs(new_machine, monkeypatch):
-    (recipe,) = (block.text for block in blocks("changes.md", "sh") if "xargs" in block.text)
+    (recipe,) = (block.text for block in blocks("rules.md", "sh") if "xargs" in block.text)
     assert recipe in (REPOSITORY / "README.md").read_text(encoding="utf-8")
     write(".", {"src/hot tap.cpp": "#include <pump/valve.h>\n", "include/pump/valve.h": "// changed\n"})
     environment = new_machine("includemap", "xargs")
@@ -70,7 +70,7 @@ def test_affected_sources_survive_xargs(new_machine, monkeypatch):
 
 
 def test_the_cmake_target(new_machine):
-    (recipe,) = blocks("publishing.md", "cmake")
+    (recipe,) = blocks("settings.md", "cmake")
     write(".", {"CMakeLists.txt": CMAKE.format(recipe.text)})
     shell("cmake -B out && cmake --build out --target includemap", new_machine("includemap"))
     assert TURBO in includes(json.loads(Path("out/includemap/graph.json").read_bytes()))
@@ -78,7 +78,8 @@ def test_the_cmake_target(new_machine):
 
 
 def test_a_picture_in_mkdocs(new_machine):
-    (commands,), (page,) = (blocks("publishing.md", language) for language in ("sh", "markdown"))
+    (commands,) = (block for block in blocks("site.md", "sh") if "mkdocs" in block.text)
+    (page,) = blocks("site.md", "markdown")
     write(".", {"mkdocs.yml": "site_name: Pump\nstrict: true", page.file: page.text})
     shell(commands.text + "includemap build . -o site/includes", new_machine("includemap", "mkdocs"))
     (picture,) = parse("site/index.html").xpath("//img[@alt='What pump.h includes']/@src")

@@ -12,7 +12,7 @@ from tests.support.pages import broken_links, parse
 
 OWN_SITE, PATCH_STEP = (block.text for block in blocks("tutorial.md", "yaml"))
 PATCHED_SITE = OWN_SITE.replace("      - run: includemap build . -o site\n", PATCH_STEP)
-(PULL_REQUEST,) = (block.text for block in blocks("publishing.md", "yaml"))
+(PULL_REQUEST,) = (block.text for block in blocks("rules.md", "yaml"))
 LOCAL_SUBMODULES = ("-c", "protocol.file.allow=always")
 TUTORIAL_FILES = {block.file: block.text for block in blocks("tutorial.md") if block.file}
 
