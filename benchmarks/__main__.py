@@ -25,6 +25,8 @@ PARTS = {
     "reading": browser.reading,
     "column": browser.long_column,
     "uses": uses.suggestions,
+    "compiled": uses.compiled_lines,
+    "fix": uses.fixes,
 }
 
 if __name__ == "__main__":

@@ -22,10 +22,17 @@ PROJECTS = {
     "leveldb": (
         "google/leveldb",
         "78a352f47ed6c1e9d750545e9b242289185b87e1",
-        ["-DLEVELDB_BUILD_TESTS=OFF", "-DLEVELDB_BUILD_BENCHMARKS=OFF"],
+        ["-DLEVELDB_BUILD_BENCHMARKS=OFF", "-DCMAKE_CXX_STANDARD=17"],
     ),
     "libgit2": ("libgit2/libgit2", "0551dfd4ad989b6a3d5683c0d4cf326c6efef929", []),
     "rocksdb": ("facebook/rocksdb", "1dfa7297933df05237ac11376d6cb69d32591b1d", []),
+    "libuv": (
+        "libuv/libuv",
+        "6179e7af87413396d5853a1c3722c8b5749336c8",
+        ["-DBUILD_TESTING=OFF", "-DLIBUV_BUILD_SHARED=OFF"],
+    ),
+    "ninja": ("ninja-build/ninja", "fc6bb98eee5a9710055cb9fe74375a6523831e28", ["-DBUILD_TESTING=OFF"]),
+    "yaml-cpp": ("jbeder/yaml-cpp", "c3f81127320662deb3e28f4da0a511f1faecd860", ["-DYAML_CPP_BUILD_TESTS=OFF"]),
 }
 _SIZES = 2_000, 20_000
 # `check` has to look at every chain, and still ends with status 0.
@@ -43,6 +50,7 @@ def checkout(project: str) -> Path:
         fetch = ["fetch", "--depth=1", f"https://github.com/{repository}.git", commit]
         for step, *arguments in (["init"], fetch, ["checkout", "--detach", commit]):
             subprocess.run(["git", step, "--quiet", *arguments], cwd=folder, check=True)
+        subprocess.run(["git", "submodule", "update", "--quiet", "--init"], cwd=folder, check=True)
 
     return made_once(project, clone).resolve()
 
@@ -196,4 +204,4 @@ def database_row(project: str) -> Row:
 
 
 def with_database() -> Iterator[Row]:
-    return map(database_row, PROJECTS)
+    return map(database_row, ("leveldb", "libgit2", "rocksdb"))

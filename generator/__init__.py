@@ -1,4 +1,4 @@
-"""includemap: one include graph, and a site to explore it, from Doxygen's output.
+"""includemap: one include graph, and a site to explore it, from code or Doxygen's output.
 
 The command line is the interface. Only `__version__` is public here.
 """

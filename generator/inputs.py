@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from generator.doxygen.doxyfile import Doxyfile, is_doxyfile, read_doxyfile, write_xml
 from generator.doxygen.facts import Facts
@@ -21,7 +22,7 @@ from generator.problems import Progress, Unreadable, UserError, Warnings
 from generator.recover.assemble import recover
 from generator.settings import CodeSettings
 from generator.source.database import find_database, read_database
-from generator.source.reader import database_of, include_folders, read_tree
+from generator.source.reader import Checkout, database_of, include_folders, read_tree
 from generator.source.tree import Tree, is_code, list_tree, older_copy, older_revision
 
 Input = Tree | Doxyfile | list[Folder]
@@ -31,6 +32,14 @@ _SAVED_MAP = re.compile(r"""<area [^<>]*(href="[^"]*\$|id="[Nn]ode\d)""")
 _INCLUDED_NAME = re.compile(r"""#[ \t]*include[ \t]*["<](?:[^">\n]*/)?([^">\n/]+)""")
 _PICTURE_KINDS = {"map": "map", "svg": "SVG picture", "dot": ".dot file"}
 _MOST_STRAYS = 20
+
+
+class Read(NamedTuple):
+    """`counts` says what was read, by kind."""
+
+    graph: IncludeGraph
+    counts: Counter[str]
+    checkout: Checkout | None = None
 
 
 def find_input(given: Sequence[Path], code: CodeSettings, compared: Sequence[Path], warnings: Warnings) -> Input:
@@ -124,13 +133,12 @@ def would_overwrite(found: Input, given: Sequence[Path], output: Path) -> list[P
 
 def read_input(
     found: Input, code: CodeSettings, needs_uses: bool, jobs: int | None, warnings: Warnings, progress: Progress
-) -> tuple[IncludeGraph, Counter[str]]:
-    """With a count of what was read, by kind."""
+) -> Read:
     if isinstance(found, Tree):
         checkout = read_tree(found, code, jobs, warnings, progress)
         answered = sum(not answer.error for answer in checkout.answers.values())
         graph = with_uses(checkout.graph, checkout.code(jobs)) if needs_uses else checkout.graph
-        return graph, +Counter({"source file": len(checkout.real), "compile command": answered})
+        return Read(graph, +Counter({"source file": len(checkout.real), "compile command": answered}), checkout)
     if isinstance(found, Doxyfile):
         with tempfile.TemporaryDirectory(prefix="includemap-") as scratch:
             xml = write_xml(found, *_for_doxygen(found, code, warnings), Path(scratch), warnings, progress)
@@ -140,16 +148,16 @@ def read_input(
 
 def _read_folders(
     folders: Sequence[Folder], jobs: int | None, warnings: Warnings, has_whole_paths: bool = False
-) -> tuple[IncludeGraph, Counter[str]]:
+) -> Read:
     facts = read_inputs(folders, jobs, warnings)
     if not isinstance(facts, Facts):
-        return facts, Counter({"saved graph": 1})
+        return Read(facts, Counter({"saved graph": 1}))
     graph = recover(replace(facts, has_whole_paths=has_whole_paths), warnings)
     if not graph.files:
         raise UserError("none of the maps could be used. Supply Doxygen's html folder, or its maps as it wrote them.")
     read = Counter(_PICTURE_KINDS[picture.kind] for picture in facts.pictures)
     read.update({"file page": sum(bool(record.origin) for record in facts.pages), "XML file": len(facts.xml)})
-    return graph, Counter(dict(sorted((+read).items())))
+    return Read(graph, Counter(dict(sorted((+read).items()))))
 
 
 def _for_doxygen(doxyfile: Doxyfile, settings: CodeSettings, warnings: Warnings) -> tuple[list[str], list[str]]:

@@ -16,6 +16,7 @@ from generator.output.incremental import Build, building
 from generator.output.last_build import Report, keep_report, last_report
 from generator.problems import Progress, UserError, Warnings, no_progress
 from generator.settings import Settings
+from generator.source.reader import Checkout
 
 if TYPE_CHECKING:
     from generator.draw.file_views import FilePictures
@@ -28,6 +29,7 @@ class Loaded(NamedTuple):
     unfiltered: IncludeGraph
     older: IncludeGraph | None
     read: Counter[str]
+    checkout: Checkout | None
 
 
 class Pipeline(NamedTuple):
@@ -40,19 +42,19 @@ class Pipeline(NamedTuple):
         settings = self.settings
         return find_input(settings.input, settings.code, [settings.since] if settings.since else [], self.warnings)
 
-    def load(self, found: Input | None = None, needs_uses: bool = True) -> Loaded:
+    def load(self, found: Input | None = None, needs_uses: bool = True, keeps_checkout: bool = False) -> Loaded:
         settings, warnings, jobs, progress = self
         progress("Reading", 0, 1)
         found, older = self.find() if found is None else found, None
         if settings.since:
             with older_input(found, settings.input, settings.code, settings.since, warnings) as old:
-                older, _ = read_input(old, settings.code, False, jobs, warnings, progress)
-            older = select(older, settings.exclude, settings.strip_prefix, warnings)
-        graph, read = read_input(found, settings.code, needs_uses, jobs, warnings, progress)
-        indexed = IndexedGraph(select(graph, settings.exclude, settings.strip_prefix, warnings))
+                older = read_input(old, settings.code, False, jobs, warnings, progress).graph
+            older = select(older, settings.selection, warnings)
+        graph, read, checkout = read_input(found, settings.code, needs_uses, jobs, warnings, progress)
+        indexed = IndexedGraph(select(graph, settings.selection, warnings))
         if not isinstance(found, list):
             suggest_exclude(indexed, settings.exclude, warnings)
-        return Loaded(indexed, graph, older, read)
+        return Loaded(indexed, graph, older, read, checkout if keeps_checkout else None)
 
     def build(self) -> Report:
         settings, found = self.settings, self.find()

@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -155,6 +156,15 @@ class CodeSettings(NamedTuple):
     defines: tuple[str, ...] = ()
 
 
+class Selection(NamedTuple):
+    """What is left out of a graph, and what is said of its headers. Each of `private` is named after its public one."""
+
+    exclude: Sequence[str] = ()
+    strip_prefix: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    private: Sequence[Component] = ()
+
+
 class Links(NamedTuple):
     """Where pages lead outside the site."""
 
@@ -196,11 +206,17 @@ class Settings:
     compile_commands: Path | None = None
     include_dirs: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    private: tuple[Component, ...] = ()
     since: Path | None = None
 
     @property
     def code(self) -> CodeSettings:
         return CodeSettings(self.compile_commands, self.include_dirs, self.defines)
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(self.exclude, self.strip_prefix, self.keep, self.private)
 
     @property
     def site(self) -> SiteSettings:
@@ -254,11 +270,15 @@ def _settings(data: dict[str, Any], base: Path) -> Settings:
     for key, value in data.items():
         if key == "rules":
             values[key] = read_rules(value)
+        elif key == "private":
+            if not isinstance(value, dict):
+                raise ValueError('write private as a [private] table, such as "all.h" = ["parts/**"]')
+            values[key] = tuple(Component(name, texts(parts, f'private "{name}"')) for name, parts in value.items())
         elif key == "components":
             values[key] = read_components(value)
         elif key in ("input", "extra_css", "include_dirs"):
             values[key] = tuple(base / path for path in texts(value, key))
-        elif key in ("exclude", "strip_prefix"):
+        elif key in ("exclude", "strip_prefix", "keep"):
             values[key] = texts(value, key)
         elif key == "defines":
             values[key] = macros(texts(value, key), key)

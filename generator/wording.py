@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from generator.analysis.advice import Edit, Kind, UnknownBecause
-from generator.analysis.diff import Diff, Effect
+from generator.analysis.advice import Kind, Purpose, UnknownBecause
+from generator.analysis.diff import Diff, Impact
 from generator.analysis.doubts import Doubt, maybe_own
+from generator.analysis.edits import Edit
 from generator.analysis.indexed import Edge, IndexedGraph
 from generator.analysis.rules import Culprit, Verdict
-from generator.model.graph import File, Gap, Reason
+from generator.model.graph import EffectKind, File, Gap, Reason
 from generator.model.lookup import display_path
 from generator.problems import plural, some_of
 from generator.settings import Rule
@@ -71,8 +72,37 @@ WHY_WORDS: dict[UnknownBecause, str] = {
     "no listing": "the includer has no source listing",
     "hidden": "some of what it brings has no listing, or is not known",
     "cycle": "it is part of a cycle",
+    "pragma": "an IWYU pragma keeps it",
+    "kept": "the settings keep it",
+    "precompiled": "it is, or lies in, what may be a precompiled header",
+    "forced": "a flag of the compiler includes it",
+    "private": "it brings a private header",
+    "pasted": "a macro may paste together a name of {file}",
+    "shared name": "{file} defines a type, function or macro that another of its files declares too",
+    "unnamed": "another of its includes needs a name from it",
+    "effect": "{file} {effect}",
 }
-CAVEAT = "This is evidence from the names in the code, not proof. Make one edit at a time, and compile."
+_EFFECT_WORDS: dict[EffectKind, str] = {
+    "specialisation": "has a specialisation",
+    "overload": "has a free operator or overload",
+    "object": "has an object that is initialised",
+    "definition": "has a definition that other code may link to",
+    "using": "has a using-declaration",
+    "pragma": "has a #pragma",
+    "undef": "has an #undef",
+    "library macro": "defines a macro that a system header may test",
+    "macro call": "calls a macro that may define anything",
+    "unparsed": "has braces that we cannot pair",
+    "kept": "is to be kept",
+    "excluded": "brings excluded files that may act without being named",
+    "unrecorded": "comes from an older graph.json, which does not say what it does unnamed",
+}
+PUBLIC = "This is a public header, so code outside the project may lean on the include."
+PROJECT_LINES_ONLY = (
+    "Lines are those of the project's own files. System headers, which are most of what a compiler reads, count only "
+    "with a compile_commands.json."
+)
+CAVEAT = "This is evidence from the code, not proof. `includemap fix` proves edits with your compiler."
 NO_LISTINGS = (
     "Lines and uses are unknown, as the input has no source listings. Give Doxygen's whole html folder, made with "
     "SOURCE_BROWSER=YES, or its XML, made with XML_PROGRAMLISTING=YES."
@@ -241,11 +271,13 @@ def summary(changes: Diff) -> str:
     return f"{line or 'No changes'}."
 
 
-def effect_in_words(effect: Effect, adds: bool, code: Callable[[str], str] = str) -> str:
+def effect_in_words(effect: Impact, adds: bool, code: Callable[[str], str] = str) -> str:
     """Such as "adds 14,200 lines to 310 files (4,402,000 in all)"."""
     verb, whom = ("adds", "to") if adds else ("saves", "in")
     files = plural(effect.files, "file")
     doubt = "" if effect.certain else ", as far as is known"
+    if effect.compiled:
+        doubt += f"; the compiler reads {plural(effect.compiled, 'line')} {'more' if adds else 'fewer'}"
     if not effect.brings:
         return f"{'adds this header to' if adds else 'takes this header from'} {files}{doubt}"
     each, unit = (effect.lines.total, "line") if effect.lines else (effect.brings, "file")
@@ -262,6 +294,20 @@ def _counted(noun: str, **counts: int) -> str:
     return ", ".join(
         f"{f'{count:,}' if place else plural(count, noun)} {how}" for place, (count, how) in enumerate(some)
     )
+
+
+def why_unknown(indexed: IndexedGraph, purpose: Purpose) -> str:
+    if purpose.why is None or purpose.culprit is None:
+        return WHY_WORDS[purpose.why].format(file="it") if purpose.why else ""
+    effect, label = indexed.files[purpose.culprit].effect, indexed.labels[purpose.culprit]
+    place = f"{label}:{effect.line}" if purpose.why == "effect" and effect and effect.line else label
+    return WHY_WORDS[purpose.why].format(file=place, effect=_EFFECT_WORDS[effect.kind] if effect else "")
+
+
+def saving_text(edit: Edit) -> str:
+    if edit.compiled is None:
+        return f"{plural(edit.lines, 'line')} over {plural(edit.spared, 'file')}"
+    return f"{plural(edit.compiled, 'compiled line')} in the whole build"
 
 
 def reservation(edit: Edit) -> str:

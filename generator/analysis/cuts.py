@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from generator.analysis.compiled import compiled_lines
 from generator.analysis.indexed import Count, Edge, IndexedGraph, Traversal, derived_once, weights
 from generator.model.digraph import bit_set, breadth_first, dominators, members, strongly_connected_components
 
@@ -143,7 +144,7 @@ def _reach_after(indexed: IndexedGraph, edge: Edge, affected: int) -> dict[int, 
 class Cut(NamedTuple):
     """`pairs` of (file, file it reaches) are lost, by `affected` files in all. The includer loses `dropped`.
 
-    `lines` is `pairs`, with each lost file weighed by its lines.
+    `lines` is `pairs`, with each lost file weighed by its lines. The compiler would read `compiled` lines fewer.
     """
 
     edge: Edge
@@ -152,6 +153,7 @@ class Cut(NamedTuple):
     dropped: int
     certain: bool
     lines: Count | None
+    compiled: int | None
 
 
 class ExternalCut(NamedTuple):
@@ -160,6 +162,7 @@ class ExternalCut(NamedTuple):
     edge: Edge
     spared: int
     certain: bool
+    compiled: int | None
 
 
 def dropped(indexed: IndexedGraph, edge: Edge) -> int:
@@ -184,7 +187,7 @@ def dropped_files(indexed: IndexedGraph, edge: Edge) -> list[int]:
 
 @derived_once
 def cuts(indexed: IndexedGraph) -> list[Cut]:
-    """Every include between project files, largest cut first: in lines where those are known, else in pairs."""
+    """Every include between project files, largest cut first: in compiled lines, or else lines, or else pairs."""
     weight, doubtful = weights(indexed), in_doubt(indexed)
     found = [
         Cut(
@@ -194,22 +197,38 @@ def cuts(indexed: IndexedGraph) -> list[Cut]:
             loss.files.bit_count(),
             not doubtful >> edge[0] & 1,
             weight.count(loss.files, loss.lines),
+            _compiled_cut(indexed, edge),
         )
         for edge, loss in losses(indexed)
     ]
-    return sorted(found, key=lambda cut: (-cut.lines.total if cut.lines else 0, -cut.pairs, cut.edge))
+    return sorted(
+        found, key=lambda cut: (-(cut.compiled or 0), -cut.lines.total if cut.lines else 0, -cut.pairs, cut.edge)
+    )
 
 
+@derived_once
 def external_cuts(indexed: IndexedGraph) -> list[ExternalCut]:
     """Every include of an external header, largest cut first."""
     partly_known = bit_set(node for node in indexed.project if not indexed.files[node].externals_complete)
     doubtful = in_doubt(indexed, partly_known)
     found = [
-        ExternalCut((tail, head), losers(indexed, (tail, head)).bit_count(), not doubtful >> tail & 1)
+        ExternalCut(
+            (tail, head),
+            losers(indexed, (tail, head)).bit_count(),
+            not doubtful >> tail & 1,
+            _compiled_cut(indexed, (tail, head)),
+        )
         for tail, head in indexed.includes
         if head in indexed.externals
     ]
-    return sorted(found, key=lambda cut: (-cut.spared, cut.edge))
+    return sorted(found, key=lambda cut: (-(cut.compiled or 0), -cut.spared, cut.edge))
+
+
+def _compiled_cut(indexed: IndexedGraph, edge: Edge) -> int | None:
+    if not (compiled := compiled_lines(indexed)):
+        return None
+    affected = losers(indexed, edge) if edge[0] != edge[1] else 0
+    return compiled.saving([edge], (), affected) if affected & compiled.sources else 0
 
 
 def in_doubt(indexed: IndexedGraph, also_unsure: int = 0) -> int:
@@ -226,22 +245,29 @@ def in_doubt(indexed: IndexedGraph, also_unsure: int = 0) -> int:
 
 
 class Hotspot(NamedTuple):
-    """`sources` is None where the input holds headers only. `lines` are those that the file pulls in."""
+    """`sources` is None where the input holds headers only. `lines` are those that the file pulls in.
+
+    The compiler reads `compiled` lines for it, in each of the sources that reach it.
+    """
 
     node: int
     includes: Count
     dependants: Count
     sources: Count | None
     lines: Count | None
+    compiled: int | None
+    compiled_in_all: int
 
 
 def hotspot(indexed: IndexedGraph, node: int) -> Hotspot:
     sources = indexed.up.count(node, indexed.sources) if indexed.sources else None
     lines = weights(indexed).pulled_in(node) if node in indexed.project else None
-    return Hotspot(node, indexed.down.count(node), indexed.up.count(node), sources, lines)
+    read = compiled.of(node) if (compiled := compiled_lines(indexed)) else None
+    in_all = read * (indexed.up.reach[node] & compiled.sources).bit_count() if compiled and read else 0
+    return Hotspot(node, indexed.down.count(node), indexed.up.count(node), sources, lines, read, in_all)
 
 
 def hotspots(indexed: IndexedGraph, external: bool = False) -> list[Hotspot]:
-    """Most depended on first."""
+    """Most depended on first; of external headers, those that cost the compiler most."""
     found = [hotspot(indexed, node) for node in (indexed.externals if external else indexed.project)]
-    return sorted(found, key=lambda spot: (-spot.dependants.total, spot.node))
+    return sorted(found, key=lambda spot: (-spot.compiled_in_all * external, -spot.dependants.total, spot.node))

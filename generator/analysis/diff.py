@@ -2,11 +2,12 @@
 
 from bisect import insort
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
+from generator.analysis.compiled import compiled_lines
 from generator.analysis.cycles import cycles
 from generator.analysis.indexed import Count, DigitSums, Edge, IndexedGraph, Routes, weights
 from generator.model.digraph import members
@@ -178,13 +179,14 @@ class Cost(NamedTuple):
     externals: list[int]
     files: int
     total: int
+    compiled: int | None = None
 
 
 class Costs:
     def __init__(self, side: Side) -> None:
         here, there = side.here, side.there
         self._side, self._in_lines = side, weights(here).known
-        self._project = here.project_bits
+        self._project, self._compiled = here.project_bits, compiled_lines(here)
         # The other side's files take the numbers of their partners, or else new ones.
         number = {theirs: ours for ours, theirs in side.partner.items()}
         unmatched = [node for node in range(len(there.files)) if node not in number]
@@ -195,6 +197,9 @@ class Costs:
 
     def of_project_includes(self) -> list[Cost]:
         """The largest. Exact sums are slow, so an upper bound spares most of them."""
+        if self._compiled:
+            edges = (edge for edge in sorted(self._side.includes) if self._brought(edge) & self._project)
+            return self._by_compiled_lines(edges, self._cost)
         here, there = self._here.up.reach, self._there.up.reach
         project = self._side.here.project
         size = DigitSums({node: self._size(node) for node in project})
@@ -212,10 +217,28 @@ class Costs:
         return ranked[:MOST_RANKED]
 
     def of_external_includes(self) -> list[Cost]:
-        edges = (edge for edge in sorted(self._side.includes) if edge[1] not in self._side.here.project)
-        counts = ((edge, self._gainers(*edge).bit_count()) for edge in edges if self._brought(edge))
-        costs = (Cost(edge, 0, [edge[1]], count, count) for edge, count in counts)
-        return sorted(costs, key=lambda cost: -cost.total)[:MOST_RANKED]
+        def cost(edge: Edge) -> Cost:
+            count = self._gainers(*edge).bit_count()
+            return Cost(edge, 0, [edge[1]], count, count)
+
+        outside = (edge for edge in sorted(self._side.includes) if edge[1] not in self._side.here.project)
+        edges = filter(self._brought, outside)
+        if self._compiled:
+            return self._by_compiled_lines(edges, cost)
+        return sorted(map(cost, edges), key=lambda cost: -cost.total)[:MOST_RANKED]
+
+    def _by_compiled_lines(self, edges: Iterable[Edge], cost: Callable[[Edge], Cost]) -> list[Cost]:
+        compiled = self._compiled
+        assert compiled
+        known = (1 << len(self._side.here.files)) - 1
+        new = cache(lambda node: compiled.reach[node] & ~compiled.with_libraries(self._there.down.reach[node] & known))
+
+        def lines(edge: Edge) -> int:
+            sources = members(self._here.up.reach[edge[0]] & compiled.sources)
+            return sum(compiled.over_the_build(source, new(source) & compiled.reach[edge[1]]) for source in sources)
+
+        ranked = sorted(((lines(edge), edge) for edge in edges), key=lambda pair: -pair[0])
+        return [cost(edge)._replace(compiled=count) for count, edge in ranked[:MOST_RANKED]]
 
     def _cost(self, edge: Edge) -> Cost:
         brought, everyone, total = self._brought(edge), 0, 0
@@ -252,7 +275,7 @@ class Change(NamedTuple):
     condition: str | None = None
 
 
-class Effect(NamedTuple):
+class Impact(NamedTuple):
     """A `Cost`, named. The includer gets `brings` project files, which have `lines` lines.
 
     It is `certain` if both graphs know all their includes.
@@ -265,6 +288,7 @@ class Effect(NamedTuple):
     files: int
     total: int
     certain: bool
+    compiled: int | None
 
 
 class Growth(NamedTuple):
@@ -285,10 +309,14 @@ class OneWay(NamedTuple):
     includes: list[Change]
     not_followed: list[Change]
     cycles: list[list[Named]]
-    effects: list[Effect]
-    external_effects: list[Effect]
+    effects: list[Impact]
+    external_effects: list[Impact]
     pulls_in: list[Growth]
     dependants: list[Growth]
+
+    def ranked_effects(self, most: int | None = None) -> list[Impact]:
+        """So many of each kind. Only compiled lines can rank external headers among the project's."""
+        return sorted(self.effects[:most] + self.external_effects[:most], key=lambda effect: -(effect.compiled or 0))
 
 
 class Diff(NamedTuple):
@@ -337,10 +365,19 @@ def _one_way(side: Side, name: Callable[[int], Named], is_new: bool) -> OneWay:
     def changes(edges: set[Edge]) -> list[Change]:
         return sorted(map(change, sorted(edges)), key=lambda change: (change.includer, change.included))
 
-    def effect(cost: Cost) -> Effect:
+    def effect(cost: Cost) -> Impact:
         lines = weights(here).count(cost.brought) if cost.brought else None
         externals = [name(node).path for node in cost.externals]
-        return Effect(change(cost.edge), cost.brought.bit_count(), lines, externals, cost.files, cost.total, certain)
+        return Impact(
+            change(cost.edge),
+            cost.brought.bit_count(),
+            lines,
+            externals,
+            cost.files,
+            cost.total,
+            certain,
+            cost.compiled,
+        )
 
     def growth(direction: Direction) -> list[Growth]:
         found = sorted(_larger(side, direction), key=lambda row: (row[1].total - row[2].sure, name(row[0])))

@@ -7,10 +7,11 @@ from dataclasses import replace
 from heapq import nlargest
 
 from generator.analysis.indexed import IndexedGraph
-from generator.model.digraph import breadth_first
-from generator.model.graph import File, IncludeGraph, Use, external_file
-from generator.model.lookup import matching
+from generator.model.digraph import breadth_first, reachable_from
+from generator.model.graph import Effect, File, IncludeGraph, Libraries, Use, external_file
+from generator.model.lookup import find_file, matching
 from generator.problems import Notice, UserError, Warnings
+from generator.settings import Selection
 
 _VENDORED = re.compile(
     r"(.*?/)??(third[_-]?party|3rd[_-]?party|vendor(ed)?|extern(als?)?|_?deps|bundled|subprojects|googletest|"
@@ -20,10 +21,9 @@ _VENDORED = re.compile(
 _TOP = 20
 
 
-def select(
-    graph: IncludeGraph, exclude: Sequence[str], strip_prefix: Sequence[str], warnings: Warnings
-) -> IncludeGraph:
+def select(graph: IncludeGraph, selection: Selection, warnings: Warnings) -> IncludeGraph:
     """Patterns see the paths as they are shown, without the prefix."""
+    exclude, strip_prefix = selection.exclude, selection.strip_prefix
     if strip_prefix and not graph.prefix_stripped:
         folders = sorted((prefix.replace("\\", "/").strip("/") + "/" for prefix in strip_prefix), key=len, reverse=True)
         unused = (folder for folder in folders if not any((file.path or "").startswith(folder) for file in graph.files))
@@ -36,10 +36,28 @@ def select(
         warnings += [
             Notice("unused exclude", pattern, f'exclude: the pattern "{pattern}" matches no file') for pattern in unused
         ]
+    graph = _with_advice(graph, selection, warnings)
     dropped = {file.id for file in matching(graph.files, exclude)}
     graph = _without(graph, dropped, exclude) if dropped else graph
     # graph.json keeps only the names of these, and a site built from it must be the same.
     files = (external_file(file.id) if file.id in graph.unfollowed_externals else file for file in graph.files)
+    return replace(graph, files=tuple(files))
+
+
+def _with_advice(graph: IncludeGraph, selection: Selection, warnings: Warnings) -> IncludeGraph:
+    """Applies `keep` and `private`."""
+    for pattern in (*selection.keep, *(pattern for _, patterns in selection.private for pattern in patterns)):
+        if not graph.excluded and not matching(graph.files, [pattern.removeprefix("!")]):
+            warnings.append(Notice("unused pattern", pattern, f'keep or private: "{pattern}" matches no file'))
+    kept = {file.id for file in matching(graph.files, selection.keep)}
+    public: dict[str, str] = {}
+    for name, patterns in selection.private:
+        header = find_file(graph, name).id
+        public |= {file.id: header for file in matching(graph.project_files, patterns) if file.id != header}
+    if not (kept or public):
+        return graph
+    files = (file._replace(public_header=public.get(file.id, file.public_header)) for file in graph.files)
+    files = (file._replace(effect=Effect("kept")) if file.id in kept else file for file in files)
     return replace(graph, files=tuple(files))
 
 
@@ -49,11 +67,25 @@ def _without(graph: IncludeGraph, dropped: set[str], exclude: Sequence[str]) -> 
     used = {include.included for include in includes} | {include.included for include in not_followed}
     # What a map says is reached may have been reached through an excluded file.
     through_dropped = any(not graph.by_id[file_id].external for file_id in dropped)
+    above: dict[str, list[str]] = defaultdict(list)
+    for include in graph.includes:
+        above[include.included] += [include.includer] * (include.included in dropped)
+    loud = (file.id for file in graph.project_files if file.id in dropped and (file.effect or file.shares_names))
+    bringing_effects = reachable_from(above, loud)
     files = tuple(
-        file._replace(also_reaches=()) if through_dropped else file
+        file._replace(
+            also_reaches=() if through_dropped else file.also_reaches,
+            effect=file.effect or (Effect("excluded") if file.id in bringing_effects else None),
+            shares_names=tuple(other for other in file.shares_names if other not in dropped),
+            public_header=file.id if file.public_header in dropped else file.public_header,
+        )
         for file in graph.files
         if file.id not in dropped and (not file.external or file.id in used)
     )
+    if libraries := graph.libraries:
+        units = tuple(unit for unit in libraries.units if unit.source not in dropped)
+        externals = {name: parts for name, parts in libraries.externals.items() if name in used}
+        graph = replace(graph, libraries=Libraries(libraries.lines, libraries.includes, externals, units))
     if all(file.external for file in files):
         raise UserError(f"the exclude patterns ({', '.join(exclude)}) leave no file.")
     uses = _uses_without(graph.uses, [include.ends for include in graph.includes], dropped)

@@ -17,6 +17,7 @@ COMMANDS = {
     "graph": "Export a picture.",
     "why": "Show why one file includes another.",
     "hotspots": "Rank files by reach, and includes by what they cost.",
+    "fix": "Print a patch of removals that the compiler has proved.",
     "check": "Check the rules in includemap.toml.",
     "diff": "Compare two versions.",
     "affected": "List the files that a change touches.",
@@ -47,7 +48,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = cmd_name if cmd_name in ("build", "serve", "patch", "graph") else "questions"
+        module = cmd_name if cmd_name in ("build", "serve", "patch", "graph", "fix") else "questions"
         command: click.Command = getattr(importlib.import_module(f"{__name__}.{module}"), cmd_name)
         return command
 

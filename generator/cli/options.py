@@ -55,8 +55,11 @@ class Configuration(NamedTuple):
 
 
 def _patterns(settings: Settings) -> list[str]:
-    own = [*(part.patterns for part in settings.components), *(rule.patterns for rule in settings.rules)]
-    return [*settings.exclude, *(pattern for patterns in own for pattern in patterns)]
+    own = [
+        *(part.patterns for part in settings.components + settings.private),
+        *(rule.patterns for rule in settings.rules),
+    ]
+    return [*settings.exclude, *settings.keep, *(pattern for patterns in own for pattern in patterns)]
 
 
 def configured(command: Callable[..., None]) -> Callable[..., None]:

@@ -19,6 +19,7 @@ _STARTS = (
     re.compile(rb"import(?=[ <&])"),
 )
 _LINE_NUMBER = re.compile(rb'(?:name="l|<codeline lineno=")(\d{1,9})"[^<>]*>')
+_IWYU = re.compile(rb"IWYU(?: |&#160;)pragma:(.*)")
 _PRINTED_NUMBER = re.compile(r"\d+ ?")
 _SPAN = re.compile(rb'<(?:span|highlight) class="(\w+)">|</(?:span|highlight)>')
 _COMMENT = re.compile(rb'<(?:span|highlight) class="comment">.*?</(?:span|highlight)>')
@@ -111,21 +112,22 @@ def read_html_code(page: bytes) -> Code | None:
     """None if the listing is cut short, or is none."""
     first, last = page.find(b'name="l0'), len(page)
     if first < 0:
-        return _code(0, []) if b'<div class="fragment"></div>' in page else None
+        return _code(0, [], b"") if b'<div class="fragment"></div>' in page else None
     number = None
     while not number and (last := page.rfind(b'name="l', first, last)) >= 0:
         number = _HTML_NUMBER.match(page, last)
     if not number or not (end := _HTML_LINE_END.search(page, last)) or not _HTML_END.search(page, last):
         return None
-    return _code(int(number[1]), _HTML_LINE.findall(page, first, end.end()))
+    return _code(int(number[1]), _HTML_LINE.findall(page, first, end.end()), page)
 
 
 def read_xml_code(listing: etree._Element) -> Code:
-    lines = _XML_LINE.findall(etree.tostring(listing, encoding="utf-8", with_tail=False).replace(b"<sp/>", b" "))
-    return _code(int(lines[-1][0]) if lines else 0, lines)
+    markup = etree.tostring(listing, encoding="utf-8", with_tail=False).replace(b"<sp/>", b" ")
+    lines = _XML_LINE.findall(markup)
+    return _code(int(lines[-1][0]) if lines else 0, lines, markup)
 
 
-def _code(count: int, lines: list[tuple[bytes, bytes]]) -> Code:
+def _code(count: int, lines: list[tuple[bytes, bytes]], listing: bytes) -> Code:
     numbers, markup = zip(*lines, strict=True) if lines else ((), ())
     # Every < and > belongs to a tag, so every other piece is text. This is twice as fast as a pattern.
     text = b"".join(_QUOTED.sub(b">", b"\n".join(markup)).replace(b">", b"<").split(b"<")[::2])
@@ -133,4 +135,10 @@ def _code(count: int, lines: list[tuple[bytes, bytes]]) -> Code:
         text = text.replace(space, b" ")
     for entity, character in _ENTITIES.items():
         text = text.replace(entity, character)
-    return code_of(count, list(map(int, numbers)), text)
+    return code_of(count, list(map(int, numbers)), text, _pragmas(listing))
+
+
+def _pragmas(listing: bytes) -> Iterator[tuple[int, str]]:
+    for found in _IWYU.finditer(listing):
+        if number := _LINE_NUMBER.search(listing, listing.rfind(b"\n", 0, found.start()) + 1, found.start()):
+            yield int(number[1]), plain(decode(found[1]))

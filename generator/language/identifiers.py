@@ -1,8 +1,12 @@
 """Sorts the identifiers in a file's code by where they stand. This is no parser, so each set is only about right."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+from generator.language.effects import effects_in
+from generator.language.standard import headers_needed
+from generator.model.graph import EffectKind
 
 _NAME_BYTES = bytes(byte if chr(byte).isalnum() or byte in b"_\n" or byte > 127 else ord(" ") for byte in range(256))
 _KEYWORDS = b"""
@@ -21,13 +25,20 @@ _STANDARD_TYPES = frozenset(_LIBRARY.split())
 _NOT_NAMES = frozenset(_KEYWORDS.split())
 
 _STANDARD = re.compile(rb"std::(?<!\wstd::)\w+")
-_MEMBER = re.compile(rb"\.(\w+)")
+_MEMBER = re.compile(rb"\.(?<!\.\.\.)\w+")
 _QUALIFIED = re.compile(rb":: *~?(\w+)")
+_OWNED = re.compile(rb"(?<!\w)(\w++)~? *::(\w*)")  # matched backwards
+_MACRO_BODY = re.compile(rb"# *define +(\w+)(\([^()\n]*\))?([^\n]*)")
+_PASTE = re.compile(rb"\b\w+(?: *## *\w+)+")
+_CALLED = re.compile(rb"\b(\w+) *\(")
+_MACRO_ARGUMENTS = re.compile(rb"(?<=[A-Z])\( *(\w+) *(?:, *(\w+) *)?\)")
+_REFUSAL = re.compile(rb"# *if(ndef[^\n]*|[^\n]*! *defined[^\n]*)\s*# *error")
+_PRAGMA = re.compile(r"(private)(?:, *include *([\"<][^\">]+[\">]))?|\w+")
 _NOT_OUTER = re.compile(rb":: *+~?\w+|[*&] \w++ *+(?:[,=]|\)(?! *+\())|\b\d\w*")
 _DIRECTIVE = re.compile(rb"# *(?:define +(\w+))?[^\n]*")
 # The names inside the braces of these three are as visible as those outside.
 _NAMESPACE = re.compile(rb"namespace\b([^;{}=]{0,200}+)\{")
-_LINKAGE = re.compile(rb"extern\s*+\{")
+_LINKAGE = re.compile(rb"extern\s*+0?\s*+\{")
 _ENUM = re.compile(rb"enum(?! +class| +struct)([\w:\s]{0,200})\{([^{}]*)\}")
 _BRACE = re.compile(rb"([{}])")
 _TYPE = re.compile(rb"(?:class|struct|union|enum)\s[\w\s:]{0,200}?(\w++)\s*+(?:final\s*+)?(?::[^:]|\{)")
@@ -50,7 +61,8 @@ _DECLARED = re.compile(
 _NOT_CODE = re.compile(
     rb'# *(?:include|import|pragma|error|warning)[^\n]*|"[^"\n]*"|//[^\n]*|/\*[^\n]*?(?:\*/|(?=\n)|$)'
 )
-_FIRST_CODE = re.compile(rb"^ *+(?!extern *+\{? *+$)[A-Za-z_]", re.MULTILINE)
+_NOT_DECLARED = re.compile(_NOT_CODE.pattern.replace(b"pragma|", b""))
+_FIRST_CODE = re.compile(rb"^ *+(?!extern *+0? *+\{? *+$)[A-Za-z_]", re.MULTILINE)
 _CONTINUED = re.compile(rb"\\ *\n")
 
 
@@ -60,8 +72,7 @@ class Identifiers(NamedTuple):
     The outside is what stands in no class or function.
     """
 
-    mentions: bytes  # all but the next two
-    members: bytes  # what follows . or ->
+    mentions: bytes  # all but what follows . or ->, and the next
     inner: bytes  # the functions and variables that it declares, other than outside
     types: bytes  # its macros, and the types that it defines outside
     values: bytes  # the functions and variables that it declares outside
@@ -70,10 +81,26 @@ class Identifiers(NamedTuple):
     extends: bytes  # the types for which it defines a member, an operator or a specialisation there
     outer: bytes  # the other words there
     namespaces: bytes
+    qualified: bytes  # as `Owner::name`, each name that it spells only with an owner
+    pasting: bytes  # as `MACRO=` and a piece, each fixed piece that one of its macros pastes; the piece may be empty
+    macro_words: bytes  # as `MACRO=word`, the words in each of its macros that may be other macros
+    arguments: bytes  # of what looks like a macro: each sole argument, and each pair joined
+    refuses: bytes  # the macros without which it stops with an #error
+
+
+class Pragma(NamedTuple):
+    """One of include-what-you-use's comments. `public` is the header that a private one names."""
+
+    line: int
+    word: str
+    public: str | None
 
 
 class Code(NamedTuple):
-    """`numbers` has the first line of each of the `words`. `start` is the first line that is not a directive."""
+    """`numbers` has the first line of each of the `words`. `start` is the first line that is not a directive.
+
+    `effects` has, for each, its kind, its line and any macro on which it depends; see effects.py.
+    """
 
     lines: int
     words: bytes
@@ -81,33 +108,54 @@ class Code(NamedTuple):
     start: int | None
     has_statements: bool
     names: Identifiers
+    effects: list[tuple[EffectKind, int, bytes]]
+    loud_macros: list[bytes]
+    pragmas: list[Pragma]
+    standard_headers: list[str]
 
     def first_lines(self) -> dict[bytes, int]:
         return dict(zip(self.words.split(), self.numbers, strict=True))
 
 
-def code_of(count: int, numbers: Sequence[int], text: bytes) -> Code:
-    """`text` has a line for each of `numbers`."""
-    text = _NOT_CODE.sub(b"", text)
+def code_of(count: int, numbers: Sequence[int], whole: bytes, comments: Iterable[tuple[int, str]]) -> Code:
+    """`whole` has a line for each of `numbers`. `comments` has what follows each `IWYU pragma:`, with its line."""
+    text = _NOT_CODE.sub(b"", whole)
     first = _FIRST_CODE.search(_CONTINUED.sub(b"\n#", text))
     start = None if first is None else numbers[first.string.count(b"\n", 0, first.start())]
-    last_first = zip(reversed(numbers), reversed(spaced(text).split(b"\n")), strict=False)
+    free = _MEMBER.sub(b".", _STANDARD.sub(b"std", text.replace(b"->", b".")))
+    last_first = zip(reversed(numbers), reversed(spaced(free).split(b"\n")), strict=False)
     first_lines = {word: number for number, line in last_first for word in line.split()}
-    names = identifiers_in(_CONTINUED.sub(b" ", text))
-    return Code(count, b" ".join(first_lines), list(first_lines.values()), start, b";" in text, names)
+    refuses = _words(b" ".join(_REFUSAL.findall(whole))) - {b"ndef"} if b"error" in whole else ()
+    names = identifiers_in(_CONTINUED.sub(b" ", free), refuses)
+    effects = effects_in(_NOT_DECLARED.sub(b"", whole), set(names.types.split()))
+    said = ((line, _PRAGMA.match(rest.strip())) for line, rest in comments)
+    return Code(
+        count,
+        b" ".join(first_lines),
+        list(first_lines.values()),
+        start,
+        b";" in text,
+        names,
+        [(kind, numbers[place], macro) for kind, place, macro in effects.found],
+        effects.loud_macros,
+        [Pragma(line, found[1] or found[0], found[2]) for line, found in said if found],
+        headers_needed(text, set(first_lines)),
+    )
 
 
-def identifiers_in(text: bytes) -> Identifiers:
-    text = _STANDARD.sub(b"std", text.replace(b"->", b"."))
+def identifiers_in(text: bytes, refuses: Iterable[bytes] = ()) -> Identifiers:
+    """`text` has neither members nor the standard library's names."""
     outside = _outside(_DIRECTIVE.sub(b"", text))
     bare = _PARAMETERS.sub(b"(", outside)
     types = {*_TYPE.findall(outside), *_DIRECTIVE.findall(text), *_ALIAS.findall(bare), *_TYPEDEF.findall(bare)}
     forward_declares = set(_FORWARD.findall(outside)) - types
     values = {word for word in _declared(bare) if not word.isupper() or word + b"(" not in outside} - types
     inner = (_declared(text) | set(_TEMPLATE_PARAMETER.findall(text))) - types - values - forward_declares
+    owned = [(owner[::-1], name[::-1]) for name, owner in set(_OWNED.findall(text[::-1]))]
+    plain = _words(_QUALIFIED.sub(b"", text)) if owned else set()
+    macros = _MACRO_BODY.findall(text)
     found = (
-        _words(_MEMBER.sub(b"", text)) - inner.difference(_QUALIFIED.findall(text)),
-        set(_MEMBER.findall(text)),
+        _words(text) - inner.difference(name for _, name in owned),
         inner,
         types,
         values,
@@ -116,8 +164,19 @@ def identifiers_in(text: bytes) -> Identifiers:
         _extended(outside, types) - inner - _STANDARD_TYPES,
         _words(_NOT_OUTER.sub(b" ", outside)) - inner - types - values - forward_declares - _STANDARD_TYPES,
         _words(b" ".join(_NAMESPACE.findall(text))),
+        {b"%s::%s" % (owner, name) for owner, name in owned if name not in plain},
+        {b"%s=%s" % (name, piece) for name, own, body in macros for piece in _pasted(own, body)},
+        {b"%s=%s" % (name, word) for name, _, body in macros for word in _CALLED.findall(body)},
+        {first + second for first, second in _MACRO_ARGUMENTS.findall(text)},
+        set(refuses),
     )
-    return Identifiers(*(b" ".join(words - _NOT_NAMES) for words in found))
+    return Identifiers(*(b" ".join(sorted(words - _NOT_NAMES)) for words in found))
+
+
+def _pasted(parameters: bytes, body: bytes) -> set[bytes]:
+    if b"##" not in body:
+        return set()
+    return (_words(b" ".join(_PASTE.findall(body))) - _words(parameters)) | {b""} if _PASTE.search(body) else set()
 
 
 def _extended(outside: bytes, types: set[bytes]) -> set[bytes]:

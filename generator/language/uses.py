@@ -4,10 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
+from generator.language.hazards import Hazards
 from generator.language.identifiers import Code, Identifiers, identifiers_in
-from generator.model.digraph import breadth_first, members, reachable_from, strongly_connected_components
+from generator.model.digraph import (
+    bit_set,
+    breadth_first,
+    members,
+    reachable_from,
+    strongly_connected_components,
+    union,
+)
 from generator.model.graph import File, Include, IncludeGraph, UnnamedNeed, Use, printable
 
 Used = dict[int, set[bytes]]
@@ -36,41 +43,37 @@ class _Tracer:
         for node, file in enumerate(files):
             _note(self._definers, _defines(file) | self._types.intersection(file.extends.split()), node)
             _note(self._namesakes, {stems[node]}.intersection(file.outer.split()) - self._namespaces, node)
-        self._inner = lru_cache(500)(lambda node: frozenset(files[node].inner.split()))
         self._deepest: dict[bytes, int] = {}
         self._reach = [0] * len(files)
-        # The files that define a type which a reached file only declares.
-        self._forward_declared = [0] * len(files)
-        # The types and macros that a file leaves to its includer to have defined.
+        # The names that a file leaves to its includer to have defined.
         self._owed: list[set[bytes]] = [set() for _ in files]
 
     def trace(self) -> list[Used]:
         used: list[Used] = [defaultdict(set) for _ in self._files]
         for part in strongly_connected_components(self._includes):
-            reach = forward_declared = 0
+            reach = bit_set(part) | union(self._reach, (head for node in part for head in self._includes[node]))
             for node in part:
-                reach |= 1 << node
-                for word in self._files[node].forward_declares.split():
-                    forward_declared |= self._definers.get(word, 0)
-                for head in self._includes[node]:
-                    reach |= self._reach[head]
-                    forward_declared |= self._forward_declared[head]
-            for node in part:
-                self._reach[node], self._forward_declared[node] = reach, forward_declared
+                self._reach[node] = reach
             for node in part:
                 file, below = self._files[node], reach ^ 1 << node
                 words, own = set(file.mentions.split()), _defines(file).union(file.forward_declares.split())
+                words -= self._members(file)
                 self._add_defined(node, words, own, below, used[node])
                 self._add_undefined(node, words - own - self._namespaces, below, used[node])
                 _add(used[node], words, self._namesakes, below)
-                self._add_members(set(file.members.split()), forward_declared & below, used[node])
         return used
+
+    def _members(self, file: Identifiers) -> set[bytes]:
+        """`List::begin` is no use of a free function `begin`."""
+        owned = [entry.partition(b"::") for entry in file.qualified.split()]
+        free = {name for owner, _, name in owned if owner not in self._types or owner in self._namespaces}
+        return {name for *_, name in owned if name not in self._types} - free
 
     def _add_defined(self, node: int, words: set[bytes], own: set[bytes], below: int, used: Used) -> None:
         wanted = words.union(*(self._owed[head] for head in self._includes[node]))
         shadowed = self._types.intersection(self._files[node].inner.split())  # as in `struct node *node`
         found = _add(used, wanted | shadowed, self._definers, below)
-        self._owed[node] = (wanted & self._types) - found - own - shadowed - self._namespaces
+        self._owed[node] = (wanted & self._definers.keys()) - found - own - shadowed - self._namespaces
         for origin, names in list(used.items()):
             other = self._files[origin]
             if other.aliased and not names.isdisjoint(other.types.split()):
@@ -89,14 +92,6 @@ class _Tracer:
         self._owed[node] -= traced
         file = self._files[node]
         _note(self._deepest, (set(file.outer.split()) - traced).union(file.forward_declares.split()), node)
-
-    def _add_members(self, member_names: set[bytes], forward_declared: int, used: Used) -> None:
-        """Code can use a type without naming it, as in `a.part().size()`, where `a.h` only declares that type."""
-        for origin in used if member_names and forward_declared else ():
-            member_names -= member_names & self._inner(origin)
-        for origin in reversed(members(forward_declared)) if member_names else ():
-            if found := member_names & self._inner(origin):
-                used[origin] |= found
 
 
 def _add(used: Used, words: set[bytes], holders: dict[bytes, int], among: int) -> set[bytes]:
@@ -120,12 +115,16 @@ def _note(holders: dict[bytes, int], words: set[bytes], node: int) -> None:
 
 
 def with_uses(graph: IncludeGraph, code: dict[str, Code]) -> IncludeGraph:
-    return replace(graph, uses=tuple(_Uses(graph, code).all())) if code else graph
+    """Also notes in each file what it does to code that never names it."""
+    if not code:
+        return graph
+    hazards = Hazards(graph, code)
+    return replace(graph, files=tuple(map(hazards.noted, graph.files)), uses=tuple(_Uses(graph, code, hazards).all()))
 
 
 class _Uses:
-    def __init__(self, graph: IncludeGraph, code: dict[str, Code]) -> None:
-        self._files = graph.project_files
+    def __init__(self, graph: IncludeGraph, code: dict[str, Code], hazards: Hazards) -> None:
+        self._files, self._hazards = graph.project_files, hazards
         self._code = [code.get(file.id) for file in self._files]
         self._number = number = {file.id: node for node, file in enumerate(self._files)}
         self._includes: list[list[Include]] = [[] for _ in self._files]
@@ -139,7 +138,9 @@ class _Uses:
             if included in number:
                 self._any[number[includer]].append(number[included])
         for node, includes in enumerate(self._includes):
-            heads = (include.included for include in includes if include.included not in self._reasons[node])
+            apart = ("conditional", "amid code", "private")
+            heads = (one.included for one in includes if self._reasons[node].get(one.included) not in apart)
+            heads = (head for head in heads if not self._hazards.exports(includes, head))
             self._plain[node] = [number[head] for head in heads if head in number]
 
     def _placed_apart(self, node: int) -> Iterator[tuple[str, UnnamedNeed]]:
@@ -147,7 +148,9 @@ class _Uses:
             return
         parts = set(self._parts(node))
         for include in self._includes[node]:
-            if include.condition:
+            if reason := self._hazards.reason_to_keep(include, self._includes[node]):
+                yield include.included, reason
+            elif include.condition:
                 yield include.included, "conditional"
             elif include in parts:
                 yield include.included, "amid code"
@@ -188,7 +191,10 @@ class _Uses:
                 yield other.id, "unseen part"
 
     def _of(self, node: int, code: Code, used: Used) -> Iterator[Use]:
-        file, reasons = self._files[node], self._reasons[node] | dict(self._unnamed_needs(node, code, used))
+        file = self._files[node]
+        reasons: dict[str, UnnamedNeed] = dict(self._unnamed_needs(node, code, used)) | self._reasons[node]
+        for other in self._hazards.pasted(file.id):
+            reasons.setdefault(other, "pasted")
         direct = [include.included for include in self._includes[node] if include.included in self._number]
         names = defaultdict(set, {self._files[origin].id: words for origin, words in used.items()})
         entry_points, first_lines = self._entry_points(node, set(used)), code.first_lines()

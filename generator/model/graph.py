@@ -9,7 +9,35 @@ from typing import Literal, NamedTuple
 import msgspec
 
 # Why an include may be needed though no name shows it.
-UnnamedNeed = Literal["own header", "umbrella", "conditional", "amid code", "unseen part"]
+UnnamedNeed = Literal[
+    "own header",
+    "umbrella",
+    "conditional",
+    "amid code",
+    "unseen part",
+    "pragma",
+    "kept",
+    "precompiled",
+    "forced",
+    "private",
+    "pasted",
+]
+# What a file does to code that never names it.
+EffectKind = Literal[
+    "specialisation",
+    "overload",
+    "object",
+    "definition",
+    "using",
+    "pragma",
+    "undef",
+    "library macro",
+    "macro call",
+    "unparsed",
+    "kept",
+    "excluded",
+    "unrecorded",
+]
 
 Evidence = Literal["stated", "deduced", "likely"]
 KnownFrom = Literal["xml", "list", "dot", "svg", "map", "other maps", "listing", "source", "compiler"]
@@ -72,12 +100,17 @@ class Direction(Enum):
 
 
 class Gap(NamedTuple):
-    """Why some of a file's includes may be missing. `text` is the line or the file at fault. See gaps.py."""
+    """Why some of a file's includes may be missing. `text` is the line or the file at fault."""
 
     reason: Reason
     hides: Hides = "any"
     line: int | None = None
     text: str | None = None
+
+
+class Effect(msgspec.Struct, frozen=True, omit_defaults=True):
+    kind: EffectKind
+    line: int | None = None
 
 
 class File(NamedTuple):
@@ -99,6 +132,11 @@ class File(NamedTuple):
     lines: int | None = None
     gaps: tuple[Gap, ...] = ()
     built: bool = False
+    effect: Effect | None = None
+    shares_names: tuple[str, ...] = ()
+    public_header: str | None = None
+    standard_headers: tuple[str, ...] = ()
+    code_lines: int | None = None
 
     @property
     def is_scanned(self) -> bool:
@@ -168,6 +206,23 @@ class NotFollowed(NamedTuple):
         return self.includer, self.included
 
 
+class Unit(NamedTuple):
+    """One command: its source, the set of libraries' files that it opened, in hexadecimal, and their lines."""
+
+    source: str
+    opened: str
+    lines: int
+
+
+class Libraries(msgspec.Struct, frozen=True):
+    """The files outside the project that the compiler read. They have numbers, and no names."""
+
+    lines: tuple[int, ...]
+    includes: tuple[tuple[int, ...], ...]
+    externals: dict[str, tuple[int, ...]]
+    units: tuple[Unit, ...]
+
+
 @dataclass(frozen=True)
 class IncludeGraph:
     """No pair of files is in both `includes` and `not_followed`."""
@@ -181,6 +236,7 @@ class IncludeGraph:
     uses: tuple[Use, ...] = ()
     not_followed: tuple[NotFollowed, ...] = ()
     omits_undocumented: bool = False
+    libraries: Libraries | None = None
 
     @cached_property
     def by_id(self) -> dict[str, File]:

@@ -1,5 +1,6 @@
 """graph.json, written and read. docs/graph-json.md is its specification."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Annotated, Any, get_args
@@ -7,6 +8,7 @@ from typing import Annotated, Any, get_args
 import msgspec
 
 from generator.model.graph import (
+    Effect,
     Evidence,
     File,
     Gap,
@@ -14,6 +16,7 @@ from generator.model.graph import (
     Include,
     IncludeGraph,
     KnownFrom,
+    Libraries,
     NotFollowed,
     Reason,
     Use,
@@ -60,6 +63,11 @@ class StoredFile(msgspec.Struct):
     also_reaches: list[str] | None = None
     lines: _Count | None = None
     built: bool | None = None
+    effect: Effect | None = None
+    shares_names: tuple[str, ...] = ()
+    public_header: str | None = None
+    standard_headers: tuple[str, ...] = ()
+    code_lines: _Count | None = None
     page: object = None
 
 
@@ -94,6 +102,8 @@ class StoredGraph(msgspec.Struct):
     lists_every_file: bool | None = None
     prefix_stripped: bool | None = None
     omits_undocumented: bool | None = None
+    records_effects: bool = False
+    libraries: Libraries | None = None
 
 
 def to_json(graph: IncludeGraph) -> str:
@@ -107,9 +117,10 @@ def to_json(graph: IncludeGraph) -> str:
         "uses": graph.uses,
     }
     settings = ("project", "excluded", "lists_every_file", "prefix_stripped", "omits_undocumented")
-    head = _line({"format": FORMAT} | {key: getattr(graph, key) for key in settings})
+    head = _line({"format": FORMAT} | {key: getattr(graph, key) for key in settings} | {"records_effects": True})
+    tail = f',\n"libraries": {msgspec.json.encode(graph.libraries).decode()}' if graph.libraries else ""
     bodies = {key: ",\n".join(map(_line, rows)) for key, rows in tables.items()}
-    return head[:-1] + "".join(f',\n"{key}": [\n{body}\n]' for key, body in bodies.items()) + "}\n"
+    return head[:-1] + "".join(f',\n"{key}": [\n{body}\n]' for key, body in bodies.items()) + tail + "}\n"
 
 
 def _line(value: object) -> str:
@@ -118,6 +129,8 @@ def _line(value: object) -> str:
 
 def _file_entry(file: File) -> dict[str, object]:
     entry = {key: value for key, value in file._asdict().items() if value or key in _ALWAYS_WRITTEN}
+    if file.code_lines is not None:
+        entry["code_lines"] = file.code_lines
     if file.gaps:
         entry["gaps"] = list(map(_entry, file.gaps))
     return entry | {"complete": file.complete, "externals_complete": file.externals_complete}
@@ -137,6 +150,8 @@ def from_json(text: str) -> IncludeGraph:
         files = [
             file._replace(gaps=(*file.gaps, Gap("unstated", "skipped"))) if file.complete else file for file in files
         ]
+    if stored.uses and not stored.records_effects and any(entry.page for entry in stored.files):
+        files = [file if file.external else file._replace(effect=Effect("unrecorded")) for file in files]
     _refuse_repeats("id", (file.id for file in files))
     if not stored.prefix_stripped:  # two prefixes can leave one path
         _refuse_repeats("path", (file.path for file in files if file.path and not file.external))
@@ -158,6 +173,7 @@ def from_json(text: str) -> IncludeGraph:
         lists_every_file=closed if stored.lists_every_file is None else stored.lists_every_file,
         prefix_stripped=bool(stored.prefix_stripped),
         omits_undocumented=bool(stored.omits_undocumented),
+        libraries=stored.libraries,
     )
     _check_references(graph)
     return graph
@@ -219,11 +235,22 @@ def _check_references(graph: IncludeGraph) -> None:
     named = {
         "an include": (end for include in includes for end in include.ends),
         "also_reaches": (other for file in graph.files for other in file.also_reaches),
+        "a file": (other for file in graph.files for other in (*file.shares_names, file.public_header) if other),
+        "libraries": (unit.source for unit in graph.libraries.units) if graph.libraries else (),
         "a use": (end for use in graph.uses for end in (use.user, use.used)),
     }
     for what, ids in named.items():
         if (unknown := next((file_id for file_id in ids if file_id not in graph.by_id), None)) is not None:
             raise Unreadable(f'{what} names "{printable(unknown)}", which is not among its files')
+    if libraries := graph.libraries:
+        parts = [part for some in (*libraries.includes, *libraries.externals.values()) for part in some]
+        is_whole = len(libraries.includes) == len(libraries.lines) and all(0 <= n < len(libraries.lines) for n in parts)
+        if (
+            not is_whole
+            or min(libraries.lines, default=0) < 0
+            or not all(re.fullmatch("[0-9a-f]+", unit.opened) for unit in libraries.units)
+        ):
+            raise Unreadable("its libraries do not fit together")
     for include in includes:
         if graph.by_id[include.includer].external:
             raise Unreadable(f'the external header "{include.includer}" has includes of its own')

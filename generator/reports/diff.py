@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from generator.analysis.diff import Change, Diff, Effect, Growth, Named
+from generator.analysis.diff import Change, Diff, Growth, Impact, Named
 from generator.problems import some_of
 from generator.wording import effect_in_words, summary
 
@@ -30,10 +30,16 @@ def diff_json(changes: Diff) -> dict[str, object]:
     def skipped(change: Change) -> dict[str, object]:
         return ends(change) | {"line": change.line, "condition": change.condition}
 
-    def effect(entry: Effect) -> dict[str, object]:
+    def effect(entry: Impact) -> dict[str, object]:
         lines = {"lines": entry.lines.total if entry.lines else None, "total": entry.total if entry.lines else None}
         counts = {"files": entry.files, "brings": entry.brings, "externals": entry.externals}
-        return ends(entry.change) | {"line": entry.change.line} | counts | lines | {"certain": entry.certain}
+        return (
+            ends(entry.change)
+            | {"line": entry.change.line}
+            | counts
+            | lines
+            | {"certain": entry.certain, "compiled_lines": entry.compiled}
+        )
 
     def growth(entries: list[Growth]) -> list[dict[str, object]]:
         return [{"file": entry.file.path, "before": entry.before.sure, "after": entry.after.sure} for entry in entries]
@@ -43,8 +49,8 @@ def diff_json(changes: Diff) -> dict[str, object]:
         "removed": list(map(ends, removed.includes)),
         "not_followed_added": list(map(skipped, added.not_followed)),
         "not_followed_removed": list(map(skipped, removed.not_followed)),
-        "costs": list(map(effect, added.effects + added.external_effects)),
-        "savings": list(map(effect, removed.effects + removed.external_effects)),
+        "costs": list(map(effect, added.ranked_effects())),
+        "savings": list(map(effect, removed.ranked_effects())),
         "lines": changes.lines,
         "new_cycles": [[file.path for file in cycle] for cycle in added.cycles],
         "broken_cycles": [[file.path for file in cycle] for cycle in removed.cycles],
@@ -89,8 +95,8 @@ def _sections(changes: Diff, code: Callable[[str], str], arrow: str, most_names:
         condition = f" under {code(f'#if {change.condition}')}" if change.condition else ""
         return f"{place(change)} {arrow} {code(change.included.path)}{condition}"
 
-    def effects(entries: list[Effect], adds: bool) -> list[str]:
-        return [f"{include(entry.change)} {effect_in_words(entry, adds, code)}" for entry in entries[:_TOP]]
+    def effects(entries: list[Impact], adds: bool) -> list[str]:
+        return [f"{include(entry.change)} {effect_in_words(entry, adds, code)}" for entry in entries]
 
     def growth(entries: list[Growth]) -> list[str]:
         return [f"{code(entry.file.path)}: {entry.before} {arrow} {entry.after}" for entry in entries[:_TOP]]
@@ -102,8 +108,8 @@ def _sections(changes: Diff, code: Callable[[str], str], arrow: str, most_names:
         return _Section(f"{title} ({len(rows):,})", rows)
 
     sections = [
-        _Section("Costs most", effects(added.effects, True) + effects(added.external_effects, True)),
-        _Section("Saves most", effects(removed.effects, False) + effects(removed.external_effects, False)),
+        _Section("Costs most", effects(added.ranked_effects(_TOP), True)),
+        _Section("Saves most", effects(removed.ranked_effects(_TOP), False)),
         counted("New cycles", list(map(cycle, added.cycles))),
         counted("Cycles broken or split", list(map(cycle, removed.cycles))),
         counted("Includes added", list(map(include, added.includes))),

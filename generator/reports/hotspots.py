@@ -2,12 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 
-from generator.analysis.advice import Edit, edits, try_first, uses
-from generator.analysis.cuts import Cut, Hotspot, cuts, dropped_files, external_cuts, hotspots
+from generator.analysis.advice import uses
+from generator.analysis.cuts import Cut, ExternalCut, Hotspot, cuts, dropped_files, external_cuts, hotspots
+from generator.analysis.edits import Edit, edits, is_public, line_changes, try_first
 from generator.analysis.indexed import Count, Edge, IndexedGraph, weights
 from generator.model.lookup import display_path
 from generator.problems import plural
-from generator.wording import CAVEAT, KIND_WORDS, NO_LISTINGS, reservation
+from generator.wording import (
+    CAVEAT,
+    KIND_WORDS,
+    NO_LISTINGS,
+    PROJECT_LINES_ONLY,
+    PUBLIC,
+    reservation,
+    saving_text,
+    why_unknown,
+)
 
 _MOST_NAMES = 6
 _MOST_NEEDS = 8
@@ -34,6 +44,7 @@ def hotspots_json(indexed: IndexedGraph) -> Json:
             "lines": files[spot.node].lines,
             "lines_all": spot.lines.total if spot.lines else None,
             "lines_exact": bool(spot.lines and spot.lines.exact),
+            "compiled_lines": spot.compiled,
         }
 
     def include_entry(cut: Cut) -> Json:
@@ -51,6 +62,14 @@ def hotspots_json(indexed: IndexedGraph) -> Json:
             "dependants_need": list(map(ends, edit.dependants_need)) if edit else [],
             "dependants_unlisted": edit.unlisted if edit else 0,
             "saves_lines": edit.lines if edit else None,
+            "saves_compiled_lines": edit.compiled if edit else None,
+            "cut_compiled_lines": cut.compiled,
+            "reason": why_unknown(indexed, purpose) or None,
+            "public": is_public(indexed, cut.edge[0]),
+            "changes": [
+                {"file": files[file].id, "line": line, "remove": removes, "add": adds}
+                for file, line, removes, adds in (line_changes(indexed, edit) if edit else ())
+            ],
         }
 
     return {
@@ -58,7 +77,13 @@ def hotspots_json(indexed: IndexedGraph) -> Json:
         "externals": [file_entry(spot) for spot in hotspots(indexed, external=True)],
         "includes": list(map(include_entry, cuts(indexed))),
         "external_includes": [
-            ends(cut.edge) | {"line": indexed.includes[cut.edge].line, "spared": cut.spared, "certain": cut.certain}
+            ends(cut.edge)
+            | {
+                "line": indexed.includes[cut.edge].line,
+                "spared": cut.spared,
+                "certain": cut.certain,
+                "cut_compiled_lines": cut.compiled,
+            }
             for cut in external_cuts(indexed)
         ],
         "try_first": [ends(edit.edge) for edit in try_first(found)],
@@ -68,9 +93,20 @@ def hotspots_json(indexed: IndexedGraph) -> Json:
 def hotspots_text(indexed: IndexedGraph, top: int) -> Iterator[str]:
     found, spots, outside = cuts(indexed), hotspots(indexed), external_cuts(indexed)
     yield from _try_first(indexed, top)
+    if indexed.graph.libraries:
+        ranked: list[Cut | ExternalCut] = sorted([*found[:top], *outside[:top]], key=lambda cut: -(cut.compiled or 0))
+        rows = [
+            {"Compiled": _figure(cut.compiled), "Include": _include(indexed, cut.edge)}
+            for cut in ranked
+            if cut.compiled
+        ]
+        yield from _table("Includes that cost the compiler most", rows[:top])
     yield from _file_table(indexed, "Most depended on", [spot for spot in spots if spot.dependants.total][:top])
     pulling = (spot for spot in spots if spot.includes.total)
-    heaviest = sorted(pulling, key=lambda spot: (-(spot.lines.total if spot.lines else 0), -spot.includes.total))
+    heaviest = sorted(
+        pulling,
+        key=lambda spot: (-(spot.compiled or 0), -(spot.lines.total if spot.lines else 0), -spot.includes.total),
+    )
     yield from _file_table(indexed, "Pull in the most", heaviest[:top])
     yield from _file_table(indexed, "External headers", hotspots(indexed, external=True)[:top])
     largest = [cut for cut in found if cut.certain and cut.pairs][:top]
@@ -78,15 +114,24 @@ def hotspots_text(indexed: IndexedGraph, top: int) -> Iterator[str]:
     sparing = [cut for cut in outside if cut.certain and cut.spared][:top]
     yield from _table(
         "Includes of external headers, by cut",
-        [{"Spares": plural(cut.spared, "file"), "Include": _include(indexed, cut.edge)} for cut in sparing],
+        [
+            {
+                "Compiled": _figure(cut.compiled),
+                "Spares": plural(cut.spared, "file"),
+                "Include": _include(indexed, cut.edge),
+            }
+            for cut in sparing
+        ],
     )
     if uncertain := sum(not cut.certain for cut in found):
         yield f"The cuts of {plural(uncertain, 'include')} are uncertain, as the input is incomplete; --json has them."
     weighed = ", and its lines weigh each by the file reached" if weights(indexed).known else ""
     yield f"A cut counts the pairs (file, file it reaches) lost without an include{weighed}."
     yield "It is not compile time, and does not mean that the include is safe to remove."
-    if not weighed:
-        yield NO_LISTINGS
+    if indexed.graph.libraries:
+        yield "Compiled lines are those that the compiler reads, system headers too; a cut's are over the whole build."
+    else:
+        yield PROJECT_LINES_ONLY if weighed else NO_LISTINGS
 
 
 def _try_first(indexed: IndexedGraph, top: int) -> Iterator[str]:
@@ -105,20 +150,19 @@ def _try_first(indexed: IndexedGraph, top: int) -> Iterator[str]:
 
 
 def _edit(indexed: IndexedGraph, edit: Edit) -> Iterator[str]:
-    path = [display_path(indexed.files[node]) for node in edit.instead if node in indexed.project]
-    externals = [indexed.files[node].id for node in edit.instead if node not in indexed.project]
     named = list(dict.fromkeys(name.text for name in edit.purpose.names))
     names = ", ".join(named[:_MOST_NAMES]) + " and more" * bool(edit.purpose.more or named[_MOST_NAMES:])
     yield f"{_include(indexed, edit.edge)}: {KIND_WORDS[edit.purpose.kind]} {names}".rstrip()
-    yield f"  Replace it with {', '.join(path)}" if path else "  Remove it"
-    if externals:
-        yield f"  Add any of these that the code needs: {', '.join(externals)}"
-    for edge in edit.dependants_need[:_MOST_NEEDS]:
-        dependant, needed = (display_path(indexed.files[node]) for node in edge)
-        yield f"  In {dependant}, include {needed}"
-    if more := len(edit.dependants_need[_MOST_NEEDS:]):
-        yield f"  Dependants need {more:,} more, which --json lists"
-    yield f"  Saves {plural(edit.lines, 'line')} over {plural(edit.spared, 'file')}. {reservation(edit)}".rstrip(". ")
+    own, *others = line_changes(indexed, edit)
+    yield f"  - #include {own.removes}"
+    yield from (f"  + #include {name}" for name in own.adds)
+    for file, line, _, adds in others[:_MOST_NEEDS]:
+        yield f"  In {display_path(indexed.files[file])}, after line {line}:"
+        yield from (f"  + #include {name}" for name in adds)
+    if more := len(others[_MOST_NEEDS:]):
+        yield f"  {plural(more, 'more file needs', 'more files need')} an include; --json lists them"
+    public = PUBLIC * is_public(indexed, edit.edge[0])
+    yield "  " + " ".join(filter(None, [f"Saves {saving_text(edit)}.", reservation(edit), public]))
 
 
 def _file_table(indexed: IndexedGraph, title: str, spots: list[Hotspot]) -> Iterator[str]:
@@ -128,6 +172,7 @@ def _file_table(indexed: IndexedGraph, title: str, spots: list[Hotspot]) -> Iter
             "Source files": str(spot.sources) if spot.sources else "headers only",
             "Pulls in": "-" if spot.node in indexed.externals else str(spot.includes),
             "In lines": _figure(spot.lines),
+            "Compiled": _figure(spot.compiled),
             "File": display_path(indexed.files[spot.node]),
         }
         for spot in spots
@@ -140,6 +185,7 @@ def _cut_row(indexed: IndexedGraph, cut: Cut) -> dict[str, str | None]:
     more = f" and {len(lost) - 2:,} more" if len(lost) > 2 else ""
     along = f", which brings {', '.join(lost[:2])}{more}" if lost else ""
     return {
+        "Compiled": _figure(cut.compiled),
         "Lines": _figure(cut.lines),
         "Cut": f"{cut.pairs:,}",
         "Affects": plural(cut.affected, "file"),
@@ -148,8 +194,8 @@ def _cut_row(indexed: IndexedGraph, cut: Cut) -> dict[str, str | None]:
     }
 
 
-def _figure(count: Count | None) -> str | None:
-    return None if count is None else str(count)
+def _figure(count: Count | int | None) -> str | None:
+    return f"{count:,}" if isinstance(count, int) else None if count is None else str(count)
 
 
 def _include(indexed: IndexedGraph, edge: Edge) -> str:

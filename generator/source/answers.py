@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import zlib
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,6 +20,7 @@ from generator.problems import Unreadable
 from generator.source.compiler import TIME_LIMIT, Reported, Runner, arguments_of, read_trace, refusal
 from generator.source.database import Command, SearchPath
 from generator.source.files import UNREAD, Files
+from generator.source.scan import Scan
 
 _TOPIC = "compiler"
 # So that comparing two versions does not push out the answers for either.
@@ -40,13 +42,16 @@ class Step(msgspec.Struct, frozen=True, array_like=True, cache_hash=True, gc=Fal
 
 
 class Answer(NamedTuple):
-    """`lines` counts what was printed of each file that was `opened`. With an `error`, the rest is only partial."""
+    """`lines` counts what was printed of each file that was `opened`, and `idle` has the regions of our own files
+    of whose code nothing was. With an `error`, the rest is only partial.
+    """
 
     search: SearchPath
     opened: list[str]
     lines: list[int]
     steps: list[Step]
     error: str = ""
+    idle: dict[str, list[int]] = {}  # noqa: RUF012
     state: bytes = b""
 
 
@@ -93,8 +98,10 @@ class _Asker:
         return digest(stamp(self._tree.on_disk(path)))
 
     def _state_of(self, path: str) -> bytes:
-        if self._files.is_own(path) and (lines := self._files.scan(path).lines) is not UNREAD.lines:
-            return digest([(line.keyword, line.rest) for line in lines])
+        if self._files.is_own(path) and (scan := self._files.scan(path)) is not UNREAD:
+            # Only a region that holds code shows whether it was taken.
+            has_code = [bool(region.code_lines) for region in scan.regions if region.is_conditional]
+            return digest(([(line.keyword, line.rest) for line in scan.lines], has_code))
         return self._stamp(path)
 
     def _lookup_state(self, search: SearchPath, step: Step) -> int:
@@ -106,7 +113,9 @@ class _Asker:
         directory = next(filter(os.path.isdir, (on_disk(command.directory), on_disk(self._tree.top))))
         command = command._replace(forced=tuple(self._files.forced(command, name) or name for name in command.forced))
         try:
-            finished = self._runner.run([*arguments_of(command, on_disk), "-E", "-dI", "-v"], directory, TIME_LIMIT)
+            finished = self._runner.run(
+                [*arguments_of(command, on_disk), "-w", "-E", "-dI", "-v"], directory, TIME_LIMIT
+            )
         except OSError as error:
             return Answer(command.search, [], [], [], f"{command.compiler} cannot be started: {error.strerror}")
         trace = read_trace(finished, on_disk(command.source))
@@ -137,7 +146,12 @@ class _Asker:
         steps += [probe for path in lines for probe in self._probes(path, bool(finished.error))]
         for name in command.forced:  # in case one is not there yet, or was passed over as a repeat
             steps.append(Step(os.path.join(command.directory, "."), None, f'"{name}"', None))
-        return Answer(search, list(lines), list(lines.values()), list(dict.fromkeys(steps)), finished.error)
+        printed: dict[str, list[tuple[int, bytes]]] = defaultdict(list)
+        for path, pieces in trace.printed.items():
+            if self._files.is_own(located(path)):
+                printed[located(path)] += pieces
+        idle = {path: found for path, pieces in printed.items() if (found := _idle(self._files.scan(path), pieces))}
+        return Answer(search, list(lines), list(lines.values()), list(dict.fromkeys(steps)), finished.error, idle)
 
     def _step_of(self, include: Reported, search: SearchPath) -> Step:
         includer, line, spelling, is_next, is_sure, found = include
@@ -174,20 +188,38 @@ class _Asker:
         return [Step(path, None, name, None) for name in names]
 
 
+def _idle(scan: Scan, printed: list[tuple[int, bytes]]) -> list[int]:
+    doubted = [place for place, region in enumerate(scan.regions) if region.is_conditional and region.code_lines]
+    if not doubted or any(line.keyword in ("line", "") for line in scan.lines):
+        return []
+    shown = [start + at for start, text in printed for at, line in enumerate(text.split(b"\n")[1:]) if line.strip()]
+    shown.sort()
+    ends = [*(region.start for region in scan.regions[1:]), scan.length + 1]
+    return [at for at in doubted if bisect(shown, scan.regions[at].start) == bisect(shown, ends[at] - 1)]
+
+
 class _Kept(NamedTuple):
     """Answers name their files and steps by number, since most share them."""
 
     paths: list[str]
     steps: list[Step]
-    answers: dict[bytes, list[tuple[SearchPath, list[int], list[int], list[int], str, bytes]]]
+    answers: dict[bytes, list[tuple[SearchPath, list[int], list[int], list[int], str, dict[int, list[int]], bytes]]]
 
 
 def _cached_answers(place: Path) -> dict[bytes, list[Answer]]:
     paths, steps, answers = load_cached(place, _TOPIC, _Kept) or _Kept([], [], {})
     return {
         key: [
-            Answer(search, [paths[at] for at in opened], lines, [steps[at] for at in taken], error, state)
-            for search, opened, lines, taken, error, state in some
+            Answer(
+                search,
+                [paths[at] for at in opened],
+                lines,
+                [steps[at] for at in taken],
+                error,
+                {paths[at]: idle[at] for at in idle},
+                state,
+            )
+            for search, opened, lines, taken, error, idle, state in some
         ]
         for key, some in answers.items()
     }
@@ -198,8 +230,16 @@ def _save_answers(place: Path, answers: dict[bytes, list[Answer]]) -> None:
     steps: dict[Step, int] = defaultdict(lambda: len(steps))
     numbered = {
         key: [
-            (search, [paths[path] for path in opened], lines, [steps[step] for step in taken], error, state)
-            for search, opened, lines, taken, error, state in some
+            (
+                search,
+                [paths[path] for path in opened],
+                lines,
+                [steps[step] for step in taken],
+                error,
+                {paths[path]: idle[path] for path in idle},
+                state,
+            )
+            for search, opened, lines, taken, error, idle, state in some
         ]
         for key, some in answers.items()
     }

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -62,14 +63,14 @@ class Runner:
                     _kill(process)
                 raise
 
-    def run(self, arguments: Sequence[str], directory: str, seconds: int) -> Finished:
+    def run(self, arguments: Sequence[str], directory: str, seconds: int, **variables: str) -> Finished:
         environment = {key: value for key, value in os.environ.items() if not key.startswith(_UNSAFE_VARIABLES)}
         with (
             tempfile.TemporaryFile() as messages,
             subprocess.Popen(
                 arguments,
                 cwd=directory,
-                env=environment | {"LC_ALL": "C", "CCACHE_DISABLE": "1"},
+                env=environment | {"LC_ALL": "C", "CCACHE_DISABLE": "1"} | variables,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=messages,
@@ -130,7 +131,7 @@ def arguments_of(command: Command, on_disk: Callable[[str], str]) -> list[str]:
     # Given plainly, -include would make Clang load a precompiled header of that name.
     including = [word for name in forced for word in ("-Xpreprocessor", "-include", "-Xpreprocessor", name)]
     program = shutil.which(command.compiler) or ""
-    return [program, *command.flags, *folders, *command.macros, *including, "-w", on_disk(command.source)]
+    return [program, *command.flags, *folders, *command.macros, *including, on_disk(command.source)]
 
 
 class Reported(NamedTuple):
@@ -148,11 +149,12 @@ class Reported(NamedTuple):
 
 
 class Trace(NamedTuple):
-    """Paths are as the compiler wrote them. `lines` counts what it printed of each file that it opened."""
+    """Paths are as the compiler wrote them. `printed` has each piece of text with its line; `lines` counts it."""
 
     includes: list[Reported]
     lines: dict[str, int]
     search: SearchPath | None
+    printed: dict[str, list[tuple[int, bytes]]]
 
 
 @dataclass
@@ -168,6 +170,7 @@ def read_trace(finished: Finished, source: str) -> Trace:
     parts = _EVENT.split(b"\n" + finished.output)
     stack = [_Open(b"", b"")]
     includes: list[tuple[bytes, int | None, bytes, bool, bool, bytes | None]] = []
+    printed: dict[bytes, list[tuple[int, bytes]]] = defaultdict(list)
     lines, is_pending = {b"": 0}, False
     for at in range(1, len(parts), 7):
         number, name, flag, keyword, spelling, remark, text = parts[at : at + 7]
@@ -193,17 +196,19 @@ def read_trace(finished: Finished, source: str) -> Trace:
             elif flag:
                 name, number = top.goes_by, top.line + 1
             top.goes_by, top.line = name, int(number)
-        top.line += text.count(b"\n")
         if count := len(text.translate(None, b" \t\r").split()):
             lines[top.path] += count
+            printed[top.path].append((top.line, text))
             is_pending = False
+        top.line += text.count(b"\n")
     path = {name: os.fsdecode(name.decode("unicode_escape", "replace").encode("latin-1", "replace")) for name in lines}
     path[b""] = source
     reported = [
         Reported(path[includer], line, os.fsdecode(spelling), is_next, is_sure, path[entered] if entered else None)
         for includer, line, spelling, is_next, is_sure, entered in includes
     ]
-    return Trace(reported, {path[name]: count for name, count in lines.items()}, _search_path(finished.said))
+    counts = {path[name]: count for name, count in lines.items()}
+    return Trace(reported, counts, _search_path(finished.said), {path[name]: printed[name] for name in lines})
 
 
 def _search_path(said: str) -> SearchPath | None:

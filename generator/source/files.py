@@ -41,7 +41,7 @@ class Files:
             self.listed.setdefault(self.real(path), _from(tree.repository, path))
         # One that holds the whole project may hold anything else too.
         real_folders = {self.real(folder) for folder in build_folders}
-        self._build_folders = sorted(folder for folder in real_folders if not is_below(tree.repository, folder))
+        self.build_folders = sorted(folder for folder in real_folders if not is_below(tree.repository, folder))
         self._absent = set(tree.listing.absent)
         self.is_own = cache(self._is_own)
         self.scans = self.read_each(list(map(self.real, self.code)), scan, Scan, jobs)
@@ -64,12 +64,12 @@ class Files:
 
     def _is_own(self, path: str) -> bool:
         """Listed, generated or linked: whatever the project has that is no library's."""
-        folders = (self.tree.repository, *self._build_folders)
+        folders = (self.tree.repository, *self.build_folders)
         places = (path, self.real(path))
         return self.real(path) in self.listed or any(is_below(one, folder) for one in places for folder in folders)
 
     def is_generated(self, path: str) -> bool:
-        folders = (*self.tree.tops, *self._build_folders)
+        folders = (*self.tree.tops, *self.build_folders)
         return self.real(path) not in self.listed and any(is_below(path, folder) for folder in folders)
 
     @staticmethod
@@ -131,7 +131,7 @@ class Files:
         return shown
 
     def _unlisted_name(self, *paths: str) -> str:
-        for folder in (self.tree.repository, *self._build_folders):
+        for folder in (self.tree.repository, *self.build_folders):
             for path in paths:
                 if is_below(path, folder):
                     return f"{_BUILD_FOLDER}/" * (folder != self.tree.repository) + _from(folder, path)

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ from generator.model.paths import mangle, shared_folders
 from generator.problems import Notice, Progress, UserError, Warnings, plural, some_of
 from generator.settings import CodeSettings
 from generator.source.answers import Answer, ask
+from generator.source.compiled import idle_regions, libraries_of
 from generator.source.compiler import Runner
 from generator.source.database import Command, find_database, read_database
 from generator.source.files import Files
@@ -46,6 +48,7 @@ class Checkout(NamedTuple):
     files: Files
     real: dict[str, str]
     answers: dict[Command, Answer]
+    idle: dict[str, set[int]]
 
     def code(self, jobs: int | None) -> dict[str, Code]:
         """By id. This takes longer than all the rest, and only the questions about uses need it."""
@@ -89,13 +92,23 @@ def read_tree(tree: Tree, settings: CodeSettings, jobs: int | None, warnings: Wa
     answers = ask(commands, files, Runner(jobs, progress)) if commands else {}
     resolved = resolver.resolve(answers)
     assembly = _Assembly(files, resolved, _project_files(files, resolved, answers))
-    graph = assembly.graph()
+    idle, graph = idle_regions(answers, files), assembly.graph()
+    lines = {
+        assembly.ids[path]: sum(one.code_lines for at, one in enumerate(files.scan(path).regions) if at not in regions)
+        for path, regions in idle.items()
+        if path in assembly.ids
+    }
+    graph = replace(
+        graph,
+        files=tuple(file._replace(code_lines=lines.get(file.id)) for file in graph.files),
+        libraries=libraries_of(answers, files, assembly.ids, assembly.externals),
+    )
     if all(path in files.unreadable for path in assembly.shown) and not tree.newer:
         warnings += _unreadable(files, assembly.shown)
         raise UserError(f"none of the code in {tree.top} can be read.")
     warnings += [*tree.listing.warnings, *_unreadable(files, assembly.shown), *_unanswered(files, answers)]
     warnings += [] if answers or tree.newer else assembly.advice()
-    return Checkout(graph, files, {file_id: path for path, file_id in assembly.ids.items()}, answers)
+    return Checkout(graph, files, {file_id: path for path, file_id in assembly.ids.items()}, answers, idle)
 
 
 def _project_files(files: Files, resolved: Resolved, answers: Mapping[Command, Answer]) -> set[str]:
@@ -127,8 +140,8 @@ class _Assembly:
         self._files, self._resolved = files, resolved
         self.shown = files.shown_paths([*project, *(path for path in resolved.found if files.real(path) in project)])
         self.ids = _ids(self.shown)
-        # For each external header, whether an include of it led to some library's file.
-        self._externals: dict[str, bool] = {}
+        # For each external header, the libraries' files to which its includes led.
+        self.externals: dict[str, set[str]] = defaultdict(set)
         macros = (scan.directives.header_macros for path, scan in files.scans.items() if path in project)
         self._header_names = {spelling for some in macros for spellings in some.values() for spelling in spellings}
         self._ambiguous: list[tuple[str, str, list[str]]] = []
@@ -161,7 +174,7 @@ class _Assembly:
                     includes.append(Include(file_id, target, evidence, spelling, line, condition or None))
         files += [
             external_file(file_id)._replace(dependants_complete=True, known_from="compiler" if is_found else None)
-            for file_id, is_found in self._externals.items()
+            for file_id, is_found in self.externals.items()
         ]
         if any(gap.hides != "skipped" for file in files for gap in file.gaps if not file.external):
             hidden = {gap.hides for file in files for gap in file.gaps if not file.external}
@@ -226,7 +239,7 @@ class _Assembly:
             is_written = finding.spelling in self._header_names
             name = name if is_written else _without_folders(line.spelling)
         file_id = external_id(printable(name))
-        self._externals[file_id] = self._externals.get(file_id, False) or bool(finding.target)
+        self.externals[file_id].update([self._files.real(finding.target)] if finding.target else ())
         return file_id
 
     def _spelling(self, finding: Finding) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from generator.files import MEGABYTE, decode
@@ -34,11 +35,23 @@ _TOKEN = re.compile(
 )
 _DIRECTIVE = re.compile(r"\n[ \t\v]*+((?:#|%:|export\b|import\b|module\b)[^\n]*)")
 _LITERAL = re.compile(r"""["'](?:(?<=")(?:[^"\\\n]++|\\.)*+"?|(?<=\D')(?:[^'\\\n]++|\\.)*+'?)""", re.DOTALL)
+_BROKEN_DIRECTIVE = re.compile(r"#(?:[^\n\\]++|\\ *\n?)*+")
+_HEADER_NAME = re.compile(r"#[ \t]*include[ \t]*<[^>\n]*>")
+_IWYU = re.compile(r"IWYU pragma:(.*)")
+_CODE_LINE = re.compile(r"\n[ \t\v]*+[^\s#]")
 _PROBE = re.compile(r"""__has_include\w*\s*\(\s*("[^"]+"|<[^>]+>)""")
 _FILE_COMMAND = re.compile(r"[@\\]file\b(?:[ \t]+(?![@\\])\S+)?")
 _COMMENT_MARKS = re.compile(r"\A/\*[*!]*|\*+/\Z|^[ \t]*(?://[/!]*|\*+(?!/))", re.MULTILINE)
 _BRIEF = re.compile(r"[@\\](?:brief|short)\b\s*(.*?)(?=\n\s*(?:\n|[@\\](?![abcep] |ref )\w)|\Z)", re.DOTALL)
 _FIRST_PARAGRAPH = re.compile(r"\s*+(?![@\\])(.*?)(?=\n\s*(?:\n|[@\\](?![abcep] |ref )\w)|\Z)", re.DOTALL)
+
+
+class Region(NamedTuple):
+    """The lines from one #if, #else or #endif up to the next, and how many of them hold code."""
+
+    start: int
+    code_lines: int
+    is_conditional: bool
 
 
 class Scan(NamedTuple):
@@ -48,6 +61,7 @@ class Scan(NamedTuple):
     directives: Directives
     length: int
     brief: str | None
+    regions: list[Region]
 
 
 def source_text(data: bytes) -> str:
@@ -58,14 +72,21 @@ def source_text(data: bytes) -> str:
 
 
 def scan(text: str) -> Scan:
-    lines = list(_directive_lines(_TOKEN.sub(_without_comment, "\n" + _SPLICED.sub(_joined, text))))
-    depth = 0
-    for line in lines:
-        depth += line.keyword in ("if", "ifdef", "ifndef")
-        depth -= line.keyword == "endif" and depth > 0
-        if depth > DEEPEST_NESTING:
-            raise Unreadable(f"its #if lines are nested more than {DEEPEST_NESTING} deep, at line {line.number}")
+    bare = _TOKEN.sub(_without_comment, "\n" + _SPLICED.sub(_joined, text))
+    placed = list(_directive_lines(bare))
+    lines = [line for _, line in placed]
+    depths = accumulate(line.keyword.startswith("if") - (line.keyword == "endif") for line in lines)
+    if too_deep := next((line for line, depth in zip(lines, depths, strict=True) if depth > DEEPEST_NESTING), None):
+        raise Unreadable(f"its #if lines are nested more than {DEEPEST_NESTING} deep, at line {too_deep.number}")
     directives = read_directives(lines)
+    regions, depth, start, done = [], 0, 1, 0
+    guards = int(bool(directives.guard and directives.guard.is_plain))
+    for offset, line in placed:
+        if line.keyword.startswith(("if", "el", "endif")):
+            regions.append(Region(start, len(_CODE_LINE.findall(bare, done, offset)), depth > guards))
+            start, done = line.number, offset
+            depth += line.keyword.startswith("if") - (line.keyword == "endif" and depth > 0)
+    regions.append(Region(start, len(_CODE_LINE.findall(bare, done)), depth > guards))
     # A header that is only asked about bears on the code too.
     named = {include.spelling for include in directives.includes}
     tests = (line for line in lines if line.keyword in ("if", "elif") and "__has_include" in line.rest)
@@ -73,15 +94,22 @@ def scan(text: str) -> Scan:
     directives.includes.extend(
         Directive(name, at, f"__has_include({name})", "", "probe") for name, at in probes.items()
     )
-    return Scan(lines, directives, text.count("\n") + (text[-1:] not in ("", "\n")), _brief(text))
+    return Scan(lines, directives, text.count("\n") + (text[-1:] not in ("", "\n")), _brief(text), regions)
 
 
 def scan_code(text: str) -> Code:
     """Lines are not spliced here, so that each name keeps the line on which it is written."""
-    bare = _TOKEN.sub(_without_comment, text).replace(_SOFT_BREAK, "\n")
-    code = _LITERAL.sub(lambda literal: "\n" * literal[0].count("\n"), bare).replace("\t", " ").encode()
+    # A comment within a directive continues it.
+    bare = _BROKEN_DIRECTIVE.sub(lambda line: line[0].replace(_SOFT_BREAK, "\\\n"), _TOKEN.sub(_without_comment, text))
+    bare = bare.replace(_SOFT_BREAK, "\n")
+    code = (
+        _LITERAL.sub(lambda literal: "0" + "\n" * literal[0].count("\n"), _HEADER_NAME.sub("#include", bare))
+        .replace("\t", " ")
+        .encode()
+    )
     count = code.count(b"\n") + 1
-    return code_of(count, range(1, count + 1), code)
+    pragmas = [(text.count("\n", 0, found.start()) + 1, found[1]) for found in _IWYU.finditer(text)]
+    return code_of(count, range(1, count + 1), code, pragmas)
 
 
 def _joined(spliced: re.Match[str]) -> str:
@@ -96,14 +124,14 @@ def _without_comment(match: re.Match[str]) -> str:
     return token if match[1] is None else '""' + _SOFT_BREAK * token.count("\n")
 
 
-def _directive_lines(text: str) -> Iterator[Line]:
+def _directive_lines(text: str) -> Iterator[tuple[int, Line]]:
     number = done = 0
     for found in _DIRECTIVE.finditer(text):
         start = found.start(1)
         number += text.count("\n", done, start) + text.count(_SOFT_BREAK, done, start)
         done = start
         if line := parse_line(number, found[1].replace(_SOFT_BREAK, " ").rstrip()):
-            yield line
+            yield start, line
 
 
 def _brief(text: str) -> str | None:

@@ -20,7 +20,7 @@ from generator.problems import Notice, Unreadable, Warnings, not_read
 from generator.source import git
 
 _MARKS_OF_NO_CODE = {MANIFEST, "CACHEDIR.TAG", "pyvenv.cfg", *DOXYGEN_LEAVES}
-_NEVER_INCLUDED = shutil.ignore_patterns(".*", "*.o", "*.obj", "*.d", "node_modules", "site-packages")
+NEVER_INCLUDED = shutil.ignore_patterns(".*", "*.o", "*.obj", "*.d", "node_modules", "site-packages")
 
 # Whether a path is ignored. That of a folder ends with a separator.
 _Ignores = Callable[[str], bool]
@@ -235,7 +235,7 @@ def older_revision(newer: Tree, revision: str, scratch: str) -> Tree:
         is_free = os.path.realpath(there(path)) == there(path) and not os.path.basename(path).startswith(".")
         if is_free and os.path.isdir(path) and not os.path.islink(path):
             with suppress(OSError):
-                shutil.copytree(path, there(path), True, _NEVER_INCLUDED, borrow, dirs_exist_ok=True)
+                shutil.copytree(path, there(path), True, NEVER_INCLUDED, borrow, dirs_exist_ok=True)
         elif is_free:
             borrow(path, there(path))
     return older

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from benchmarks.uses import Compiler, Trial
-from generator.analysis.advice import edits, try_first
+from generator.analysis.edits import edits, try_first
 from generator.analysis.indexed import IndexedGraph
 from generator.model.graph_json import to_json
 from tests.support.cli import answer, build, load_cleanly, run, write

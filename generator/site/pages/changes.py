@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from generator.analysis.diff import Change, Diff, Effect, Growth, Named
+from generator.analysis.diff import Change, Diff, Growth, Impact, Named, OneWay
 from generator.analysis.indexed import IndexedGraph
 from generator.draw.overviews import change_views, changed_subject
 from generator.draw.view import Target
@@ -97,8 +97,11 @@ def _sections(changes: Diff, addresses: Addresses) -> list[list[Section]]:
         name = title.lower().replace(",", "").replace(" ", "-")
         return Section(Rows(name, title, [Group(rows)], "changes", first_bytes=_LIST_BYTES), title, counted)
 
-    def effects(title: str, found: list[Effect], adds: bool) -> Section:
+    def effects(title: str, found: list[Impact], adds: bool) -> Section:
         return listed(title, [row(one.change, adds, effect_in_words(one, adds)) for one in found[:_TOP]], False)
+
+    def costliest(way: OneWay) -> list[Impact]:
+        return way.ranked_effects() if any(one.compiled for one in way.external_effects) else way.effects
 
     def cycle(files: list[Named]) -> FilesRow:
         more = len(files) - _MOST_NAMES
@@ -112,7 +115,7 @@ def _sections(changes: Diff, addresses: Addresses) -> list[list[Section]]:
             listed("New cycles", list(map(cycle, added.cycles))),
             listed("Cycles broken or split", list(map(cycle, removed.cycles))),
         ],
-        [effects("Costs most", added.effects, adds=True), effects("Saves most", removed.effects, adds=False)],
+        [effects("Costs most", costliest(added), adds=True), effects("Saves most", costliest(removed), adds=False)],
         [
             effects("External headers that spread most", added.external_effects, adds=True),
             effects("External headers spared most", removed.external_effects, adds=False),

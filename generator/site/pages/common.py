@@ -14,6 +14,7 @@ from generator.wording import line_of
 
 _PULLS_IN = Column("Pulls in", "n", "Other project files that it reaches, directly or not")
 _LINES = Column("Lines pulled in", "n", "The lines of those files")
+_COMPILED = Column("Compiled lines", "n", "The lines that the compiler reads for it, system headers too")
 _DEPENDANTS = Column("Dependants", "n", "Files that reach it, directly or not")
 _SOURCES = Column("Source files", "n", "Source files among its dependants")
 
@@ -90,7 +91,7 @@ def file_table(
     external = bool(nodes) and nodes[0] in indexed.externals
     directories = directories and not external and len(addresses.directories) > 1
     weighed = weights(indexed).known and not external
-    rows = []
+    compiled, rows = bool(indexed.graph.libraries), []
     for node in nodes:
         file, spot = indexed.files[node], hotspot(indexed, node)
         directory = None
@@ -99,6 +100,7 @@ def file_table(
             directory = Link(file.directory or ("unknown" if file.path is None else ""), page)
         counts: list[Count | None] = [] if external else [spot.includes]
         counts += [spot.lines] if weighed else []
+        counts += [None if spot.compiled is None else Count(spot.compiled, spot.compiled, True)] * compiled
         counts += [spot.dependants, *([spot.sources] if spot.sources else [])]
         rows.append(FileRow(addresses.links[node], file.short_brief, directory, counts, indexed.is_isolated(node)))
     columns = (
@@ -106,6 +108,7 @@ def file_table(
         *([Column("Directory", "directory")] if directories else []),
         *([] if external else [_PULLS_IN]),
         *([_LINES] if weighed else []),
+        *[_COMPILED] * compiled,
         _DEPENDANTS,
         *([_SOURCES] if indexed.sources else []),
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import chain, islice
 
 from generator.analysis.advice import uses
+from generator.analysis.compiled import compiled_lines
 from generator.analysis.cuts import dropped_by_include
 from generator.analysis.cycles import Cycle
 from generator.analysis.doubts import Dependants, doubts
@@ -17,7 +18,7 @@ from generator.site.pages import changes
 from generator.site.pages.common import Pictures
 from generator.site.pages.cycles import cycle_address
 from generator.site.values import Group, Link, NameRow, Page, Part, Picture, Prose, Question, Row, Rows
-from generator.wording import KIND_WORDS, WHY_WORDS, explain
+from generator.wording import KIND_WORDS, explain, why_unknown
 
 _NAMES_SHOWN = 4
 
@@ -120,7 +121,7 @@ def _purpose(indexed: IndexedGraph, addresses: Addresses, node: int, other: int)
         for name in found.names[:_NAMES_SHOWN]
     ]
     more = found.more + len(found.names) - len(names)
-    return PurposeNote(KIND_WORDS[found.kind], WHY_WORDS[found.why] if found.why else "", names, more)
+    return PurposeNote(KIND_WORDS[found.kind], why_unknown(indexed, found), names, more)
 
 
 def _remark(indexed: IndexedGraph, node: int, other: int) -> str:
@@ -260,6 +261,7 @@ class FilePage(Page, frozen=True):
     gaps: list[str]
     external_count: int
     lines_all: Count | None
+    compiled: int | None
     includes_itself: bool
     cycle: Link | None
     sources: Count | None
@@ -299,6 +301,7 @@ def file_page(
         gaps=[explain(file, gap) for gap in file.gaps],
         external_count=sum(other not in indexed.project for other in indexed.written[node]),
         lines_all=weights(indexed).pulled_in(node) if indexed.down.next[node] else None,
+        compiled=compiled.of(node) if (compiled := compiled_lines(indexed)) else None,
         includes_itself=(node, node) in indexed.includes,
         cycle=cycle and Link(f"a cycle of {plural(len(cycle.files), 'file')}", cycle_address(addresses, cycle)),
         sources=indexed.up.count(node, indexed.sources) if indexed.sources else None,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from generator.analysis.architecture import Architecture
-from generator.analysis.cuts import cuts
+from generator.analysis.cuts import Cut, ExternalCut, cuts, external_cuts
 from generator.analysis.doubts import unseen_files
 from generator.analysis.indexed import Count, IndexedGraph, weights
 from generator.model.graph import Direction, File
@@ -65,6 +65,7 @@ class HomePage(Page, frozen=True):
     largest_cuts: list[Bar]
     larger_uncertain: int
     in_lines: bool
+    in_compiled_lines: bool
 
 
 def home_page(
@@ -82,7 +83,12 @@ def home_page(
     mapped = _mapped(indexed) if 2 * incomplete > len(files) else []
     weigh = weights(indexed)
     pulled_in = weigh.pulled_in if weigh.known else indexed.down.count
-    sized = [(cut, cut.lines if weigh.known else Count(cut.pairs, cut.pairs, True)) for cut in cuts(indexed)]
+    sized: list[tuple[Cut | ExternalCut, Count | None]] = [
+        (cut, cut.lines if weigh.known else Count(cut.pairs, cut.pairs, True)) for cut in cuts(indexed)
+    ]
+    if indexed.graph.libraries:
+        ranked: list[Cut | ExternalCut] = [*cuts(indexed)[:_TOP], *external_cuts(indexed)[:_TOP]]
+        sized = [(cut, Count(cut.compiled or 0, cut.compiled or 0, True)) for cut in ranked]
     largest = _bars([Bar(links[cut.edge[0]], size, links[cut.edge[1]]) for cut, size in sized if size and cut.certain])
     least = largest[-1].value.total if largest else 0
     return HomePage(
@@ -107,6 +113,7 @@ def home_page(
         largest_cuts=largest,
         larger_uncertain=sum(size.total > least for cut, size in sized if size and not cut.certain),
         in_lines=weigh.known,
+        in_compiled_lines=bool(indexed.graph.libraries),
     )
 
 

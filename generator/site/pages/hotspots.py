@@ -2,14 +2,15 @@
 
 from math import log1p
 
-from generator.analysis.advice import Edit, edits, try_first, uses
+from generator.analysis.advice import uses
 from generator.analysis.cuts import Cut, ExternalCut, Hotspot, cuts, dropped_files, external_cuts, hotspots
+from generator.analysis.edits import Edit, edits, is_public, line_changes, try_first
 from generator.analysis.indexed import Count, Edge, IndexedGraph, weights
 from generator.draw.view import shortened, text_width
 from generator.site.addresses import Addresses
 from generator.site.pages.common import file_table, line_link
 from generator.site.values import Column, Group, Link, Page, Part, Row, Rows
-from generator.wording import CAVEAT, KIND_WORDS, NO_LISTINGS, reservation
+from generator.wording import CAVEAT, KIND_WORDS, NO_LISTINGS, PROJECT_LINES_ONLY, PUBLIC, reservation, saving_text
 
 WIDTH, HEIGHT = 1340, 400
 LEFT, RIGHT, TOP, BOTTOM = 64, 1320, 22, 350
@@ -28,6 +29,7 @@ _MOST_ROWS = 1000
 _ENDS = (Column("File"), Column("Includes"))
 _USE = Column("Use", "use", "What the names in the includer's code show")
 _LINES = Column("Cut in lines", "n", "The cut, with each file reached weighed by its lines")
+_COMPILED = Column("Compiled lines", "n", "How many fewer lines the compiler would read in the whole build")
 _FIGURES = (
     Column("Cut", "n", "Pairs of a file and a file that it reaches, lost without this include"),
     Column("Files affected", "n", "Files that would reach less"),
@@ -107,21 +109,24 @@ class Place(Part, frozen=True):
     likely: bool
 
 
+class Hunk(Part, frozen=True):
+    file: Link
+    line: Link | None
+    removes: str | None
+    adds: tuple[str, ...]
+
+
 class EditRow(Row, frozen=True):
     """`names` are those that the include passes on, each with its line."""
 
     template = "parts/hotspot_rows.html"
     macro = "edit_row"
     place: Place
-    spelling: str
     use: str
     names: list[tuple[str, Link | None]]
-    instead: list[Link]
-    externals: list[Link]
-    needs: list[tuple[Link, Link]]
-    need_count: int
-    lines: int
-    spared: int
+    hunks: list[Hunk]
+    more_hunks: int
+    saving: str
     reservation: str
 
 
@@ -133,6 +138,7 @@ class CutRow(Row, frozen=True):
     place: Place
     use: str | None
     weighed: bool
+    compiled: int | None
     lines: Count | None
     pairs: int
     affected: int
@@ -146,6 +152,7 @@ class ExternalCutRow(Row, frozen=True):
     template = "parts/hotspot_rows.html"
     macro = "external_cut_row"
     place: Place
+    compiled: int | None
     spared: int
     certain: bool
 
@@ -158,6 +165,7 @@ class HotspotsPage(Page, frozen=True):
     most_rows: int
     caveat: str
     no_listings: str | None
+    lines_note: str
     unlisted: int
     chart: Chart | None
     exact: bool
@@ -173,7 +181,14 @@ def hotspots_page(indexed: IndexedGraph, addresses: Addresses) -> HotspotsPage:
     ranked = [spot for spot in hotspots(indexed) if not indexed.is_isolated(spot.node)]
     external = [spot.node for spot in hotspots(indexed, external=True)]
     listed = [_edit_row(indexed, addresses, edit) for edit in try_first(edits(indexed))[:_MOST_ROWS]]
-    first = Rows("try-first", "Try these first", [Group(listed)], style="edits", first_rows=_FIRST_EDITS, note=CAVEAT)
+    first = Rows(
+        "try-first",
+        "Try these first",
+        [Group(listed)],
+        style="edits",
+        first_rows=_FIRST_EDITS,
+        note=CAVEAT.replace("`", ""),
+    )
     return HotspotsPage(
         page=PAGE,
         title="Hotspots",
@@ -181,6 +196,7 @@ def hotspots_page(indexed: IndexedGraph, addresses: Addresses) -> HotspotsPage:
         most_rows=_MOST_ROWS,
         caveat=CAVEAT,
         no_listings=None if weights(indexed).known else NO_LISTINGS,
+        lines_note="" if indexed.graph.libraries else PROJECT_LINES_ONLY,
         unlisted=sum(file.lines is None for file in indexed.graph.project_files),
         chart=scatter(addresses.links, ranked),
         exact=all(spot.includes.exact and spot.dependants.exact for spot in ranked),
@@ -201,27 +217,24 @@ def _place(indexed: IndexedGraph, addresses: Addresses, edge: Edge) -> Place:
 
 
 def _edit_row(indexed: IndexedGraph, addresses: Addresses, edit: Edit) -> EditRow:
-    (includer, included), links = edit.edge, addresses.links
+    includer, changes = edit.edge[0], line_changes(indexed, edit)
     return EditRow(
         place=_place(indexed, addresses, edit.edge),
-        spelling=indexed.includes[edit.edge].spelling or indexed.labels[included],
         use=KIND_WORDS[edit.purpose.kind],
         names=[(name.text, addresses.line_of(includer, name.line)) for name in edit.purpose.names[:_NAMES_SHOWN]],
-        instead=[_spelled(indexed, addresses, node) for node in edit.instead if node in indexed.project],
-        externals=[links[node] for node in edit.instead if node not in indexed.project],
-        needs=[(links[tail], links[head]) for tail, head in edit.dependants_need[:_NEEDS_SHOWN]],
-        need_count=len(edit.dependants_need),
-        lines=edit.lines,
-        spared=edit.spared,
-        reservation=reservation(edit),
+        hunks=[
+            Hunk(
+                Link(indexed.files[file].known_path, addresses.pages[file]),
+                addresses.line_of(file, line),
+                removes,
+                adds,
+            )
+            for file, line, removes, adds in changes[:_NEEDS_SHOWN]
+        ],
+        more_hunks=len(changes[_NEEDS_SHOWN:]),
+        saving=saving_text(edit),
+        reservation=f"{reservation(edit)} {PUBLIC * is_public(indexed, includer)}".strip(),
     )
-
-
-def _spelled(indexed: IndexedGraph, addresses: Addresses, node: int) -> Link:
-    """By the fullest spelling that the project uses, which depends least on where it is written."""
-    spellings = (indexed.includes[tail, node].spelling or "" for tail in indexed.up.next[node])
-    fullest = max((spelling for spelling in spellings if ".." not in spelling), key=len, default="")
-    return Link(fullest or f'"{indexed.files[node].known_path}"', addresses.pages[node])
 
 
 def _cut_table(indexed: IndexedGraph, addresses: Addresses, name: str, cuts: list[Cut]) -> Rows:
@@ -234,6 +247,7 @@ def _cut_table(indexed: IndexedGraph, addresses: Addresses, name: str, cuts: lis
                 place=_place(indexed, addresses, cut.edge),
                 use=KIND_WORDS[uses(indexed).purpose(cut.edge).kind] if judged else None,
                 weighed=weighed,
+                compiled=cut.compiled,
                 lines=cut.lines,
                 pairs=cut.pairs,
                 affected=cut.affected,
@@ -243,13 +257,22 @@ def _cut_table(indexed: IndexedGraph, addresses: Addresses, name: str, cuts: lis
                 key=addresses.keys[cut.edge[1]],
             )
         )
-    columns = (*_ENDS, *[_USE] * judged, *[_LINES] * weighed, *_FIGURES)
+    columns = (*_ENDS, *[_USE] * judged, *[_COMPILED] * bool(indexed.graph.libraries), *[_LINES] * weighed, *_FIGURES)
     return Rows(name, "Includes by cut", [Group(rows)], columns=columns, first_rows=_FIRST_ROWS)
 
 
 def _external_table(indexed: IndexedGraph, addresses: Addresses, cuts: list[ExternalCut]) -> Rows:
     """An include that spares only its own file is left out."""
-    worth = sorted((cut for cut in cuts if cut.spared > 1), key=lambda cut: not cut.certain)
-    rows = [ExternalCutRow(_place(indexed, addresses, cut.edge), cut.spared, cut.certain) for cut in worth[:_MOST_ROWS]]
+    worth = sorted((cut for cut in cuts if cut.spared > 1 or cut.compiled), key=lambda cut: not cut.certain)
+    rows = [
+        ExternalCutRow(_place(indexed, addresses, cut.edge), cut.compiled, cut.spared, cut.certain)
+        for cut in worth[:_MOST_ROWS]
+    ]
     title = "Includes of external headers, by cut"
-    return Rows("external-cuts", title, [Group(rows)], columns=(*_ENDS, _SPARED), first_rows=_FIRST_ROWS)
+    return Rows(
+        "external-cuts",
+        title,
+        [Group(rows)],
+        columns=(*_ENDS, *[_COMPILED] * bool(indexed.graph.libraries), _SPARED),
+        first_rows=_FIRST_ROWS,
+    )

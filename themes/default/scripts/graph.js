@@ -1,4 +1,4 @@
-// The include graph, from what generator/site/shared_data.py writes.
+// The include graph, from what generator/site/assets.py writes.
 function rowsOf(columns) {
   const rows = [];
   for (const [name, values] of Object.entries(columns)) values.forEach((value, row) => ((rows[row] ??= {})[name] = value));

@@ -1,4 +1,4 @@
-// Chains between files, by the same definitions as generator/analyse. A chain is a list of includes.
+// Chains between files, by the same definitions as generator/analysis. A chain is a list of includes.
 const isAny = () => true;
 const guessesIn = (chain) => chain.filter((include) => include.likely).length;
 
@@ -59,7 +59,7 @@ function surelyReached(start, direction, graph) {
   return reached;
 }
 
-// What could add a route, as in generator/analyse/absence.py.
+// What could add a route, as in generator/analysis/doubts.py.
 function doubtsAbout(start, goal) {
   const byNumber = (a, b) => a.number - b.number;
   const below = [start, ...reachedFrom(start, "includes", isAny).keys()].filter((file) => file === start || !file.external).sort(byNumber);

@@ -1,0 +1,54 @@
+"""`fix`: a patch of the edits that the compiler has proved."""
+
+import signal
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from generator.cli import console, options
+from generator.fix import run
+from generator.model.graph import printable
+from generator.pipeline import Pipeline
+from generator.problems import UserError
+from generator.reports.fix import fix_json, fix_text
+from generator.settings import Settings
+from generator.source.reader import database_of
+from generator.source.tree import Tree
+
+
+@click.command(epilog="Example: includemap fix -i . -p build | git apply")
+@options.inputs
+@click.option(
+    "--top",
+    type=click.IntRange(min=1),
+    default=10,
+    show_default=True,
+    help="Try so many suggestions, and as many includes of unknown use.",
+)
+@options.as_json
+@options.jobs
+@options.configured
+def fix(
+    inputs: tuple[Path, ...], top: int, as_json: bool, jobs: int | None, configuration: options.Configuration
+) -> None:
+    """Print a patch that removes includes, and leaves every object file as it was. Your files are not changed."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the copies are removed
+    with console.reporting() as warnings, console.progress_bar(quiet=False) as progress:
+        settings = configuration.settings(inputs)
+        if settings.input == Settings().input and not settings.input[0].exists():
+            settings = replace(settings, input=(Path(),))
+        pipeline = Pipeline(settings, warnings, jobs, progress)
+        if not isinstance(tree := pipeline.find(), Tree) or not database_of(tree, settings.code):
+            raise UserError(
+                "fix needs a source folder with a compile_commands.json. CMake writes one if given "
+                "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and `bear -- make` for a Makefile. Name its folder with -p."
+            )
+        loaded = pipeline.load(tree, keeps_checkout=True)
+        assert loaded.checkout
+        fixed = run.fix(loaded.indexed, loaded.checkout, top, jobs, progress)
+    if as_json:
+        console.print_json(fix_json(loaded.indexed, fixed))
+    else:
+        click.echo("\n".join(map(printable, fix_text(loaded.indexed, fixed))), err=True)
+        click.echo(fixed.patch, nl=False)

@@ -1,0 +1,1 @@
+"""`fix`: edits that the compiler has proved, as one patch."""

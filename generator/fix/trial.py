@@ -1,0 +1,146 @@
+"""Compiles in copies of the project, and tells whether some edits change the result."""
+
+import hashlib
+import os
+import re
+import tempfile
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from generator.files import MEGABYTE, is_below
+from generator.source.compiler import Runner, arguments_of
+from generator.source.database import Command
+from generator.source.files import Files
+from generator.source.tree import NEVER_INCLUDED, is_code
+
+TIME_LIMIT = 900
+# Without optimising, unused inline functions are emitted, and the bytes differ for no reason that matters.
+_SAME_EACH_TIME = ("-O1", "-g0", "-frandom-seed=0", *(f'-D__{name}__="0"' for name in ("DATE", "TIME", "TIMESTAMP")))
+# C goes on without a declaration, and a build with -Werror would not.
+_WARNINGS = ("-Wall", "-Wextra", "-Wundef", "-Wmissing-declarations", "-Wfatal-errors")
+_OPENED = re.compile(r"^\.+ (.*)", re.MULTILINE)
+_WARNING = re.compile(r".*: warning: .*")
+_ABSOLUTE_INCLUDE = re.compile(rb'(#[ \t]*include[ \t]*")(/[^"\n]+)')
+
+
+class Job(NamedTuple):
+    """A command. With a `header`, its flags are used to check that header alone."""
+
+    command: Command
+    header: str | None = None
+
+
+class Refusal(NamedTuple):
+    result: Literal["changes_code", "fails", "not_built"]
+    reason: str
+
+
+class _Compiled(NamedTuple):
+    error: str
+    code: bytes
+    warnings: list[str]
+    opened: set[str]
+
+
+class Trial:
+    """Each thread has a copy of its own. Paths start at its top, so no object file tells one copy from another."""
+
+    def __init__(self, files: Files, runner: Runner, scratch: str) -> None:
+        self._files, self._runner, self._scratch = files, runner, os.path.realpath(scratch)
+        self._roots = [files.tree.repository, *files.build_folders]
+        self._thread = threading.local()
+        self._before: dict[tuple[Job, bool], _Compiled] = {}
+
+    def judge(self, job: Job, texts: Mapping[str, bytes], quickly: bool) -> Refusal | None:
+        """`texts` has each edited file, by its real path. To judge `quickly` is to make no object code."""
+        name = self._files.shown_paths([path := job.header or job.command.source]).get(self._files.real(path), path)
+        quickly = quickly or bool(job.header)
+        after = self._compile(job, texts, quickly)
+        if quickly and not after.error and not after.warnings and not job.header:
+            return None
+        if (job, quickly) not in self._before:
+            self._before[job, quickly] = self._compile(job, {}, quickly)
+        if (before := self._before[job, quickly]).error:
+            return None if job.header else Refusal("not_built", f"{name} does not compile as it is: {before.error}")
+        if after.error:
+            return Refusal("fails", f"{name} no longer compiles{' alone' * bool(job.header)}: {after.error}")
+        if not after.opened.isdisjoint(texts) or after.opened.isdisjoint(map(self._in_copy, texts)):
+            return Refusal("not_built", f"for {name}, the compiler did not read the edited copy")
+        if len(after.warnings) > len(before.warnings):
+            known = {warning.partition("warning:")[2] for warning in before.warnings}
+            new = (warning for warning in after.warnings if warning.partition("warning:")[2] not in known)
+            return Refusal("fails", f"{name} gets a new warning: {next(new, after.warnings[-1])}")
+        return None if after.code == before.code else Refusal("changes_code", f"{name} compiles to other code")
+
+    def _in_copy(self, path: str) -> str:
+        """From the top of a copy."""
+        for whole in (os.path.normpath(path), os.path.realpath(path)):
+            if any(is_below(whole, root) for root in self._roots):
+                return "." + os.path.splitdrive(whole)[1]
+        return path
+
+    def _compile(self, job: Job, texts: Mapping[str, bytes], quickly: bool) -> _Compiled:
+        top, command = self._copy(), job.command
+        command = command._replace(forced=tuple(self._files.forced(command, name) or name for name in command.forced))
+        if job.header:
+            is_c = command.source.endswith(".c") and "++" not in command.compiler
+            command = command._replace(source=job.header, flags=(*command.flags, "-xc" if is_c else "-xc++"))
+        is_optimised = next((flag for flag in reversed(command.flags) if flag[:2] == "-O"), "-O0") != "-O0"
+        output = ("-fsyntax-only",) if quickly else ("-c", "-o", "object.o")
+        flags = *_SAME_EACH_TIME, *(() if is_optimised else ("-U__OPTIMIZE__",)), *_WARNINGS, "-H", *output
+        for path, text in texts.items():
+            Path(top, self._in_copy(path)).unlink()
+            Path(top, self._in_copy(path)).write_bytes(text)
+        done = self._runner.run([*arguments_of(command, self._in_copy), *flags], top, TIME_LIMIT, TMPDIR=top)
+        code = b"" if quickly or done.error else hashlib.sha256(Path(top, "object.o").read_bytes()).digest()
+        opened = {self._read_as(top, path) for path in {*_OPENED.findall(done.said), self._in_copy(command.source)}}
+        for path in texts:
+            Path(top, self._in_copy(path)).unlink()
+            Path(top, self._in_copy(path)).symlink_to(path)
+        start = self._in_copy(self._files.tree.repository) + os.sep
+        warnings = [warning.replace(start, "") for warning in _WARNING.findall(done.said)]
+        return _Compiled(done.error.replace(start, ""), code, warnings, opened)
+
+    @staticmethod
+    def _read_as(top: str, path: str) -> str:
+        """An edited file is the copy's own. Any other is a link to the user's."""
+        real = os.path.realpath(os.path.join(top, path))
+        return "." + real.removeprefix(top) if is_below(real, top) else real
+
+    def _copy(self) -> str:
+        if not hasattr(self._thread, "top"):
+            self._thread.top = top = tempfile.mkdtemp(dir=self._scratch)
+            for root in self._roots:
+                self._mirror(root, os.path.join(top, self._in_copy(root)), top)
+        return str(self._thread.top)
+
+    def _mirror(self, folder: str, copy: str, top: str) -> None:
+        """Folders are real, so that `..` stays inside. Files are links, until one is edited."""
+        os.makedirs(copy, exist_ok=True)
+        with suppress(OSError):
+            entries = {entry.name: entry for entry in os.scandir(folder) if entry.path != self._scratch}
+            for name in entries.keys() - NEVER_INCLUDED(folder, list(entries)):
+                entry, place = entries[name], os.path.join(copy, name)
+                with suppress(OSError):
+                    if entry.is_symlink():
+                        os.symlink(os.path.join(top, self._in_copy(os.path.realpath(entry))), place)
+                    elif entry.is_dir():
+                        self._mirror(entry.path, place, top)
+                    elif not self._redirected(entry.path, place):
+                        os.symlink(entry.path, place)
+
+    def _redirected(self, path: str, place: str) -> bool:
+        """A unity source or a precompiled header names the code by absolute paths, which would lead out of the copy."""
+        if path in self._files.listed or not is_code(path) or os.path.getsize(path) > MEGABYTE:
+            return False
+
+        def relative(found: re.Match[bytes]) -> bytes:
+            target = os.fsdecode(found[2])
+            inside = self._in_copy(target) != target
+            return found[1] + os.fsencode(os.path.relpath(target, os.path.dirname(path))) if inside else found[0]
+
+        Path(place).write_bytes(_ABSOLUTE_INCLUDE.sub(relative, Path(path).read_bytes()))
+        return True

@@ -1,0 +1,129 @@
+"""What makes an include needed though no name shows it: its files' effects, and what their authors have said."""
+
+import re
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
+
+from generator.language.identifiers import Code
+from generator.model.digraph import reachable_from
+from generator.model.graph import Effect, File, Include, IncludeGraph, UnnamedNeed
+from generator.model.paths import ends_with
+
+_PRECOMPILED = re.compile(r"(stdafx|(.*[_.-])?pch|pre_?comp\w*|stable)\.(h|hh|hpp|hxx)|.*\.pch", re.IGNORECASE)
+_BLOCKS = {"begin_keep": "end_keep", "begin_exports": "end_exports"}
+
+
+class Hazards:
+    def __init__(self, graph: IncludeGraph, code: Mapping[str, Code]) -> None:
+        self._graph, self._code = graph, code
+        self._above: dict[str, list[str]] = defaultdict(list)
+        self._below: dict[str, list[str]] = defaultdict(list)
+        for includer, included in [one.ends for one in graph.includes] + [one.ends for one in graph.not_followed]:
+            self._above[included].append(includer)
+            self._below[includer].append(included)
+        # The files that define each name, and those that also only declare it.
+        self._definers: dict[bytes, list[str]] = defaultdict(list)
+        self._declarers: dict[bytes, list[str]] = defaultdict(list)
+        self._users: dict[bytes, list[bytes]] = defaultdict(list)
+        self._pieces: dict[bytes, set[bytes]] = defaultdict(set)
+        for file_id, own in code.items():
+            for name in (*own.names.types.split(), *own.names.values.split()):
+                self._definers[name].append(file_id)
+            for name in own.names.forward_declares.split():
+                self._declarers[name].append(file_id)
+            for macro, word in _pairs(own.names.macro_words):
+                self._users[word].append(macro)
+            for macro, piece in _pairs(own.names.pasting):
+                self._pieces[macro].add(piece)
+        self._loud = {macro for own in code.values() for macro in own.loud_macros}
+        for macro, pieces in list(self._pieces.items()):
+            for user in reachable_from(self._users, [macro]):
+                self._pieces[user] |= pieces
+        self._names = sorted(self._definers)
+        self._public = {file_id: public for file_id in code if (public := self._public_for(file_id))}
+
+    def noted(self, file: File) -> File:
+        if not (own := self._code.get(file.id)):
+            return file
+        file = file._replace(standard_headers=tuple(own.standard_headers))
+        if not self._above[file.id]:
+            return file
+        names = (*own.names.types.split(), *own.names.values.split())
+        sharing = {other for name in names for other in (*self._definers[name], *self._declarers.get(name, ()))}
+        effects = (
+            Effect(kind, line)
+            for kind, line, macro in own.effects
+            if not macro or macro in self._loud or macro not in self._definers
+        )
+        kept = (Effect("kept", pragma.line) for pragma in own.pragmas if pragma.word == "always_keep")
+        return file._replace(
+            effect=next(kept, None) or next(effects, None),
+            shares_names=tuple(sorted(sharing - {file.id})),
+            public_header=self._public.get(file.id),
+        )
+
+    def _public_for(self, file_id: str) -> str | None:
+        """The header to include in place of a private one; the file itself, if nothing says which."""
+        own = self._code[file_id]
+        private = next((pragma for pragma in own.pragmas if pragma.word == "private"), None)
+        opening = [other for macro in own.names.refuses.split() for other in self._definers.get(macro, ())]
+        if not (private or opening):
+            return None
+        above = reachable_from(self._above, [file_id]) - {file_id}
+        if private:
+            named = (private.public or "<>")[1:-1]
+            return min((one for one in above if ends_with(self._graph.by_id[one].known_path, named)), default=file_id)
+        return min(above.intersection(opening), default=None)
+
+    def reason_to_keep(self, include: Include, siblings: Sequence[Include]) -> UnnamedNeed | None:
+        includer, included = (self._graph.by_id[end] for end in include.ends)
+        if (include.spelling or "").startswith("-include"):
+            return "forced"
+        if self._said_of(include) & {"keep", "export", "associated", *_BLOCKS}:
+            return "pragma"
+        # A source's first header may be precompiled under any name, if all that it does is include others.
+        is_first = includer.is_source and include == siblings[0] and (own := self._code.get(included.id))
+        only_includes = is_first and own and not own.has_statements and len(self._below[included.id]) > 1
+        if only_includes or _PRECOMPILED.fullmatch(included.name) or _PRECOMPILED.fullmatch(includer.name):
+            return "precompiled"
+        return "private" if included.id in self._public else None
+
+    def exports(self, includes: Iterable[Include], included: str) -> bool:
+        """Then what the included file has counts as the includer's own."""
+        return any(self._said_of(one) & {"export", "begin_exports"} for one in includes if one.included == included)
+
+    def _said_of(self, include: Include) -> set[str]:
+        """The pragma on its line, and the blocks that are open there."""
+        said: set[str] = set()
+        pragmas = own.pragmas if (own := self._code.get(include.includer)) else []
+        for line, word, _ in takewhile(lambda pragma: pragma.line <= (include.line or 0), pragmas):
+            said = {open_block for open_block in said if _BLOCKS.get(open_block) != word}
+            said.update([word] if word in _BLOCKS or line == include.line else [])
+        return said
+
+    def pasted(self, file_id: str) -> list[str]:
+        """The reached files that define a name which a macro may make out of this file's words."""
+        own = self._code[file_id]
+        words, arguments = set(own.words.split()), own.names.arguments.split()
+        pieces = {piece for macro in words & self._pieces.keys() for piece in self._pieces[macro]}
+        names = set(self._made_of(words, pieces - {b""})) | (set(arguments) if pieces else set())
+        # A library's macro, which we cannot see into, may add to a type's name, as Qt's Q_D does.
+        for start in filter(self._definers.__contains__, arguments):
+            after = bisect(self._names, start)
+            names.update(self._names[after : bisect(self._names, start + b"\xff", after)])
+        found = {other for name in names - words for other in self._definers.get(name, ())} - {file_id}
+        return sorted(found & reachable_from(self._below, [file_id])) if found else []
+
+    def _made_of(self, words: set[bytes], pieces: set[bytes]) -> Iterator[bytes]:
+        for start in pieces:
+            yield from (word + start for word in words)
+            after = bisect(self._names, start)
+            for name in self._names[after : bisect(self._names, start + b"\xff", after)]:
+                if any(name[len(start) :].removesuffix(end) in words for end in (b"", *pieces)):
+                    yield name
+
+
+def _pairs(entries: bytes) -> Iterator[tuple[bytes, bytes]]:
+    return (entry.partition(b"=")[::2] for entry in entries.split())
