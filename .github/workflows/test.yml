@@ -43,7 +43,7 @@ jobs:
           python-version: "3.13"
       - run: ${{ matrix.install }}
       - run: pip install --editable ".[dev]"
-      - run: pytest --numprocesses auto tests/analyse tests/recover tests/project/test_stored_files.py
+      - run: pytest --numprocesses auto tests/analysis tests/recover tests/project/test_stored_files.py
       - run: |
           includemap build --config input/includemap.toml -o "$RUNNER_TEMP/maps" --strict
           includemap build tests/sample -o "$RUNNER_TEMP/code"
