@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.projects import html_of, made_once
-from generator.doxygen.pictures import read_svg
+from generator.doxygen.drawn import from_svg
 
 _BATCH = 50
 
@@ -36,11 +36,11 @@ def _gather(html: Path, folder: Path) -> None:
 
 def _rebuilt(svg: Path) -> str:
     """A published site has no .dot files, but its SVGs hold the same boxes, labels and edges."""
-    picture = read_svg(svg.read_bytes(), str(svg))
+    picture = from_svg(svg.read_bytes())
     lines = ["digraph G {", "node [fontname=Helvetica, fontsize=10, shape=box, height=0.2, width=0.4, style=filled];"]
     for number, box in enumerate(picture.boxes):
-        url = f', URL="${box.link.href}"' if box.link else ""
+        url = f', URL="${box.href}"' if box.href else ""
         lines.append(f'Node{number} [label="{box.label}", tooltip=" "{url}];')
     back = " [dir=back]" if "__dep__incl" in svg.name else ""
-    lines += [f"Node{tail} -> Node{head}{back};" for tail, head in picture.edges or ()]
+    lines += [f"Node{tail} -> Node{head}{back};" for tail, head in picture.edges]
     return "\n".join([*lines, "}\n"])

@@ -12,7 +12,7 @@ from generator.files import files_below, overlap
 from generator.inputs import Input, find_input, older_input, read_input, would_overwrite
 from generator.model.graph import IncludeGraph, printable
 from generator.output.cache import fingerprint
-from generator.output.incremental import Build, building
+from generator.output.incremental import Build, Task, building
 from generator.output.last_build import Report, keep_report, last_report
 from generator.problems import Progress, UserError, Warnings, no_progress
 from generator.settings import Settings
@@ -20,6 +20,7 @@ from generator.source.reader import Checkout
 
 if TYPE_CHECKING:
     from generator.draw.file_views import FilePictures
+    from generator.site.values import Asset
 
 
 class Loaded(NamedTuple):
@@ -74,7 +75,12 @@ class Pipeline(NamedTuple):
             return self.write_site(turn, loaded, None, {})
 
     def write_site(
-        self, turn: Build, loaded: Loaded, drawn: "FilePictures | None", doxygen_directories: Mapping[str, str]
+        self,
+        turn: Build,
+        loaded: Loaded,
+        drawn: "FilePictures | None",
+        doxygen_directories: Mapping[str, str],
+        further: Sequence["Asset"] = (),
     ) -> Report:
         """`drawn` lets `patch`, which needs the files' pictures too, have them drawn only once."""
         # Late, because loading these takes longer than most questions do.
@@ -89,7 +95,8 @@ class Pipeline(NamedTuple):
         contents = Contents(indexed, older, settings.site, drawn, doxygen_directories, self.warnings)
         render = Renderer(settings.templates, contents.shared_variables)
         templates = fingerprint(files_below([settings.templates] if settings.templates else []))
-        written = turn.write(contents.tasks, contents.inputs, render, (templates, contents.shared_variables))
+        tasks = [*contents.tasks, *(Task(asset.path, type(asset), asset) for asset in further)]
+        written = turn.write(tasks, contents.inputs, render, (templates, contents.shared_variables))
         evidence = dict(Counter[str](include.evidence for include in graph.includes))
         counts = len(indexed.project), len(indexed.externals), evidence, len(graph.not_followed)
         return Report(dict(loaded.read), *counts, graph.omits_undocumented, *written)

@@ -17,6 +17,7 @@ _MACRO = re.compile(r"[A-Za-z_]\w*(\([\w, .]*\))?(=.*)?")
 _CEILINGS = ("max_includes_all", "max_lines_all")
 
 DEFAULT_FILE = Path("includemap.toml")
+GRAPH_KINDS = ("include", "directory", "inheritance", "collaboration", "call", "caller", "group", "hierarchy")
 
 
 def text(value: Any, key: str) -> str:
@@ -208,6 +209,7 @@ class Settings:
     defines: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     private: tuple[Component, ...] = ()
+    patch_graphs: tuple[str, ...] = GRAPH_KINDS
     since: Path | None = None
 
     @property
@@ -280,6 +282,11 @@ def _settings(data: dict[str, Any], base: Path) -> Settings:
             values[key] = tuple(base / path for path in texts(value, key))
         elif key in ("exclude", "strip_prefix", "keep"):
             values[key] = texts(value, key)
+        elif key == "patch_graphs":
+            values[key] = texts(value, key)
+            for kind in values[key]:
+                if kind not in GRAPH_KINDS:
+                    raise ValueError(f'patch_graphs has "{kind}". The kinds are {", ".join(GRAPH_KINDS)}.')
         elif key == "defines":
             values[key] = macros(texts(value, key), key)
         elif key in ("output", "pages", "templates", "baseline", "compile_commands"):

@@ -8,6 +8,7 @@ import click
 
 from generator.cli import console, options
 from generator.cli.console import progress_bar
+from generator.doxygen.diagrams import Obstacle
 from generator.patch import run
 from generator.patch.run import Outcome
 from generator.patch.target import target_in
@@ -15,6 +16,13 @@ from generator.patch.undo import undo as undo_patch
 from generator.pipeline import Pipeline
 from generator.problems import plural
 from generator.reports.build import megabytes, summary
+
+_CURES: dict[Obstacle, str] = {
+    "bitmap": "with only a bitmap (run Doxygen into an empty folder with DOT_CLEANUP = NO, or DOT_IMAGE_FORMAT = svg)",
+    "built-in": "built in (set HAVE_DOT = YES and DOT_CLEANUP = NO)",
+    "uml": "in UML (set UML_LOOK = NO)",
+    "unreadable": "missing or damaged (run Doxygen into an empty folder)",
+}
 
 
 @click.command(epilog="Example: includemap patch path/to/html")
@@ -38,7 +46,7 @@ def patch(
     quiet: bool,
     verbose: bool,
 ) -> None:
-    """Replace the include and directory graphs inside a Doxygen site."""
+    """Replace the graphs inside a Doxygen site."""
 
     if undo and prune:
         raise click.UsageError("--undo and --prune exclude each other.")
@@ -61,5 +69,8 @@ def _patch_summary(outcome: Outcome) -> Iterator[str]:
     yield f"Patched   {plural(outcome.pages, 'page')}: {pictures}"
     if outcome.hidden:
         yield f"Left out  {plural(outcome.hidden, 'picture')} that Doxygen was told to hide"
+    if outcome.kept:
+        causes = "; ".join(f"{outcome.kept[cause]:,} {cure}" for cause, cure in _CURES.items() if outcome.kept[cause])
+        yield f"Kept      {plural(outcome.kept.total(), 'picture')} of Doxygen's: {causes}"
     if freed := outcome.freed:
         yield f"Pruned    {plural(freed.files, 'file')}, saving {megabytes(freed.size)}. This cannot be undone."

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from generator.files import PAGE_LIMIT, read_bytes, read_text
+from generator.model.diagram import Diagram
 from generator.problems import Unreadable, UserError
 
 FORMAT = 1
@@ -27,14 +28,18 @@ RECORD = "includemap-patch.json"
 PRUNED_GRAPH = "includemap-pruned-graph.json"
 
 
-class Mark(msgspec.Struct, frozen=True):
-    """A picture that was replaced: its markup, with bytes as Latin-1, its links, and its number of boxes."""
+class Mark(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A picture that was replaced: its markup, with bytes as Latin-1, its links, and its number of boxes.
+
+    Once a class, call or group graph is pruned, only its `diagram` here tells what it showed.
+    """
 
     original: str
     linked: tuple[str, ...]
     direction: str
     pruned: bool
     boxes: int = 0
+    diagram: Diagram | None = None
 
 
 class Unpatched(NamedTuple):

@@ -1,6 +1,5 @@
 """Reads an include picture in each of its forms: image map, SVG and .dot."""
 
-import html
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -8,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from lxml import etree
 
+from generator.doxygen.drawn import Drawn, from_dot, from_svg
 from generator.doxygen.facts import DoxygenBox, DoxygenPicture, Reading
 from generator.doxygen.names import is_other_compound, is_other_graph, parse_link, picture_name, stem_of
 from generator.files import PICTURE_LIMIT, check_box_count, check_text, decode
@@ -23,29 +23,10 @@ _NAME_IN_TEXT = re.compile(r"(?<![\w-])([\w-]{1,200}__incl)\.(?:map|png|svg|gif|
 _FILE_LIKE = re.compile(r"[^:()]*(/[^/]+|\.\w{1,8})|[A-Za-z]:/.*")
 _HTML_PARSER = etree.HTMLParser(no_network=True, huge_tree=True)
 
-_SVG = "{http://www.w3.org/2000/svg}"
-_XLINK = "{http://www.w3.org/1999/xlink}"
-_RED = ("red", "#ff0000")
-
-_QUOTED = r'"((?:[^"\\]++|\\.)*+)"'
-_DOT_START = re.compile(r'digraph\s+["\w]')
-_DOT_STATEMENT = re.compile(r"^ *(Node\d+)(?: -> (Node\d+))? \[(.*)", re.MULTILINE)
-_DOT_ATTRIBUTE = re.compile(rf"\b(label|URL|tooltip|color)={_QUOTED}")
-_DOT_ESCAPE = re.compile(r"\\(.)")
-
 # Fullest first. A picture wrapped in pan and zoom controls has a plain copy in _org.svg.
 FORMS = (".dot", "_org.svg", ".svg", ".map")
 EMPTY = "it is empty"
 _COPY_MARK = re.compile(r"(?<=__incl)(_org| ?\(\d+\)| - Copy| copy)$", re.IGNORECASE)
-
-
-_PARSER = etree.XMLParser(
-    encoding="utf-8", resolve_entities=False, no_network=True, remove_comments=True, huge_tree=True
-)
-_CODE_LINE = re.compile(r"<codeline .*")
-_UNESCAPED = re.compile(
-    r"<(?!sp[ /]|/?(?:highlight|ref|codeline)[ >]|/programlisting)|&(?!(?:[lg]t|amp|quot|apos|#\w+);)"
-)
 
 
 def read_picture(forms: Iterable[str], expected: bool = True) -> Reading:
@@ -56,16 +37,6 @@ def read_picture(forms: Iterable[str], expected: bool = True) -> Reading:
         if reading.read(reader, path, PICTURE_LIMIT) and reading.pictures:
             break
     return reading
-
-
-def parse_xml(data: bytes) -> etree._Element:
-    """Doxygen copies bytes that are not UTF-8 from the sources into its XML, and a < or & after one unescaped."""
-    if "\ufffd" in (text := decode(data)):
-        text = _CODE_LINE.sub(lambda line: _UNESCAPED.sub(lambda sign: html.escape(sign[0]), line[0]), text)
-    try:
-        return etree.fromstring(text.encode(), _PARSER)
-    except etree.XMLSyntaxError as error:
-        raise Unreadable(f"it is not well-formed XML ({error.msg})") from error
 
 
 class MapText(NamedTuple):
@@ -181,71 +152,17 @@ def _joined(boxes: list[DoxygenBox], joins: list[tuple[int, int]]) -> list[tuple
         raise Unreadable(f"an edge leads to box {error}, which is missing") from None
 
 
-def read_svg(data: bytes, origin: str) -> DoxygenPicture:
-    label, boxes, joins = "", {}, []
-    for group in parse_xml(data).iter(f"{_SVG}g"):
-        kind = group.get("class")
-        if kind is None or len(group) == 0:
-            continue
-        title = group[0].text or ""
-        if kind == "edge":
-            tail, _, head = title.partition("->")
-            joins.append((tail, head))
-        elif kind == "node":
-            boxes[title] = _svg_box(group)
-        elif kind == "graph" and group[0].tag == f"{_SVG}title":
-            label = title
-    return _drawn_picture(origin, "svg", label, boxes, joins)
-
-
-def _svg_box(group: etree._Element) -> DoxygenBox:
-    href, title, label, truncated = None, "", "", False
-    for part in group.iter(f"{_SVG}a", f"{_SVG}polygon", f"{_SVG}text"):
-        if part.tag == f"{_SVG}text":
-            label += part.text or ""
-        elif part.tag == f"{_SVG}a":
-            href, title = part.get(f"{_XLINK}href"), part.get(f"{_XLINK}title") or ""
-        else:
-            truncated = truncated or part.get("stroke") in _RED
-    return DoxygenBox(parse_link(href) if href else None, title, label, truncated=truncated)
-
-
-def read_dot(text: str, origin: str) -> DoxygenPicture:
-    if not _DOT_START.search(text) or not text.rstrip().endswith("}"):
-        raise Unreadable("it is not a whole DOT graph")
-    boxes, joins = {}, []
-    for tail, head, rest in _DOT_STATEMENT.findall(text):
-        if head:
-            joins.append((tail, head))
-            continue
-        values = {key: _unescaped(value) for key, value in _DOT_ATTRIBUTE.findall(rest)}
-        link = parse_link(values["URL"]) if "URL" in values else None
-        truncated = values.get("color") in _RED
-        boxes[tail] = DoxygenBox(link, values.get("tooltip", ""), values.get("label", ""), truncated=truncated)
-    return _drawn_picture(origin, "dot", "", boxes, joins)
-
-
-def _unescaped(value: str) -> str:
-    if "\\" not in value:
-        return value
-    return _DOT_ESCAPE.sub(lambda match: "" if match[1] in "ln" else match[1], value)
-
-
-def _drawn_picture(
-    origin: str, kind: Literal["svg", "dot"], label: str, boxes: dict[str, DoxygenBox], joins: list[tuple[str, str]]
-) -> DoxygenPicture:
-    check_box_count(len(boxes))
-    if not boxes:
-        raise Unreadable("it has no boxes")
-    position = {name: index for index, name in enumerate(boxes)}
-    try:
-        edges = [(position[tail], position[head]) for tail, head in joins]
-    except KeyError as error:
-        raise Unreadable(f"an edge leads to the box {error}, which is missing") from None
-    drawn = list(boxes.values())
-    if drawn[0].link or len({0, *(head for _, head in edges)}) < len(drawn):
+def _drawn_picture(origin: str, kind: Literal["svg", "dot"], drawn: Drawn) -> DoxygenPicture:
+    boxes = [
+        DoxygenBox(parse_link(box.href) if box.href else None, box.tooltip, box.label, truncated=box.truncated)
+        for box in drawn.boxes
+    ]
+    if boxes[0].link or len({0, *(head for _, head in drawn.edges)}) < len(boxes):
         raise Unreadable("its first box, or an edge, is missing")
-    return DoxygenPicture(origin, kind, drawn[0].label or label, drawn, edges)
+    picture = DoxygenPicture(origin, kind, boxes[0].label or drawn.title, boxes, drawn.edges)
+    if named := picture_name(picture_stem(origin), picture.label):
+        picture.root, picture.direction = named
+    return picture
 
 
 def picture_stem(name: str) -> str:
@@ -253,18 +170,12 @@ def picture_stem(name: str) -> str:
 
 
 def read_svg_file(data: bytes, path: str, reading: Reading) -> None:
-    reading.pictures.append(_named(read_svg(data, path)))
+    reading.pictures.append(_drawn_picture(path, "svg", from_svg(data)))
 
 
 def read_dot_file(data: bytes, path: str, reading: Reading) -> None:
     check_text(data)
-    reading.pictures.append(_named(read_dot(decode(data), path)))
-
-
-def _named(picture: DoxygenPicture) -> DoxygenPicture:
-    if named := picture_name(picture_stem(picture.origin), picture.label):
-        picture.root, picture.direction = named
-    return picture
+    reading.pictures.append(_drawn_picture(path, "dot", from_dot(decode(data))))
 
 
 def read_map_file(data: bytes, path: str, reading: Reading) -> None:

@@ -8,12 +8,12 @@ from itertools import product
 
 from lxml import etree
 
+from generator.doxygen.drawn import parse_xml
 from generator.doxygen.facts import DoxygenLink, Facts, Listed, Reading, Record
 from generator.doxygen.folders import Folder
 from generator.doxygen.listings import directive_lines, read_xml_code
 from generator.doxygen.names import is_other_compound, stem_of
 from generator.doxygen.pages import omissions
-from generator.doxygen.pictures import parse_xml
 from generator.files import read_bytes
 from generator.language.directives import read_directives
 from generator.output.workers import in_parallel

@@ -10,7 +10,7 @@ from functools import lru_cache
 from math import log10
 
 import graphviz
-from graphviz.quoting import a_list, quote
+from graphviz.quoting import a_list, attr_list, quote
 
 from generator.draw.view import CHAR_WIDTH, COLUMN_GAP, ArrowKind, BoxKind, Cell, Targets, View, sentences, wrapped
 from generator.problems import plural
@@ -33,6 +33,7 @@ _BOX_STYLE: dict[BoxKind, dict[str, str]] = {
     "external": {"fontcolor": "#5b6472"},
     "directory": {"fillcolor": "#f0f3fb", "color": "#2957c4"},
     "fold": {"fillcolor": "#e6e7e8"},
+    "undocumented": {"style": "rounded,dashed"},
 }
 _ARROW_STYLE: dict[ArrowKind, dict[str, str]] = {
     "likely": {"style": "dashed", "tooltip": "likely"},
@@ -41,7 +42,14 @@ _ARROW_STYLE: dict[ArrowKind, dict[str, str]] = {
     "back": {"color": "#c2410c", "constraint": "false"},
     "added": {"color": "#17693b", "penwidth": "2"},
     "removed": {"color": "#b3340c", "style": "dotted", "penwidth": "2"},
+    "public": {"arrowhead": "empty"},
+    "protected": {"arrowhead": "empty", "style": "dashed", "tooltip": "protected"},
+    "private": {"arrowhead": "empty", "style": "dotted", "tooltip": "private"},
+    "usage": {"style": "dashed", "tooltip": "usage"},
+    "template": {"style": "dotted", "tooltip": "template"},
 }
+# Takes the room of an arrow's label, whatever the fonts.
+_BLANK_LABEL = '<<TABLE FIXEDSIZE="TRUE" WIDTH="{}" HEIGHT="{}" BORDER="0"><TR><TD></TD></TR></TABLE>>'
 _ID_ENDINGS: dict[BoxKind, str] = {"list": "_etc", "fold": "_etc", "directory": "_dir"}
 _NOT_IN_ID = re.compile(r"[^A-Za-z0-9]+")
 
@@ -55,6 +63,9 @@ class DotWriter:
         self._node, self._label, self._link, self._edge = once(_node), once(_label), once(_link), once(_edge)
         self._graph = graphviz.Digraph()
 
+    def __reduce__(self) -> tuple[type["DotWriter"], tuple[()]]:
+        return DotWriter, ()
+
     def __call__(self, view: View, target: Targets | None, sideways: bool = False) -> str:
         """Without a `target`, the same graph with no words or links, which Graphviz would only spend time measuring."""
         body = [*self._defaults(rank_direction(view, sideways), sideways, len(view.arrows) > _LARGE)]
@@ -62,7 +73,7 @@ class DotWriter:
             names = _identifiers(view, self._word)
             body += self._caption(sentences(view))
             for name, box in zip(names, view.boxes, strict=True):
-                subject = box.cells[0].subject if len(box.cells) == 1 or box.kind == "directory" else ""
+                subject = "" if box.kind == "list" and len(box.cells) > 1 else box.cells[0].subject
                 words = self._label(box.cells, box.columns, box.rows) + (
                     self._link(target(subject).href) if subject else ""
                 )
@@ -74,9 +85,13 @@ class DotWriter:
                 f"\t{name} [{self._node(box.kind, box.direct, box.width, box.height)}]\n"
                 for name, box in enumerate(view.boxes)
             ]
-        for tail, head, kind, includes, _ in view.arrows:
-            includer, included = (head, tail) if view.reversed else (tail, head)
-            body.append(self._edge(kind, includes) % (names[includer], names[included]))
+        for arrow in view.arrows:
+            tail, head = view.ends(arrow)
+            label = arrow.label and (
+                _left_aligned(map(_text, arrow.label)) if target else _BLANK_LABEL.format(*arrow.label_size)
+            )
+            edge = self._edge(arrow.kind, arrow.includes, arrow.is_directed, label or None)
+            body.append(f"\t{names[tail]} -> {names[head]}{edge}\n")
         self._graph.name, self._graph.body = _text(view.title) if target else None, body
         source: str = self._graph.source
         return source
@@ -123,12 +138,11 @@ def _link(href: str | None) -> str:
     return f" URL={quote(_text(href))}" if href else ""
 
 
-def _edge(kind: ArrowKind, includes: int) -> str:
-    """With %s for each end. Our identifiers need no quotes."""
+def _edge(kind: ArrowKind, includes: int, is_directed: bool, label: str | None) -> str:
+    """Its attributes. Our identifiers need no quotes."""
     weight = {"tooltip": plural(includes, "include"), "penwidth": f"{1 + log10(includes):.1f}"} if includes else {}
-    graph = graphviz.Digraph()
-    graph.edge("END", "END", **weight | _ARROW_STYLE.get(kind, {}))
-    return str(graph.body.pop()).replace("END", "%s")
+    style = _ARROW_STYLE.get(kind, {}) if is_directed else {"dir": "none", "style": "dashed", "tooltip": kind}
+    return str(attr_list(label, weight | style | (_FONT if label else {})))
 
 
 def _left_aligned(lines: Iterable[str]) -> str:

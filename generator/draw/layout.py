@@ -40,7 +40,8 @@ _CLOSE = 0.85
 
 
 class Layout(NamedTuple):
-    """In px from the top left. Each box has a corner; each arrow has an SVG path, and the points of its head."""
+    """In px from the top left. Each box has a corner; each arrow has an SVG path, the points of its head, and
+    the corner of its label if it has one."""
 
     width: int
     height: int
@@ -48,6 +49,7 @@ class Layout(NamedTuple):
     corners: list[tuple[int, int]]
     paths: list[str]
     heads: list[str]
+    labels: dict[int, tuple[int, int]]
 
 
 class Graphviz:
@@ -71,12 +73,13 @@ class Graphviz:
     def layout_within(self, view: View, sideways: bool, width: float, height: float) -> Layout | None:
         """Many pictures have one shape, and are laid out once. Only an answer that fits is worth reading."""
         boxes = tuple([(box.kind, box.direct, box.width, box.height) for box in view.boxes])
-        shape = boxes, tuple([arrow[:4] for arrow in view.arrows]), view.reversed, sideways
+        labels = [arrow.label_size for arrow in view.arrows] if view.diagram else []
+        shape = boxes, tuple([arrow[:4] for arrow in view.arrows]), labels, view.reversed, sideways
         known = self._memo.get(key := digest(shape))
         layout = self._decode(known) if known else None
         if not layout or (not layout.corners and layout.width <= width and layout.height <= height):
             plain = self.render(self._dot(view, None, sideways), "plain", view.title)
-            layout = Layout(*_size(plain), sideways, [], [], [])
+            layout = Layout(*_size(plain), sideways, [], [], [], {})
             if layout.width <= width and layout.height <= height:
                 layout = _read_plain(plain, view, sideways)
             self._memo.put(key, msgspec.msgpack.encode(layout))
@@ -135,16 +138,21 @@ def _read_plain(plain: bytes, view: View, sideways: bool) -> Layout:
 
     centres = [points(row[2:4]) for row in rows[: len(view.boxes)]]
     corners = [(x - box.width // 2, y - box.height // 2) for (x, y), box in zip(centres, view.boxes, strict=True)]
-    splines = defaultdict(list)
+    routes = defaultdict(list)
     for row in rows[len(view.boxes) : -1]:
-        splines[int(row[1]), int(row[2])].append(points(row[4 : 4 + 2 * int(row[3])]))
-    paths, heads = [], []
-    for tail, head in map(view.ends, view.arrows):
+        routes[int(row[1]), int(row[2])].append(row)
+    paths, heads, labels = [], [], {}
+    for number, arrow in enumerate(view.arrows):
+        tail, head = view.ends(arrow)
         # Graphviz now and then finds no route, and leaves the edge out. A straight line still tells the truth.
-        spline = splines[tail, head].pop(0) if splines[tail, head] else centres[tail] * 2 + centres[head] * 2
+        row = routes[tail, head].pop(0) if routes[tail, head] else []
+        spline = points(row[4 : 4 + 2 * int(row[3])]) if row else centres[tail] * 2 + centres[head] * 2
         paths.append(("M%d %dC%d" + " %d" * (len(spline) - 3)) % tuple(spline))
-        heads.append(_head(spline))
-    return Layout(*_size(plain), sideways, corners, paths, heads)
+        heads.append(_head(spline) if arrow.is_directed else "")
+        if arrow.label:
+            x, y = points(row[-4:-2]) if row else ((spline[0] + spline[-2]) // 2, (spline[1] + spline[-1]) // 2)
+            labels[number] = x - arrow.label_size[0] // 2, y - arrow.label_size[1] // 2
+    return Layout(*_size(plain), sideways, corners, paths, heads, labels)
 
 
 def _head(spline: list[int]) -> str:
@@ -195,6 +203,22 @@ def fit(views: Iterable[View], frame: Frame, graphviz: Graphviz) -> Drawing:
     return Drawing(view, graphviz.layout(view, sideways=True))  # the last view is the smallest there is
 
 
+def fit_width(views: Iterable[View], width: int, rather_sideways: bool, graphviz: Graphviz) -> Drawing:
+    """The first view that is narrow enough either way round, however tall."""
+    for view in views:
+        ranks = _ranks(view)
+        least = {sideways: _least_size(view, ranks, sideways)[0] for sideways in (False, True)}
+        for sideways in (True, False) if rather_sideways or least[False] > _CLOSE * width else (False, True):
+            if least[sideways] <= width and (layout := graphviz.layout_within(view, sideways, width, inf)):
+                return Drawing(view, layout)
+    return Drawing(view, graphviz.layout(view, sideways=True))
+
+
+def sideways_width(view: View) -> int:
+    """An estimate."""
+    return _least_size(view, _ranks(view), sideways=True)[0]
+
+
 def _ranks(view: View) -> list[int]:
     """Near to what Graphviz will choose: by the longest chain to each box, then lower where that shortens arrows."""
     following: list[list[int]] = [[] for _ in view.boxes]
@@ -224,5 +248,16 @@ def _least_size(view: View, ranks: list[int], sideways: bool) -> tuple[int, int]
     for arrow in view.arrows:  # one that passes a rank takes a place in it
         for rank in range(ranks[arrow.tail] + 1, ranks[arrow.head]):
             across[rank] += BOX_GAP[sideways] + 1
-    size = max(across) - BOX_GAP[sideways], sum(along) + RANK_GAP[sideways] * (len(along) - 1)
+    # Labels take a rank of their own, half-way along their arrows.
+    labels_across, labels_along = [0] * len(across), [0] * len(across)
+    for arrow in view.arrows if view.diagram else ():
+        if arrow.label and arrow.tail != arrow.head:
+            rank = (ranks[arrow.tail] + ranks[arrow.head] - 1) // 2
+            length, breadth = arrow.label_size if sideways else arrow.label_size[::-1]
+            labels_across[rank] += breadth + BOX_GAP[sideways]
+            labels_along[rank] = max(labels_along[rank], length)
+    size = (
+        max(across + labels_across) - BOX_GAP[sideways],
+        sum(along + labels_along) + RANK_GAP[sideways] * (len(along) - 1),
+    )
     return (size[1], size[0]) if sideways else size

@@ -10,6 +10,8 @@ from generator.draw.layout import MARGIN, Drawing, Layout
 from generator.draw.view import (
     CHAR_WIDTH,
     COLUMN_GAP,
+    LABEL_LINE_HEIGHT,
+    LABEL_PAD,
     LINE_HEIGHT,
     PAD_X,
     PAD_Y,
@@ -66,9 +68,9 @@ class SvgWriter:
         self, drawing: Drawing, target: Targets, fold_href: str = "", link_attributes: str = "", style: str = ""
     ) -> str:
         view, layout = drawing
-        direction = f' data-direction="{"included-by" if view.reversed else "includes"}"' * (
-            view.boxes[0].kind == "root"
-        )
+        direction = f' data-diagram="{view.diagram}"' if view.diagram else ""
+        if view.boxes[0].kind == "root" and not view.diagram:
+            direction = f' data-direction="{"included-by" if view.reversed else "includes"}"'
         parts = [
             f'<svg xmlns="http://www.w3.org/2000/svg" class="im-svg" width="{layout.width}" height="{layout.height}" '
             f'viewBox="0 0 {layout.width} {layout.height}" role="group" aria-label="{html.escape(view.title)}"'
@@ -93,8 +95,8 @@ class SvgWriter:
                 parts += _link(leads_to, classes + link_attributes + members), frame
             else:
                 parts += self._link(target(first.subject), classes + link_attributes + _selector(box.part)), frame
-            if box.kind == "root":
-                left = x + (box.width - text_width(first.text)) // 2
+            if box.kind == "root" and len(box.cells) == 1:
+                left = x + (box.width - text_width(first.text + first.marker)) // 2
             for cell in box.cells:
                 parts.append(f'<text x="{left}" y="{baseline}"{self._text(cell)}')
                 baseline += LINE_HEIGHT
@@ -105,7 +107,7 @@ class SvgWriter:
     def _arrows(self, view: View, layout: Layout, target: Targets, link_attributes: str) -> list[str]:
         elements = []
         heaviest = max([arrow.includes for arrow in view.arrows], default=0)
-        for arrow, path, head in zip(view.arrows, layout.paths, layout.heads, strict=True):
+        for number, (arrow, path, head) in enumerate(zip(view.arrows, layout.paths, layout.heads, strict=True)):
             end = "/>"
             if arrow.includes:
                 weight = ceil(3 * (arrow.includes / heaviest) ** 0.5) if heaviest > 3 else 1
@@ -113,6 +115,13 @@ class SvgWriter:
             elements.append(
                 f'{self._arrow(arrow, view.reversed)}{path}"{end}<polygon class="im-head" points="{head}"/>'
             )
+            if arrow.label:
+                left, top = layout.labels[number]
+                lines = (
+                    f'<text x="{left + LABEL_PAD}" y="{top + row * LABEL_LINE_HEIGHT - 3}"{self._text(Cell(line))}'
+                    for row, line in enumerate(arrow.label, start=1)
+                )
+                elements[-1] += f'<g class="im-label">{"".join(lines)}</g>'
             if arrow.subject and (leads_to := target(arrow.subject)).href:
                 attributes = f'href="{html.escape(leads_to.href)}" aria-label="{html.escape(leads_to.tooltip)}"'
                 elements[-1] = f"<a {attributes}{link_attributes}>{elements[-1]}</a>"

@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from generator.analysis.indexed import IndexedGraph, Traversal
+from generator.model.diagram import RelationKind
 from generator.model.digraph import bit_set
 
 CHAR_WIDTH = 7.25  # of any common monospace font at 12 px
@@ -20,15 +21,19 @@ LINE_HEIGHT = 18
 PAD_X = 9
 PAD_Y = 4
 COLUMN_GAP = 16
+LABEL_LINE_HEIGHT = 15
+LABEL_PAD = 4
 _LONGEST_LABEL = 52
 _TALLEST_COLUMN = 14
 # Many pictures differ only in their root's name. With few widths for the root, they share a layout.
 _ROOT_WIDTH_STEP = 112
 
-BoxKind = Literal["root", "file", "external", "list", "fold", "directory"]
-ArrowKind = Literal["", "likely", "conditional", "breaks", "back", "added", "removed"]
+BoxKind = Literal["root", "file", "external", "list", "fold", "directory", "undocumented"]
+ArrowKind = Literal["", "likely", "conditional", "breaks", "back", "added", "removed"] | RelationKind
 
 DOUBT = " ?"
+CUT = " …"
+_MARKS = {"+": "beyond", "?": "doubt", "…": "cut"}
 
 _KEYS = {
     "direct": "Thick border: included directly, with or without an arrow.",
@@ -43,10 +48,27 @@ _KEYS = {
     "doubt": "?: may lead further, under an #if or unseen.",
     "star": "*: only the files directly in that directory.",
 }
+_DIAGRAM_KEYS = {
+    "public": "Solid: public base.",
+    "protected": "Long dashes: protected base.",
+    "private": "Dash and dot: private base.",
+    "usage": "Dashed: used by the members named.",
+    "template": "Dotted: its template, or a constraint on the parameter named.",
+    "subgroup": "Solid: is a subgroup.",
+    "shared-class": "Dashed: both have the classes named.",
+    "shared-namespace": "Long dashes: both have the namespaces named.",
+    "shared-file": "Dotted: both have the files named.",
+    "shared-member": "Dash and dot: both have the members named.",
+    "shared-page": "Dash and two dots: both have the pages named.",
+    "shared-directory": "Pairs of dots: both have the directories named.",
+    "undocumented": "Dashed box: not documented in this site.",
+    "beyond": "+N: is joined to N more, listed below.",
+    "cut": "…: has more than Doxygen drew.",
+}
 
 
 class Cell(Struct, frozen=True, array_like=True, cache_hash=True, gc=False):
-    """A line of a box. `subject` is the id of its file or directory. marks.py makes the `marker`."""
+    """A line of a box. `subject` is the id of its file or directory."""
 
     text: str
     subject: str = ""
@@ -90,24 +112,39 @@ Targets = Callable[[str], Target]
 
 
 class Arrow(NamedTuple):
-    """From the box nearer the root to the one further away. One with a `subject` is a link."""
+    """From the box nearer the root to the one further away. One with a `subject` is a link. `label` has lines."""
 
     tail: int
     head: int
     kind: ArrowKind = ""
     includes: int = 0
     subject: str = ""
+    label: tuple[str, ...] = ()
+
+    @property
+    def is_directed(self) -> bool:
+        return not self.kind.startswith("shared")
+
+    @property
+    def label_size(self) -> tuple[int, int]:
+        if not self.label:
+            return 0, 0
+        return max(map(text_width, self.label)) + 2 * LABEL_PAD, len(self.label) * LABEL_LINE_HEIGHT + LABEL_PAD
 
 
 @dataclass
 class View:
-    """If `reversed`, each arrow's head includes its tail. The `caption` is one sentence on what is left out."""
+    """If `reversed`, each arrow's head includes its tail. The `caption` is one sentence on what is left out.
+
+    A view that shows no includes names its kind of `diagram`.
+    """
 
     title: str
     boxes: list[Box]
     arrows: list[Arrow]
     reversed: bool = False
     caption: str = ""
+    diagram: str = ""
 
     def ends(self, arrow: Arrow) -> tuple[int, int]:
         """The includer's box, and the included file's."""
@@ -125,7 +162,7 @@ def make_box(kind: BoxKind, cells: tuple[Cell, ...], direct: bool = False, membe
         if kind == "root":
             width += -width % _ROOT_WIDTH_STEP
         return Box(kind, cells, direct, members, (width,), width + 2 * PAD_X, LINE_HEIGHT + 2 * PAD_Y)
-    rows = ceil(len(cells) / min(ceil(len(cells) / _TALLEST_COLUMN), 3))
+    rows = ceil(len(cells) / min(ceil(len(cells) / _TALLEST_COLUMN), 3)) if kind == "list" else len(cells)
     widths = [text_width(cell.text + cell.marker) for cell in cells]
     columns = tuple(max(widths[start : start + rows]) for start in range(0, len(cells), rows))
     width = sum(columns) + COLUMN_GAP * (len(columns) - 1) + 2 * PAD_X
@@ -182,8 +219,8 @@ def legend(view: View) -> dict[str, str]:
             present.add("direct")
         if box.part and box.part.shallow:
             present.add("star")
-        present.update(["doubt" if cell.marker == DOUBT else "beyond" for cell in box.cells if cell.marker])
-    keys = {kind: text for kind, text in _KEYS.items() if kind in present}
+        present.update([_MARKS[sign] for cell in box.cells for sign in cell.marker if sign in _MARKS])
+    keys = {kind: text for kind, text in (_DIAGRAM_KEYS if view.diagram else _KEYS).items() if kind in present}
     if view.reversed and "direct" in keys:
         keys["direct"] = "Thick border: includes it directly, with or without an arrow."
     return keys

@@ -1,11 +1,13 @@
 """Draws, builds the site under includemap/, records the pages, then patches each in a single step."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from generator.analysis.architecture import Architecture
+from generator.doxygen.diagrams import Obstacle
 from generator.doxygen.marks import (
     PRUNED_GRAPH,
     RECORD,
@@ -24,10 +26,11 @@ from generator.model.graph_json import to_json
 from generator.output.folder import replace_file
 from generator.output.incremental import building
 from generator.output.last_build import Report
-from generator.patch.blocks import Block, DirectoryBlocks, Drawn, FileBlocks
+from generator.patch.blocks import DirectoryBlocks, Drawn, FileBlocks
+from generator.patch.diagrams import Diagrams
 from generator.patch.editing import Splice, apply, at_top, image_of, old_picture, place_for, place_for_assets
 from generator.patch.survey import Slot, Survey, directory_image, find_directories, survey
-from generator.patch.target import DoxygenSite, front_pages, lies_in
+from generator.patch.target import DoxygenSite, lies_in
 from generator.patch.undo import Freed, restore
 from generator.patch.undo import prune as prune_files
 from generator.pipeline import Pipeline
@@ -35,16 +38,17 @@ from generator.problems import Notice, Unreadable, Warnings
 from generator.site.addresses import Addresses, root_of
 from generator.site.assets import asset_version
 from generator.site.render import Renderer
-from generator.site.values import SharedVariables
+from generator.site.values import Page, SharedVariables
 
 _HOME_LINK = f'<p class="includemap-home" lang="en"><a href="{SITE_FOLDER}/index.html">Include map</a></p>'.encode()
 
 
 class Job(NamedTuple):
-    """A file's page; a front page; or else a directory's."""
+    """A page. Whatever else it is, it may have diagrams."""
 
     page: str
     file: File | None = None
+    is_directory: bool = False
     is_front: bool = False
 
 
@@ -61,8 +65,10 @@ class Patcher(NamedTuple):
     survey: Survey
     files: FileBlocks
     directories: DirectoryBlocks
+    diagrams: Diagrams
     render: Renderer
     asset_version: str
+    kinds: Collection[str]
     prune: bool
     scratch: Path
 
@@ -77,10 +83,16 @@ class Patcher(NamedTuple):
                 replace_file(path, apply(page, list(at_top(page, wrap(_HOME_LINK)))), self.scratch)
                 return Patched()
             check_whole(page)
-            if job.file:
-                edits = list(self._file_edits(job.page, unpatched, job.file))
-            else:
-                edits = list(self._directory_edits(job.page, unpatched))
+            edits = [
+                Splice(shown.start, shown.end, wrap(_ascii(self._markup(block)), mark), shown.source)
+                for shown, block, mark in self.diagrams.of(job.page, unpatched, self.prune)
+            ]
+            # What was pruned has no old picture to go back to.
+            was_pruned = any(mark.pruned and not mark.diagram for mark in unpatched.marks)
+            if job.file and ("include" in self.kinds or was_pruned):
+                edits += self._file_edits(job.page, unpatched, job.file)
+            if job.is_directory and ("directory" in self.kinds or was_pruned):
+                edits += self._directory_edits(job.page, unpatched)
             replace_file(path, apply(page, self._with_assets(job.page, page, edits)), self.scratch)
         except Unreadable as error:
             return Patched(warning=Notice("page not patched", job.page, f"{path}: left as it is, because {error}"))
@@ -118,7 +130,7 @@ class Patcher(NamedTuple):
         place = place_for_assets(page, min(edit.start for edit in edits))
         return [Splice(place, place, wrap(tags.encode())), *edits]
 
-    def _markup(self, block: Block) -> str:
+    def _markup(self, block: Page) -> str:
         return self.render(block)[block.page].decode()
 
 
@@ -133,6 +145,7 @@ class Outcome(NamedTuple):
     replaced: int
     added: int
     hidden: int
+    kept: Counter[Obstacle]
     freed: Freed | None
 
 
@@ -145,14 +158,16 @@ def patch(target: DoxygenSite, pipeline: Pipeline, prune: bool) -> Outcome:
     indexed, seen = loaded.indexed, survey(target, loaded.unfiltered)
     directories, documented = find_directories(target.site.folder, indexed.graph), target.file_pages
     due = [Job(page, file) for file in indexed.graph.project_files if (page := file.doxygen_page) in documented]
-    due += map(Job, directories.drawn)
-    due += [Job(name, is_front=True) for name in front_pages(target)]
+    due += [Job(name, is_directory=True) for name in directories.drawn]
+    due += [Job(name, is_front=True) for name in target.front_pages]
     pages_of = {path: page for page, path in directories.paths.items()}
     architecture = Architecture(indexed)
     addresses = Addresses(indexed, architecture.tree, settings.site.links)
     with building(settings.output, pipeline.jobs, pipeline.progress) as turn:
         drawn = Drawn(indexed, seen.frame, turn)
-        report = pipeline.write_site(turn, loaded, drawn, pages_of)
+        diagrams = Diagrams(target, settings.patch_graphs, seen.frame.width, turn)
+        due += map(Job, sorted(diagrams.on_page.keys() - {job.page for job in due}))
+        report = pipeline.write_site(turn, loaded, drawn, pages_of, diagrams.dot_files)
         _record(target, {job.page for job in due}, turn.scratch, warnings)
         _keep_graph(target, loaded.unfiltered if prune else None, turn.scratch)
         patcher = Patcher(
@@ -160,21 +175,26 @@ def patch(target: DoxygenSite, pipeline: Pipeline, prune: bool) -> Outcome:
             seen,
             FileBlocks(indexed, addresses, drawn, seen.frame),
             DirectoryBlocks(architecture, addresses, directories, seen.frame, drawn.graphviz),
+            diagrams,
             Renderer(settings.templates, SharedVariables()),
             asset_version(settings.extra_css),
+            settings.patch_graphs,
             prune,
             turn.scratch,
         )
         results = turn.map("Patching", patcher.patch, due)
     warnings += sorted(result.warning for result in results if result.warning)
     replaced = [image for result in results for image in result.replaced]
+    unpatched = (job.page for job, result in zip(due, results, strict=True) if result.warning)
+    still_shown = {source for page in unpatched for source in diagrams.on_page.get(page, ())}
     return Outcome(
         report,
         pages=sum(bool(result.replaced or result.added) for result in results),
         replaced=len(replaced),
         added=sum(result.added for result in results),
-        hidden=len(seen.hidden),
-        freed=prune_files(target.site.folder, replaced) if prune else None,
+        hidden=len(seen.hidden) * ("include" in settings.patch_graphs),
+        kept=diagrams.kept,
+        freed=prune_files(target.site.folder, set(replaced) - still_shown) if prune else None,
     )
 
 

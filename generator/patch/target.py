@@ -91,11 +91,18 @@ class DoxygenSite(NamedTuple):
     def file_pages(self) -> set[str]:
         return {record.page for record in self.site.records if record.page}
 
+    @property
+    def pages(self) -> list[str]:
+        """All that may show a picture."""
+        named = next(filter(None, (record.page or record.listing for record in self.site.records)), "")
+        listings = {record.listing for record in self.site.records}
+        ending = PurePath(named).suffix
+        return [name for name in self.site.folder.files if name.endswith(ending) and name not in listings]
 
-def front_pages(target: DoxygenSite) -> list[str]:
-    """Doxygen's index and file list, which get a link to our home page."""
-    ending = PurePath(next(filter(None, (one.page or one.listing for one in target.site.records)), "")).suffix
-    return [name for name in (f"index{ending}", f"files{ending}") if name in target.site.folder.files]
+    @property
+    def front_pages(self) -> list[str]:
+        """Doxygen's index and file list, which get a link to our home page."""
+        return [name for name in self.pages if name.rpartition(".")[0] in ("index", "files")]
 
 
 @contextmanager

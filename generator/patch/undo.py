@@ -10,8 +10,7 @@ from generator.doxygen.folders import Folder
 from generator.doxygen.marks import PRUNED_GRAPH, RECORD, SITE_FOLDER, is_pruned, recorded_pages, unpatch
 from generator.files import read_bytes
 from generator.output.folder import MANIFEST, exclusive_work_folder, owned_files, remove_files, replace_file
-from generator.patch.survey import directory_pages
-from generator.patch.target import DoxygenSite, front_pages, lies_in
+from generator.patch.target import DoxygenSite, lies_in
 from generator.problems import Notice, Unreadable, UserError, Warnings
 
 _COMPANIONS = (".map", ".md5", ".dot", "_org.svg")
@@ -25,7 +24,7 @@ class Restored(NamedTuple):
 def undo(target: DoxygenSite, warnings: Warnings) -> int:
     """Returns how many pages were restored."""
     root, output, folder = target.root, target.root / SITE_FOLDER, target.site.folder
-    pages = target.file_pages | {*directory_pages(folder), *front_pages(target)}
+    pages = set(target.pages)
     if is_pruned(map(folder.path, pages)):
         raise UserError(f"{root} was pruned, so its old pictures are gone. Run Doxygen again to get them back.")
     pages |= recorded_pages(str(root))

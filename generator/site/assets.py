@@ -39,7 +39,7 @@ def assets(extra_css: Sequence[Path]) -> dict[str, str | bytes]:
     return {
         "assets/site.css": styles(*_SITE_STYLES, *_PAGE_STYLES, "print"),
         "assets/custom.css": "\n".join(extra),
-        "assets/picture.css": styles(*_PICTURE_STYLES, "doxygen"),
+        "assets/picture.css": styles(*_PICTURE_STYLES, "doxygen", "diagram"),
         "assets/scheme.js": _scripts("scheme"),
         "assets/site.js": _scripts(*_SITE_SCRIPTS),
         "assets/picture.js": _scripts(*_PICTURE_SCRIPTS),

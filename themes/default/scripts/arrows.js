@@ -1,7 +1,10 @@
-// Choosing an arrow tells the includes that it stands for. The note stays at the picture's foot, so it never strays.
+// Choosing an arrow tells the includes that it stands for, or in a diagram its meaning. The note stays at the picture's foot, so it never strays.
 function enableArrows({ svg, pane, boxes, arrows, arrowAt }) {
   const MOST_CITED = 200;
-  const labelOf = (box) => boxes[box].querySelector("text").firstChild.textContent + (boxes[box].matches(".im-list") ? " and others" : "");
+  const figure = svg.closest("figure");
+  const labelOf = (box) => svg.dataset.diagram
+    ? boxes[box].getAttribute("aria-label").split("\n")[0]
+    : boxes[box].querySelector("text").firstChild.textContent + (boxes[box].matches(".im-list") ? " and others" : "");
   const list = (rows) => element("ul", {}, rows.map((row) => element("li", {}, row)));
   let chosen, note;
 
@@ -26,13 +29,21 @@ function enableArrows({ svg, pane, boxes, arrows, arrowAt }) {
     return list([...includes.slice(0, MOST_CITED).map(citation), ...(partial ? ["The grey box leads to the rest."] : [])]);
   }
 
+  // The key's words for its kind, then its label.
+  function meaningOf(arrow) {
+    const key = figure.querySelector(`.${arrow.classList[0].replace("im-", "im-key-")}`)?.textContent.split(": ")[1];
+    const label = arrow.nextElementSibling.nextElementSibling;
+    const lines = label?.matches(".im-label") ? [...label.children].map((line) => line.textContent) : [];
+    return [key && `: ${key}`, lines.length && ` ${lines.join("\n").replaceAll("\n  ", "").replaceAll("\n", ", ")}`].filter(Boolean).join("");
+  }
+
   function dismiss() {
     chosen.focus({ preventScroll: true });
     close();
   }
 
   async function choose(arrow) {
-    const content = contentFor(await loadGraph(), arrow);
+    const content = svg.dataset.diagram ? list([arrow.getAttribute("aria-label")]) : contentFor(await loadGraph(), arrow);
     close();
     chosen = arrow;
     arrow.classList.add("im-chosen");
@@ -45,7 +56,7 @@ function enableArrows({ svg, pane, boxes, arrows, arrowAt }) {
   // An arrow that is a link already says where its includes are.
   for (const arrow of arrows.filter((arrow) => !arrow.closest("a"))) {
     arrow.setAttribute("role", "button");
-    arrow.setAttribute("aria-label", `Arrow from ${labelOf(arrow.dataset.from)} to ${labelOf(arrow.dataset.to)}`);
+    arrow.setAttribute("aria-label", `Arrow from ${labelOf(arrow.dataset.from)} to ${labelOf(arrow.dataset.to)}${svg.dataset.diagram ? meaningOf(arrow) : ""}`);
   }
   svg.addEventListener("click", (event) => {
     const arrow = arrowAt(event.target);
@@ -54,7 +65,6 @@ function enableArrows({ svg, pane, boxes, arrows, arrowAt }) {
     else if (!arrow.closest("a")) choose(arrow);
     else if (!event.target.closest("a")) activate(arrow);
   });
-  const figure = svg.closest("figure");
   figure.addEventListener("keydown", (event) => {
     if (event.key !== "Escape" || !chosen) return;
     event.preventDefault(); // leaves the full-screen view open

@@ -49,7 +49,7 @@ function enablePanning({ svg, pane, centre }) {
 
 // A picture is one stop for Tab. Left and right move among its boxes and marks; up and down visit their arrows too.
 function enableKeys({ svg, boxes, arrows }) {
-  const partsOf = (box) => [box, ...box.querySelectorAll("a, tspan")].filter((part) => part.matches("a[href], [role]"));
+  const partsOf = (box) => [box, ...box.querySelectorAll("a, tspan")].filter((part) => part.matches("a[href], [role], [data-diagram] a"));
   const arrowsOf = (index) => arrows.filter((arrow) => Number(arrow.dataset.from) === index).map((arrow) => arrow.closest("a") ?? arrow);
   const stops = boxes.flatMap((box, index) => [...partsOf(box), ...arrowsOf(index)]);
   stops.forEach((stop, index) => stop.setAttribute("tabindex", index ? -1 : 0));
@@ -65,14 +65,25 @@ function enableKeys({ svg, boxes, arrows }) {
   });
 }
 
+function enableFigure(figure, number) {
+  const picture = pictureIn(figure);
+  if (inDoxygenPage) borrowColours(figure);
+  for (const enable of [enableHighlight, enableWalkLinks, enableArrows, enableKeys, enablePanning]) enable(picture);
+  enableFullScreen(picture, number);
+}
+
+// A page can hold hundreds of call graphs, so all but the first few wait until they come near.
 function enableFigures() {
+  const AT_ONCE = 6;
   if (inDoxygenPage) noteFixedScheme();
-  for (const [number, figure] of document.querySelectorAll("figure.includemap-graph").entries()) {
-    const picture = pictureIn(figure);
-    if (inDoxygenPage) borrowColours(figure);
-    for (const enable of [enableHighlight, enableWalkLinks, enableArrows, enableKeys, enablePanning]) enable(picture);
-    enableFullScreen(picture, number);
-  }
+  const figures = [...document.querySelectorAll("figure.includemap-graph")];
+  const nearing = new IntersectionObserver((entries) => {
+    for (const target of new Set(entries.filter((entry) => entry.isIntersecting).map((entry) => entry.target))) {
+      nearing.unobserve(target);
+      enableFigure(target, figures.indexOf(target));
+    }
+  }, { rootMargin: "600px", scrollMargin: "600px" });
+  figures.forEach((figure, number) => (number < AT_ONCE || !figure.closest(".im-diagram") ? enableFigure(figure, number) : nearing.observe(figure)));
 }
 
 // Browsers ignore `defer` in XHTML, which Doxygen's pages may be.
