@@ -9,6 +9,7 @@ from generator.analysis.edits import edits, try_first
 from generator.analysis.indexed import IndexedGraph
 from generator.analysis.selection import select
 from generator.model.graph import Gap
+from generator.settings import Selection
 from tests.support.cli import load, write
 from tests.support.doxygen import run_doxygen
 
@@ -32,7 +33,7 @@ NAMES = {
     "own_variable": ("int count();", "struct S { int count; };", ""),
     "library": ("size_t length(FILE *, std::regex r = 0);", "size_t n = 0; FILE *f; std::regex re;", ""),
     "words": ("class Ghost {};", '/* Ghost */ const char *s = "Ghost";\n#define N "Ghost" // Ghost', ""),
-    "namespace": ("namespace app { app::A a; }", "namespace app { app::B b; }", ""),
+    "namespace": ("namespace app { extern app::A a; }", "namespace app { app::B b; }", ""),
     "template": ("template <class A, class Item> Item first(A);", "Item x;", ""),
 }
 DEEP = "struct Deep {};"
@@ -86,8 +87,8 @@ OTHERS = {
     **{f"front/p{number}.h": f"struct P{number} {{}};" for number in range(8)},
     "front/main.cpp": "".join(f'#include "p{number}.h"\n' for number in range(8)) + "P0 start();",
     "outside/kept.h": "#include <map>\nstruct Kept {};",
-    "outside/lib.h": '#include <map>\n#include <set>\nstruct Lib {};\n#include "lib.tcc"',
-    "outside/user.h": '#include "lib.h"\n#include "kept.h"\nKept kept;',
+    "outside/lib.h": '#include <map>\n#include <set>\n#include <list>\nstruct Lib {};\n#include "lib.tcc"',
+    "outside/user.h": '#include "lib.h"\n#include "kept.h"\nKept kept; std::set<int> seen;',
     "fewest/deep.h": DEEP,
     "fewest/lib.h": '#include "deep.h"\nstruct Lib { Deep deep; };',
     "fewest/user.h": '#include "lib.h"\nint x;',
@@ -144,12 +145,8 @@ def test_names(graph, case):
 @pytest.mark.parametrize(
     ("case", "included", "name", "line"),
     [
-        ("announced", "part.h", "weight", 3),
-        ("aliased", "cursor.h", "Cursor", None),
         ("extended", "print.h", "Node", 3),
         ("extended", "body.h", "Node", 3),
-        ("owed", "setup.h", "WIDE", None),
-        ("body", "Oops.h", "Oops", None),
         ("named", "Fault.h", "Fault", 2),
     ],
 )
@@ -161,6 +158,11 @@ def test_uses_that_no_plain_definition_shows(graph, case, included, name, line):
 @pytest.mark.parametrize(
     ("case", "included", "why"),
     [
+        ("announced", "part.h", "shared name"),
+        ("explained", "lib.h", "shared name"),
+        ("aliased", "cursor.h", "unnamed"),
+        ("owed", "setup.h", "unnamed"),
+        ("body", "Oops.h", "unnamed"),
         ("unread", "lib.h", "hidden"),
         ("part", "lib.h", "unseen part"),
         ("far_part", "lib.h", "unseen part"),
@@ -192,7 +194,6 @@ def test_nothing_is_said_where_the_includer_was_not_read(graph):
     [
         ("either", "lib.h"),
         ("either", "other.h"),
-        ("explained",),
         ("linkage",),
         ("front", "p1.h", "main.cpp"),
         ("namesake", "app.h"),
@@ -202,8 +203,8 @@ def test_no_use_is_seen(graph, include):
     assert purpose(graph, *include).kind == "none_seen"
 
 
-def test_only_external_headers_that_would_be_lost_and_can_move_are_put_instead(graph):
-    assert edit_of(graph, "outside") == (["set"], [], 4)
+def test_only_external_headers_that_would_be_lost_and_are_needed_are_put_instead(graph):
+    assert edit_of(graph, "outside") == (["set"], [], 5)
 
 
 def test_a_dependant_adds_as_few_includes_as_will_do(graph):
@@ -247,5 +248,5 @@ def test_an_edit_that_saves_nothing_is_not_suggested(graph):
 
 def test_what_an_excluded_file_gives_is_still_needed(graph):
     assert purpose(graph, "passing").kind == "passes_on"
-    found = purpose(select(graph, ["passing/deep.h"], [], []), "passing")
+    found = purpose(select(graph, Selection(exclude=["passing/deep.h"]), []), "passing")
     assert (found.kind, [name.text for name in found.names]) == ("used", ["Deep"])

@@ -1,14 +1,11 @@
 """Real Doxygen's listings give the lines and the suggestions, and g++ judges each edit."""
 
-import json
-from contextlib import closing
+import subprocess
 
 import pytest
 
-from benchmarks.uses import Compiler, Trial
-from generator.analysis.edits import edits, try_first
-from generator.analysis.indexed import IndexedGraph
 from generator.model.graph_json import to_json
+from tests.advice.projects import hotspots
 from tests.support.cli import answer, build, load_cleanly, run, write
 from tests.support.doxygen import VERSIONS, run_doxygen
 from tests.support.pages import words
@@ -70,15 +67,6 @@ def html(request, sources, tmp_path_factory):
     return run_doxygen(tmp_path_factory.mktemp("doxygen"), request.param, sources, **options)
 
 
-def hotspots(source):
-    """With names in place of ids."""
-    text = run("hotspots", "-i", source, "--json").stdout
-    for file in json.loads(text)["files"]:
-        text = text.replace(f'"{file["id"]}"', f'"{file["path"]}"')
-    found = json.loads(text)
-    return found | {"includes": {(entry["from"], entry["to"]): entry for entry in found["includes"]}}
-
-
 def test_lines_are_those_of_wc(html):
     files = {file["path"]: file for file in hotspots(html)["files"]}
     lines = {name: text.count("\n") for name, text in SOURCES.items()}
@@ -101,14 +89,16 @@ def test_kinds_and_the_whole_edit(html):
 
 
 def test_text_opens_with_the_edits(html):
-    assert run("hotspots", "-i", html, "--top", "1").stdout.splitlines()[:7] == [
+    assert run("hotspots", "-i", html, "--top", "1").stdout.splitlines()[:9] == [
         "Try these first (1 of 2)",
         "  middle.h:5 includes heavy.h: only passes on Small",
-        "    Replace it with small.h",
-        "    Add any of these that the code needs: <cstdio>",
-        "    In top.cpp, include colour.h",
-        "    Saves 347 lines over 3 files",
-        "  This is evidence from the names in the code, not proof. Make one edit at a time, and compile.",
+        '    - #include "heavy.h"',
+        '    + #include "small.h"',
+        "    + #include <cstdio>",
+        "    In top.cpp, after line 1:",
+        '    + #include "colour.h"',
+        "    Saves 347 lines over 3 files.",
+        "  This is evidence from the code, not proof. `includemap fix` proves edits with your compiler.",
     ]
 
 
@@ -117,21 +107,26 @@ def test_the_page_opens_with_the_edits(html, tmp_path):
     assert words(page, "(//main//h2)[1]") == "Try these first"
     assert "not proof" in words(page, "//h2[@id='im-try-first']/following-sibling::p[1]")
     assert words(page, "//ul[@class='edits']/li[1]") == (
-        'middle.h:5 saves 347 lines over 3 files Remove#include "heavy.h" only passes on Small:7 '
-        'Include instead#include "small.h" May also need<cstdio> Dependants needcolour.h in top.cpp'
+        'middle.h:5 → heavy.h saves 347 lines over 3 files only passes on Small:7 - #include "heavy.h"'
+        '+ #include "small.h"+ #include <cstdio> top.cpp, after line 1+ #include "colour.h"'
     )
     assert words(page, "(//tbody)[1]/tr[1]/td[position() < 6]").replace(" ", "") == "middle.h:5heavy.honlypasseson3729"
     assert "SOURCE_BROWSER" not in words(page, "//main")
 
 
-def test_the_compiler_accepts_each_edit_and_no_part_of_one(html, sources, tmp_path):
-    indexed = IndexedGraph(load_cleanly(html))
-    first, second = try_first(edits(indexed))
-    with closing(Compiler(sources, tmp_path)) as compiler:
-        trial = Trial(indexed, compiler)
-        assert [trial.broken_by(first), trial.broken_by(second)] == [None, None]
-        assert trial.path(trial.broken_by(first._replace(dependants_need=()))) == "top.cpp"
-        assert trial.path(trial.broken_by(first._replace(instead=first.instead[:1]))) == "middle.h"
+def test_the_compiler_accepts_the_edit_and_no_part_of_it(html, tmp_path):
+    def compiles(changes):
+        lines = {name: text.splitlines(keepends=True) for name, text in SOURCES.items()}
+        for change in changes:
+            at, added = change["line"], [f"#include {name}\n" for name in change["add"]]
+            lines[change["file"]][at - bool(change["remove"]) : at] = added
+        write(tmp_path, {name: "".join(some) for name, some in lines.items()})
+        return not subprocess.run(["g++", "-fsyntax-only", "top.cpp", "plain.cpp"], capture_output=True).returncode
+
+    own, dependant = hotspots(html)["includes"]["middle.h", "heavy.h"]["changes"]
+    assert compiles([own, dependant])
+    assert not compiles([own])
+    assert not compiles([own | {"add": own["add"][:1]}, dependant])
 
 
 def test_xml_and_the_saved_graph_give_the_same(html, tmp_path):
