@@ -85,7 +85,8 @@ def test_components_join_directories_and_the_first_match_wins():
         ("net", "api"): 3,
         ("api", "net"): 1,
     }
-    assert ['"typo/**"' in warnings[0], '"late" has no files' in warnings[1], len(warnings)] == [True, True, 2]
+    unused, empty = warnings
+    assert '"typo/**"' in unused.text and '"late" has no files' in empty.text
 
 
 def test_a_component_stays_one_box_however_large():

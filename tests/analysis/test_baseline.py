@@ -6,10 +6,13 @@ from unicodedata import normalize
 
 import pytest
 
+from generator.analysis import selection
+from generator.problems import Notice
 from tests.support.cli import REPOSITORY, run, write
-from tests.support.rules import BASELINE, NO_DETAIL, PROJECT, accept, check, check_json, ends, long_chain
+from tests.support.rules import BASELINE, NO_DETAIL, PROJECT, accept, check, check_json, detailed, ends, long_chain
 
 WRITE = (*BASELINE, "--write-baseline")
+STORED = REPOSITORY / "tests" / "stored"
 
 
 @pytest.mark.parametrize(
@@ -105,25 +108,74 @@ def test_the_last_banned_header_may_be_deleted(rule):
 def test_a_baseline_grows_with_the_files_and_not_with_their_pairs():
     project = long_chain(1000)
     accept(NO_DETAIL, project=project)
-    assert Path("old.json").stat().st_size < 25_000 and json.loads(Path("old.json").read_bytes())["format"] == 2
+    assert Path("old.json").stat().st_size < 25_000 and json.loads(Path("old.json").read_bytes())["format"] == 3
     check(NO_DETAIL, *BASELINE, project=project | {"api/new.h": ["api/f0.h"]}, status=1)
     (stale,) = check_json(NO_DETAIL, *BASELINE, project=project | {"api/f0.h": []})["stale"]
     assert (stale["from"], len(stale["to"])) == (["api/f0.h"], 500)
 
 
-def test_a_small_baseline_is_written_as_older_releases_wrote_it():
-    stored = REPOSITORY / "tests" / "stored" / "format-1"
+def test_a_small_baseline_has_the_entries_that_older_releases_wrote():
+    stored = STORED / "format-1"
     run("check", "-i", stored / "graph.json", "-c", stored / "rules.toml", *WRITE)
     written, kept = (json.loads(path.read_bytes()) for path in (Path("old.json"), stored / "baseline.json"))
-    assert (written["format"], written["breaches"]) == (1, kept["breaches"])
+    assert (written["format"], written["breaches"]) == (3, kept["breaches"])
 
 
 def test_format_2_opens_whole():
-    stored = REPOSITORY / "tests" / "stored" / "baseline-2"
+    stored = STORED / "baseline-2"
     arguments = ("check", "-i", stored / "graph.json", "-c", stored / "rules.toml", "--strict", "--fail-on-stale")
     assert (
         "1 accepted by the baseline; 2 gaps accepted" in run(*arguments, "--baseline", stored / "baseline.json").stdout
     )
+
+
+def test_format_3_opens_whole():
+    stored = STORED / "baseline-3"
+    arguments = ("check", "-i", stored / "graph.json", "-c", stored / "rules.toml", "--strict", "--fail-on-stale")
+    result = run(*arguments, "--baseline", stored / "baseline.json")
+    assert "1 accepted by the baseline; 2 gaps accepted" in result.stdout and result.stderr == ""
+    kept = json.loads((stored / "baseline.json").read_bytes())
+    assert kept["format"] == 3
+    for table in ("breaches", "unverified", "gaps", "emptied", "warnings"):
+        write(".", {"old.json": json.dumps(kept | {table: []})})
+        run(*arguments, *BASELINE, status=2 if table == "emptied" else 1)
+
+
+def excluding(pattern, *arguments, status=0):
+    """Checks a rule that is kept. The pattern matches no file, which draws a warning."""
+    detailed("input/graph.json", PROJECT)
+    write(".", {"includemap.toml": f'exclude = "{pattern}"\n[[rules]]\nname = "r"\nno_cycles = true'})
+    return run("check", "--strict", *arguments, status=status)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_warning_that_an_older_format_stored_as_text_is_accepted(version):
+    text = 'exclude: the pattern "gone.h" matches no file'
+    write(".", {"old.json": json.dumps({"format": version, "breaches": [], "warnings": [text]})})
+    assert excluding("gone.h", *BASELINE).stderr == ""
+    assert "other.h" in excluding("other.h", *BASELINE, status=1).stderr
+
+
+def test_a_warning_stays_accepted_in_other_words(monkeypatch):
+    excluding("gone.h", *WRITE)
+    monkeypatch.setattr(selection, "Notice", lambda kind, about, text: Notice(kind, about, "in other words"))
+    assert "in other words" in excluding("gone.h", status=1).stderr
+    assert excluding("gone.h", *BASELINE).stderr == ""
+
+
+def test_a_warning_excuses_none_of_its_kind_about_another_file():
+    rules = {"includemap.toml": '[[rules]]\nname = "r"\nno_cycles = true'}
+    write(".", rules | {"src/a.h": "", "src/one.h": "#include <map>".encode("utf-16-le")})
+    arguments = ("check", "-i", "src", "--strict", *BASELINE)
+    assert "one.h" in run(*arguments, "--write-baseline").stderr
+    assert run(*arguments).stderr == ""
+    Path("src/one.h").rename("src/two.h")
+    assert "two.h" in run(*arguments, status=1).stderr
+
+
+def test_a_warning_excuses_none_of_another_kind_about_the_same_file():
+    write(".", {"old.json": '{"format": 3, "breaches": [], "warnings": [{"kind": "not read", "about": "gone.h"}]}'})
+    assert "gone.h" in excluding("gone.h", *BASELINE, status=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -134,6 +186,7 @@ def test_format_2_opens_whole():
         '{"format": 1, "breaches": [7]}',
         '{"format": 1, "breaches": [], "x": ' + "[" * 100_000,
         '{"format": 2, "breaches": [\n{"rule": "the ru',
+        '{"format": 3, "breaches": [], "warnings": [\n{"kind": "not re',
         '<<<<<<< HEAD\n{"format": 1, "breaches": [\n',
         "",
     ],
@@ -145,7 +198,7 @@ def test_a_damaged_baseline_is_an_error_and_can_be_replaced(text):
     accept(NO_DETAIL)
 
 
-@pytest.mark.parametrize("text", ["{}", "notes", '{"format": 1, "files": []}', '{"format": 3, "breaches": []}'])
+@pytest.mark.parametrize("text", ["{}", "notes", '{"format": 1, "files": []}', '{"format": 4, "breaches": []}'])
 def test_write_baseline_overwrites_nothing_else(text):
     write(".", {"old.json": text})
     assert "old.json was left as it is" in check(NO_DETAIL, *WRITE, status=2).stderr
