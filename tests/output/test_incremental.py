@@ -5,7 +5,7 @@ import os
 import random
 import re
 import shutil
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 import pytest
@@ -16,7 +16,7 @@ from tests.support.graphs import saved
 from tests.support.pages import words
 from tests.support.rules import detailed
 
-EDITS = int(os.environ.get("EDITS", "40"))
+EDITS = int(os.environ.get("EDITS", "12"))
 FOLDERS = ["", "api/", "api/detail/", "core/", "Core/"]
 FOOTER = '{%% extends "default/%s" %%}{%% block footer %%}<footer>%s</footer>{%% endblock %%}'
 
@@ -101,11 +101,12 @@ class Project:
     def css(self):
         self.written["extra.css"] = f"/* {next(self.serial)} */"
 
-    def edit(self):
-        graph = [self.add_file, self.remove_file, self.include, self.remove_include, self.skip, self.use, self.fact]
-        chosen = self.chance.choice([*graph * 3, self.whole, self.setting, self.template, self.markdown, self.css])
-        chosen()
-        return chosen.__name__
+    def edits(self):
+        """In rounds of one of each kind, so that a short run misses none."""
+        kinds = [self.add_file, self.remove_file, self.include, self.remove_include, self.skip, self.use, self.fact]
+        kinds += [self.whole, self.setting, self.template, self.markdown, self.css]
+        while True:
+            yield from self.chance.sample(kinds, len(kinds))
 
     def save(self):
         def rows(table):
@@ -130,13 +131,16 @@ class Project:
 @pytest.mark.parametrize("seed", [1, 2])
 def test_a_rebuild_equals_a_cold_build(seed):
     project = Project(seed)
-    for step in range(EDITS):
-        edit = project.edit()
+    project.save()
+    run("build")
+    for step, edit in enumerate(islice(project.edits(), EDITS)):
+        edit()
         project.save()
         run("build")
         run("build", "-o", f"cold{step}")
         rebuilt, cold = snapshot("site"), snapshot(f"cold{step}")
-        assert [name for name in rebuilt | cold if rebuilt.get(name) != cold.get(name)] == [], f"{edit} at step {step}"
+        differing = [name for name in rebuilt | cold if rebuilt.get(name) != cold.get(name)]
+        assert differing == [], f"{edit.__name__} at step {step}"
         shutil.rmtree(f"cold{step}")
 
 
@@ -221,3 +225,15 @@ def test_a_header_that_another_file_puts_in_quotes_reaches_all_its_includers():
         write("input", {"graph.json": json.dumps(graph)})
         run("build")
     assert "as far as includes were followed" in words("site/files/a.h.html")
+
+
+def test_a_name_clash_that_another_file_settles_reaches_the_includers_page():
+    """Once far.h shows that lib/ is searched, the <time.h> of a.h is lib's own."""
+    project = {"a.h": ["lib/time.h"], "lib/time.h": [], "far.h": ["lib/other.h"], "lib/other.h": []}
+    for spelling, clashes in (('"lib/other.h"', True), ("<other.h>", False), ('"lib/other.h"', True)):
+        detailed("input/graph.json", project, spellings={"lib/time.h": "<time.h>", "lib/other.h": spelling})
+        run("build")
+        assert ("probably a name clash" in words("site/files/a.h.html")) == clashes
+        run("build", "-o", "cold")
+        assert snapshot("site") == snapshot("cold")
+        shutil.rmtree("cold")
