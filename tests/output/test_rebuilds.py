@@ -6,7 +6,9 @@ import resource
 import shutil
 import signal
 import subprocess
+import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -15,6 +17,21 @@ import pytest
 from generator.output import workers
 from tests.support.cli import ARMNN, COMMAND, build, run, snapshot, write
 from tests.support.graphs import large_project, saved
+
+# The main process halts as it stages its first page. Halted from outside, it could have finished by then.
+HALTING = """
+import os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a suite run in the background hands down an ignored one
+waiting = {os.getpid()}
+def halt(event, arguments):
+    if event == "open" and os.getpid() in waiting and ".includemap-work" in (path := str(arguments[0])):
+        if path.endswith(".html"):
+            waiting.clear()
+            signal.raise_signal(signal.SIGSTOP)
+sys.addaudithook(halt)
+from generator.cli import main
+main()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -29,9 +46,9 @@ def _project(monkeypatch, tmp_path):
     saved("input/graph.json", large_project())
 
 
-def start(*arguments, **options):
+def start(*arguments, command=(COMMAND,), **options):
     return subprocess.Popen(
-        [COMMAND, "build", *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options
+        [*command, "build", *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options
     )
 
 
@@ -48,6 +65,24 @@ def staging_has_begun():
 
 def workers_of(process):
     return psutil.Process(process.pid).children()
+
+
+def halted(*arguments):
+    """A build in the middle of its work, which SIGCONT lets go on."""
+    process = start(*arguments, command=(sys.executable, "-c", HALTING))
+    wait_for(lambda: psutil.Process(process.pid).status() == psutil.STATUS_STOPPED, process)
+    return process
+
+
+def ends_soon(process):
+    """An orphan that has ended is a zombie until the system collects it, which may be at any moment or never."""
+    deadline = time.monotonic() + 30
+    with suppress(psutil.NoSuchProcess):
+        while process.status() != psutil.STATUS_ZOMBIE:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.005)
+    return True
 
 
 def stamps():
@@ -122,17 +157,12 @@ def test_an_unwritable_cache_is_ignored(expected):
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_build_leaves_the_old_site_whole_and_no_process(expected, how):
     old = snapshot(build(Path("site"), "--title", "Old"))
-    # A suite that a shell runs in the background would hand down an ignored SIGINT.
-    process = start("-j2", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
-    wait_for(staging_has_begun, process)
-    process.send_signal(signal.SIGSTOP)  # or it could finish while its workers are looked up
+    process = halted("-j2")
     children = workers_of(process)
     process.send_signal(how)
     process.send_signal(signal.SIGCONT)
     assert "Traceback" not in process.communicate(timeout=60)[1]
-    assert children and not [
-        left for left in psutil.wait_procs(children, 5)[1] if left.status() != psutil.STATUS_ZOMBIE
-    ]
+    assert children and all(map(ends_soon, children))
     assert {name: data for name, data in snapshot("site").items() if not name.startswith(".includemap")} == old
     assert snapshot(build(Path("site"))) == expected
 
@@ -161,9 +191,7 @@ def test_a_full_disk_is_an_error_that_leaves_the_old_site():
 
 
 def test_a_dead_worker_is_an_error():
-    process = start("-j2")
-    wait_for(staging_has_begun, process)
-    process.send_signal(signal.SIGSTOP)
+    process = halted("-j2")
     workers_of(process)[0].kill()
     process.send_signal(signal.SIGCONT)
     errors = process.communicate(timeout=60)[1]
