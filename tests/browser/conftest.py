@@ -1,12 +1,11 @@
 import os
 import shutil
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.support.browser import serving
 from tests.support.cli import build, write
 from tests.support.graphs import large_project, odd_project, saved
 
@@ -41,16 +40,16 @@ def sites(tmp_path_factory, armnn_site, sample_html):
     return top
 
 
-@pytest.fixture(scope="session", params=["file", "http"])
-def base(request, sites):
-    """The sites' address: on disk, or under a sub-path of a host with a strict content security policy."""
-    if request.param == "file":
-        yield f"{sites.as_uri()}/sub/"
-        return
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(StrictHost, directory=sites)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/sub/"
-        server.shutdown()
+@pytest.fixture(scope="session")
+def strict_host(sites):
+    with serving(StrictHost, sites) as server:
+        yield f"http://127.0.0.1:{server.server_port}"
+
+
+@pytest.fixture
+def base(request, sites, strict_host):
+    """The sites' address: under a sub-path of a host with a strict content security policy. See `on_disk_too`."""
+    return f"{sites.as_uri() if getattr(request, 'param', 'http') == 'file' else strict_host}/sub/"
 
 
 @pytest.fixture

@@ -1,7 +1,8 @@
-"""The browser and the command line answer by the same rules."""
+"""The browser and the command line answer by the same rules. STARTS=10 asks from every file."""
 # ruff: noqa: E501
 
 import json
+import os
 import random
 
 from click.testing import CliRunner
@@ -12,11 +13,12 @@ from generator.model.paths import labels
 from tests.support.browser import doubtful_project
 from tests.support.cli import build, write
 
+STARTS = int(os.environ.get("STARTS", "2"))
 OTHER_CONDITIONS = "Under other conditions, these would lead there too"
 ASK = """async (hash) => {
   document.querySelector(".answer")?.remove();
   location.hash = hash;
-  while (!document.querySelector(".answer")) await new Promise(requestAnimationFrame);
+  while (!document.querySelector(".answer")) await new Promise((resolve) => setTimeout(resolve));
   const answer = document.querySelector(".answer");
   const filesOf = (chain) => [...chain.querySelectorAll("a:not(.hop)")].map((link) => link.textContent);
   const lists = [...answer.querySelectorAll("h3")].map((heading) => [heading.textContent, [...heading.nextSibling.children].map(filesOf)]);
@@ -69,7 +71,8 @@ def test_random_questions_get_the_same_answers(open_page, tmp_path):
     page = open_page((site / "index.html").as_uri())
     for project in projects:
         ids = [file["id"] for file in project["files"]]
-        for start in chance.sample([file for file in ids if file in pages], 3):
+        starts = [file for file in ids if file in pages]
+        for start in chance.sample(starts, min(STARTS, len(starts))):
             page.goto((site / pages[start]).as_uri())
             for goal in ids:
                 found = json.loads(CliRunner().invoke(main, ["why", start, goal, "-i", "in", "--json", "--all"]).stdout)

@@ -2,10 +2,12 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.support.browser import on_disk_too
 from tests.support.cli import build, write
 from tests.support.graphs import graph_json, saved
 
 
+@on_disk_too
 def test_why_from_the_box_has_line_links_and_a_url_to_share(visit, open_page):
     page = visit("sample/files/Oven.h.html")
     page.get_by_label("Ask why").fill("cstdio")
@@ -45,6 +47,7 @@ def test_the_file_typed_is_the_one_asked_about_even_without_a_chain(visit):
     expect(page.locator(".answer")).to_contain_text("It may come through an external header")
 
 
+@on_disk_too
 def test_the_question_stays_in_the_address_beside_the_tab_and_the_walk(visit):
     page = visit("sample/files/Oven.h.html#why=limits.h")
     page.get_by_role("tab", name="What includes it").click()

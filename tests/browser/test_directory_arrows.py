@@ -16,6 +16,19 @@ PROJECT = SIDE_BY_SIDE | {
     "lib/network/other.c": ["include/net/socket.h"],
     **{f"lib/net/tls/cipher{number}.c": ["include/core/base.h"] for number in range(230)},
 }
+# In one call, because there are hundreds of arrows.
+OPEN_EACH = """async (arrows) => {
+  const press = (target, key) => target.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  const found = [], end = Date.now() + 15000;
+  for (const arrow of arrows) {
+    press(arrow, "Enter");
+    while (!arrow.matches(".im-chosen") && Date.now() < end) await new Promise((resolve) => setTimeout(resolve));
+    const note = document.querySelector(".im-note");
+    found.push([arrow.querySelector("title").textContent, note.querySelector("b").textContent, note.querySelectorAll("li").length]);
+    press(note, "Escape");
+  }
+  return found;
+}"""  # noqa: E501
 
 
 @pytest.fixture(scope="module", params=["", '[components]\ntools = ["tools/**", "lib/net/probe.c"]'], ids=["0", "1"])
@@ -26,13 +39,9 @@ def site(tmp_path_factory, request):
 
 def checked_counts(page):
     counts = []
-    for arrow in page.locator("figure:visible .im-arrows > [data-from]").all():
-        title = arrow.locator("title").text_content()
+    for title, heading, rows in page.locator("figure:visible .im-arrows > [data-from]").evaluate_all(OPEN_EACH):
         counts.append(int(title.split()[0]))
-        arrow.press("Enter")
-        expect(page.locator(".im-note b")).to_contain_text(f"{title} from ")
-        expect(page.locator(".im-note li")).to_have_count(counts[-1])
-        page.keyboard.press("Escape")
+        assert heading.startswith(f"{title} from ") and rows == counts[-1]
     return counts
 
 

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import SMALLEST_TEXT, violations
+from tests.support.browser import SMALLEST_TEXT, on_disk_too, violations
 
 PAGES = [
     *(
@@ -24,6 +24,7 @@ def background(page):
     return page.evaluate("getComputedStyle(document.body).backgroundColor")
 
 
+@on_disk_too
 def test_the_scheme_follows_the_system_and_can_be_switched(visit):
     light, dark = (visit("armnn/index.html", color_scheme=scheme) for scheme in ("light", "dark"))
     assert background(light) != background(dark)
@@ -32,18 +33,21 @@ def test_the_scheme_follows_the_system_and_can_be_switched(visit):
     expect(light.locator("body")).to_have_css("background-color", background(dark))
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_axe_finds_nothing(open_page, sites, scheme):
+@pytest.mark.parametrize(
+    ("scheme", "rules"), [("light", ()), ("dark", ("color-contrast", "link-in-text-block"))], ids=["light", "dark"]
+)
+def test_axe_finds_nothing(open_page, sites, scheme, rules):
+    """The schemes differ only in colour, so the other rules are checked once."""
     page = open_page((sites / "sub/large/index.html").as_uri(), color_scheme=scheme)
     for path in PAGES:
         page.goto(f"{sites.as_uri()}/sub/{path}")
         if "=" in path:
             page.locator(".answer, .step").first.wait_for()
-        assert violations(page) == [], path
+        assert violations(page, only=rules) == [], path
     page.locator("#includes [data-from]").first.press("Enter")
     page.get_by_role("combobox", name="Search files").fill("layer")
     expect(page.locator(".im-note, .suggestions:visible")).to_have_count(2)
-    assert violations(page) == []
+    assert violations(page, only=rules) == []
 
 
 def test_on_a_phone_nothing_scrolls_sideways_and_no_text_is_tiny(visit, base):
@@ -54,6 +58,7 @@ def test_on_a_phone_nothing_scrolls_sideways_and_no_text_is_tiny(visit, base):
         assert page.evaluate(SMALLEST_TEXT) >= 11, path
 
 
+@on_disk_too
 def test_without_scripts_pictures_lists_and_links_work(visit):
     page = visit("sample/files/Oven.h.html", java_script_enabled=False)
     expect(page.locator("input:visible, button:visible")).to_have_count(0)
@@ -70,6 +75,7 @@ def test_print_shows_both_pictures_in_light(visit):
     assert background(page) == "rgb(255, 255, 255)"
 
 
+@on_disk_too
 def test_an_old_doxygen_link_lands(visit):
     page = visit("armnn/index.html")
     page.evaluate("location.assign('_layer_8hpp.html')")

@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import on_disk_too
 from tests.support.cli import build
 from tests.support.graphs import ODD_NAMES, saved
 from tests.support.pasted import FOUND, PROJECT
@@ -68,6 +69,7 @@ def test_one_slip_still_finds_the_file(open_page, pasted_site, typed):
     expect(page.get_by_role("option").first).to_have_attribute("title", "zypp/Resolver.h")
 
 
+@on_disk_too
 def test_search_by_keyboard_alone(visit):
     page = visit("armnn/files/Types.hpp.html")
     page.keyboard.press("/")
@@ -87,6 +89,7 @@ def test_odd_names_stay_text_in_scripts(visit):
     expect(page.locator("h1")).to_have_text(ODD_NAMES[0])
 
 
+@on_disk_too
 def test_the_table_sorts_and_filters_rows_beyond_its_first_page(visit):
     page = visit("large/files.html")
     rows = page.locator("table").first.locator("tbody tr")
@@ -105,6 +108,7 @@ def test_a_matrix_cell_opens_to_its_includes(visit):
     expect(page.locator(".cell[open] li")).to_have_text("net/util.h → io/util.h")
 
 
+@on_disk_too
 def test_back_restores_a_tables_filter_and_order(visit):
     page = visit("large/files.html")
     rows = page.locator("table").first.locator("tbody tr")

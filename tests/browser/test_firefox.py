@@ -7,7 +7,7 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import WebDriverWait
 
-from tests.support.browser import SMALLEST_TEXT
+from tests.support.browser import SMALLEST_TEXT, on_disk_too
 from tests.support.cli import REPOSITORY
 
 INSTALLED = REPOSITORY / ".venv" / "firefox" / "bin"
@@ -36,6 +36,7 @@ def firefox():
         yield driver
 
 
+@on_disk_too
 def test_the_walk_by_mouse_and_keys_with_reload_and_back(firefox, base):
     firefox.get(f"{base}sample/files/Oven.h.html")
     firefox.one(".walk-toggle").click()
@@ -59,6 +60,7 @@ def test_a_fold_and_an_arrow(firefox, base):
     firefox.shows(".im-note", " includes ")
 
 
+@on_disk_too
 def test_search_and_why(firefox, base):
     firefox.get(f"{base}sample/index.html")
     firefox.one(".search input").send_keys("#include <kiln/Oevn.h>", Keys.ENTER)

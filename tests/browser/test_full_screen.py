@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import SMALLEST_TEXT
+from tests.support.browser import SMALLEST_TEXT, on_disk_too
 from tests.support.cli import build
 from tests.support.graphs import saved
 
@@ -48,6 +48,7 @@ def test_it_opens_readable_and_can_show_the_whole(open_page, armnn_site, width, 
     assert page.evaluate(HIDDEN_BOXES) == 0
 
 
+@on_disk_too
 def test_back_leaves_it_and_forward_and_reload_return_to_it(visit):
     page = visit("sample/files/Sensor.h.html#included-by&why=limits.h")
     address = page.url

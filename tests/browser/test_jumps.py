@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import on_disk_too
+
 PLACE = "#included-by&walk=Oven.h&why=limits.h"
 
 
@@ -12,6 +14,7 @@ def expect_place(page):
 
 
 @pytest.mark.parametrize("target", ["includes-list", "included-by-list"])
+@on_disk_too
 def test_a_link_in_the_header_keeps_the_question_and_the_walk(visit, open_page, target):
     page = visit(f"sample/files/Sensor.h.html{PLACE}", width=390)
     address = page.url

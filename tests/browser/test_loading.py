@@ -1,10 +1,9 @@
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import serving
 from tests.support.cli import build
 from tests.support.graphs import saved
 
@@ -22,11 +21,15 @@ class CachingHost(SimpleHTTPRequestHandler):
 
 @pytest.fixture
 def host(tmp_path):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(CachingHost, directory=tmp_path / "site")) as server:
+    with serving(CachingHost, tmp_path / "site") as server:
         server.asked = []
-        threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
-        server.shutdown()
+
+
+@pytest.fixture
+def open_page(host, open_page):
+    """The host comes first, so that it outlives the pages: one that is still fetching would log an error."""
+    return open_page
 
 
 def test_a_warm_cache_serves_the_data_until_a_new_publish(open_page, tmp_path, host):

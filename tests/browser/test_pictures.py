@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import SMALLEST_TEXT, click_arrow
+from tests.support.browser import SMALLEST_TEXT, click_arrow, on_disk_too
 
 FIT = """() => [...document.querySelectorAll("figure svg")].filter((svg) => svg.checkVisibility()).map((svg) => {
   const box = svg.getBoundingClientRect();
@@ -26,6 +26,7 @@ def test_pictures_fit_with_the_file_on_the_first_screen(visit, base):
             assert not fit["spills"] and not fit["sideways"], path
 
 
+@on_disk_too
 def test_a_box_lights_its_chains_shows_its_brief_and_is_a_link(visit):
     page = visit("sample/files/Oven.h.html")
     box = page.locator("#includes svg a", has_text="Sensor.h")
@@ -62,6 +63,7 @@ def test_a_link_to_a_direction_leaves_the_title_and_the_way_back_on_the_screen(v
     assert back.evaluate("link => link.href").endswith("/sub/api/index.html")
 
 
+@on_disk_too
 def test_an_arrow_tells_its_include_even_if_narrowly_missed(visit):
     page = visit("sample/files/Sensor.h.html#included-by")
     click_arrow(page, page.locator('#included-by [data-to="0"]').first, miss=3)
@@ -115,6 +117,7 @@ def test_a_wide_picture_pans_by_dragging(visit):
     assert root.bounding_box()["x"] == pytest.approx(before["x"] - 40, abs=2) and page.url == address
 
 
+@on_disk_too
 def test_a_fold_leads_from_full_screen_to_the_walk(visit):
     page = visit("large/files/all.h.html")
     page.get_by_role("button", name="Full screen").click()
@@ -151,6 +154,7 @@ def test_full_screen_pans_and_zooms_on_a_phone(visit):
     expect(page.locator("#includes figure > .im-pan > svg")).to_have_attribute("viewBox", natural)
 
 
+@on_disk_too
 def test_the_dot_link_downloads(visit):
     page = visit("sample/files/Oven.h.html")
     link = page.locator("#includes").get_by_role("link", name="DOT")

@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import row
+from tests.support.browser import on_disk_too, row
 from tests.support.cli import build, write
 from tests.support.graphs import ODD_NAMES, graph_json, saved
 
@@ -13,6 +13,7 @@ def chain(page):
     return page.locator(".walk-chain")
 
 
+@on_disk_too
 def test_rows_open_columns_and_the_path_reads_as_a_chain(visit):
     page = visit("sample/files/Oven.h.html")
     page.get_by_role("button", name="Walk", exact=True).click()
@@ -24,6 +25,7 @@ def test_rows_open_columns_and_the_path_reads_as_a_chain(visit):
     assert page.locator(".walk-foot a").first.get_attribute("href").endswith("/api/raw__io_8h_source.html#l00011")
 
 
+@on_disk_too
 def test_back_reload_and_a_shared_link_restore_the_place(visit, open_page):
     page = visit("sample/files/units.h.html#included-by&walk=")
     row(page, "Sensor.h").click()
@@ -138,6 +140,7 @@ def test_in_a_list_a_near_miss_goes_to_the_nearest_mark(open_page, tmp_path):
         click_by(page, mark, 31, 0)
 
 
+@on_disk_too
 def test_a_fold_opens_the_walk_at_exactly_its_files(visit):
     page = visit("large/files/base.h.html#included-by")
     fold = page.locator("#included-by .im-fold").first
@@ -178,6 +181,7 @@ def test_odd_names_stay_text_and_survive_the_address(open_page, sites):
     rows = page.locator(".walk-column").first.locator(".step")
     expect(rows).to_have_count(len(ODD_NAMES))
     for odd in rows.all():
-        odd.click()
+        odd.dispatch_event("click")
+        expect(odd).to_have_attribute("aria-current", "true")
         page.reload()
         expect(page.locator(".walk-column header a").nth(1)).to_have_text(odd.locator(".name").text_content())

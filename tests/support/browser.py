@@ -3,7 +3,12 @@
 
 import json
 import random
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import ThreadingHTTPServer
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from tests.support.graphs import graph_json, random_project
@@ -26,6 +31,24 @@ _MIDDLE = """(path) => {
 }"""
 
 
+# For what a file: address treats otherwise: loading data, history, storage, downloads and links between folders.
+on_disk_too = pytest.mark.parametrize("base", ["http", "file"], indirect=True)
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 64  # a browser opens more connections at once than the usual five
+
+
+@contextmanager
+def serving(handler, folder):
+    with _Server(("127.0.0.1", 0), partial(handler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
 def row(page, name, column=-1):
     """A row of the walk."""
     return page.locator(".walk-column").nth(column).locator(f'.step[aria-label^="{name},"]')
@@ -36,8 +59,9 @@ def click_arrow(page, arrow, miss=0):
     page.mouse.click(x + miss, y + miss)
 
 
-def violations(page, within=None):
-    found = Axe().run(page, within, options={"preload": False, "resultTypes": ["violations"]}).response["violations"]
+def violations(page, within=None, only=()):
+    options = {"preload": False, "resultTypes": ["violations"]} | ({"runOnly": list(only)} if only else {})
+    found = Axe().run(page, within, options=options).response["violations"]
     return [(violation["id"], violation["nodes"][0]["html"][:200]) for violation in found]
 
 
