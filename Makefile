@@ -14,7 +14,7 @@ serve: $(VENV)/installed
 	$(BIN)/includemap serve $(SOURCE)
 
 test tests: $(VENV)/installed-dev programs
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 # The same with the oldest dependencies that pyproject.toml allows. For another Python, set PYTHON and a new VENV.
 test-oldest:

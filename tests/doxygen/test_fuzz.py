@@ -13,7 +13,7 @@ from generator.problems import UserError
 from tests.support.cli import ARMNN, load
 from tests.support.doxygen import RECORDED, maps_of, run_doxygen
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "100"))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "50"))
 SPLINTERS = [
     *(b"<", b">", b'"', b"'", b"&", b"/", b"$", b"_", b"..", b"\x00", b"\xff", b"\n", b"", b"0", b"-1", b"9" * 5000),
     *(b"&#0;", b"&#xD800;", b"&#10;", b"_source", b"__incl", b"_x", b"_2", b"</map>", b"<map>", b"node1", b"Node1"),

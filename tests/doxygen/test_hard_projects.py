@@ -8,6 +8,8 @@ from tests.support.cli import build, edges, file_named, load_cleanly, run, write
 from tests.support.doxygen import document, maps_of
 from tests.support.pages import parse, words
 
+PARTS = [f"part{number}.h" for number in range(50)]
+
 
 @pytest.fixture(params=["maps", "html"])
 def output_of(request, tmp_path):
@@ -18,15 +20,21 @@ def output_of(request, tmp_path):
     return make
 
 
-def test_a_hub_and_an_umbrella_that_doxygen_refuses_to_draw(output_of):
-    parts = [f"part{number}.h" for number in range(50)]
-    source = output_of({"all.h": parts, "core.h": []} | {part: ["core.h"] for part in parts})
+@pytest.fixture(scope="module")
+def hub_html(tmp_path_factory):
+    project = {"all.h": PARTS, "core.h": []} | {part: ["core.h"] for part in PARTS}
+    return document(tmp_path_factory.mktemp("hub"), project)
+
+
+@pytest.mark.parametrize("kind", ["maps", "html"])
+def test_a_hub_and_an_umbrella_that_doxygen_refuses_to_draw(hub_html, kind):
+    source = hub_html if kind == "html" else maps_of(hub_html, Path("maps"))
     assert not (source / "all_8h__incl.map").exists() and not (source / "core_8h__dep__incl.map").exists()
     site = build(Path("site"), source)
     for page, direction in (("all.h", "includes"), ("core.h", "included-by")):
         document = parse(site / "files" / f"{page}.html")
         for where in (f"//*[@id='{direction}']//svg", f"//*[@id='{direction}-list']"):
-            assert {f"{part}.html" for part in parts} <= set(document.xpath(f"{where}//a/@href"))
+            assert {f"{part}.html" for part in PARTS} <= set(document.xpath(f"{where}//a/@href"))
 
 
 def test_depth_one_maps_join_into_the_whole_chain(output_of):

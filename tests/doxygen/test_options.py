@@ -1,6 +1,7 @@
 """Whatever Doxygen's version and settings, the graph is that of the sample's sources."""
 
 import shutil
+from functools import cache
 
 import pytest
 
@@ -32,6 +33,12 @@ OPTIONS = {
 }
 
 
+@pytest.fixture(scope="module")
+def html_with(tmp_path_factory):
+    """Doxygen runs once for each version and name in OPTIONS."""
+    return cache(lambda program, name: run_doxygen(tmp_path_factory.mktemp("options"), program, **OPTIONS[name]))
+
+
 def assert_exact(graph):
     assert found_edges(graph) == true_edges()
     assert len(graph.includes) == len(true_edges())
@@ -41,16 +48,16 @@ def assert_exact(graph):
 
 @pytest.mark.parametrize("program", VERSIONS)
 @pytest.mark.parametrize("name", OPTIONS)
-def test_a_whole_folder_gives_the_exact_graph(tmp_path, program, name):
-    graph = load_cleanly(run_doxygen(tmp_path, program, **OPTIONS[name]))
+def test_a_whole_folder_gives_the_exact_graph(html_with, program, name):
+    graph = load_cleanly(html_with(program, name))
     assert_exact(graph)
     assert {file.path for file in graph.project_files} == set(true_includes())
 
 
 @pytest.mark.parametrize("program", VERSIONS)
 @pytest.mark.parametrize("name", ["defaults", "folded case", "subdirs", "xhtml", "bare names", "absolute paths"])
-def test_maps_alone_give_every_project_include(tmp_path, program, name):
-    html = run_doxygen(tmp_path, program, **OPTIONS[name])
+def test_maps_alone_give_every_project_include(html_with, tmp_path, program, name):
+    html = html_with(program, name)
     graph = load_cleanly(maps_of(html, tmp_path / "maps"))
     assert found_edges(graph) == true_edges(externals=False)
     assert all((html / file.doxygen_page).exists() for file in graph.files)

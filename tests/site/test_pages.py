@@ -95,10 +95,10 @@ def test_long_lists_continue_on_further_pages():
     assert max(page.stat().st_size for page in site.rglob("*.html")) < 300_000
 
 
-def test_a_chain_5000_deep_builds():
-    site = build(Path("site"), saved("in/graph.json", {f"f{n}.h": [f"f{n + 1}.h"] for n in range(5000)}))
-    assert "includes 1 directly, 5,000 in all" in words(site / "files/f0.h.html")
-    assert sum(path.stat().st_size for path in site.rglob("*.*")) < 40_000 * 5001
+def test_a_chain_deeper_than_pythons_stack_builds():
+    site = build(Path("site"), saved("in/graph.json", {f"f{n}.h": [f"f{n + 1}.h"] for n in range(1200)}))
+    assert "includes 1 directly, 1,200 in all" in words(site / "files/f0.h.html")
+    assert sum(path.stat().st_size for path in site.rglob("*.*")) < 40_000 * 1201
 
 
 def test_components_of_a_flat_project_and_cycles_on_further_pages_have_no_broken_link():

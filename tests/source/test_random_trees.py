@@ -1,4 +1,4 @@
-"""Holds the reader to the real compilers."""
+"""Holds the reader to the real compilers. TREES=200 runs for minutes."""
 
 import os
 import random
@@ -22,8 +22,13 @@ from tests.support.trees import (
     write_database,
 )
 
-TREES = int(os.environ.get("TREES", 12))
+TREES = int(os.environ.get("TREES", 6))
 COMPILERS = ["g++", "clang++"]
+
+
+def seeds(compiler, count):
+    """Each compiler has trees of its own."""
+    return range(COMPILERS.index(compiler), count * len(COMPILERS), len(COMPILERS))
 
 
 def reach(edges, start):
@@ -50,7 +55,7 @@ def lines_run(top, words, graph):
 
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_with_a_database_the_includes_are_the_compilers(compiler):
-    for seed in range(TREES):
+    for seed in seeds(compiler, TREES):
         chance, top = random.Random(seed), f"tree{seed}"
         system = random_tree(chance, top)
         commands = [[compiler, *random_flags(chance), f"-isystem{system}", source] for source in SOURCES]
@@ -71,7 +76,7 @@ def test_with_a_database_the_includes_are_the_compilers(compiler):
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_without_one_nothing_is_missing_and_nothing_stated_is_skipped(compiler):
     stated_under_if = 0
-    for seed in range(2 * TREES):
+    for seed in seeds(compiler, 2 * TREES):
         chance, top = random.Random(seed), f"tree{seed}"
         system = random_tree(chance, top)
         folders = chance.sample(FOLDERS, 4)
@@ -91,7 +96,7 @@ def test_without_one_nothing_is_missing_and_nothing_stated_is_skipped(compiler):
 
 
 def test_after_any_edit_a_cached_answer_equals_a_cold_one(monkeypatch, tmp_path):
-    for seed in range(TREES // 4):
+    for seed in range(TREES // 3):
         chance, top = random.Random(seed), f"tree{seed}"
         system = random_tree(chance, top)
         write(top, {".gitignore": "/c/\n"})

@@ -26,6 +26,7 @@ DEFAULTS = {
     "EXTENSION_MAPPING": "no_extension=C++",
     "INCLUDE_PATH": "include",
     "HAVE_DOT": "YES",
+    "DOT_MULTI_TARGETS": "YES",  # one run of dot for a picture and its map
     "DIRECTORY_GRAPH": "NO",
     "GENERATE_LATEX": "NO",
     "QUIET": "YES",
