@@ -33,6 +33,18 @@ PROJECTS = {
     ),
     "ninja": ("ninja-build/ninja", "fc6bb98eee5a9710055cb9fe74375a6523831e28", ["-DBUILD_TESTING=OFF"]),
     "yaml-cpp": ("jbeder/yaml-cpp", "c3f81127320662deb3e28f4da0a511f1faecd860", ["-DYAML_CPP_BUILD_TESTS=OFF"]),
+    "json-c": ("json-c/json-c", "d17ad9d1863ebbf39993706140bf67847b7add0f", ["-DBUILD_STATIC_LIBS=OFF"]),
+    "box2d": (
+        "erincatto/box2d",
+        "617d32ab02570930625bbcb8479f54be9bf8d045",
+        ["-DBOX2D_SAMPLES=OFF", "-DBOX2D_UNIT_TESTS=OFF"],
+    ),
+    "benchmark": (
+        "google/benchmark",
+        "267a11154f14269384879dc7f6b8d25acb3684db",
+        ["-DBENCHMARK_ENABLE_GTEST_TESTS=OFF"],
+    ),
+    "c-ares": ("c-ares/c-ares", "589b5887d47736e5b70a1fddaf9bf90297adde65", []),
 }
 _SIZES = 2_000, 20_000
 # `check` has to look at every chain, and still ends with status 0.

@@ -24,7 +24,7 @@ def released() -> list[object]:
 
     return [
         made_once(f"release-{RELEASE}", install) / "env/bin/python",
-        "-P",
+        "-I",
         "-c",
         "import generator.cli as cli; cli.main()",
     ]

@@ -23,11 +23,13 @@ from generator.problems import no_progress
 from generator.settings import Settings
 from generator.source.compiler import Runner
 
-_HELD_OUT = ("libuv", "ninja", "yaml-cpp")
+# The rules were written while looking at the first, and not at the second.
+_SEEN = ("libuv", "ninja", "yaml-cpp", "leveldb")
+_HELD_OUT = ("json-c", "box2d", "benchmark", "c-ares")
 
 
 def suggestions() -> Iterator[Row]:
-    return map(_judged, _HELD_OUT)
+    return map(_judged, _HELD_OUT + _SEEN)
 
 
 def _judged(project: str) -> Row:
@@ -44,7 +46,7 @@ def _judged(project: str) -> Row:
             results[prover.refused[0].result if prover.refused else "proved"] += 1
     then = json.loads(timed(*released(), "hotspots", "-i", source, "-p", folder, "--json").output)
     return {
-        "Project": project,
+        "Project": project + " (held out)" * (project in _HELD_OUT),
         f"Suggestions at {RELEASE}": len(then["try_first"]),
         "Now": len(listed),
         "Not built here": results["not_built"],

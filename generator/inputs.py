@@ -137,7 +137,8 @@ def read_input(
     if isinstance(found, Tree):
         checkout = read_tree(found, code, jobs, warnings, progress)
         answered = sum(not answer.error for answer in checkout.answers.values())
-        graph = with_uses(checkout.graph, checkout.code(jobs)) if needs_uses else checkout.graph
+        precompiled = {name for command in checkout.answers for name in command.precompiled}
+        graph = with_uses(checkout.graph, checkout.code(jobs), precompiled) if needs_uses else checkout.graph
         return Read(graph, +Counter({"source file": len(checkout.real), "compile command": answered}), checkout)
     if isinstance(found, Doxyfile):
         with tempfile.TemporaryDirectory(prefix="includemap-") as scratch:

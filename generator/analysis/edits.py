@@ -100,7 +100,11 @@ class _Editor:
     @cached_property
     def _wanted(self) -> list[int]:
         """For each file, those that it takes names from."""
-        return [bit_set(needs) | pasted for needs, pasted in zip(self._uses.needs, self._uses.pasted, strict=True)]
+        number = self._indexed.number
+        return [
+            bit_set(needs) | bit_set(number[use.used] for some in needs.values() for use in some) | pasted
+            for needs, pasted in zip(self._uses.needs, self._uses.pasted, strict=True)
+        ]
 
     def edit(self, edge: Edge, purpose: Purpose) -> Edit:
         indexed, down, includer = self._indexed, self._down, edge[0]
@@ -158,7 +162,7 @@ class _Editor:
     def _externals_needed(self, lost: list[int], after: dict[int, int]) -> list[int]:
         """Of the standard headers, those that someone still names. Any other may be needed, for all that we know."""
         indexed = self._indexed
-        spare = {node for node in lost if indexed.files[node].name in self._standard}
+        spare = {node for node in lost if indexed.files[node].name in self._standard and not is_kept(indexed, node)}
         for node, reach in after.items():
             if not spare:
                 break
@@ -224,11 +228,7 @@ def _spelled(indexed: IndexedGraph, includer: int, included: int) -> str:
         name = path.removeprefix(root)
         is_shadowed = quotes == '""' and (beside := posixpath.join(folder, name)) != path and beside in _paths(indexed)
         # Of two folders that both lead there, the project has settled on one.
-        if (
-            path.startswith(root)
-            and not is_shadowed
-            and (root in dict(others) or file.directory == folder or not others)
-        ):
+        if path.startswith(root) and not is_shadowed and (root in dict(others) or "/" not in name or not others):
             return quotes[0] + name + quotes[1]
     return f'"{posixpath.relpath(path, folder or ".")}"'
 

@@ -9,7 +9,7 @@ from heapq import nlargest
 from generator.analysis.indexed import IndexedGraph
 from generator.model.digraph import breadth_first, reachable_from
 from generator.model.graph import Effect, File, IncludeGraph, Libraries, Use, external_file
-from generator.model.lookup import find_file, matching
+from generator.model.lookup import files_called, find_file, matching
 from generator.problems import Notice, UserError, Warnings
 from generator.settings import Selection
 
@@ -52,6 +52,9 @@ def _with_advice(graph: IncludeGraph, selection: Selection, warnings: Warnings) 
     kept = {file.id for file in matching(graph.files, selection.keep)}
     public: dict[str, str] = {}
     for name, patterns in selection.private:
+        if not files_called(graph, name):  # an older version may not have it yet
+            warnings.append(Notice("unused pattern", name, f'private: no file is called "{name}"'))
+            continue
         header = find_file(graph, name).id
         public |= {file.id: header for file in matching(graph.project_files, patterns) if file.id != header}
     if not (kept or public):

@@ -32,8 +32,12 @@ from generator.source.tree import Tree
 def fix(
     inputs: tuple[Path, ...], top: int, as_json: bool, jobs: int | None, configuration: options.Configuration
 ) -> None:
-    """Print a patch that removes includes, and leaves every object file as it was. Your files are not changed."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the copies are removed
+    """Print a patch that removes includes, and leaves every object file as it was. Your files are not changed.
+
+    With no input, and no folder called `input`, it reads the working folder.
+    """
+    for ending in signal.valid_signals() & {signal.SIGTERM, getattr(signal, "SIGHUP", None)}:
+        signal.signal(ending, signal.default_int_handler)  # so that the copies are removed
     with console.reporting() as warnings, console.progress_bar(quiet=False) as progress:
         settings = configuration.settings(inputs)
         if settings.input == Settings().input and not settings.input[0].exists():

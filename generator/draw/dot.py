@@ -124,7 +124,7 @@ def _caption(texts: tuple[str, ...]) -> tuple[str, ...]:
 def _node(kind: BoxKind, direct: bool, width: int, height: int) -> str:
     """Its attributes, but for its words."""
     style = _BOX_STYLE.get(kind, {}) | (_DIRECT if direct else {})
-    return str(a_list(None, style, {"width": _inches(width), "height": _inches(height)}))
+    return str(a_list(kwargs=style, attributes={"width": _inches(width), "height": _inches(height)}))
 
 
 def _label(cells: tuple[Cell, ...], columns: tuple[int, ...], rows: int) -> str:
@@ -142,7 +142,7 @@ def _edge(kind: ArrowKind, includes: int, is_directed: bool, label: str | None) 
     """Its attributes. Our identifiers need no quotes."""
     weight = {"tooltip": plural(includes, "include"), "penwidth": f"{1 + log10(includes):.1f}"} if includes else {}
     style = _ARROW_STYLE.get(kind, {}) if is_directed else {"dir": "none", "style": "dashed", "tooltip": kind}
-    return str(attr_list(label, weight | style | (_FONT if label else {})))
+    return str(attr_list(label, kwargs=weight | style | (_FONT if label else {})))
 
 
 def _left_aligned(lines: Iterable[str]) -> str:

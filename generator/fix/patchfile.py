@@ -11,6 +11,8 @@ from generator.analysis.edits import LineChange
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _GITS_LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+# A directive that is continued, or that ends inside a comment.
+_GOES_ON = re.compile(rb".*\\|(?:(?!//).)*/\*(?:(?!\*/).)*", re.DOTALL)
 _UNUSUAL = re.compile(rb'[^ -~]|["\\]')
 
 
@@ -29,8 +31,13 @@ def edited(data: bytes, changes: Iterable[LineChange], keeps_numbers: bool = Fal
     for number, names in added.items():
         text = lines[number].rstrip(b"\r\n")
         end = lines[number][len(text) :] or usual_end
-        new = [] if number in removed or not number else [text]
-        new += [b"#include " + name.encode() for name in names] + [b"#line %d" % (number + 1)] * keeps_numbers
+        last = number
+        while last + 1 < len(lines) and _GOES_ON.fullmatch(b"".join(lines[number : last + 1]).rstrip(b"\r\n")):
+            last += 1
+        whole = b"".join(lines[number : last + 1]).rstrip(b"\r\n")
+        lines[number : last + 1] = [b""] * (last + 1 - number)
+        new = [] if number in removed or not number else [whole]
+        new += [b"#include " + name.encode() for name in names] + [b"#line %d" % (last + 1)] * keeps_numbers
         lines[number] = b"".join(line + end for line in new)
     return mark + b"".join(lines)
 

@@ -1,6 +1,8 @@
 """Chooses the edits to try, and keeps those that hold together under every command."""
 
+import re
 import tempfile
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
@@ -16,6 +18,8 @@ from generator.model.digraph import bit_set, lowest, members
 from generator.problems import Progress
 from generator.source.compiler import Runner
 from generator.source.reader import Checkout
+
+_NAMES_SOMETHING = re.compile(r"\s*\w++.*\b[A-Za-z]")
 
 
 class Fixed(NamedTuple):
@@ -56,7 +60,7 @@ class Prover:
 
     def __init__(self, indexed: IndexedGraph, checkout: Checkout, chosen: Sequence[Edit], trial: Trial) -> None:
         self._indexed, self._checkout, self._trial = indexed, checkout, trial
-        self._changes = [line_changes(indexed, edit) for edit in chosen]
+        self._changes = [self._with_repeats(line_changes(indexed, edit)) for edit in chosen]
         self._files = [{self._path(change.file) for change in changes} for changes in self._changes]
         real = checkout.files.real
         self.opens = {
@@ -75,6 +79,13 @@ class Prover:
 
     def _path(self, node: int) -> str:
         return self._checkout.real[self._indexed.files[node].id]
+
+    def _with_repeats(self, changes: list[LineChange]) -> list[LineChange]:
+        """The graph has only the first of a file's includes of one header."""
+        removal = changes[0]
+        written = self._checkout.files.scan(self._path(removal.file)).directives.includes
+        again = (one.line for one in written if one.spelling == removal.removes and one.line > removal.line)
+        return changes + [removal._replace(line=line, adds=()) for line in again]
 
     def standing(self) -> list[int]:
         return [number for number in range(len(self._changes)) if number not in self.refused]
@@ -103,8 +114,13 @@ class Prover:
         is_traced = edit.purpose.kind != "unknown" or (
             indexed.files[included].name in KNOWN and ANY not in indexed.files[includer].standard_headers
         )
-        regions = checkout.files.scan(path := self._path(includer)).regions
-        skipped = [regions[at].start for at in checkout.idle[path]]
+        scan = checkout.files.scan(path := self._path(includer))
+        skipped = [scan.regions[at].start for at in checkout.idle[path]]
+        # Nothing shows whether a branch that holds only macros was taken.
+        starts = [region.start for region in scan.regions]
+        for line in (line for line in scan.lines if line.keyword == "define" and _NAMES_SOMETHING.match(line.rest)):
+            region = scan.regions[bisect(starts, line.number) - 1]
+            skipped += [line.number] * (region.is_conditional and not region.code_lines)
         skipped += [
             one.line
             for (tail, head), one in indexed.not_followed.items()

@@ -21,7 +21,7 @@ TIME_LIMIT = 900
 _SAME_EACH_TIME = ("-O1", "-g0", "-frandom-seed=0", *(f'-D__{name}__="0"' for name in ("DATE", "TIME", "TIMESTAMP")))
 # C goes on without a declaration, and a build with -Werror would not.
 _WARNINGS = ("-Wall", "-Wextra", "-Wundef", "-Wmissing-declarations", "-Wfatal-errors")
-_OPENED = re.compile(r"^\.+ (.*)", re.MULTILINE)
+_IN_MAKE_RULE = re.compile(r"(?:\\.|[^\s\\])+")
 _WARNING = re.compile(r".*: warning: .*")
 _ABSOLUTE_INCLUDE = re.compile(rb'(#[ \t]*include[ \t]*")(/[^"\n]+)')
 
@@ -64,7 +64,7 @@ class Trial:
         if (job, quickly) not in self._before:
             self._before[job, quickly] = self._compile(job, {}, quickly)
         if (before := self._before[job, quickly]).error:
-            return None if job.header else Refusal("not_built", f"{name} does not compile as it is: {before.error}")
+            return None if quickly else Refusal("not_built", f"{name} does not compile as it is: {before.error}")
         if after.error:
             return Refusal("fails", f"{name} no longer compiles{' alone' * bool(job.header)}: {after.error}")
         if not after.opened.isdisjoint(texts) or after.opened.isdisjoint(map(self._in_copy, texts)):
@@ -90,13 +90,16 @@ class Trial:
             command = command._replace(source=job.header, flags=(*command.flags, "-xc" if is_c else "-xc++"))
         is_optimised = next((flag for flag in reversed(command.flags) if flag[:2] == "-O"), "-O0") != "-O0"
         output = ("-fsyntax-only",) if quickly else ("-c", "-o", "object.o")
-        flags = *_SAME_EACH_TIME, *(() if is_optimised else ("-U__OPTIMIZE__",)), *_WARNINGS, "-H", *output
+        flags = [*_SAME_EACH_TIME, *_WARNINGS, *command.warnings, "-MD", "-MF", "opened.d", *output]
+        flags += ["-U__OPTIMIZE__"] * (not is_optimised)
+        flags += ["-UNDEBUG"] * quickly  # what an assertion needs must stay too
         for path, text in texts.items():
             Path(top, self._in_copy(path)).unlink()
             Path(top, self._in_copy(path)).write_bytes(text)
         done = self._runner.run([*arguments_of(command, self._in_copy), *flags], top, TIME_LIMIT, TMPDIR=top)
         code = b"" if quickly or done.error else hashlib.sha256(Path(top, "object.o").read_bytes()).digest()
-        opened = {self._read_as(top, path) for path in {*_OPENED.findall(done.said), self._in_copy(command.source)}}
+        rule = "" if done.error else os.fsdecode(Path(top, "opened.d").read_bytes()).replace("$$", "$")
+        opened = {self._read_as(top, re.sub(r"\\([ #])", r"\1", path)) for path in _IN_MAKE_RULE.findall(rule)}
         for path in texts:
             Path(top, self._in_copy(path)).unlink()
             Path(top, self._in_copy(path)).symlink_to(path)

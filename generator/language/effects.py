@@ -5,20 +5,28 @@ One rule: each declaration and directive must have a form that is known to take 
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from generator.model.graph import EffectKind
 
 _DIRECTIVE = re.compile(rb"^ *# *(\w+) *((?:\\ *\n|[^\n])*)", re.MULTILINE)
 _MACRO = re.compile(rb"(\w+)(\([^()]*\))?(.*)", re.DOTALL)
-_QUIET_PRAGMA = re.compile(rb"once|mark|(end)?region|message|warning|(GCC|clang) +(diagnostic|system_header)")
+_QUIET_PRAGMA = re.compile(rb"once|mark|(end)?region|message|(GCC|clang) +system_header")
+_ABOUT_WARNINGS = re.compile(rb"warning|(GCC|clang) +diagnostic")
 _FOR_LIBRARIES = re.compile(
-    rb"_[_A-Z]\w*|N?DEBUG|UNICODE|STRICT|WINVER|NO[A-Z]+|\w*_LEAN\w*|FD_SETSIZE|\w*_(IMPLEMENTATION|MAIN)|"
+    rb"_[_A-Z]\w*|N?DEBUG|UNICODE|STRICT|WINVER|\w*_LEAN\w*|FD_SETSIZE|\w*_(IMPLEMENTATION|MAIN)|"
+    rb"NO(?!RETURN|INLINE|EXCEPT|NE)[A-Z]+|"
     rb"(BOOST|EIGEN|FMT|GL|GLM|GTEST|OPENSSL|QT|SPDLOG|ASIO|CATCH|DOCTEST|PY|SDL)_\w+|"
-    rb"new|delete|assert|(m|c|re)alloc|free|min|max"
+    rb"new|delete|assert|(m|c|re)alloc|free|min|max|private|protected|class|struct|static|virtual|final"
 )
+# It may stand for a member, and members are not traced.
+_RENAMES_A_MEMBER = re.compile(rb"[a-z][a-z\d]* +[a-z]\w* *|[a-z]\w* +\w+(\.\w+)+ *")
+_FEATURE_ENDINGS = b"_SOURCE", b"DEBUG", b"_BITS"
+_ENDS_AT_ONCE = re.compile(rb"\s*# *endif")
 _WORD = re.compile(rb"\w+")
 _DEFINED_TYPE = re.compile(rb"(?:class|struct|enum)\s[\w\s]*?(\w+)\s*(?:final\s*)?(?::[^:]|\{)")
+_FROM_PARAMETERS_ON = re.compile(rb"(?:\boperator\b|\().*", re.DOTALL)
 _BRACE = re.compile(rb"[{}]")
 _OPENS_SCOPE = re.compile(rb"(?:\bnamespace +\w[\w :]*|\bextern *0?) *$")
 _ATTRIBUTE = re.compile(
@@ -30,12 +38,22 @@ _TEMPLATE = re.compile(rb"template *<(?:[^<>]|<(?:[^<>]|<[^<>]*>)*>)+> *")
 _SPECIAL = re.compile(rb"\btemplate\b *(?:< *>|(?! *<))|^(?:class|struct|union) [\w :]*\w *<")
 _BASES = re.compile(rb"(?<!:):(?!:).*")
 _NAMES_ONLY = re.compile(rb"typedef\b|\btypedef |^using \w+ *=|^(?:static_assert|_Static_assert|concept)\b")
-_TYPE = re.compile(rb"(?:[A-Z\d_]+ )*(?:(?:class|struct|union|enum)\b.*\{\}|(?:class|struct|union|enum) [\w :]+)")
-_FUNCTION = re.compile(rb"(?:[^=({]*?[ *&>])??(?:(\w+)(?:<[^()]*>)? *:: *)?(~?\w+|operator\b *(?:\(\)|[^(]*)) *\((.*)")
+_TYPE = re.compile(
+    rb"(?:[A-Z\d_]+ )*(?:class|struct|union|enum)\b"
+    rb"(?:(?:[^{=]*[^{=) ])? *\{\}|(?: class| struct| auto| [A-Z\d_]+)* [\w:]+(?: *: [\w :]+)?)"
+)
+_BARE_CALL = re.compile(rb"(?!static_assert|void|int\b|char\b)([a-z]\w*) *\(.*\)")
+# `Hook hook(slot)` declares a function only if `slot` is a type.
+_SOLE_WORDS = re.compile(rb"(?:^|,) *(?:\w+(?:::|\.))*(\w+) *(?=,|$)")
+_OBJECT_OR_FUNCTION = re.compile(rb"[A-Za-z][\w<>:, ]* \w+ *\(([^()]*)\)")
+_CONVERTING = re.compile(rb"[;{}:>]\s*+(?:constexpr\s+)?(\w++) *\( *(?:const +)?(\w++)[ *&]*\w*\)")
+_FUNCTION = re.compile(
+    rb"(?:[^=({]*?[ *&>])??(?:(\w+)(?:<[^()]*>)? *:: *(?:\w+::)*)?(~?\w+|operator\b *(?:\(\)|[^(]*)) *\((.*)"
+)
 _ARGUMENT = re.compile(rb"(?:^|,) *(?:[\d&\-{\[]|new |\w+\((?! *\*))")
 _STAYS_QUIET = re.compile(rb"\b(?:inline|static|constexpr|consteval)\b|INLINE|__inline")
 _PLAIN = rb"(?:(?:std::)?\w+_t|char|short|int|long|float|double|bool|signed|unsigned|const|static|inline)\b"
-_CONSTANT = re.compile(rb"(?=.*\bconst\b)(?:%s|[ *])+\w+[ \w\[\]]*=(?!.*(?:[\w>] *\(|\+\+|--))" % _PLAIN)
+_CONSTANT = re.compile(rb"(?=.*\bconst\b)(?:%s|[ *])+\w+[ \w\[\]]*=(?!.*(?:[\w>}] *\(|\+\+|--))" % _PLAIN)
 _INLINE_MEMBER = re.compile(rb"\b(?:static +inline|inline +static) +(?!const(?:expr)? +%s)[^(;{=]*[;{=]" % _PLAIN)
 # The standard library, and others, call these for the types that they are given.
 _CUSTOMISING = re.compile(
@@ -44,57 +62,83 @@ _CUSTOMISING = re.compile(
 
 
 class Found(NamedTuple):
-    """`place` counts the lines of the text from 0. With a `macro`, there is an effect only if that macro has one."""
+    """`place` counts the lines of the text from 0. With a `word`, it depends on what the project defines that as."""
 
     kind: EffectKind
     place: int
-    macro: bytes = b""
+    word: bytes = b""
 
 
 class Effects(NamedTuple):
-    """`found` ends with the first that is certain. `loud_macros` are those defined here whose use may have one."""
+    """`found` ends with the first that is certain. `loud_macros` are those defined here whose use may have one.
+
+    A function that is declared with one of the `starting_macros` runs by itself.
+    """
 
     found: list[Found]
     loud_macros: list[bytes]
+    starting_macros: list[bytes]
+
+
+class _OwnTypes(NamedTuple):
+    """Those that the file defines. No type of another file converts to one that is `closed`."""
+
+    all: set[bytes]
+    closed: set[bytes]
 
 
 def effects_in(text: bytes, own_types: set[bytes]) -> Effects:
     """`text` has no comments, and a 0 or nothing for each string."""
-    directives, loud = [], []
+    code = _DIRECTIVE.sub(lambda directive: b"\n" * directive[0].count(b"\n"), text).replace(b"\\", b" ")
+    own_types = own_types.intersection(_DEFINED_TYPE.findall(code))  # neither a macro nor a specialisation makes one
+    foreign = (pair for pair in _CONVERTING.findall(code) if not re.match(_PLAIN, pair[1]))
+    closed = own_types - {name for name, source in foreign if source not in own_types}
+    found: dict[bytes, Found] = {}
+    for effect in chain(_directives(text, code), _declarations(code, _OwnTypes(own_types, closed))):
+        found.setdefault(effect.word, effect)
+        if not effect.word:
+            break
+    if member := _INLINE_MEMBER.search(code):
+        found.setdefault(b"", Found("object", code.count(b"\n", 0, member.start())))
+    defines = (_MACRO.match(rest) for keyword, rest in _DIRECTIVE.findall(text) if keyword == b"define")
+    bodies = [(macro[1], re.sub(rb"\\ *\n| *## *", b"", macro[3])) for macro in defines if macro and macro[3].strip()]
+    return Effects(
+        list(found.values()),
+        [name for name, body in bodies if any(_declarations(_balanced(body), None))],
+        [name for name, body in bodies if b"attribute" in body and _RUNS_ITSELF.search(body)],
+    )
+
+
+def _balanced(body: bytes) -> bytes:
+    return body if body.count(b"{") == body.count(b"}") else body.rstrip(b" {}")
+
+
+def _directives(text: bytes, code: bytes) -> Iterator[Found]:
     defined: set[bytes] = set()
     tested = b""
     for directive in _DIRECTIVE.finditer(text):
         keyword, rest = directive.groups()
         kind: EffectKind | None = None
+        word = b""
         if keyword == b"pragma" and not _QUIET_PRAGMA.match(rest):
-            kind = "pragma"
-        elif keyword == b"undef" and rest.strip() not in defined:
-            kind = "undef"
+            kind = None if _ABOUT_WARNINGS.match(rest) and b"pop" in text else "pragma"
+        elif keyword == b"undef" and (name := rest.strip()) not in defined:
+            # A file may clear the way for a name of its own, against a system's macro.
+            clears = not _FOR_LIBRARIES.fullmatch(name) and re.search(rb"\b%s\b" % re.escape(name), code)
+            kind, word = "undef", name if clears else b""
         elif keyword == b"define" and (macro := _MACRO.match(rest)):
-            is_guard = not defined and macro[1] in tested and not macro[1].endswith((b"_SOURCE", b"DEBUG", b"_BITS"))
-            is_tested = _FOR_LIBRARIES.fullmatch(macro[1]) and not (macro[2] and macro[1].startswith(b"_"))
-            kind = "library macro" if is_tested and not (is_guard and macro[1].startswith(b"_")) else None
-            defined.add(macro[1])
-            body = re.sub(rb"\\ *\n| *## *", b"", macro[3])
-            if any(_declarations(body.rstrip(b" {}") if body.count(b"{") != body.count(b"}") else body, None)):
-                loud.append(macro[1])
+            name = macro[1]
+            is_guard = not defined and name in tested and not _ENDS_AT_ONCE.match(text, directive.end())
+            is_own = name.startswith(b"_") and (macro[2] or (is_guard and not name.endswith(_FEATURE_ENDINGS)))
+            if (_FOR_LIBRARIES.fullmatch(name) and not is_own) or _RENAMES_A_MEMBER.fullmatch(rest):
+                kind = "library macro"
+            defined.add(name)
         tested = rest if keyword.startswith(b"if") else b""
         if kind:
-            directives.append(Found(kind, text.count(b"\n", 0, directive.start())))
-    found = directives[:1]
-    code = _DIRECTIVE.sub(lambda directive: b"\n" * directive[0].count(b"\n"), text).replace(b"\\", b" ")
-    # Neither a macro nor a specialisation makes a type.
-    own_types = own_types.intersection(_DEFINED_TYPE.findall(code))
-    for effect in () if found else _declarations(code, own_types):
-        found.append(effect)
-        if not effect.macro:
-            break
-    if member := _INLINE_MEMBER.search(code):
-        found.append(Found("object", code.count(b"\n", 0, member.start())))
-    return Effects(found, loud)
+            yield Found(kind, text.count(b"\n", 0, directive.start()), word)
 
 
-def _declarations(code: bytes, own_types: set[bytes] | None) -> Iterator[Found]:
+def _declarations(code: bytes, own_types: _OwnTypes | None) -> Iterator[Found]:
     if code.count(b"{") != code.count(b"}"):
         yield Found("unparsed", 0)
         return
@@ -102,8 +146,21 @@ def _declarations(code: bytes, own_types: set[bytes] | None) -> Iterator[Found]:
         while (call := _MACRO_CALL.match(statement)) and call[3]:
             yield Found("macro call", code.count(b"\n", 0, start + call.start(1)), call[1])
             start, statement = start + call.end(), statement[call.end() :]
-        if kind := _effect_of(b" ".join(statement.split()), own_types):
-            yield Found(kind, code.count(b"\n", 0, start + len(statement) - len(statement.lstrip())))
+        line = b" ".join(statement.split())
+        kind = _effect_of(line, own_types)
+        if doubts := [(kind, b"")] if kind else list(_depending_on_words(line)):
+            place = code.count(b"\n", 0, start + len(statement) - len(statement.lstrip()))
+            yield from (Found(kind, place, word) for kind, word in doubts)
+
+
+def _depending_on_words(statement: bytes) -> Iterator[tuple[EffectKind, bytes]]:
+    """What reads as a quiet declaration, but is none if a word in it is a macro or a value."""
+    if call := _BARE_CALL.fullmatch(statement):
+        yield "macro call", call[1]
+    elif statement.endswith((b"){}", b") {}")):
+        yield from (("object", word) for word in _WORD.findall(statement.partition(b"(")[0])[:-1] if word.isupper())
+    elif (declared := _OBJECT_OR_FUNCTION.fullmatch(statement)) and not re.match(rb"extern|typedef|void", statement):
+        yield from (("object", word) for word in _SOLE_WORDS.findall(declared[1]) if word != b"void")
 
 
 def _statements(code: bytes) -> Iterator[tuple[int, bytes]]:
@@ -113,7 +170,7 @@ def _statements(code: bytes) -> Iterator[tuple[int, bytes]]:
         if depth:
             depth += 1 if brace[0] == b"{" else -1
             done = brace.end()
-            is_function = b"(" in held and b"=" not in held.partition(b"(")[0].replace(b"operator=", b"")
+            is_function = b"(" in held and b"=" not in _FROM_PARAMETERS_ON.sub(b"", _TEMPLATE.sub(b"", held))
             if not depth and is_function and not re.match(rb"\s*[;,{)]|\s*\w+ *[;,]", code[done : done + 200]):
                 yield start, held
                 start, held = done, b""
@@ -132,21 +189,25 @@ def _statements(code: bytes) -> Iterator[tuple[int, bytes]]:
             held, depth = held + b"{}", 1
 
 
-def _is_for_own_type(text: bytes, own_types: set[bytes] | None) -> bool:
-    """Without the file there is no such type, so what is only for that type cannot be missed."""
-    return own_types is not None and not own_types.isdisjoint(_WORD.findall(text))
+def _names_one_of(text: bytes, types: set[bytes]) -> bool:
+    """Without the file there is none of its own types, so what is only for such a type cannot be missed."""
+    return not types.isdisjoint(_WORD.findall(text))
 
 
-def _effect_of(statement: bytes, own_types: set[bytes] | None) -> EffectKind | None:
+def _effect_of(statement: bytes, own_types: _OwnTypes | None) -> EffectKind | None:
     if any(_RUNS_ITSELF.search(attribute) for attribute in _ATTRIBUTE.findall(statement)):
         return "object"
     statement = _ATTRIBUTE.sub(b"auto ", statement).strip()
     # A macro before a declaration gives its type, or says how it is exported.
     bare, templates = _TEMPLATE.subn(b"", re.sub(rb"^([A-Z_][A-Z\d_]+) *\([^()]*\) +(?=[\w*])", rb"\1 ", statement))
-    if b"_Pragma" in bare or b"__pragma" in bare:
+    if b"_Pragma" in bare or re.search(rb"__pragma(?! *\( *warning)", bare):
         return "pragma"
+    own, closed = own_types or (set(), set())
+    if templates:
+        parameters = _WORD.findall(b" ".join(re.findall(rb"(?:class|typename)[ .]+\w+", statement.partition(b">")[0])))
+        own, closed = own.difference(parameters), closed.difference(parameters)
     if _SPECIAL.search(_BASES.sub(b"", bare)):
-        return None if _is_for_own_type(_BASES.sub(b"", bare), own_types) else "specialisation"
+        return None if _names_one_of(_BASES.sub(b"", bare), own) else "specialisation"
     if bare in (b"", b"inline") or _NAMES_ONLY.search(bare) or _TYPE.fullmatch(bare.removeprefix(b"auto ")):
         return None
     if re.search(rb"\b(?:using|namespace)\b", bare):
@@ -157,10 +218,11 @@ def _effect_of(statement: bytes, own_types: set[bytes] | None) -> EffectKind | N
         if not has_body and (bare.startswith(b"static ") or _ARGUMENT.search(rest.partition(b")")[0])):
             return None if b"inline" in bare and not _ARGUMENT.search(rest) else "object"
         if owner:
-            return None if is_quiet and (own_types is None or owner in own_types) else "definition"
+            return None if is_quiet and (own_types is None or owner in own) else "definition"
         if name.startswith(b"operator") or _CUSTOMISING.fullmatch(name) or (b"->" in rest and bare.startswith(name)):
-            parameters = (one for one in rest.partition(b")")[0].split(b",") if b"stream" not in one)
-            return None if all(_is_for_own_type(one, own_types) for one in parameters) else "overload"
+            operands = rest.partition(b")")[0].split(b",")
+            operands = operands[-1:] if name.rstrip().endswith((b"<<", b">>")) else operands  # not the stream
+            return None if all(_names_one_of(one, closed) for one in operands) else "overload"
         return "definition" if has_body and not is_quiet else None
     if (bare.startswith(b"extern") and b"=" not in bare) or re.fullmatch(rb"[A-Z\d_]+ [^={]*", bare):
         return None

@@ -2,22 +2,26 @@
 
 import re
 from bisect import bisect
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 
+from generator.language.effects import Found
 from generator.language.identifiers import Code
 from generator.model.digraph import reachable_from
 from generator.model.graph import Effect, File, Include, IncludeGraph, UnnamedNeed
 from generator.model.paths import ends_with
 
 _PRECOMPILED = re.compile(r"(stdafx|(.*[_.-])?pch|pre_?comp\w*|stable)\.(h|hh|hpp|hxx)|.*\.pch", re.IGNORECASE)
+_PIECE = re.compile(rb"[a-zA-Z]\w*_|_[a-zA-Z]\w*|on|get|set|is")
+_SETTING = re.compile(rb"([A-Z][A-Z\d]+)_\w+(?<!_H)(?<!_HPP)(?<!_)(?<!_INCLUDED)")
 _BLOCKS = {"begin_keep": "end_keep", "begin_exports": "end_exports"}
 
 
 class Hazards:
-    def __init__(self, graph: IncludeGraph, code: Mapping[str, Code]) -> None:
-        self._graph, self._code = graph, code
+    def __init__(self, graph: IncludeGraph, code: Mapping[str, Code], precompiled: Container[str]) -> None:
+        """`precompiled` has the names of the headers that compile commands say so of."""
+        self._graph, self._code, self._precompiled = graph, code, precompiled
         self._above: dict[str, list[str]] = defaultdict(list)
         self._below: dict[str, list[str]] = defaultdict(list)
         for includer, included in [one.ends for one in graph.includes] + [one.ends for one in graph.not_followed]:
@@ -27,6 +31,7 @@ class Hazards:
         self._definers: dict[bytes, list[str]] = defaultdict(list)
         self._declarers: dict[bytes, list[str]] = defaultdict(list)
         self._users: dict[bytes, list[bytes]] = defaultdict(list)
+        self._bodies: dict[bytes, list[bytes]] = defaultdict(list)
         self._pieces: dict[bytes, set[bytes]] = defaultdict(set)
         for file_id, own in code.items():
             for name in (*own.names.types.split(), *own.names.values.split()):
@@ -35,12 +40,16 @@ class Hazards:
                 self._declarers[name].append(file_id)
             for macro, word in _pairs(own.names.macro_words):
                 self._users[word].append(macro)
+                self._bodies[macro].append(word)
             for macro, piece in _pairs(own.names.pasting):
                 self._pieces[macro].add(piece)
-        self._loud = {macro for own in code.values() for macro in own.loud_macros}
+        self._loud = {macro for own in code.values() for macro in own.effects.loud_macros}
+        self._starting = {macro for own in code.values() for macro in own.effects.starting_macros}
+        self._values = {name for own in code.values() for name in own.names.values.split()}
+        self._for_libraries = self._library_macros()
         for macro, pieces in list(self._pieces.items()):
             for user in reachable_from(self._users, [macro]):
-                self._pieces[user] |= pieces
+                self._pieces[user] |= pieces.union(word for word in self._bodies[user] if _PIECE.fullmatch(word))
         self._names = sorted(self._definers)
         self._public = {file_id: public for file_id in code if (public := self._public_for(file_id))}
 
@@ -52,17 +61,31 @@ class Hazards:
             return file
         names = (*own.names.types.split(), *own.names.values.split())
         sharing = {other for name in names for other in (*self._definers[name], *self._declarers.get(name, ()))}
-        effects = (
-            Effect(kind, line)
-            for kind, line, macro in own.effects
-            if not macro or macro in self._loud or macro not in self._definers
-        )
+        effects = [Effect(found.kind, found.place) for found in own.effects.found if self._is_real(found)]
+        if macros := self._for_libraries.intersection(names):
+            effects.append(Effect("library macro", min(map(own.first_lines().__getitem__, macros))))
         kept = (Effect("kept", pragma.line) for pragma in own.pragmas if pragma.word == "always_keep")
         return file._replace(
-            effect=next(kept, None) or next(effects, None),
+            effect=next(kept, None) or next(iter(effects), None),
             shares_names=tuple(sorted(sharing - {file.id})),
             public_header=self._public.get(file.id),
         )
+
+    def _is_real(self, found: Found) -> bool:
+        if found.kind == "macro call":
+            return found.word in self._loud or found.word not in self._definers
+        if found.kind == "undef" and found.word:
+            return found.word in self._definers and found.word not in self._values
+        return not found.word or found.word in self._starting or found.word in self._values
+
+    def _library_macros(self) -> set[bytes]:
+        """Named after a library that the project includes, and spelled by no other file of the project."""
+        libraries = {
+            re.split(r"[/.]", file.known_path)[0].upper().encode() for file in self._graph.files if file.external
+        }
+        named = {name for name in self._definers if (found := _SETTING.fullmatch(name)) and found[1] in libraries}
+        files = Counter(word for own in self._code.values() if named for word in named.intersection(own.words.split()))
+        return {name for name, count in files.items() if count == 1} - self._values
 
     def _public_for(self, file_id: str) -> str | None:
         """The header to include in place of a private one; the file itself, if nothing says which."""
@@ -86,7 +109,8 @@ class Hazards:
         # A source's first header may be precompiled under any name, if all that it does is include others.
         is_first = includer.is_source and include == siblings[0] and (own := self._code.get(included.id))
         only_includes = is_first and own and not own.has_statements and len(self._below[included.id]) > 1
-        if only_includes or _PRECOMPILED.fullmatch(included.name) or _PRECOMPILED.fullmatch(includer.name):
+        names = included.name, includer.name
+        if only_includes or any(name in self._precompiled or _PRECOMPILED.fullmatch(name) for name in names):
             return "precompiled"
         return "private" if included.id in self._public else None
 
@@ -108,7 +132,9 @@ class Hazards:
         own = self._code[file_id]
         words, arguments = set(own.words.split()), own.names.arguments.split()
         pieces = {piece for macro in words & self._pieces.keys() for piece in self._pieces[macro]}
-        names = set(self._made_of(words, pieces - {b""})) | (set(arguments) if pieces else set())
+        # A list of names in a macro, too, may be handed to one that pastes.
+        handed = words.union(*(self._bodies[macro] for macro in words & self._bodies.keys())) if pieces else words
+        names = set(self._made_of(handed, pieces - {b""})) | (set(arguments) if pieces else set())
         # A library's macro, which we cannot see into, may add to a type's name, as Qt's Q_D does.
         for start in filter(self._definers.__contains__, arguments):
             after = bisect(self._names, start)

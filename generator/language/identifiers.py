@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from generator.language.effects import effects_in
+from generator.language.effects import Effects, effects_in
 from generator.language.standard import headers_needed
-from generator.model.graph import EffectKind
 
 _NAME_BYTES = bytes(byte if chr(byte).isalnum() or byte in b"_\n" or byte > 127 else ord(" ") for byte in range(256))
 _KEYWORDS = b"""
@@ -30,9 +29,8 @@ _QUALIFIED = re.compile(rb":: *~?(\w+)")
 _OWNED = re.compile(rb"(?<!\w)(\w++)~? *::(\w*)")  # matched backwards
 _MACRO_BODY = re.compile(rb"# *define +(\w+)(\([^()\n]*\))?([^\n]*)")
 _PASTE = re.compile(rb"\b\w+(?: *## *\w+)+")
-_CALLED = re.compile(rb"\b(\w+) *\(")
 _MACRO_ARGUMENTS = re.compile(rb"(?<=[A-Z])\( *(\w+) *(?:, *(\w+) *)?\)")
-_REFUSAL = re.compile(rb"# *if(ndef[^\n]*|[^\n]*! *defined[^\n]*)\s*# *error")
+_REFUSAL = re.compile(rb"# *if(?:n?def)?([^\n]*)[^#]*+(?:# *else[^#]*+)?# *error")
 _PRAGMA = re.compile(r"(private)(?:, *include *([\"<][^\">]+[\">]))?|\w+")
 _NOT_OUTER = re.compile(rb":: *+~?\w+|[*&] \w++ *+(?:[,=]|\)(?! *+\())|\b\d\w*")
 _DIRECTIVE = re.compile(rb"# *(?:define +(\w+))?[^\n]*")
@@ -49,7 +47,7 @@ _TYPEDEF = re.compile(rb"typedef[^;]{0,200}?(\w++)(?:\) *+\(| *+[\[;])")
 _ALIASING = re.compile(rb"(?:using|typedef)[^;]*")
 _EXTENDING = re.compile(rb"operator[^\w(]+\([^()]*|(?:class|struct) +[\w:]+ *<[^{;:]*")
 _OWNER = re.compile(rb"\( *\w+~?::(?:>[^<>]*<)?(\w+)")  # matched backwards
-_PARAMETERS = re.compile(rb"\([^()]*+\)(?! *+\()")
+_PARAMETERS = re.compile(rb"\((?:[^()]++|\([^()]*+\))*+\)(?! *+\()")
 # A name that follows a type. It is matched backwards, so as to start at a rare character.
 _NOT_TYPES = b"return new throw else case delete define const class struct union enum typename public private virtual"
 _DECLARED = re.compile(
@@ -83,7 +81,7 @@ class Identifiers(NamedTuple):
     namespaces: bytes
     qualified: bytes  # as `Owner::name`, each name that it spells only with an owner
     pasting: bytes  # as `MACRO=` and a piece, each fixed piece that one of its macros pastes; the piece may be empty
-    macro_words: bytes  # as `MACRO=word`, the words in each of its macros that may be other macros
+    macro_words: bytes  # as `MACRO=word`, the words of each of its macros that calls or is given another
     arguments: bytes  # of what looks like a macro: each sole argument, and each pair joined
     refuses: bytes  # the macros without which it stops with an #error
 
@@ -99,7 +97,7 @@ class Pragma(NamedTuple):
 class Code(NamedTuple):
     """`numbers` has the first line of each of the `words`. `start` is the first line that is not a directive.
 
-    `effects` has, for each, its kind, its line and any macro on which it depends; see effects.py.
+    The place of each of the `effects` is its line.
     """
 
     lines: int
@@ -108,8 +106,7 @@ class Code(NamedTuple):
     start: int | None
     has_statements: bool
     names: Identifiers
-    effects: list[tuple[EffectKind, int, bytes]]
-    loud_macros: list[bytes]
+    effects: Effects
     pragmas: list[Pragma]
     standard_headers: list[str]
 
@@ -125,7 +122,7 @@ def code_of(count: int, numbers: Sequence[int], whole: bytes, comments: Iterable
     free = _MEMBER.sub(b".", _STANDARD.sub(b"std", text.replace(b"->", b".")))
     last_first = zip(reversed(numbers), reversed(spaced(free).split(b"\n")), strict=False)
     first_lines = {word: number for number, line in last_first for word in line.split()}
-    refuses = _words(b" ".join(_REFUSAL.findall(whole))) - {b"ndef"} if b"error" in whole else ()
+    refuses = _words(b" ".join(_REFUSAL.findall(whole))) if b"error" in whole else ()
     names = identifiers_in(_CONTINUED.sub(b" ", free), refuses)
     effects = effects_in(_NOT_DECLARED.sub(b"", whole), set(names.types.split()))
     said = ((line, _PRAGMA.match(rest.strip())) for line, rest in comments)
@@ -136,8 +133,7 @@ def code_of(count: int, numbers: Sequence[int], whole: bytes, comments: Iterable
         start,
         b";" in text,
         names,
-        [(kind, numbers[place], macro) for kind, place, macro in effects.found],
-        effects.loud_macros,
+        effects._replace(found=[found._replace(place=numbers[found.place]) for found in effects.found]),
         [Pragma(line, found[1] or found[0], found[2]) for line, found in said if found],
         headers_needed(text, set(first_lines)),
     )
@@ -149,7 +145,8 @@ def identifiers_in(text: bytes, refuses: Iterable[bytes] = ()) -> Identifiers:
     bare = _PARAMETERS.sub(b"(", outside)
     types = {*_TYPE.findall(outside), *_DIRECTIVE.findall(text), *_ALIAS.findall(bare), *_TYPEDEF.findall(bare)}
     forward_declares = set(_FORWARD.findall(outside)) - types
-    values = {word for word in _declared(bare) if not word.isupper() or word + b"(" not in outside} - types
+    values = {word for word in _declared(bare) if not word.isupper() or word + b"(" not in outside}
+    values -= types | _STANDARD_TYPES
     inner = (_declared(text) | set(_TEMPLATE_PARAMETER.findall(text))) - types - values - forward_declares
     owned = [(owner[::-1], name[::-1]) for name, owner in set(_OWNED.findall(text[::-1]))]
     plain = _words(_QUALIFIED.sub(b"", text)) if owned else set()
@@ -166,7 +163,12 @@ def identifiers_in(text: bytes, refuses: Iterable[bytes] = ()) -> Identifiers:
         _words(b" ".join(_NAMESPACE.findall(text))),
         {b"%s::%s" % (owner, name) for owner, name in owned if name not in plain},
         {b"%s=%s" % (name, piece) for name, own, body in macros for piece in _pasted(own, body)},
-        {b"%s=%s" % (name, word) for name, _, body in macros for word in _CALLED.findall(body)},
+        {
+            b"%s=%s" % (name, word)
+            for name, own, body in macros
+            if b"(" in body
+            for word in _words(body) - _words(own) - _NOT_NAMES
+        },
         {first + second for first, second in _MACRO_ARGUMENTS.findall(text)},
         set(refuses),
     )

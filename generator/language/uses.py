@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 from generator.language.hazards import Hazards
@@ -25,11 +25,6 @@ _LIBRARY_HEADER = re.compile(r"<[^.]*(\.h|\.hpp)?>")
 _MANY_INCLUDES = 8
 
 
-def names_used(files: Sequence[Identifiers], stems: list[bytes], includes: list[list[int]]) -> list[Used]:
-    """For each file, the words that it takes from each other file that it reaches."""
-    return _Tracer(files, stems, includes).trace()
-
-
 class _Tracer:
     """Takes each file after those that it includes."""
 
@@ -49,6 +44,7 @@ class _Tracer:
         self._owed: list[set[bytes]] = [set() for _ in files]
 
     def trace(self) -> list[Used]:
+        """For each file, the words that it takes from each other file that it reaches."""
         used: list[Used] = [defaultdict(set) for _ in self._files]
         for part in strongly_connected_components(self._includes):
             reach = bit_set(part) | union(self._reach, (head for node in part for head in self._includes[node]))
@@ -71,7 +67,8 @@ class _Tracer:
 
     def _add_defined(self, node: int, words: set[bytes], own: set[bytes], below: int, used: Used) -> None:
         wanted = words.union(*(self._owed[head] for head in self._includes[node]))
-        shadowed = self._types.intersection(self._files[node].inner.split())  # as in `struct node *node`
+        # A name that is a parameter or a member in one place may be another file's in the next.
+        shadowed = self._definers.keys() & self._files[node].inner.split()
         found = _add(used, wanted | shadowed, self._definers, below)
         self._owed[node] = (wanted & self._definers.keys()) - found - own - shadowed - self._namespaces
         for origin, names in list(used.items()):
@@ -114,11 +111,11 @@ def _note(holders: dict[bytes, int], words: set[bytes], node: int) -> None:
         holders[word] = holders[word] | file if word in holders else file
 
 
-def with_uses(graph: IncludeGraph, code: dict[str, Code]) -> IncludeGraph:
+def with_uses(graph: IncludeGraph, code: dict[str, Code], precompiled: Container[str] = ()) -> IncludeGraph:
     """Also notes in each file what it does to code that never names it."""
     if not code:
         return graph
-    hazards = Hazards(graph, code)
+    hazards = Hazards(graph, code, precompiled)
     return replace(graph, files=tuple(map(hazards.noted, graph.files)), uses=tuple(_Uses(graph, code, hazards).all()))
 
 
@@ -126,6 +123,7 @@ class _Uses:
     def __init__(self, graph: IncludeGraph, code: dict[str, Code], hazards: Hazards) -> None:
         self._files, self._hazards = graph.project_files, hazards
         self._code = [code.get(file.id) for file in self._files]
+        self._types = {word for own in code.values() for word in own.names.types.split()}
         self._number = number = {file.id: node for node, file in enumerate(self._files)}
         self._includes: list[list[Include]] = [[] for _ in self._files]
         for include in graph.includes:
@@ -157,7 +155,7 @@ class _Uses:
 
     def all(self) -> Iterator[Use]:
         stems = [_stem(file).encode() for file in self._files]
-        used = names_used(list(map(self._identifiers, range(len(self._files)))), stems, self._any)
+        used = _Tracer(list(map(self._identifiers, range(len(self._files)))), stems, self._any).trace()
         for node, code in enumerate(self._code):
             if code:
                 yield from self._of(node, code, used[node])
@@ -201,6 +199,9 @@ class _Uses:
         for part in self._parts(node):
             if part.included in names:  # what a part takes from itself is no use of it
                 names[part.included] = names[part.included] & first_lines.keys()
+        # The file declares these itself somewhere, so they are no evidence, unless they name a type.
+        for word in set(code.names.inner.split()).difference(code.names.mentions.split()) - self._types:
+            first_lines.pop(word, None)
         for other in sorted({*direct, *reasons, *names}):
             lines = sorted((word not in first_lines, first_lines.get(word, 0), word) for word in names[other])
             shown = {printable(word.decode(errors="replace")): line for _, line, word in lines[:_NAMES_KEPT]}

@@ -191,7 +191,7 @@ class _Asker:
 def _idle(scan: Scan, printed: list[tuple[int, bytes]]) -> list[int]:
     doubted = [place for place, region in enumerate(scan.regions) if region.is_conditional and region.code_lines]
     if not doubted or any(line.keyword in ("line", "") for line in scan.lines):
-        return []
+        return doubted  # #line has changed the numbers, so none can be seen to be taken
     shown = [start + at for start, text in printed for at, line in enumerate(text.split(b"\n")[1:]) if line.strip()]
     shown.sort()
     ends = [*(region.start for region in scan.regions[1:]), scan.length + 1]

@@ -35,11 +35,13 @@ _SPELLINGS = {
     "-std=": "--std -std",
     "--target=": "--target -target",
     "@": "--options-file -optf",
-    "": "-include-pch -o -MF -MT -MQ -MJ -Xlinker -Xassembler -mllvm -ccbin",
+    "-include-pch": "-include-pch /Yu /Yc -Yu -Yc",
+    "": "-o -MF -MT -MQ -MJ -Xlinker -Xassembler -mllvm -ccbin",
 }
 _MEANING = {spelling: flag for flag, spellings in _SPELLINGS.items() for spelling in spellings.split()} | {"-F": "-F"}
 _WITH_VALUE = re.compile(f"({'|'.join(sorted(_MEANING, key=len, reverse=True))})(?!lib=)=?(.*)", re.DOTALL)
 _MACRO = re.compile(r"[A-Za-z_]\w*(\([\w, .]*\))?(=[^\0\n]*)?")
+_WARNING = re.compile(r"-W(?!error$|no-)(error=)?[a-z][a-z\d+-]*(=\d)?")
 _LANGUAGE = re.compile(r"(objective-)?c(\+\+)?(-header|-module)?|assembler-with-cpp|cuda")
 # These change the predefined macros or the built-in folders, and none names a file or a program.
 _PLAIN_FLAG = re.compile(
@@ -76,6 +78,7 @@ class Command(NamedTuple):
     """How one translation unit is compiled. Paths are absolute, but those `forced` by -include are as written.
 
     `compiler` is a bare name. `flags` holds the other flags, and `macros` the -D and -U flags, as GCC spells them.
+    `precompiled` has the bare names of such headers.
     """
 
     source: str
@@ -86,6 +89,8 @@ class Command(NamedTuple):
     macros: tuple[str, ...]
     forced: tuple[str, ...]
     flags: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
+    precompiled: tuple[str, ...] = ()
 
     @property
     def whole_search(self) -> SearchPath:
@@ -134,7 +139,7 @@ def _command(entry: _Entry, base: str, own_folders: tuple[str, ...], own_macros:
     compiler = names[start] if names else ""
     like_msvc = is_like_msvc(compiler) or "--driver-mode=cl" in words
     folders: dict[str, list[str]] = {"-iquote": [], "-I": [*own_folders], "-isystem": [], "-idirafter": []}
-    macros, forced, flags = [], [], []
+    macros, forced, flags, warnings, precompiled = [], [], [], [], []
     for flag, value in _flags(words[start + 1 :], directory, like_msvc):
         if flag in folders and value != "-":
             folders[flag].append(os.path.join(directory, value.replace("\\", "/") if like_msvc else value))
@@ -142,6 +147,10 @@ def _command(entry: _Entry, base: str, own_folders: tuple[str, ...], own_macros:
             macros.append(flag + value)
         elif flag == "-include":
             forced.append(value)
+        elif flag == "-include-pch":
+            precompiled.append(re.sub(r".*[/\\]|\.[gp]ch$", "", value))
+        elif _WARNING.fullmatch(flag) and not like_msvc:
+            warnings.append(flag.replace("-Werror=", "-W"))
         elif flag in ("--sysroot=", "-F") and not like_msvc:
             flags.append(flag + os.path.join(directory, value))
         elif (flag == "-x" and _LANGUAGE.fullmatch(value)) or _PLAIN_FLAG.fullmatch(flag + value):
@@ -151,7 +160,8 @@ def _command(entry: _Entry, base: str, own_folders: tuple[str, ...], own_macros:
     libraries = set(map(os.path.normpath, system + late))
     search = SearchPath(quoted, tuple(folder for folder in angled if os.path.normpath(folder) not in libraries), system)
     source = os.path.join(directory, entry.file)
-    return Command(source, directory, compiler, search, late, (*macros, *own_macros), tuple(forced), tuple(flags))
+    listed = [*macros, *own_macros], forced, flags, warnings, precompiled
+    return Command(source, directory, compiler, search, late, *map(tuple, listed))
 
 
 def _flags(words: list[str], directory: str, like_msvc: bool) -> Iterator[tuple[str, str]]:
@@ -170,7 +180,7 @@ def _flags(words: list[str], directory: str, like_msvc: bool) -> Iterator[tuple[
             waiting += [(part, depth) for part in reversed(word.split(",")[1:])]
             continue
         if (found := _WITH_VALUE.match(word)) and (word[0] == "-" or like_msvc):
-            flag, value = _MEANING[found[1]], found[2] or following()
+            flag, value = _MEANING[found[1]], found[2] or ("" if found[1][1] == "Y" else following())
         if flag == "@" and os.path.isfile(path := os.path.join(directory, value)):
             inner = _words(read_text(path, 16 * MEGABYTE))
             if depth >= _DEEPEST_RESPONSE or (budget := budget - len(inner)) < 0:

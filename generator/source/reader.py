@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -304,16 +304,11 @@ def _ids(shown: Mapping[str, str]) -> dict[str, str]:
 
 
 def _unreadable(files: Files, shown: Mapping[str, str]) -> Iterator[Notice]:
-    by_cause = defaultdict(list)
-    for path in files.unreadable.keys() & shown.keys():
-        by_cause[files.unreadable[path]].append(shown[path])
-    return (
-        Notice("not read", some_of(paths), f"{some_of(paths)}: not read, because {cause}")
-        for cause, paths in sorted(by_cause.items())
-    )
+    for name, cause in sorted((shown[path], cause) for path, cause in files.unreadable.items() if path in shown):
+        yield Notice("not read", name, f"{name}: not read, because {cause}")
 
 
-def _unanswered(files: Files, answers: Mapping[Command, Answer]) -> Iterable[Notice]:
+def _unanswered(files: Files, answers: Mapping[Command, Answer]) -> Iterator[Notice]:
     failed = [(command, answer.error) for command, answer in answers.items() if answer.error]
     if failed:
         source, error = os.path.relpath(failed[0][0].source, files.tree.repository), failed[0][1]

@@ -139,7 +139,9 @@ def edit_of(graph, case):
 @pytest.mark.parametrize("case", NAMES)
 def test_names(graph, case):
     found, names = purpose(graph, case), NAMES[case][2].split()
-    assert (found.kind, [name.text for name in found.names]) == ("used" if names else "none_seen", names)
+    # A name that the file declares in one place may be another file's in the next.
+    without_names = "unknown" if case == "own_variable" else "none_seen"
+    assert (found.kind, [name.text for name in found.names]) == ("used" if names else without_names, names)
 
 
 @pytest.mark.parametrize(

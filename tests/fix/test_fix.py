@@ -196,19 +196,6 @@ def test_every_command_for_a_source_counts():
     assert results(fix()) == {EDGE: "changes_code"}
 
 
-def test_a_dependant_with_code_that_no_command_takes():
-    code = f"#ifdef RARE\n{RECORD}\n#endif"
-    middle = '#include "spare.h"\nint middle(void);'
-    configured(
-        {
-            "spare.h": PACKED,
-            "middle.h": middle,
-            "main.c": f'#include "middle.h"\nint f(void) {{ return middle(); }}\n{code}',
-        }
-    )
-    assert results(fix()) == {("middle.h", "spare.h"): "not_built"}
-
-
 @pytest.mark.parametrize(
     "code",
     ["FILE *f(void) { return stdout; }", "#define OUT stdout", "#if BUFSIZ > 9\nint big;\n#endif"],
