@@ -10,7 +10,7 @@ from generator.analysis.doubts import Doubt, maybe_own
 from generator.analysis.edits import Edit
 from generator.analysis.indexed import Edge, IndexedGraph
 from generator.analysis.rules import Culprit, Verdict
-from generator.model.graph import EffectKind, File, Gap, Reason
+from generator.model.graph import Effect, EffectKind, File, Gap, IncludeGraph, Reason
 from generator.model.lookup import display_path
 from generator.problems import plural, some_of
 from generator.settings import Rule
@@ -103,6 +103,14 @@ PROJECT_LINES_ONLY = (
     "with a compile_commands.json."
 )
 CAVEAT = "This is evidence from the code, not proof. `includemap fix` proves edits with your compiler."
+
+
+def nothing_suggested(graph: IncludeGraph) -> str:
+    if any(file.effect == Effect("unrecorded") for file in graph.files):
+        return "this graph.json is from an older includemap, and lacks what advice needs. Build it again."
+    return "no include was found that seems needless and whose removal saves lines."
+
+
 NO_LISTINGS = (
     "Lines and uses are unknown, as the input has no source listings. Give Doxygen's whole html folder, made with "
     "SOURCE_BROWSER=YES, or its XML, made with XML_PROGRAMLISTING=YES."

@@ -337,6 +337,7 @@ class RuleChecker:
             return rings(routes, self._cycles if sure else self._possible_cycles, new, self._added)
         if rule.ceiling is not None:
             return excesses(routes, self._proved, rule, new)
+        assert rule.must_not_reach or rule.layers, "a kind of rule that is not traced here would always pass"
         return crossings(routes, scope.bans, new, old)
 
     @cached_property

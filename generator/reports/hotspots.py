@@ -14,6 +14,7 @@ from generator.wording import (
     NO_LISTINGS,
     PROJECT_LINES_ONLY,
     PUBLIC,
+    nothing_suggested,
     reservation,
     saving_text,
     why_unknown,
@@ -141,11 +142,7 @@ def _try_first(indexed: IndexedGraph, top: int) -> Iterator[str]:
     yield "Try these first" + (f" ({top:,} of {len(listed):,})" if len(listed) > top else "")
     for edit in listed[:top]:
         yield from (f"  {line}" for line in _edit(indexed, edit))
-    yield (
-        f"  {CAVEAT}"
-        if listed
-        else "  Nothing: no include was found that seems needless and whose removal saves lines."
-    )
+    yield (f"  {CAVEAT}" if listed else f"  Nothing: {nothing_suggested(indexed.graph)}")
     yield ""
 
 

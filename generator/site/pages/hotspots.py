@@ -10,7 +10,16 @@ from generator.draw.view import shortened, text_width
 from generator.site.addresses import Addresses
 from generator.site.pages.common import file_table, line_link
 from generator.site.values import Column, Group, Link, Page, Part, Row, Rows
-from generator.wording import CAVEAT, KIND_WORDS, NO_LISTINGS, PROJECT_LINES_ONLY, PUBLIC, reservation, saving_text
+from generator.wording import (
+    CAVEAT,
+    KIND_WORDS,
+    NO_LISTINGS,
+    PROJECT_LINES_ONLY,
+    PUBLIC,
+    nothing_suggested,
+    reservation,
+    saving_text,
+)
 
 WIDTH, HEIGHT = 1340, 400
 LEFT, RIGHT, TOP, BOTTOM = 64, 1320, 22, 350
@@ -165,6 +174,7 @@ class HotspotsPage(Page, frozen=True):
     most_rows: int
     caveat: str
     no_listings: str | None
+    no_edits: str
     lines_note: str
     unlisted: int
     chart: Chart | None
@@ -196,6 +206,7 @@ def hotspots_page(indexed: IndexedGraph, addresses: Addresses) -> HotspotsPage:
         most_rows=_MOST_ROWS,
         caveat=CAVEAT,
         no_listings=None if weights(indexed).known else NO_LISTINGS,
+        no_edits=nothing_suggested(indexed.graph),
         lines_note="" if indexed.graph.libraries else PROJECT_LINES_ONLY,
         unlisted=sum(file.lines is None for file in indexed.graph.project_files),
         chart=scatter(addresses.links, ranked),
