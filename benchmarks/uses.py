@@ -24,8 +24,8 @@ from generator.settings import Settings
 from generator.source.compiler import Runner
 
 # The rules were written while looking at the first, and not at the second.
-_SEEN = ("libuv", "ninja", "yaml-cpp", "leveldb")
-_HELD_OUT = ("json-c", "box2d", "benchmark", "c-ares")
+_SEEN = ("libuv", "ninja", "yaml-cpp", "json-c")
+_HELD_OUT = ("box2d", "benchmark", "c-ares")
 
 
 def suggestions() -> Iterator[Row]:

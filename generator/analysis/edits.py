@@ -11,7 +11,7 @@ from generator.analysis.advice import Purpose, is_kept, uses
 from generator.analysis.compiled import compiled_lines
 from generator.analysis.cuts import dropped, in_doubt, losers
 from generator.analysis.indexed import Edge, IndexedGraph, derived_once, weights
-from generator.language.standard import ANY, BASIC, KNOWN
+from generator.language.standard import ANY, BASIC, KNOWN, OF_C
 from generator.model.digraph import bit_set, members
 from generator.model.paths import ends_with
 
@@ -179,12 +179,13 @@ class _Editor:
 
 
 def _externals_lost(indexed: IndexedGraph, edge: Edge, gone: int) -> list[int]:
-    """Those that only the files `gone` bring. One under an #if, or amid code, may not work elsewhere."""
+    """Those that only the files `gone` bring. Unless it is C's, one under an #if or amid code may not move."""
     reason, kept = uses(indexed).reason, indexed.down.reach[edge[0]] & ~gone
     found, seen, queue = set(), {edge[1]}, [edge[1]]
     for tail in queue:
         for head in indexed.written[tail]:
-            if head not in seen and reason((tail, head)) not in ("conditional", "amid code"):
+            is_portable = head in indexed.externals and indexed.files[head].known_path in OF_C
+            if head not in seen and (is_portable or reason((tail, head)) not in ("conditional", "amid code")):
                 seen.add(head)
                 if gone >> head & 1:
                     queue.append(head)

@@ -52,8 +52,10 @@ _HEADER_OF = re.compile("|".join(f"(?P<{header}>{names.replace(' ', '|')})" for 
 _QUALIFIED = re.compile(rb"std::(?<!\wstd::)(\w+)")
 # Code often leaves these to come with whichever header it includes.
 _FROM_C = re.compile(rb"u?int(\d+|ptr)_t|size_t|NULL|errno|mem(cpy|set|cmp|move)|str(len|n?cmp)|s?n?printf|abs|free")
+_EVERY_C_HAS = "assert ctype errno inttypes limits math stdarg stdbool stddef stdint stdio stdlib string time"
 
 KNOWN = frozenset(_NAMES)
+OF_C = frozenset(f"{name}.h" for name in _EVERY_C_HAS.split())
 BASIC = "utility"
 # Stands for a name that the table lacks.
 ANY = "?"
