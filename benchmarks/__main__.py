@@ -4,7 +4,7 @@ import compileall
 import os
 import sys
 
-from benchmarks import accuracy, browser, code, release, shapes, speed, uses
+from benchmarks import accuracy, browser, code, diagrams, release, shapes, speed, uses
 from benchmarks.projects import REPOSITORY
 
 PARTS = {
@@ -18,6 +18,8 @@ PARTS = {
     "stages": speed.stages,
     "listings": speed.listings,
     "doxygen": speed.with_doxygen,
+    "diagrams": diagrams.redrawing,
+    "call-page": diagrams.long_page,
     "small": speed.small_jobs,
     "scale": speed.scale,
     "shapes": shapes.shapes,

@@ -69,7 +69,7 @@ def callers(count):
     """One file, whose page has a call graph for each of `count` functions."""
     helpers = "".join(f"void helper{n}() {{ {f'helper{n - 1}();' * bool(n % 3)} }}\n" for n in range(12))
     tasks = "".join(f"void task{n}() {{ helper{n % 12}(); helper{n // 12 % 12}(); }}\n" for n in range(count))
-    return {"helpers.cpp": helpers, "tasks.cpp": tasks}
+    return {"helpers.h": helpers, "tasks.cpp": f'#include "helpers.h"\n{tasks}'}
 
 
 def document_classes(folder, program="doxygen", sources=SOURCES, **options):
