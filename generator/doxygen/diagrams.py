@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from generator.doxygen.drawn import Drawn, DrawnBox, EdgeLook, from_dot, from_svg
 from generator.doxygen.folders import Folder
 from generator.doxygen.names import is_hashed, short_number, stem_of
-from generator.doxygen.pages import from_root
+from generator.doxygen.pages import from_root, is_in_a_member
 from generator.files import PICTURE_LIMIT, decode, read_bytes, read_text
 from generator.model.diagram import Diagram, DiagramKind, Entity, Relation, RelationKind
 from generator.model.graph import printable
@@ -27,6 +27,7 @@ _CENTRED = re.compile(
     % (_ZOOMED, _MAP, _LEGEND)
 )
 _IN_HIERARCHY = re.compile(rb"(?<=<tr><td>)(?P<image>%s)(?:%s)?(?P<built_in>(?!))?" % (_ZOOMED, _MAP))
+_COLLABORATION = re.compile(rb"[CcKk]oll?abora")
 _HREF = re.compile(rb'\bhref="([^"]*)"')
 
 _KIND_BY_ENDING: dict[str, DiagramKind] = {
@@ -84,24 +85,31 @@ class Shown(NamedTuple):
 
 
 def diagrams_in(page: bytes, href: str, is_file_page: bool) -> Iterator[Shown]:
-    class_graphs = 0
+    last: Shown | None = None
     for found in (_IN_HIERARCHY if stem_of(href) == "inherits" else _CENTRED).finditer(page):
         source = from_root(href, html.unescape(decode(found["source"])))
         stem, built_in = stem_of(source), found["built_in"] is not None
         names = stem, decode(found["usemap"] or b"")
         kind = next((kind for name in names for ending, kind in _KIND_BY_ENDING.items() if name.endswith(ending)), None)
-        if is_file_page and not stem.endswith(("_cgraph", "_icgraph")):
-            continue
+        is_unnamed = not kind and (short_number(stem) is not None or is_hashed(stem))
         if stem.startswith("inherit_graph_"):
             kind = "hierarchy"
+        elif built_in:
+            kind = "inheritance"
         elif stem == stem_of(href):
-            kind = "inheritance" if built_in else "group"
-        elif not kind and (short_number(stem) is not None or is_hashed(stem)):
-            kind = "collaboration" if class_graphs else "inheritance"  # Doxygen's order; read_diagram looks again
+            kind = "group"
+        elif is_unnamed and (not is_file_page or is_in_a_member(page, found.start())):
+            kind = _class_graph_kind(page, found.start(), last)
         if kind:
-            class_graphs += 1
             links = [from_root(href, html.unescape(decode(link))) for link in _HREF.findall(found["areas"] or b"")]
-            yield Shown(found.start(), found.end(), found["image"], source, kind, links, built_in)
+            yield (last := Shown(found.start(), found.end(), found["image"], source, kind, links, built_in))
+
+
+def _class_graph_kind(page: bytes, start: int, last: Shown | None) -> DiagramKind:
+    """By its heading; in a language that has another word, by its place. Later, an edge of usage decides too."""
+    heading = page.rfind(b'class="dynheader', 0, start)
+    follows = last and last.kind == "inheritance" and b"memitem" not in page[last.end : heading]
+    return "collaboration" if follows or _COLLABORATION.search(page, heading, start) else "inheritance"
 
 
 def read_diagram(folder: Folder, shown: Shown) -> Diagram | Obstacle:

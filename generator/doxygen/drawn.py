@@ -11,7 +11,7 @@ from generator.problems import Unreadable
 
 _SVG = "{http://www.w3.org/2000/svg}"
 _XLINK = "{http://www.w3.org/1999/xlink}"
-_BOX_PARTS = tuple(_SVG + tag for tag in ("text", "a", "polygon", "polyline"))
+_BOX_PARTS = tuple(_SVG + tag for tag in ("text", "a", "polygon", "polyline", "ellipse", "path"))
 _RED = ("red", "#ff0000", "orangered", "#ff4500")
 
 _DOT_START = re.compile(r'digraph\s+["\w]')

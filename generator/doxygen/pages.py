@@ -159,8 +159,14 @@ def embeds(page: bytes, href: str, path: str) -> Iterator[Embed]:
     for match in _EMBED.finditer(page):
         source = from_root(href, html.unescape(decode(match[1])))
         usemap = found[1] if (found := _USEMAP.search(match[2])) else None
+        if short_number(stem_of(source)) is not None and is_in_a_member(page, match.start()):
+            continue  # a class graph, under INLINE_SIMPLE_STRUCTS
         if direction := _direction(stem_of(source), stem_of(href), path, usemap):
             yield Embed(match.start(), source, direction, usemap)
+
+
+def is_in_a_member(page: bytes, start: int) -> bool:
+    return page.rfind(b'<div class="memdoc">', 0, start) > page.rfind(b'<div class="textblock">', 0, start)
 
 
 def _direction(stem: str, page_stem: str, path: str, usemap: bytes | None) -> Direction | None:

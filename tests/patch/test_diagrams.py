@@ -256,9 +256,10 @@ def test_a_collaboration_graph_is_known_without_a_name_or_an_inheritance_graph(t
     assert "collaboration" in {facts.kind for facts in redrawn(old, "copy")}
 
 
-def test_a_struct_that_is_documented_on_its_files_page(tmp_path):
+@pytest.mark.parametrize("short_names", ["NO", "YES"])
+def test_a_struct_that_is_documented_on_its_files_page(tmp_path, short_names):
     sources = {"a.h": "struct A { int n; };\nstruct B { A a; };\n"}
-    old = document_classes(tmp_path, sources=sources, INLINE_SIMPLE_STRUCTS="YES")
+    old = document_classes(tmp_path, sources=sources, INLINE_SIMPLE_STRUCTS="YES", SHORT_NAMES=short_names)
     run("patch", old, "-o", "copy", "-j1")
     assert "collaboration" in {facts.kind for facts in redrawn(old, "copy")}
 
