@@ -166,7 +166,8 @@ def embeds(page: bytes, href: str, path: str) -> Iterator[Embed]:
 
 
 def is_in_a_member(page: bytes, start: int) -> bool:
-    return page.rfind(b'<div class="memdoc">', 0, start) > page.rfind(b'<div class="textblock">', 0, start)
+    """Members are documented last."""
+    return page.rfind(b'<div class="memdoc">', 0, start) >= 0
 
 
 def _direction(stem: str, page_stem: str, path: str, usemap: bytes | None) -> Direction | None:

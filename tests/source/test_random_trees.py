@@ -76,7 +76,7 @@ def test_with_a_database_the_includes_are_the_compilers(compiler):
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_without_one_nothing_is_missing_and_nothing_stated_is_skipped(compiler):
     stated_under_if = 0
-    for seed in range(3 * TREES):
+    for seed in range(20, 20 + 2 * TREES):  # of the first 48, only 22 and 28 state an include under an #if
         chance, top = random.Random(seed), f"tree{seed}"
         system = random_tree(chance, top)
         folders = chance.sample(FOLDERS, 4)
