@@ -15,7 +15,8 @@ from generator.files import PAGE_LIMIT, read_bytes, read_text
 from generator.model.diagram import Diagram
 from generator.problems import Unreadable, UserError
 
-FORMAT = 1
+# A mark that holds a diagram has the later format, so that a release which would drop it refuses the page.
+FORMAT, FORMAT_WITH_DIAGRAM = 1, 2
 SIGN = b"<!--includemap "
 _END = b"<!--/includemap-->"
 _START = re.compile(rb"(?P<format>\d{1,4}) (?P<payload>[A-Za-z0-9+/=]*)-->")
@@ -52,7 +53,7 @@ class Unpatched(NamedTuple):
 def wrap(markup: bytes, mark: Mark | None = None) -> bytes:
     """Without a mark, the markup is an addition."""
     payload = base64.b64encode(zlib.compress(msgspec.json.encode(mark), 9)) if mark else b""
-    return b"%s%d %s-->%s%s" % (SIGN, FORMAT, payload, markup, _END)
+    return b"%s%d %s-->%s%s" % (SIGN, FORMAT_WITH_DIAGRAM if mark and mark.diagram else FORMAT, payload, markup, _END)
 
 
 def unpatch(page: bytes) -> Unpatched:
@@ -63,7 +64,7 @@ def unpatch(page: bytes) -> Unpatched:
         _, ended, after = block.partition(_END)
         if not start or not ended:
             raise Unreadable(_DAMAGED)
-        if int(start["format"]) != FORMAT:
+        if int(start["format"]) not in (FORMAT, FORMAT_WITH_DIAGRAM):
             raise Unreadable(f"a newer includemap patched it (format {int(start['format'])})")
         if start["payload"]:
             try:

@@ -37,4 +37,4 @@ def test_a_broken_mark_is_damage(page):
 
 def test_a_later_format_is_refused():
     with pytest.raises(Unreadable, match="newer includemap"):
-        unpatch(page_with(json.dumps(FIELDS), number=2))
+        unpatch(page_with(json.dumps(FIELDS), number=3))

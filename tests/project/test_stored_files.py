@@ -6,6 +6,7 @@ from pathlib import Path
 
 from generator.model.graph import Gap
 from tests.support.cli import REPOSITORY, build, edges, load_cleanly, run, snapshot, write
+from tests.support.pages import parse
 
 STORED = REPOSITORY / "tests" / "stored" / "format-1"
 
@@ -47,3 +48,12 @@ def test_a_graph_from_before_includes_under_if_were_recorded_proves_no_absence()
     for graph in (STORED / "graph.json", build(Path("site"), STORED / "graph.json") / "graph.json"):
         own = [file for file in load_cleanly(graph).project_files if file.complete]
         assert own and all(Gap("unstated", "skipped") in file.gaps for file in own)
+
+
+def test_pruned_diagrams():
+    html = shutil.copytree(STORED.parent / "undo-2", Path("html"))
+    run("patch", html)
+    picture = parse(html / "structB.html").xpath("//*[@data-diagram='collaboration']")[0]
+    assert sorted(picture.xpath(".//*[local-name()='text']/text()")) == ["A", "B", "held"]
+    assert picture.xpath(".//*[@data-from]/@class") == ["im-private", "im-usage"]
+    assert picture.xpath(".//@href") == ["structA.html"]
