@@ -43,7 +43,7 @@ def fix(indexed: IndexedGraph, checkout: Checkout, top: int, jobs: int | None, p
         prover = Prover(indexed, checkout, chosen, Trial(checkout.files, runner, scratch))
         prover.prove(runner)
     proved = [edit for number, edit in enumerate(chosen) if number not in prover.refused]
-    texts = prover.texts(prover.standing(), keeps_numbers=False)
+    texts = prover.texts(prover.standing())
     patch = (difference(checkout.files.listed[path], checkout.files.data(path), texts[path]) for path in sorted(texts))
     before = after = 0
     if compiled := compiled_lines(indexed):
@@ -131,11 +131,13 @@ class Prover:
             return Refusal("not_built", f"no command compiles the code at {place}, which may need the include")
         return None
 
-    def texts(self, numbers: Sequence[int], keeps_numbers: bool = True) -> dict[str, bytes]:
+    def texts(self, numbers: Sequence[int], job: Job | None = None) -> dict[str, bytes]:
+        """For a `job`, only the files that it opens, with their line numbers kept."""
         by_file: dict[str, list[LineChange]] = defaultdict(list)
         for change in (change for number in numbers for change in self._changes[number]):
             by_file[self._path(change.file)].append(change)
-        return {path: edited(self._checkout.files.data(path), some, keeps_numbers) for path, some in by_file.items()}
+        paths = by_file.keys() & self.opens[job] if job else by_file
+        return {path: edited(self._checkout.files.data(path), by_file[path], bool(job)) for path in paths}
 
     def prove(self, runner: Runner, quick_round: bool = True) -> None:
         """Most faults show without object code, so one quick round comes first. The last round refuses nothing."""
@@ -163,7 +165,7 @@ class Prover:
 
     def _culprits(self, job: Job, good: list[int], doubted: list[int], quickly: bool) -> dict[int, Refusal]:
         """Those of the `doubted` that cannot join the `good` ones, found by halving."""
-        if not doubted or not (refusal := self._trial.judge(job, self.texts(good + doubted), quickly)):
+        if not doubted or not (refusal := self._trial.judge(job, self.texts(good + doubted, job), quickly)):
             return {}
         if len(doubted) == 1 or refusal.result == "not_built":
             return dict.fromkeys(doubted, refusal)

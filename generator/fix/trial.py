@@ -4,10 +4,10 @@ import hashlib
 import os
 import re
 import tempfile
-import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Literal, NamedTuple
 
 from generator.files import MEGABYTE, is_below
@@ -42,16 +42,16 @@ class _Compiled(NamedTuple):
     error: str
     code: bytes
     warnings: list[str]
-    opened: set[str]
+    read_the_copy: bool
 
 
 class Trial:
-    """Each thread has a copy of its own. Paths start at its top, so no object file tells one copy from another."""
+    """Each compiler has a copy to itself. Paths start at its top, so no object file tells one copy from another."""
 
     def __init__(self, files: Files, runner: Runner, scratch: str) -> None:
         self._files, self._runner, self._scratch = files, runner, os.path.realpath(scratch)
         self._roots = [files.tree.repository, *files.build_folders]
-        self._thread = threading.local()
+        self._idle_copies: SimpleQueue[str] = SimpleQueue()
         self._before: dict[tuple[Job, bool], _Compiled] = {}
 
     def judge(self, job: Job, texts: Mapping[str, bytes], quickly: bool) -> Refusal | None:
@@ -67,7 +67,7 @@ class Trial:
             return None if quickly else Refusal("not_built", f"{name} does not compile as it is: {before.error}")
         if after.error:
             return Refusal("fails", f"{name} no longer compiles{' alone' * bool(job.header)}: {after.error}")
-        if not after.opened.isdisjoint(texts) or after.opened.isdisjoint(map(self._in_copy, texts)):
+        if not after.read_the_copy:
             return Refusal("not_built", f"for {name}, the compiler did not read the edited copy")
         if len(after.warnings) > len(before.warnings):
             known = {warning.partition("warning:")[2] for warning in before.warnings}
@@ -99,26 +99,24 @@ class Trial:
         done = self._runner.run([*arguments_of(command, self._in_copy), *flags], top, TIME_LIMIT, TMPDIR=top)
         code = b"" if quickly or done.error else hashlib.sha256(Path(top, "object.o").read_bytes()).digest()
         rule = "" if done.error else os.fsdecode(Path(top, "opened.d").read_bytes()).replace("$$", "$")
-        opened = {self._read_as(top, re.sub(r"\\([ #])", r"\1", path)) for path in _IN_MAKE_RULE.findall(rule)}
+        opened = _identities(top, (re.sub(r"\\([ #])", r"\1", path) for path in _IN_MAKE_RULE.findall(rule)))
+        copies, originals = _identities(top, map(self._in_copy, texts)), _identities(top, texts)
         for path in texts:
             Path(top, self._in_copy(path)).unlink()
             Path(top, self._in_copy(path)).symlink_to(path)
+        self._idle_copies.put(top)
         start = self._in_copy(self._files.tree.repository) + os.sep
         warnings = [warning.replace(start, "") for warning in _WARNING.findall(done.said)]
-        return _Compiled(done.error.replace(start, ""), code, warnings, opened)
-
-    @staticmethod
-    def _read_as(top: str, path: str) -> str:
-        """An edited file is the copy's own. Any other is a link to the user's."""
-        real = os.path.realpath(os.path.join(top, path))
-        return "." + real.removeprefix(top) if is_below(real, top) else real
+        read_the_copy = bool(opened & copies) and not opened & originals
+        return _Compiled(done.error.replace(start, ""), code, warnings, read_the_copy)
 
     def _copy(self) -> str:
-        if not hasattr(self._thread, "top"):
-            self._thread.top = top = tempfile.mkdtemp(dir=self._scratch)
-            for root in self._roots:
-                self._mirror(root, os.path.join(top, self._in_copy(root)), top)
-        return str(self._thread.top)
+        with suppress(Empty):
+            return self._idle_copies.get_nowait()
+        top = tempfile.mkdtemp(dir=self._scratch)
+        for root in self._roots:
+            self._mirror(root, os.path.join(top, self._in_copy(root)), top)
+        return top
 
     def _mirror(self, folder: str, copy: str, top: str) -> None:
         """Folders are real, so that `..` stays inside. Files are links, until one is edited."""
@@ -147,3 +145,13 @@ class Trial:
 
         Path(place).write_bytes(_ABSOLUTE_INCLUDE.sub(relative, Path(path).read_bytes()))
         return True
+
+
+def _identities(top: str, paths: Iterable[str]) -> set[tuple[int, int]]:
+    """The same for a file under any name. An edited file is the copy's own, and any other a link to the user's."""
+    found = set()
+    for path in paths:
+        with suppress(OSError):
+            stat = os.stat(os.path.join(top, path))
+            found.add((stat.st_dev, stat.st_ino))
+    return found
