@@ -62,8 +62,9 @@ def test_publishing_patched_pages_with_doxygens_other_graphs(run_workflow):
     repository("origin", PUMP | TUTORIAL_FILES | {"src/big.h": "struct Small {};\nstruct Big : Small {};\n"})
     run_workflow(PATCHED_SITE)
     assert parse("site/pump_8h.html").xpath("//figure[contains(@class, 'includemap-graph')]")
-    (inheritance, *_) = parse("site/structBig.html").xpath("//div[@class='center']/img/@src")
-    assert Path("site", inheritance).stat().st_size
+    big = parse("site/structBig.html")
+    assert big.xpath("//@data-diagram") == ["inheritance", "collaboration"]
+    assert not big.xpath("//div[@class='center']/img")
 
 
 @pytest.mark.parametrize(("included", "status"), [("tap.h", 0), ("pump.h", 1)])
