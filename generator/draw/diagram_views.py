@@ -11,6 +11,7 @@ from msgspec import structs
 from generator.draw.layout import Drawing, Graphviz, fit_width, sideways_width
 from generator.draw.view import CUT, Arrow, BoxKind, Cell, View, make_box
 from generator.model.diagram import Diagram, DiagramKind, Entity
+from generator.model.digraph import breadth_first
 
 # In characters: where there is room, and where there is not.
 _LONG_LINE, _SHORT_LINE = 34, 18
@@ -84,12 +85,9 @@ def _fitting(whole: View, width: float) -> list[int]:
 def _nearest_first(diagram: Diagram, neighbours: dict[int, list[int]]) -> list[int]:
     """To the root. The hierarchy has none, and starts from its first class."""
     numbers = range(len(diagram.entities))
-    order = [next((number for number in numbers if diagram.entities[number].root), 0)]
-    met = set(order)
-    for number in order:
-        order += (further := [other for other in dict.fromkeys(neighbours[number]) if other not in met])
-        met.update(further)
-    return order + [number for number in numbers if number not in met]
+    root = next((number for number in numbers if diagram.entities[number].root), 0)
+    joined = (number for number, _ in breadth_first(neighbours.__getitem__, [root]))
+    return list(dict.fromkeys([*joined, *numbers]))
 
 
 def _view(diagram: Diagram, shown: list[int], neighbours: dict[int, list[int]], longest_line: int) -> View:

@@ -137,16 +137,18 @@ class Hazards:
         names = set(self._made_of(handed, pieces - {b""})) | (set(arguments) if pieces else set())
         # A library's macro, which we cannot see into, may add to a type's name, as Qt's Q_D does.
         for start in filter(self._definers.__contains__, arguments):
-            after = bisect(self._names, start)
-            names.update(self._names[after : bisect(self._names, start + b"\xff", after)])
+            names.update(self._longer_names(start))
         found = {other for name in names - words for other in self._definers.get(name, ())} - {file_id}
         return sorted(found & reachable_from(self._below, [file_id])) if found else []
+
+    def _longer_names(self, start: bytes) -> list[bytes]:
+        after = bisect(self._names, start)
+        return self._names[after : bisect(self._names, start + b"\xff", after)]
 
     def _made_of(self, words: set[bytes], pieces: set[bytes]) -> Iterator[bytes]:
         for start in pieces:
             yield from (word + start for word in words)
-            after = bisect(self._names, start)
-            for name in self._names[after : bisect(self._names, start + b"\xff", after)]:
+            for name in self._longer_names(start):
                 if any(name[len(start) :].removesuffix(end) in words for end in (b"", *pieces)):
                     yield name
 
