@@ -35,11 +35,11 @@ def suggestions() -> Iterator[Row]:
 def _judged(project: str) -> Row:
     """Each edit is made alone."""
     source, folder = checkout(project), configured(project)
-    loaded = Pipeline(Settings(input=(source,), compile_commands=folder), []).load(keeps_checkout=True)
+    loaded = Pipeline(Settings(input=(source,), compile_commands=(folder,)), []).load(keeps_checkout=True)
     listed, results = [edit for edit in edits(loaded.indexed) if edit.lines], Counter()
     with tempfile.TemporaryDirectory() as scratch:
         runner = Runner(None, no_progress)
-        trial = Trial(loaded.checkout.files, runner, scratch)
+        trial = Trial(loaded.checkout.files, loaded.checkout.drivers, runner, scratch)
         for edit in listed:
             prover = Prover(loaded.indexed, loaded.checkout, [edit], trial)
             prover.prove(runner, quick_round=False)

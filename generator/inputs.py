@@ -14,16 +14,18 @@ from generator.doxygen.doxyfile import Doxyfile, is_doxyfile, read_doxyfile, wri
 from generator.doxygen.facts import Facts
 from generator.doxygen.folders import GRAPH_JSON, Folder, list_folders
 from generator.doxygen.reader import read_inputs
-from generator.files import DOXYGEN_LEAVES, MEGABYTE, files_below, is_below, overlap, read_text
+from generator.files import MEGABYTE, files_below, is_below, overlap, read_text
 from generator.language.uses import with_uses
 from generator.model.graph import IncludeGraph
 from generator.output.folder import MANIFEST
 from generator.problems import Progress, Unreadable, UserError, Warnings
 from generator.recover.assemble import recover
 from generator.settings import CodeSettings
-from generator.source.database import find_database, read_database
-from generator.source.reader import Checkout, database_of, include_folders, read_tree
-from generator.source.tree import Tree, is_code, list_tree, older_copy, older_revision
+from generator.source.database import find_databases, read_database
+from generator.source.git import GitFailed, revision_spelling, tracked_in
+from generator.source.reader import Audience, Checkout, databases_of, include_folders, read_tree
+from generator.source.revisions import older_copy, older_revision
+from generator.source.tree import FolderKind, Tree, TreeListing, folder_kind, is_code, list_checkout, passed_over_code
 
 Input = Tree | Doxyfile | list[Folder]
 
@@ -49,35 +51,56 @@ def find_input(given: Sequence[Path], code: CodeSettings, compared: Sequence[Pat
         if len(given) > 1:
             raise UserError(f"{doxyfile} is a Doxyfile, which says itself what to read. Give it as the only input.")
         return read_doxyfile(doxyfile)
-    return _as_tree(given, any(code), list(map(os.path.realpath, compared))) or list_folders(given, warnings)
+    return _as_tree(
+        given, bool(code.compile_commands or code.include_dirs or code.defines), list(map(os.path.realpath, compared))
+    ) or list_folders(given, warnings)
 
 
 @contextmanager
 def older_input(
-    newer: Input, given: Sequence[Path], code: CodeSettings, old: Path, warnings: Warnings
+    newer: Input, given: Sequence[Path], code: CodeSettings, old: str, warnings: Warnings
 ) -> Iterator[Input]:
     """A path or a git revision, to be read just as the `newer` input is."""
+    is_path = os.path.lexists(old)
+    if is_path and not isinstance(newer, list):
+        _refuse_if_also_a_revision(old, Path(newer.repository) if isinstance(newer, Tree) else newer.working_folder)
     with tempfile.TemporaryDirectory(prefix="includemap-") as scratch:
-        if isinstance(newer, Tree) and not os.path.lexists(old):
-            yield older_revision(newer, old.as_posix(), scratch)
-        elif isinstance(newer, Doxyfile) and not os.path.lexists(old):
-            yield newer.at(old.as_posix(), Path(scratch))
+        if isinstance(newer, Tree) and not is_path:
+            yield older_revision(newer, old, scratch)
+        elif isinstance(newer, Doxyfile) and not is_path:
+            yield newer.at(old, Path(scratch), warnings)
         else:
-            found = find_input([old], code, given, warnings)
+            found = find_input([Path(old)], code, given, warnings)
             yield older_copy(newer, found) if isinstance(found, Tree) and isinstance(newer, Tree) else found
 
 
+def _refuse_if_also_a_revision(name: str, repository: Path) -> None:
+    if revision := revision_spelling(repository, name):
+        kind = "folder" if os.path.isdir(name) else "file"
+        raise UserError(
+            f"{name} is both a git revision and a {kind}. "
+            f"Write {revision} for the revision, or ./{name} for the {kind}."
+        )
+
+
 def _as_tree(given: Sequence[Path], means_code: bool, compared: list[str]) -> Tree | None:
-    if not all(path.is_dir() and not (path / MANIFEST).exists() for path in given):
+    """None if the folders hold something other than code."""
+    if not all(map(Path.is_dir, given)):
         return None
     tops = sorted(set(map(os.path.realpath, given)))
-    if any(_is_doxygens_folder(Path(top)) for top in tops):
+    kinds = {folder_kind(top, os.listdir(top)) for top in tops}
+    if FolderKind.SITE in kinds:
         return None
-    listing = list_tree(tops, leave_out=compared)
-    code = [path for path in (*listing.files, *listing.absent) if is_code(path)] or [
-        path for path in listing.files if path.endswith(".m") and "#import" in _text(path)
-    ]
-    if not code or _is_saved_map(code[0]):
+    # Doxygen's output may hold copies of some sources, such as examples. A project's own are tracked.
+    if FolderKind.DOXYGEN_OUTPUT in kinds and _are_strays(_tracked_code(tops)):
+        return None
+    listing = list_checkout(tops, compared)
+    code = [path for path in (*listing.files, *listing.absent) if is_code(path)]
+    code = code or [path for path in listing.files if path.endswith(".m") and "#import" in _text(path)]
+    if not code:
+        _refuse_if_all_is_ignored(given, listing)
+        return None
+    if _is_saved_map(code[0]):
         return None
     if _are_strays(code) and not means_code:
         saved = {os.path.join(top, GRAPH_JSON) for top in tops}.difference(compared)
@@ -86,10 +109,24 @@ def _as_tree(given: Sequence[Path], means_code: bool, compared: list[str]) -> Tr
     return Tree(tops, listing)
 
 
-def _is_doxygens_folder(folder: Path) -> bool:
-    """It may hold copies of some sources, such as examples."""
-    names = os.listdir(folder)
-    return not DOXYGEN_LEAVES.isdisjoint(names) and any(name.startswith("index.") for name in names)
+def _tracked_code(tops: Sequence[str]) -> list[str]:
+    try:
+        return [path for top in tops for path in tracked_in(top) if is_code(path)]
+    except GitFailed:
+        return []
+
+
+def _refuse_if_all_is_ignored(given: Sequence[Path], listing: TreeListing) -> None:
+    """Unless there is something else to read, in which case the code is beside the point."""
+    ignored = next(passed_over_code(listing), None)
+    if not ignored:
+        return
+    if not any(path.endswith(GRAPH_JSON) or _DOXYGEN_FILE.search(path) for path in files_below(given)):
+        raise UserError(
+            f"all the code in {', '.join(map(str, given))}, such as {os.path.relpath(ignored)}, is hidden, lies in a "
+            "build folder, or is ignored by a .gitignore. Take that line out of the .gitignore, or give the code's own "
+            "folder."
+        )
 
 
 def _are_strays(code: list[str]) -> bool:
@@ -118,7 +155,7 @@ def input_files(given: Sequence[Path], code: CodeSettings) -> list[str]:
     if isinstance(found, Doxyfile):
         listed, folders = [str(found.path), ascii(found.options), *found.code()], found.paths("INCLUDE_PATH")
     else:
-        listed, folders = [*found.listing.files, str(database_of(found, code))], []
+        listed, folders = [*found.listing.files, *map(str, databases_of(found, code))], []
         listed += filter(is_code, found.listing.passed_over)
     return [*listed, *filter(is_code, files_below([*folders, *code.include_dirs]))]
 
@@ -128,14 +165,23 @@ def would_overwrite(found: Input, given: Sequence[Path], output: Path) -> list[P
     if isinstance(found, list):
         return [source for source in given if overlap(source, output)]
     code, real = found.code() if isinstance(found, Doxyfile) else found.listing.files, os.path.realpath(output)
+    is_a_site_already = (output / MANIFEST).exists() and not any(is_below(os.path.realpath(one), real) for one in given)
+    if is_a_site_already:  # a build replaces only the files on its list
+        return []
     return list(given) if any(is_code(path) and is_below(path, real) for path in code) else []
 
 
 def read_input(
-    found: Input, code: CodeSettings, needs_uses: bool, jobs: int | None, warnings: Warnings, progress: Progress
+    found: Input,
+    code: CodeSettings,
+    needs_uses: bool,
+    audience: Audience,
+    jobs: int | None,
+    warnings: Warnings,
+    progress: Progress,
 ) -> Read:
     if isinstance(found, Tree):
-        checkout = read_tree(found, code, jobs, warnings, progress)
+        checkout = read_tree(found, code, audience, jobs, warnings, progress)
         answered = sum(not answer.error for answer in checkout.answers.values())
         precompiled = {name for command in checkout.answers for name in command.precompiled}
         graph = with_uses(checkout.graph, checkout.code(jobs), precompiled) if needs_uses else checkout.graph
@@ -163,8 +209,8 @@ def _read_folders(
 
 def _for_doxygen(doxyfile: Doxyfile, settings: CodeSettings, warnings: Warnings) -> tuple[list[str], list[str]]:
     """It takes one set of include folders and macros for all sources. Of two values, the last wins."""
-    database = find_database(settings.compile_commands, [])
-    commands = read_database(database) if database else []
+    databases = find_databases(settings.compile_commands, [])
+    commands = [command for database in databases for command in read_database(database)]
     folders = [*include_folders(settings, str(doxyfile.top), warnings)]
     folders += [folder for command in commands for folder in command.search.quoted + command.search.angled]
     own = {macro.partition("=")[0] for macro in doxyfile.options["PREDEFINED"]}

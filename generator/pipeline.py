@@ -16,7 +16,7 @@ from generator.output.incremental import Build, Task, building
 from generator.output.last_build import Report, keep_report, last_report
 from generator.problems import Progress, UserError, Warnings, no_progress
 from generator.settings import Settings
-from generator.source.reader import Checkout
+from generator.source.reader import Audience, Checkout
 
 if TYPE_CHECKING:
     from generator.draw.file_views import FilePictures
@@ -41,17 +41,24 @@ class Pipeline(NamedTuple):
 
     def find(self) -> Input:
         settings = self.settings
-        return find_input(settings.input, settings.code, [settings.since] if settings.since else [], self.warnings)
+        compared = [Path(settings.since)] if settings.since else []
+        return find_input(settings.input, settings.code, compared, self.warnings)
 
-    def load(self, found: Input | None = None, needs_uses: bool = True, keeps_checkout: bool = False) -> Loaded:
+    def load(
+        self,
+        found: Input | None = None,
+        needs_uses: bool = True,
+        keeps_checkout: bool = False,
+        audience: Audience = Audience.PUBLIC,
+    ) -> Loaded:
         settings, warnings, jobs, progress = self
         progress("Reading", 0, 1)
         found, older = self.find() if found is None else found, None
         if settings.since:
             with older_input(found, settings.input, settings.code, settings.since, warnings) as old:
-                older = read_input(old, settings.code, False, jobs, warnings, progress).graph
+                older = read_input(old, settings.code, False, audience, jobs, warnings, progress).graph
             older = select(older, settings.selection, warnings)
-        graph, read, checkout = read_input(found, settings.code, needs_uses, jobs, warnings, progress)
+        graph, read, checkout = read_input(found, settings.code, needs_uses, audience, jobs, warnings, progress)
         indexed = IndexedGraph(select(graph, settings.selection, warnings))
         if not isinstance(found, list):
             suggest_exclude(indexed, settings.exclude, warnings)
@@ -89,7 +96,7 @@ class Pipeline(NamedTuple):
         from generator.site.render import Renderer
 
         settings, indexed, graph = self.settings, loaded.indexed, loaded.indexed.graph
-        names = (_name_of(paths, settings.output) for paths in ([settings.since or Path()], settings.input))
+        names = (_name_of(paths, settings.output) for paths in ([Path(settings.since or "")], settings.input))
         older = Older(loaded.older, *names) if loaded.older else None
         drawn = drawn or FilePictures(turn.memo)
         contents = Contents(indexed, older, settings.site, drawn, doxygen_directories, self.warnings)

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from generator.problems import UserError, did_you_mean, plural
+from generator.problems import UserError, did_you_mean
 
 _MACRO = re.compile(r"[A-Za-z_]\w*(\([\w, .]*\))?(=.*)?")
+# Fields of `Settings` that no settings file may give. One comes with a clone, so it cannot vouch for a program.
+_FLAGS_ONLY = ("since", "query_drivers")
 
-
-_CEILINGS = ("max_includes_all", "max_lines_all")
+# A [[rules]] table as it is written. analysis/rules.py reads it.
+RuleTable = dict[str, Any]
 
 DEFAULT_FILE = Path("includemap.toml")
 GRAPH_KINDS = ("include", "directory", "inheritance", "collaboration", "call", "caller", "group", "hierarchy")
@@ -73,88 +75,19 @@ def read_components(table: Any) -> tuple[Component, ...]:
     return tuple(Component(name, texts(patterns, f'the component "{name}"')) for name, patterns in table.items())
 
 
-@dataclass(frozen=True)
-class Rule:
-    name: str
-    sources: tuple[str, ...] = ()
-    must_not_reach: tuple[str, ...] = ()
-    layers: tuple[tuple[str, ...], ...] = ()
-    no_cycles: bool = False
-    max_includes_all: int | None = None
-    max_lines_all: int | None = None
-    allow_unmatched: bool = False
-
-    @property
-    def ceiling(self) -> int | None:
-        return self.max_includes_all if self.max_lines_all is None else self.max_lines_all
-
-    @property
-    def patterns(self) -> list[str]:
-        return [*self.sources, *self.must_not_reach, *(pattern for layer in self.layers for pattern in layer)]
-
-    def __str__(self) -> str:
-        sources = ", ".join(self.sources) or "every file"
-        if self.layers:
-            return "no layer reaches one above it: " + " > ".join(", ".join(layer) for layer in self.layers)
-        if self.no_cycles:
-            return f"no cycle through {sources}" if self.sources else "no cycles"
-        if self.ceiling is not None:
-            return f"{sources} pulls in at most {self.amount(self.ceiling)}"
-        return f"{sources} must not reach {', '.join(self.must_not_reach)}"
-
-    def amount(self, count: int) -> str:
-        """In the unit of the ceiling."""
-        return plural(count, "file" if self.max_lines_all is None else "line")
-
-
-def read_rules(entries: Any) -> tuple[Rule, ...]:
+def read_rule_tables(entries: Any) -> tuple[RuleTable, ...]:
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise ValueError("write each rule as a [[rules]] table")
-    rules = tuple(map(_rule, entries))
-    names = [rule.name for rule in rules]
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise ValueError(f'two rules are called "{repeated[0]}"')
-    return rules
-
-
-def _rule(entry: dict[str, Any]) -> Rule:
-    kinds = ["must_not_reach", "layers", "no_cycles", *_CEILINGS]
-    name = entry.get("name")
-    check_keys(entry, ["name", "from", "allow_unmatched", *kinds], f' in the rule "{name}"' if name else " in a rule")
-    if not isinstance(name, str) or not name:
-        raise ValueError("every rule needs a name")
-    if sum(kind in entry for kind in kinds) != 1:
-        raise ValueError(f'the rule "{name}" needs exactly one of {", ".join(kinds)}')
-    layers = entry.get("layers", [])
-    if "layers" in entry and (not isinstance(layers, list) or len(layers) < 2 or "from" in entry):
-        raise ValueError(f'the rule "{name}" needs a list of two or more layers, top first, and no "from"')
-    for key in _CEILINGS:
-        if key in entry and (type(entry[key]) is not int or entry[key] < 0):
-            raise ValueError(f'{key} in the rule "{name}" must be a whole number')
-    if not isinstance(entry.get("allow_unmatched", False), bool):
-        raise ValueError(f'allow_unmatched in the rule "{name}" must be true or false')
-    if entry.get("no_cycles", True) is not True:
-        raise ValueError(f'no_cycles in the rule "{name}" can only be true')
-    if any(not entry[key] for key in ("from", "must_not_reach") if key in entry) or not all(layers):
-        raise ValueError(f'the rule "{name}" has an empty list of patterns')
-    return Rule(
-        name=name,
-        sources=texts(entry.get("from", []), "from"),
-        must_not_reach=texts(entry.get("must_not_reach", []), "must_not_reach"),
-        layers=tuple(texts(layer, "each layer") for layer in layers),
-        no_cycles="no_cycles" in entry,
-        max_includes_all=entry.get("max_includes_all"),
-        max_lines_all=entry.get("max_lines_all"),
-        allow_unmatched=entry.get("allow_unmatched", False),
-    )
+    return tuple(entries)
 
 
 class CodeSettings(NamedTuple):
-    """How code is compiled."""
+    """How code is compiled. `query_drivers` are patterns of the compilers that may be run by their path."""
 
-    compile_commands: Path | None = None
+    compile_commands: tuple[Path, ...] = ()
     include_dirs: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()
+    query_drivers: tuple[str, ...] = ()
 
 
 class Selection(NamedTuple):
@@ -182,13 +115,13 @@ class SiteSettings(NamedTuple):
     pages: Path | None
     extra_css: tuple[Path, ...]
     components: tuple[Component, ...]
-    rules: tuple[Rule, ...]
+    rules: tuple[RuleTable, ...]
     baseline: Path | None
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Each field is a key, but the last. A stage gets only the part that concerns it."""
+    """Each field is a key, but the last two. A stage gets only the part that concerns it."""
 
     input: tuple[Path, ...] = (Path("input"),)
     output: Path = Path("site")
@@ -202,19 +135,20 @@ class Settings:
     exclude: tuple[str, ...] = ()
     strip_prefix: tuple[str, ...] = ()
     baseline: Path | None = None
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[RuleTable, ...] = ()
     components: tuple[Component, ...] = ()
-    compile_commands: Path | None = None
+    compile_commands: tuple[Path, ...] = ()
     include_dirs: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     private: tuple[Component, ...] = ()
     patch_graphs: tuple[str, ...] = GRAPH_KINDS
-    since: Path | None = None
+    since: str | None = None
+    query_drivers: tuple[str, ...] = ()
 
     @property
     def code(self) -> CodeSettings:
-        return CodeSettings(self.compile_commands, self.include_dirs, self.defines)
+        return CodeSettings(self.compile_commands, self.include_dirs, self.defines, self.query_drivers)
 
     @property
     def selection(self) -> Selection:
@@ -267,11 +201,11 @@ def with_flags(settings: Settings, **flags: Any) -> Settings:
 
 
 def _settings(data: dict[str, Any], base: Path) -> Settings:
-    check_keys(data, [key for key in Settings.__dataclass_fields__ if key != "since"], "")
+    check_keys(data, [key for key in Settings.__dataclass_fields__ if key not in _FLAGS_ONLY], "")
     values: dict[str, Any] = {}
     for key, value in data.items():
         if key == "rules":
-            values[key] = read_rules(value)
+            values[key] = read_rule_tables(value)
         elif key == "private":
             if not isinstance(value, dict):
                 raise ValueError('write private as a [private] table, such as "all.h" = ["parts/**"]')
@@ -280,6 +214,8 @@ def _settings(data: dict[str, Any], base: Path) -> Settings:
             values[key] = read_components(value)
         elif key in ("input", "extra_css", "include_dirs"):
             values[key] = tuple(base / path for path in texts(value, key))
+        elif key == "compile_commands":
+            values[key] = tuple(Path(os.path.normpath(base / path)) for path in texts(value, key))
         elif key in ("exclude", "strip_prefix", "keep"):
             values[key] = texts(value, key)
         elif key == "patch_graphs":
@@ -289,7 +225,7 @@ def _settings(data: dict[str, Any], base: Path) -> Settings:
                     raise ValueError(f'patch_graphs has "{kind}". The kinds are {", ".join(GRAPH_KINDS)}.')
         elif key == "defines":
             values[key] = macros(texts(value, key), key)
-        elif key in ("output", "pages", "templates", "baseline", "compile_commands"):
+        elif key in ("output", "pages", "templates", "baseline"):
             values[key] = Path(os.path.normpath(base / text(value, key)))
         else:
             values[key] = (value if key == "title" else url(value, key)) if text(value, key) else None

@@ -5,21 +5,24 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from generator.analysis.advice import Kind, Purpose, UnknownBecause
+from generator.analysis.breaches import Culprit
 from generator.analysis.diff import Diff, Impact
 from generator.analysis.doubts import Doubt, maybe_own
 from generator.analysis.edits import Edit
 from generator.analysis.indexed import Edge, IndexedGraph
-from generator.analysis.rules import Culprit, Verdict
+from generator.analysis.rules import Rule
+from generator.analysis.verdicts import Verdict
+from generator.analysis.witnesses import Witness
 from generator.model.graph import Effect, EffectKind, File, Gap, IncludeGraph, Reason
 from generator.model.lookup import display_path
 from generator.problems import plural, some_of
-from generator.settings import Rule
 
 LEFT_OUT = "Doxygen left out any file that has neither documentation nor a listing. Run it with EXTRACT_ALL=YES."
 NOT_LISTED = (
     "The input has no whole index of its files, so some may be missing. Give Doxygen's whole html or xml folder."
 )
 NOT_FOLLOWED = "To follow an include under #if, define its macros: with -D for code, or in Doxygen's PREDEFINED."
+NO_WITNESS = "Each include is taken by some command, but none is known to take them all."
 
 _SENTENCES: dict[Reason, str] = {
     "external": "{place} is an external header, so what it includes is unknown. To see inside, add it to the input.",
@@ -41,6 +44,8 @@ _SENTENCES: dict[Reason, str] = {
     "lost listing": "The source listing of {place} is missing or damaged, so includes that Doxygen skipped, as under "
     "#if, cannot be seen. Run Doxygen again, and keep its listings.",
     "unstated": "The saved graph may lack some of what {place} includes. Make it again from Doxygen's output.",
+    "generated": "{place} includes {text}, which is made from a template and was not found, so what it includes is "
+    "unknown. Build it, and give its folder with -I or a compile_commands.json with -p.",
 }
 
 
@@ -53,6 +58,13 @@ _FOR_CODE: dict[Reason, str] = {
 }
 
 
+# For a line that the commands settle, and another build may not.
+_FOR_OTHER_BUILDS: dict[Reason, str] = {
+    "unreported": "{place} has `{text}`, which another build may make name another header. Give the macro with -D, "
+    "or accept this in a baseline.",
+    "namesake": "{place} includes {text}, which another build may find in any of many folders. Name its folder with "
+    "-I, or accept this in a baseline.",
+}
 _HOPS_AT_EACH_END = 6
 
 
@@ -120,7 +132,11 @@ _SHOWN_OF_A_KIND = 3
 
 def explain(file: File, gap: Gap) -> str:
     path = display_path(file)
-    sentence = (_FOR_CODE.get(gap.reason) if file.is_scanned else None) or _SENTENCES[gap.reason]
+    sentence = _SENTENCES[gap.reason]
+    if file.is_scanned:
+        sentence = _FOR_CODE.get(gap.reason, sentence)
+    if file.known_from == "compiler" and gap.hides == "skipped":
+        sentence = _FOR_OTHER_BUILDS.get(gap.reason, sentence)
     return sentence.format(place=f"{path}:{gap.line}" if gap.line else path, text=gap.text)
 
 
@@ -141,6 +157,11 @@ def doubt_text(indexed: IndexedGraph, doubt: Doubt) -> str:
     file = indexed.files[doubt.file]
     if doubt.gap:
         return explain(file, doubt.gap)
+    if doubt.reason == "unbuilt":
+        return (
+            f"{display_path(file)} is affected too, but no command of the database compiles it. Make the database "
+            "again, add that build's with -p, or ask about these builds alone with --as-built."
+        )
     if doubt.reason == "no lines":
         cure = "Give Doxygen's XML, or its html made with VERBATIM_HEADERS=YES and SOURCE_BROWSER=YES."
         return f"The lines of {display_path(file)} are unknown. {cure}"
@@ -173,16 +194,37 @@ def verb(indexed: IndexedGraph, edge: Edge) -> str:
 
 
 def caveat(indexed: IndexedGraph, edge: Edge) -> str:
-    """Empty for a proved include that stands under no #if."""
+    """Empty for a proved include that stands under no #if, and that every build takes."""
     if edge in indexed.not_followed:
         return f"not followed: #if {indexed.not_followed[edge].condition}"
     if edge in indexed.clashes:
         return f"probably a name clash with the system's {indexed.includes[edge].spelling}"
     if edge in indexed.likely:
         return "likely"
-    if include := indexed.includes.get(edge):
-        return f"#if {include.condition}" if include.condition else ""
+    if edge in indexed.includes:
+        return condition_and_takers(indexed, edge)
     return "a map shows this for certain, but not the chain"
+
+
+def condition_and_takers(indexed: IndexedGraph, edge: Edge) -> str:
+    condition = indexed.includes[edge].condition
+    return "; ".join(filter(None, [condition and f"#if {condition}", takers(indexed, edge)]))
+
+
+def takers(indexed: IndexedGraph, edge: Edge) -> str:
+    """Which builds take a followed include. Empty if all do, for every source that opens the includer."""
+    witnesses = indexed.witnesses
+    taking, skipping = witnesses.taking(edge), witnesses.skipping(edge) & ~witnesses.no_command
+    builds = witnesses.builds(taking)
+    where = f" in {', '.join(builds)}" if builds and len(builds) < len(witnesses.every_build) else ""
+    is_disputed_in_a_build = not set(builds).isdisjoint(witnesses.builds(skipping)) if builds else bool(skipping)
+    if is_disputed_in_a_build:
+        return f"only for some sources{where}"
+    return f"only{where}" if where else ""
+
+
+def command_text(names: Sequence[str], witness: Witness) -> str:
+    return f"the command for {names[witness.source]}" + (f" in {witness.build}" if witness.build else "")
 
 
 def hop_text(indexed: IndexedGraph, edge: Edge, paths: Sequence[str] | None = None) -> str:
@@ -192,36 +234,25 @@ def hop_text(indexed: IndexedGraph, edge: Edge, paths: Sequence[str] | None = No
     return f"{includer}{f':{line}' if line else ''} {verb(indexed, edge)} {included}{f'  ({note})' if note else ''}"
 
 
-class Explanation(NamedTuple):
-    """What follows a breach's include. Among `hops`, None stands for those left out."""
+class Evidence(NamedTuple):
+    """What follows a breach's include. Among `hops`, None stands for those left out. `witness` says who takes it."""
 
     sentence: str
     hops: list[Edge | None]
+    witness: str
 
 
-def evidence(indexed: IndexedGraph, names: Sequence[str], rule: Rule, culprit: Culprit, sure: bool) -> Explanation:
-    first, last = names[culprit.chain[0]], names[culprit.chain[-1]]
-    hops = _shortened(indexed, list(pairwise(culprit.chain))) if len(culprit.chain) > 2 else []
-    if rule.ceiling is not None:
-        pulls, share = ("pulls", "the most") if sure else ("may pull", "some")
-        return Explanation(f"{first} {pulls} in {rule.amount(culprit.count)}, {share} through this include.", hops)
-    if rule.no_cycles and not culprit.blamed:
-        cure = "Removing any one of these" if not culprit.others else "One way out: removing all of these"
-        sentence = f"A cycle of {plural(culprit.count, 'file')}. {cure} would break it:"
-        return Explanation(
-            sentence,
-            [culprit.include, *culprit.others]
-            if culprit.others
-            else _shortened(indexed, [culprit.include, *culprit.alternatives]),
-        )
-    if rule.no_cycles:
-        return Explanation(
-            f"It {'closes' if sure else 'would close'} a cycle of {plural(culprit.count, 'file')}:", hops
-        )
-    verb = "would break" if not sure else "breaks" if culprit.count == 1 else "break"
-    example = f" {first} {'reaches' if sure else 'would reach'} {last}:" if hops else ""
-    count = f"{plural(culprit.count, 'file')} {verb} the rule through this include."
-    return Explanation(count + example if hops or culprit.count > 1 else "", hops)
+def evidence(indexed: IndexedGraph, names: Sequence[str], rule: Rule, culprit: Culprit, sure: bool) -> Evidence:
+    sentence, includes = rule.explain(culprit, names, sure)
+    must_all_go = culprit.others and not culprit.blamed
+    hops: list[Edge | None] = list(includes) if must_all_go else _shortened(indexed, includes)
+    is_followed = all(edge in indexed.includes for edge in pairwise(culprit.chain))
+    witness = ""
+    if culprit.built_by:
+        witness = f"Taken by {command_text(names, culprit.built_by)}."
+    elif is_followed and not indexed.witnesses.taking_all(culprit.chain):
+        witness = NO_WITNESS
+    return Evidence(sentence, hops, witness)
 
 
 def coverage(verdict: Verdict) -> str:

@@ -3,12 +3,12 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from generator.analysis.doubts import Doubt, doubts_about
 from generator.analysis.indexed import IndexedGraph, possible_routes, proved_routes
-from generator.model.digraph import reachable_from
+from generator.model.digraph import members, reachable_from
 from generator.model.graph import CODE_ENDINGS, printable
 from generator.model.paths import PathIndex, composed, ends_with, folded, in_repository
 
@@ -21,43 +21,94 @@ _HARMLESS = re.compile(
 )
 
 
+class Change(NamedTuple):
+    """`tracked` has the files of the repository, if there is one, and `former` the old names of changed `paths`."""
+
+    paths: Sequence[str]
+    tracked: Collection[str]
+    former: Iterable[str]
+    is_gone: Callable[[str], bool]
+
+
 class Affected(NamedTuple):
-    """`unknown` holds the paths that name nothing in the graph. With `doubts`, `files` may be short."""
+    """`unknown` holds the paths that name nothing in the graph. With `doubts`, `files` may be short.
+
+    `sources` are those of the `files` that are compiled: with a database, by one of its commands.
+    """
 
     files: list[int]
+    sources: list[int]
     unknown: list[str]
     doubts: list[Doubt]
 
 
-def affected(
-    indexed: IndexedGraph,
-    changed: Iterable[str],
-    tracked: Collection[str],
-    former: Iterable[str],
-    is_gone: Callable[[str], bool],
-) -> Affected:
-    """`tracked` has the files of the repository, if there is one, and `former` the old names of changed files."""
-    names = _Names(indexed, tracked, is_gone)
-    named = {path: names.files(path) for path in changed}
-    starts = {node for nodes in named.values() for node in nodes}
-    starts.update(node for path in former if is_gone(path) for node in names.files(path))
+def affected(indexed: IndexedGraph, change: Change) -> Affected:
+    """In any build of the project."""
+    starts, unknown = _changed_files(indexed, change)
     touched = reachable_from(possible_routes(proved_routes(indexed)).up.next, starts)
     # The sources of a unity build are compiled as one, after its forced includes.
     built = [[head for head in heads if indexed.files[head].built] for heads in indexed.written]
     touched |= reachable_from(built, (node for node in touched if indexed.files[node].built))
-    doubts = []
-    unplaced = [path for path, nodes in named.items() if not nodes and not _HARMLESS.search(path)]
-    if starts or unplaced:
-        # What a touched file may hide makes no difference: it is in the answer, and so is all that reaches it.
-        untouched = [node for node in indexed.project if node not in touched]
-        doubts = list(doubts_about(indexed, untouched, starts, any_external=bool(unplaced)))
-        for path in unplaced:
-            # All that named a deleted header is in the graph, if we read the code ourselves.
-            if not (indexed.graph.is_scanned and path.lower().endswith(CODE_ENDINGS) and is_gone(path)):
-                doubts.append(Doubt("changed", text=path))
-        doubts += [Doubt("excluded")] if indexed.graph.excluded else []
-    unknown = [path for path, nodes in named.items() if not nodes]
-    return Affected([node for node in indexed.project if node in touched], unknown, doubts)
+    files = [node for node in indexed.project if node in touched]
+    if has_database(indexed):
+        sources = [node for node in files if indexed.files[node].built]
+    else:
+        sources = [node for node in files if indexed.files[node].is_source]
+    # What a touched file may hide makes no difference: it is in the answer, and so is all that reaches it.
+    untouched = [node for node in indexed.project if node not in touched]
+    return Affected(files, sources, unknown, _doubts(indexed, change, starts, unknown, untouched))
+
+
+def affected_as_built(indexed: IndexedGraph, change: Change) -> Affected:
+    """In the builds whose databases were read."""
+    witnesses = indexed.witnesses
+    starts, unknown = _changed_files(indexed, change)
+    reaching = witnesses.reaching(starts)
+    opened = {node for node, groups in reaching.items() if groups & witnesses.opening(node)}
+    compiled = {node for node in opened if reaching[node] & witnesses.compiling(node)}
+    # Where the compiler gave no answer, any branch may be the one that is taken.
+    unasked = [node for node in indexed.project if witnesses.compiling(node) & witnesses.unasked]
+    may_reach = indexed.possible.up.reach_of(starts) if unasked else 0
+    compiled.update(node for node in unasked if may_reach >> node & 1)
+    opened.update(members(may_reach & indexed.possible.down.reach_of(unasked)))
+    # Nobody can compile a generated unity source by its name, so its parts stand for it.
+    for unity in [node for node in compiled if indexed.files[node].ignored]:
+        compiled.update(head for head in indexed.written[unity] if indexed.files[head].built)
+    files = [node for node in indexed.project if node in opened or node in compiled]
+    sources = [node for node in files if node in compiled and indexed.files[node].built]
+    untouched = [node for node in unasked if node not in compiled]
+    return Affected(files, sources, unknown, _doubts(indexed, change, starts, unknown, untouched))
+
+
+def has_database(indexed: IndexedGraph) -> bool:
+    return any(file.built for file in indexed.files)
+
+
+def _changed_files(indexed: IndexedGraph, change: Change) -> tuple[set[int], list[str]]:
+    """The files that the changed paths mean, and the paths that mean none."""
+    names = _Names(indexed, change.tracked, change.is_gone)
+    named = {path: names.files(path) for path in change.paths}
+    starts = {node for nodes in named.values() for node in nodes}
+    starts.update(node for path in change.former if change.is_gone(path) for node in names.files(path))
+    return starts, [path for path, nodes in named.items() if not nodes]
+
+
+def _doubts(
+    indexed: IndexedGraph, change: Change, starts: set[int], unknown: list[str], untouched: list[int]
+) -> list[Doubt]:
+    """Why one of the `untouched` files, or some other, may be touched after all."""
+    unplaced = [path for path in unknown if not _HARMLESS.search(path)]
+    if not starts and not unplaced:
+        return []
+    doubts = list(doubts_about(indexed, untouched, starts, any_external=bool(unplaced)))
+    for path in unplaced:
+        # All that named a deleted header is in the graph, if we read the code ourselves.
+        is_deleted_code = indexed.graph.is_scanned and path.lower().endswith(CODE_ENDINGS) and change.is_gone(path)
+        if not is_deleted_code:
+            doubts.append(Doubt("changed", text=path))
+    if indexed.graph.excluded:
+        doubts.append(Doubt("excluded"))
+    return doubts
 
 
 class _Names:

@@ -14,14 +14,13 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from generator.analysis.doubts import Doubt
-from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.indexed import IndexedGraph
 from generator.files import read_text
 from generator.model.digraph import bit_set, members
 from generator.model.graph import File, external_file, printable
 from generator.model.lookup import display_path, matching
 from generator.model.paths import composed, ends_with
 from generator.problems import Notice, Unreadable, UserError
-from generator.settings import Rule
 
 # Format 1 has no lists of paths. Formats 1 and 2 know a warning by its text.
 FORMAT = 3
@@ -256,12 +255,6 @@ class Accepted:
     def _gap_keys(self, entry: GapEntry) -> list[tuple[str, int | None, str]]:
         nodes: Iterable[int | None] = self._finder.nodes(entry.source) if entry.source else [None]
         return [_key(entry.gap, node, entry.text) for node in nodes]
-
-
-def accepted_in_cycles(indexed: IndexedGraph, baseline: Baseline, rules: Iterable[Rule]) -> set[Edge]:
-    """The includes that lay in a cycle when the baseline was written."""
-    accepted = (Accepted(baseline, rule.name, StoredPaths(indexed)).breaches.pairs for rule in rules if rule.no_cycles)
-    return {(tail, head) for pairs in accepted for tail, heads in pairs.items() for head in members(heads)}
 
 
 def entries_of(indexed: IndexedGraph, rule: str, violations: Violations) -> Iterator[Entry]:

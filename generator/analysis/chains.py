@@ -1,19 +1,23 @@
 """Why one file includes another."""
 
+import heapq
+from collections.abc import Container
 from itertools import pairwise
 from typing import NamedTuple
 
 from generator.analysis.doubts import Doubts, doubts
 from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.witnesses import Witness
 from generator.model.digraph import shortest_path
 
 Chain = list[int]
 
 
 class Why(NamedTuple):
-    """`by_direct_include` is sorted shortest first. `proved` uses no likely include.
+    """`by_direct_include` is sorted shortest first, and one command takes each of its chains whole.
 
-    `conditional` is a chain with includes that Doxygen did not follow. It is sought only if there is no other.
+    `proved` uses no likely include. `conditional` is a chain that no command is known to take, and is sought only if
+    there is no other. `of_other_commands` has the includes on the way that only other sources' commands take.
     """
 
     by_direct_include: list[Chain]
@@ -23,6 +27,7 @@ class Why(NamedTuple):
     complete: bool
     conditional: Chain | None
     doubts: Doubts
+    of_other_commands: list[Edge]
 
 
 class _Way(NamedTuple):
@@ -32,52 +37,121 @@ class _Way(NamedTuple):
 
 
 def why(indexed: IndexedGraph, start: int, goal: int) -> Why:
-    chains = _chains(indexed, start, goal)
-    proved = chains[0] if chains and not rests_on_likely(indexed, chains[0]) else proved_chain(indexed, start, goal)
-    crossed = unavoidable(indexed.written, chains[0]) if chains else []
-    certain = bool(proved) or _map_shows(indexed, start, goal)
+    readings = _readings(indexed, start)
+    found = [(skipped, chains) for skipped in readings if (chains := _chains(indexed, start, goal, skipped))]
+    chains = _best_by_direct_include(indexed, [chain for _, some in found for chain in some])
+    if chains and not rests_on_likely(indexed, chains[0]):
+        proved: Chain | None = chains[0]
+    else:
+        candidates = (_proved_chain(indexed, start, goal, skipped) for skipped in readings)
+        proved = min(filter(None, candidates), key=len, default=None)
+    crossed = list(pairwise(chains[0])) if chains else []
+    for skipped, some in found:
+        in_this_reading = unavoidable(_following(indexed, skipped), some[0])
+        crossed = [edge for edge in crossed if edge in in_this_reading]
     open_to = doubts(indexed, [start], [goal])
-    conditional = shortest_chain(indexed.possible, start, goal) if open_to.not_followed and not chains else None
-    complete = not any(open_to) and not indexed.graph.excluded
-    return Why(chains, crossed, proved, certain, complete, conditional, open_to)
+    untaken = indexed.witnesses.untaken(start, indexed.witnesses.opening(start))
+    of_others = sorted(edge for edge in untaken if indexed.possible.up.reach[goal] >> edge[1] & 1)
+    conditional = None
+    if not chains and (open_to.not_followed or of_others):
+        conditional = _least_conditional_chain(indexed, start, goal, untaken)
+    return Why(
+        by_direct_include=chains,
+        unavoidable=crossed,
+        proved=proved,
+        certain=bool(proved) or _map_shows(indexed, start, goal),
+        complete=not (any(open_to) or of_others or conditional or indexed.graph.excluded),
+        conditional=conditional,
+        doubts=open_to,
+        of_other_commands=of_others,
+    )
 
 
-def shortest_chain(indexed: IndexedGraph, start: int, goal: int) -> Chain | None:
-    """A proved chain if there is one, else the best of the rest."""
-    return proved_chain(indexed, start, goal) or next(iter(_chains(indexed, start, goal)), None)
-
-
-def proved_chain(indexed: IndexedGraph, start: int, goal: int) -> Chain | None:
-    def proved(tail: int) -> list[int]:
-        return [head for head in indexed.written[tail] if head != tail and (tail, head) not in indexed.likely]
-
-    onward = shortest_path(proved, proved(start), 1 << goal)
-    return [start, *onward] if onward else None
+def witness_of(indexed: IndexedGraph, chain: Chain) -> Witness | None:
+    return indexed.witnesses.witness(chain[0], indexed.witnesses.taking_all(chain))
 
 
 def rests_on_likely(indexed: IndexedGraph, chain: Chain) -> bool:
     return not indexed.likely.isdisjoint(pairwise(chain))
 
 
-def _chains(indexed: IndexedGraph, start: int, goal: int) -> list[Chain]:
+def _readings(indexed: IndexedGraph, start: int) -> list[set[Edge]]:
+    """For each way in which commands read on from `start`, the includes that they skip."""
+    witnesses = indexed.witnesses
+    disputed = [edge for edge in witnesses.disputed if indexed.down.reach[start] >> edge[0] & 1]
+    alike = witnesses.distinct(witnesses.opening(start), disputed)
+    return [{edge for edge in disputed if witnesses.skipping(edge) & groups} for groups in alike]
+
+
+def _following(indexed: IndexedGraph, skipped: set[Edge]) -> list[list[int]]:
+    following = list(indexed.written)
+    for tail, head in skipped:
+        following[tail] = [other for other in following[tail] if other != head]
+    return following
+
+
+def _best_by_direct_include(indexed: IndexedGraph, chains: list[Chain]) -> list[Chain]:
+    def cost(chain: Chain) -> tuple[int, int, int]:
+        guesses = sum(edge in indexed.likely for edge in pairwise(chain))
+        return len(chain), guesses, indexed.written[chain[0]].index(chain[1])
+
+    best: dict[int, Chain] = {}
+    for chain in sorted(chains, key=cost):
+        best.setdefault(chain[1], chain)
+    return list(best.values())
+
+
+def _proved_chain(indexed: IndexedGraph, start: int, goal: int, skipped: set[Edge]) -> Chain | None:
+    following = _following(indexed, skipped)
+
+    def proved(tail: int) -> list[int]:
+        return [head for head in following[tail] if head != tail and (tail, head) not in indexed.likely]
+
+    onward = shortest_path(proved, proved(start), 1 << goal)
+    return [start, *onward] if onward else None
+
+
+def _least_conditional_chain(indexed: IndexedGraph, start: int, goal: int, untaken: Container[Edge]) -> Chain | None:
+    """The chain with the fewest includes that were not taken; of those, with the fewest guesses; then the shortest."""
+    waiting: list[tuple[int, int, int, Chain]] = [(0, 0, 0, [start])]
+    done = set()
+    while waiting:
+        conditions, guesses, length, chain = heapq.heappop(waiting)
+        tail = chain[-1]
+        if tail == goal and length:
+            return chain
+        if tail in done:
+            continue
+        done.add(tail)
+        for head in indexed.possible.written[tail]:
+            edge = tail, head
+            if head != tail or not length:
+                is_untaken = edge in indexed.not_followed or edge in untaken
+                is_guess = edge in indexed.likely
+                heapq.heappush(waiting, (conditions + is_untaken, guesses + is_guess, length + 1, [*chain, head]))
+    return None
+
+
+def _chains(indexed: IndexedGraph, start: int, goal: int, skipped: Container[Edge]) -> list[Chain]:
     """Searches back from the goal, never through the start. Of equal chains, the one with fewer guesses wins."""
     best = {goal: _Way(0, 0, goal)}
     queue = [goal]
     for head in queue:
         for tail in indexed.up.next[head]:
+            if tail == start or (tail, head) in skipped:
+                continue
             step = _Way(best[head].length + 1, best[head].guesses + ((tail, head) in indexed.likely), head)
-            if tail != start and (tail not in best or step < best[tail]):
-                if tail not in best:
-                    queue.append(tail)
-                best[tail] = step
+            if tail not in best:
+                queue.append(tail)
+            best[tail] = min(step, best.get(tail, step))
     chains = []
     for first in indexed.written[start]:
-        if first in best:
+        if first in best and (start, first) not in skipped:
             chain = [start, first]
             while chain[-1] != goal:
                 chain.append(best[chain[-1]].onward)
             chains.append(chain)
-    return sorted(chains, key=lambda chain: (len(chain), sum(edge in indexed.likely for edge in pairwise(chain))))
+    return sorted(chains, key=len)
 
 
 def unavoidable(following: list[list[int]] | dict[int, list[int]], chain: Chain) -> list[Edge]:

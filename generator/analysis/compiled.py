@@ -7,7 +7,7 @@ from itertools import groupby
 
 from generator.analysis.indexed import DigitSums, Edge, IndexedGraph, derived_once
 from generator.model.digraph import bit_set, members, strongly_connected_components, transitive_closure, union
-from generator.model.graph import Libraries
+from generator.model.graph import Libraries, from_hex
 
 
 class CompiledLines:
@@ -28,26 +28,28 @@ class CompiledLines:
         # For each source, what each of its commands opened, and how many lines of libraries that was.
         self._units: dict[int, list[tuple[int, int]]] = defaultdict(list)
         for source, opened, library_lines in libraries.units:
-            self._units[indexed.number[source]].append((int(opened, 16) << first | indexed.project_bits, library_lines))
+            node = indexed.number[source]
+            self._units[node].append((from_hex(opened) << first | indexed.reach_from(node).files, library_lines))
         self.sources = bit_set(self._units)
 
     @property
     def whole_build(self) -> int:
         project = self._indexed.project_bits
-        return sum(
-            self.total(self.reach[node] & project) + lines for node, units in self._units.items() for _, lines in units
-        )
+        return sum(self.total(opened & project) + lines for units in self._units.values() for opened, lines in units)
 
     def of(self, node: int) -> int | None:
         """With all that it includes. Libraries' headers count as they did for the first source that reaches it."""
         indexed = self._indexed
         if node in self._units:
-            return self.total(self.reach[node] & indexed.project_bits) + self._units[node][0][1]
+            opened, library_lines = self._units[node][0]
+            return self.total(opened & indexed.project_bits) + library_lines
         readers = indexed.up.reach[node] & self.sources
         is_known = indexed.files[node].code_lines is not None or (node not in indexed.project and self._next[node])
         if not readers or not is_known:
             return None
-        return self.total(self.reach[node] & self._units[(readers & -readers).bit_length() - 1][0][0])
+        units = [self._units[reader][0][0] for reader in members(readers)]
+        opened = next((opened for opened in units if opened >> node & 1), units[0])
+        return self.total(self.reach[node] & opened)
 
     def over_the_build(self, source: int, files: int) -> int:
         """The lines of these files that the commands for one source read."""

@@ -177,7 +177,9 @@ def losers(indexed: IndexedGraph, edge: Edge) -> int:
 
 
 def dropped_by_include(indexed: IndexedGraph, node: int) -> dict[int, int]:
-    return {head: dropped(indexed, (node, head)) for head in indexed.down.next[node]}
+    """For a file's own page, on which a source has only what its commands take."""
+    own = indexed.down_from(node)
+    return {head: edge_dominators(own).through(node, head) for head in own.next[node]}
 
 
 def dropped_files(indexed: IndexedGraph, edge: Edge) -> list[int]:
@@ -264,7 +266,7 @@ def hotspot(indexed: IndexedGraph, node: int) -> Hotspot:
     lines = weights(indexed).pulled_in(node) if node in indexed.project else None
     read = compiled.of(node) if (compiled := compiled_lines(indexed)) else None
     in_all = read * (indexed.up.reach[node] & compiled.sources).bit_count() if compiled and read else 0
-    return Hotspot(node, indexed.down.count(node), indexed.up.count(node), sources, lines, read, in_all)
+    return Hotspot(node, indexed.count_below(node), indexed.up.count(node), sources, lines, read, in_all)
 
 
 def hotspots(indexed: IndexedGraph, external: bool = False) -> list[Hotspot]:

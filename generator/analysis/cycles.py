@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 
 from generator.analysis.chains import unavoidable
 from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.witnesses import Witnesses
 from generator.language.directives import demands
-from generator.model.digraph import bit_set, reachable_from, shortest_path, strongly_connected_components
+from generator.model.digraph import bit_set, members, reachable_from, shortest_path, strongly_connected_components
 
 # Putting back needless removals costs a search each, which only a huge cycle cannot afford.
 _PUT_BACK_BUDGET = 5_000_000
@@ -30,19 +31,60 @@ class Remedy(NamedTuple):
 
 
 def cycles(indexed: IndexedGraph) -> list[Cycle]:
+    """Largest first. Each loop needs a witness: a command or, where none opens its files, conditions that agree."""
     edges = ((tail, head) for tail, heads in enumerate(indexed.down.proved) for head in heads)
-    return cycles_among(indexed, (edge for edge in edges if edge not in indexed.clashes))
-
-
-def cycles_among(indexed: IndexedGraph, edges: Iterable[Edge]) -> list[Cycle]:
-    """Largest first. Includes whose conditions exclude each other make no cycle."""
     found: list[Cycle] = []
-    for cycle in _strongly_connected(edges):
-        includes = ((edge, indexed.includes.get(edge) or indexed.not_followed.get(edge)) for edge in cycle.edges)
-        demanded = {edge: demands(one.condition) for edge, one in includes if one and one.condition}
-        possible = _in_some_configuration(cycle, demanded)
-        found += _strongly_connected(edge for edge in cycle.edges if edge in possible)
+    for joined in _strongly_connected(edge for edge in edges if edge not in indexed.clashes):
+        found += _part_of(joined, _with_a_witness(indexed, joined))
+    return _largest_first(found)
+
+
+def possible_cycles(indexed: IndexedGraph, edges: Iterable[Edge]) -> list[Cycle]:
+    """The same for every configuration. Includes whose conditions exclude each other make no cycle."""
+    found: list[Cycle] = []
+    for joined in _strongly_connected(edges):
+        found += _part_of(joined, _with_agreeing_conditions(indexed, joined))
+    return _largest_first(found)
+
+
+def _largest_first(found: list[Cycle]) -> list[Cycle]:
     return sorted(found, key=lambda cycle: (-len(cycle.files), cycle.files))
+
+
+def _part_of(cycle: Cycle, edges: Container[Edge]) -> Iterator[Cycle]:
+    return _strongly_connected(edge for edge in cycle.edges if edge in edges)
+
+
+def _with_a_witness(indexed: IndexedGraph, joined: Cycle) -> set[Edge]:
+    witnesses = indexed.witnesses
+    # A command opens all that an opened file leads to, so it opens either all the files of a cycle or none.
+    if witnesses.opening(joined.files[0]) == witnesses.no_command:
+        return _with_agreeing_conditions(indexed, joined)
+    return {edge for part in _as_commands_take(witnesses, joined) for edge in part.edges}
+
+
+def _as_commands_take(witnesses: Witnesses, joined: Cycle) -> Iterator[Cycle]:
+    """The cycles that each group of commands has among these includes."""
+    groups = 0
+    for node in joined.files:
+        groups |= witnesses.opening(node)
+    for group in members(groups):
+        yield from _strongly_connected(edge for edge in joined.edges if witnesses.taking(edge) >> group & 1)
+
+
+def witnessed_loop(witnesses: Witnesses, cycle: Cycle, edge: Edge) -> list[Edge]:
+    """A shortest loop that starts with `edge`, and that one command takes whole."""
+    parts = (part for part in _as_commands_take(witnesses, cycle) if edge in part.edges)
+    return min((loop_through(part, edge) for part in parts), key=len, default=loop_through(cycle, edge))
+
+
+def _with_agreeing_conditions(indexed: IndexedGraph, joined: Cycle) -> set[Edge]:
+    demanded = {}
+    for edge in joined.edges:
+        include = indexed.includes.get(edge) or indexed.not_followed.get(edge)
+        if include and include.condition:
+            demanded[edge] = demands(include.condition)
+    return _in_some_configuration(joined, demanded)
 
 
 def _in_some_configuration(whole: Cycle, demanded: dict[Edge, dict[str, bool]]) -> set[Edge]:

@@ -5,7 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from generator.analysis.indexed import Edge, IndexedGraph, derived_once
-from generator.model.digraph import members
+from generator.model.digraph import members, reachable_from
 from generator.model.graph import Gap, IncludeGraph
 from generator.model.paths import is_system_name, path_ends
 
@@ -33,19 +33,24 @@ class Doubts(NamedTuple):
 
 
 def doubts(
-    indexed: IndexedGraph, sources: Iterable[int], targets: Collection[int] | None = None, any_external: bool = False
+    indexed: IndexedGraph,
+    sources: Iterable[int],
+    targets: Collection[int] | None = None,
+    any_external: bool = False,
+    gateways: int = 0,
 ) -> Doubts:
     """What could add a route from a source to a target.
 
     Without `targets`, to any project file. `any_external` also asks about headers that the graph does not name.
+    Routes through the set of `gateways` do not count.
     """
     possible, files = indexed.possible, indexed.files
-    reached = members(possible.down.reach_of(sources))
+    reached = _reached(possible, sources, gateways)
     above = indexed.project_bits if targets is None else possible.up.reach_of(targets)
     about_externals = any_external or any(files[node].external for node in targets or ())
-    # If all that leads to the targets is known, no include that Doxygen followed can add a route.
+    # If all that leads to the targets is known, no followed include can add a route.
     closed_above = targets is not None and not any_external and not above & possible.up.incomplete
-    edges = [(tail, head) for tail in reached for head in possible.written[tail]]
+    edges = [(tail, head) for tail in reached for head in possible.written[tail] if not gateways >> head & 1]
     skipped = [(tail, head) for tail, head in edges if (tail, head) in indexed.not_followed and above >> head & 1]
     own = maybe_own(indexed)
     unseen = {head for _, head in edges if files[head].external and (about_externals or head in own)}
@@ -53,26 +58,45 @@ def doubts(
     return Doubts(gaps, skipped, sorted(unseen.difference(targets or ())))
 
 
+def _reached(possible: IndexedGraph, sources: Iterable[int], gateways: int) -> list[int]:
+    if not gateways:
+        return members(possible.down.reach_of(sources))
+    following = [[head for head in heads if not gateways >> head & 1] for heads in possible.down.next]
+    return sorted(reachable_from(following, sources))
+
+
 @derived_once
 def maybe_own(indexed: IndexedGraph) -> dict[int, bool]:
     """The external headers that may be the project's own, unread, and so include any other; with whether they look it.
 
     One in quotes may be. It looks it if it has no folder, or an ending that no library's header has. So does any that
-    names a folder of the project.
+    names a folder from which the project's own headers are included.
     """
     possible = indexed.possible
-    folders = {end.casefold() for file in indexed.graph.project_files for end in path_ends(file.directory or "")} - {""}
+    every_folder = {end.casefold() for file in indexed.graph.project_files for end in path_ends(file.directory or "")}
+    # Doxygen may have passed over a header in any folder. In code that we read ourselves, none was passed over.
+    bracketed_folders = _bracketed_folders(possible) if indexed.graph.is_scanned else every_folder
     found = {}
     for node in range(len(indexed.project), len(indexed.files)):
         if indexed.files[node].is_scanned:  # it was found, among a library's files
             continue
         path = indexed.files[node].name.casefold().lstrip("./")
         folder = path.rpartition("/")[0]
-        if not folders.isdisjoint((folder, folder.partition("/")[0])) and not is_system_name(path):
+        spellings = (possible.includes[tail, node].spelling or "" for tail in possible.up.next[node])
+        is_quoted = any(spelling.startswith('"') for spelling in spellings)
+        folders = every_folder if is_quoted else bracketed_folders
+        if folder and not folders.isdisjoint((folder, folder.partition("/")[0])) and not is_system_name(path):
             found[node] = True
-        elif any((possible.includes[tail, node].spelling or "").startswith('"') for tail in possible.up.next[node]):
+        elif is_quoted:
             found[node] = not folder or not path.endswith(_PUBLIC_ENDINGS) or path.endswith(".pb.h")
     return found
+
+
+def _bracketed_folders(possible: IndexedGraph) -> set[str]:
+    """The folders that the project names in <> to get at its own files, such as `kiln` in `<kiln/oven.h>`."""
+    spellings = (include.spelling or "" for (_, head), include in possible.includes.items() if head in possible.project)
+    names = (spelling[1:].casefold() for spelling in spellings if spelling.startswith("<") and "/" in spelling)
+    return {name.partition("/")[0] for name in names}
 
 
 class Dependants:
@@ -105,11 +129,15 @@ def _gaps(indexed: IndexedGraph, nodes: Iterable[int], about_externals: bool, cl
 
 
 def doubts_about(
-    indexed: IndexedGraph, sources: Iterable[int], targets: Collection[int] | None, any_external: bool = False
+    indexed: IndexedGraph,
+    sources: Iterable[int],
+    targets: Collection[int] | None,
+    any_external: bool = False,
+    gateways: int = 0,
 ) -> Iterator[Doubt]:
     """The arguments are those of `doubts`."""
     yield from filter(None, [unseen_files(indexed.graph)])
-    found = doubts(indexed, sources, targets, any_external)
+    found = doubts(indexed, sources, targets, any_external, gateways)
     yield from found.gaps
     # Nobody can see inside a library's headers, so a gate asks only about those that look like the project's own.
     yield from (Doubt("unread", node) for node in found.externals if maybe_own(indexed).get(node))

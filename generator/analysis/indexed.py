@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property, wraps
+from functools import cached_property, lru_cache, wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
+from generator.analysis.witnesses import Edge as Edge
+from generator.analysis.witnesses import Witnesses
 from generator.model.digraph import (
     bit_set,
     reachable_from,
@@ -17,7 +19,8 @@ from generator.model.digraph import (
 from generator.model.graph import Direction, Evidence, File, Include, IncludeGraph, NotFollowed
 from generator.model.paths import is_system_name, labels
 
-Edge = tuple[int, int]
+# Sources that skip the same includes share a traversal. So many are kept at a time.
+_OWN_TRAVERSALS_KEPT = 16
 
 
 def probable_clashes(graph: IncludeGraph) -> list[Include]:
@@ -69,6 +72,13 @@ class Count(NamedTuple):
             return f"{self.total:,} likely{'' if self.complete else ', maybe more'}"
         likely = f" (likely {self.total:,})" if self.total > self.sure else ""
         return f"at least {self.sure:,}{likely}"
+
+
+class Reach(NamedTuple):
+    """A file and the project files that it leads to: `files` by any followed include, and `sure` by proved ones."""
+
+    files: int
+    sure: int
 
 
 class _Owner:
@@ -129,11 +139,17 @@ class IndexedGraph(_Owner):
         self.written: list[list[int]] = [[] for _ in self.files]
         for includer, included in self.includes:
             self.written[includer].append(included)
+        # With every include followed, the graph stands for all configurations, so commands have no say in it.
+        commands = None if follow_all else graph.commands
+        self.witnesses = Witnesses(commands, self.number, self.includes, self.written)
+        self._own_reach: dict[int, Reach] = {}
 
     @cached_property
     def possible(self) -> "IndexedGraph":
-        """The same files under the same numbers, as if every include had been followed."""
-        return IndexedGraph(self.graph, follow_all="stated") if self.not_followed else self
+        """The same files under the same numbers, as if one command had taken every include."""
+        if self.not_followed or self.witnesses.disputed:
+            return IndexedGraph(self.graph, follow_all="stated")
+        return self
 
     @cached_property
     def with_conditions(self) -> "IndexedGraph":
@@ -159,6 +175,47 @@ class IndexedGraph(_Owner):
         following = transposed([[head for head in heads if head != tail] for tail, heads in enumerate(self.written)])
         return Traversal(self, Direction.INCLUDED_BY, following)
 
+    def has_own_includes(self, node: int) -> bool:
+        """Whether the file is a source that may take fewer includes than the joined graph gives it."""
+        file = self.files[node]
+        return (file.is_source or file.built) and bool(self.down.reach[node] & self._disputing)
+
+    @cached_property
+    def _disputing(self) -> int:
+        return bit_set(tail for tail, _ in self.witnesses.disputed)
+
+    @cached_property
+    def _guessing(self) -> int:
+        return bit_set(tail for tail, _ in self.likely)
+
+    def down_from(self, node: int) -> "Traversal":
+        """What a file's own page follows: for a source, its own commands; for a header, the joined graph."""
+        if not self.has_own_includes(node):
+            return self.down
+        witnesses = self.witnesses
+        groups = witnesses.own_groups(node)
+        # Those that its groups take in no file at all are added, so that more sources share the result.
+        never_taken = (edge for edge in witnesses.disputed if not groups & witnesses.taking(edge))
+        return _without(self)(frozenset(witnesses.untaken(node, groups).union(never_taken)))
+
+    def reach_from(self, node: int) -> Reach:
+        """What `down_from` reaches, without the cost of a traversal."""
+        down = self.down
+        if not self.has_own_includes(node):
+            return Reach(down.reach[node], down.sure_reach[node])
+        if node not in self._own_reach:
+            reached = self.witnesses.reached(node, self.witnesses.own_groups(node))
+            files = bit_set(reached) & self.project_bits
+            sure = self.down_from(node).sure_reach[node] if files & self._guessing else files
+            self._own_reach[node] = Reach(files, sure)
+        return self._own_reach[node]
+
+    def count_below(self, node: int) -> Count:
+        """The other project files that a file pulls in."""
+        files, sure = self.reach_from(node)
+        sure_count = sure.bit_count() - 1
+        return Count(max(files.bit_count() - 1, sure_count), sure_count, not files & self.down.incomplete)
+
     def towards(self, direction: Direction) -> "Traversal":
         return self.down if direction is Direction.INCLUDES else self.up
 
@@ -170,10 +227,32 @@ class IndexedGraph(_Owner):
         return not self.down.next[node] and not self.up.next[node]
 
 
-class Traversal(_Owner):
-    """The graph followed one way. External headers are left out, except as a start for `up`."""
+@derived_once
+def _without(indexed: IndexedGraph) -> Callable[[frozenset[Edge]], "Traversal"]:
+    @lru_cache(_OWN_TRAVERSALS_KEPT)
+    def traversal(skipped: frozenset[Edge]) -> Traversal:
+        following = list(indexed.down.next)
+        for tail, head in skipped:
+            following[tail] = [other for other in following[tail] if other != head]
+        return Traversal(indexed, Direction.INCLUDES, following, skipped)
 
-    def __init__(self, indexed: IndexedGraph, direction: Direction, following: list[list[int]]) -> None:
+    return traversal
+
+
+class Traversal(_Owner):
+    """The graph followed one way. External headers are left out, except as a start for `up`.
+
+    `skipped` has the includes that it leaves out because only other sources' commands take them.
+    """
+
+    def __init__(
+        self,
+        indexed: IndexedGraph,
+        direction: Direction,
+        following: list[list[int]],
+        skipped: frozenset[Edge] = frozenset(),
+    ) -> None:
+        self.skipped = skipped
         self.indexed = indexed
         self.direction = direction
         self.forwards = direction is Direction.INCLUDES
@@ -182,6 +261,10 @@ class Traversal(_Owner):
     def edge(self, tail: int, head: int) -> Edge:
         """(includer, included)"""
         return (tail, head) if self.forwards else (head, tail)
+
+    def written(self, node: int) -> list[int]:
+        """A file's includes in source order, with the external headers."""
+        return [head for head in self.indexed.written[node] if (node, head) not in self.skipped]
 
     @cached_property
     def proved(self) -> list[list[int]]:
@@ -255,7 +338,8 @@ class Traversal(_Owner):
     @cached_property
     def open_ended(self) -> int:
         """The files that may lead to more than we follow: by an unknown include, or one that was not followed."""
-        ends = (self.edge(*edge) for edge in self.indexed.not_followed if edge[1] in self.indexed.project)
+        untaken = (*self.indexed.not_followed, *self.skipped)
+        ends = (self.edge(*edge) for edge in untaken if edge[1] in self.indexed.project)
         return self.incomplete | bit_set(tail for tail, _ in ends)
 
     def reach_of(self, nodes: Iterable[int]) -> int:
@@ -288,7 +372,7 @@ class Traversal(_Owner):
 
 
 class Routes:
-    """`size` is for edges that number more files than the graph has."""
+    """Some includes, followed either way. `size` is for edges that number more files than the graph has."""
 
     def __init__(self, indexed: IndexedGraph, edges: Iterable[Edge], size: int = 0) -> None:
         self.indexed = indexed
@@ -346,7 +430,7 @@ class Weights:
     """A count of lines is None where no line of the files in question is known."""
 
     def __init__(self, indexed: IndexedGraph) -> None:
-        self._down = indexed.down
+        self._indexed = indexed
         lines = {node: count for node in indexed.project if (count := indexed.files[node].lines) is not None}
         self.known = bool(lines)
         self._unknown = bit_set(node for node in indexed.project if node not in lines)
@@ -366,11 +450,13 @@ class Weights:
 
     def pulled_in(self, node: int) -> Count | None:
         """The lines of the other project files that a file reaches."""
-        down, itself = self._down, 1 << node
-        if (lines := self.count(down.reach[node] ^ itself)) is None:
+        reach, itself = self._indexed.reach_from(node), 1 << node
+        lines = self.count(reach.files ^ itself)
+        if lines is None:
             return None
-        sure = lines.total if down.sure_reach is down.reach else self.total(down.sure_reach[node] ^ itself)
-        return Count(max(lines.total, sure), sure, lines.complete and not down.reach[node] & down.incomplete)
+        sure = lines.total if reach.sure == reach.files else self.total(reach.sure ^ itself)
+        is_complete = lines.complete and not reach.files & self._indexed.down.incomplete
+        return Count(max(lines.total, sure), sure, is_complete)
 
 
 @derived_once

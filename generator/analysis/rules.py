@@ -1,368 +1,386 @@
-"""Checks each rule. Only proved includes break one; any other that would leaves it unverified."""
+"""The kinds of rule. Each is one class, which reads its table, finds what breaks it, and puts that into words."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, ClassVar, NamedTuple
 
-from generator.analysis.baseline import (
-    Accepted,
-    Baseline,
-    Entry,
-    GapEntry,
-    PatternEntry,
-    StoredPaths,
-    Violations,
-    WarningEntry,
-    entries_of,
-)
-from generator.analysis.chains import Chain
-from generator.analysis.cycles import Cycle, Remedy, cycles, cycles_among, loop_through, remedy
-from generator.analysis.doubts import Doubt, doubts_about
-from generator.analysis.indexed import Edge, IndexedGraph, Routes, possible_routes, proved_routes, weights
-from generator.model.digraph import bit_set, members, reachable_from, shortest_path
-from generator.model.graph import File, printable
-from generator.model.lookup import display_path, matching
-from generator.model.paths import composed
-from generator.problems import Notice, UserError, Warnings, did_you_mean, plural
-from generator.settings import Rule
+from generator.analysis.baseline import Violations
+from generator.analysis.breaches import Crossing, Culprit, Possible, Reading, banned_pairs, crossings
+from generator.analysis.cycles import Remedy, remedy
+from generator.analysis.doubts import Doubt
+from generator.analysis.indexed import Edge, IndexedGraph, Routes, proved_routes, weights
+from generator.analysis.scope import Ban, Scope, Selector
+from generator.model.digraph import members, reachable_from, shortest_path
+from generator.problems import plural
+from generator.settings import RuleTable, check_keys, texts
+
+# Each kind of rule, by the key that makes a table one of that kind.
+KINDS: dict[str, type["Rule"]] = {}
 
 
-class Ban(NamedTuple):
-    """Two sets of files."""
+class Explanation(NamedTuple):
+    """What a report says after the include to change: a sentence, and the includes that it speaks of."""
 
-    sources: int
-    targets: int
-
-
-class Scope(NamedTuple):
-    """`emptied` holds the patterns that match nothing now, though the baseline shows that they once did."""
-
-    sources: int
-    targets: int
-    bans: list[Ban]
-    emptied: list[str]
+    sentence: str
+    includes: list[Edge]
 
 
-def scope_of(indexed: IndexedGraph, rule: Rule, once_matched: Callable[[str], bool], warnings: Warnings) -> Scope:
-    project, everything = indexed.project_bits, (1 << len(indexed.files)) - 1
-    emptied = []
+class Rule(ABC):
+    """A subclass with a `key` is a kind of rule. It cannot be made until it has all the abstract methods."""
 
-    def select(patterns: tuple[str, ...], among: int, may_be_empty: bool) -> int:
-        excused = False
-        for pattern in patterns:
-            bare = pattern.removeprefix("!")
-            if _matched(indexed, (bare,)):
-                continue
-            excused = True
-            problem = f'the pattern "{pattern}" matches no file.'
-            deeper = _deeper(indexed, pattern)
-            if once_matched(bare):
-                emptied.append(bare)
-            elif not rule.allow_unmatched:
-                cure = " To ban what is not there yet, set allow_unmatched = true." * may_be_empty
-                raise UserError(f"{problem}{deeper or _hint(indexed, pattern)}{cure}")
-            elif pattern == bare and (not may_be_empty or (deeper and not pattern.startswith("/"))):
-                warnings.append(
-                    Notice(
-                        "unmatched pattern",
-                        f"{rule.name}: {pattern}",
-                        f'rule "{rule.name}": {problem}{deeper or _hint(indexed, pattern)}',
-                    )
-                )
-        chosen = _matched(indexed, patterns) & among
-        if not chosen and not excused and not (rule.allow_unmatched and may_be_empty):
-            problem = f"{', '.join(patterns)} leaves no file that the rule could apply to."
-            problem += _deeper(indexed, patterns[0])
-            if not rule.allow_unmatched:
-                raise UserError(problem)
-            warnings.append(Notice("empty rule", rule.name, f'rule "{rule.name}": {problem}'))
-        return chosen
+    key: ClassVar[str]
+    # The keys that its table may have, besides `key`, `name` and `allow_unmatched`.
+    further_keys: ClassVar[tuple[str, ...]] = ("from",)
 
-    bans = []
-    sources = targets = above = 0
-    for depth, patterns in enumerate(rule.layers):
-        layer = select(patterns, everything & ~above, may_be_empty=True)  # a file is in the first layer that matches
-        if depth:
-            bans.append(Ban(layer & project, above))
-            sources, targets = sources | layer & project, above
-        above |= layer
-    if not rule.layers:
-        sources = select(rule.sources, project, may_be_empty=False) if rule.sources else project
-    elif not sources and not emptied:
-        warnings.append(
-            Notice(
-                "empty rule",
-                rule.name,
-                f'rule "{rule.name}": no file lies in a layer below another, so it checks nothing.',
-            )
-        )
-    if rule.must_not_reach:
-        targets = select(rule.must_not_reach, everything, may_be_empty=True)
-        bans.append(Ban(sources, targets))
-    return Scope(sources, targets, bans, emptied)
+    def __init_subclass__(cls) -> None:
+        if "key" in vars(cls):
+            KINDS[cls.key] = cls
 
+    def __init__(self, table: RuleTable) -> None:
+        """Raises ValueError if the table is faulty."""
+        self.name: str = table["name"]
+        # Every pattern that the rule has. `read_patterns` adds to it.
+        self.patterns: list[str] = []
+        self.allow_unmatched = table.get("allow_unmatched", False)
+        if not isinstance(self.allow_unmatched, bool):
+            raise ValueError(f'allow_unmatched in the rule "{self.name}" must be true or false')
+        self.sources = self.read_patterns(table["from"], "from") if "from" in table else ()
 
-def _matched(indexed: IndexedGraph, patterns: tuple[str, ...]) -> int:
-    return bit_set(indexed.number[file.id] for file in matching(indexed.files, patterns))
-
-
-def _deeper(indexed: IndexedGraph, pattern: str) -> str:
-    """A pattern with a slash holds only at the top, and Doxygen chooses where the top is."""
-    bare = pattern.removeprefix("!")
-    deeper = "**/" + bare.removeprefix("./").lstrip("/")
-    found = "<" not in bare and matching(indexed.graph.project_files, [deeper])
-    return f' Did you mean "{pattern.removesuffix(bare)}{deeper}"?' if found else ""
-
-
-def _hint(indexed: IndexedGraph, pattern: str) -> str:
-    files = indexed.graph.project_files
-    if "<" in pattern:
-        return "" if indexed.externals else " The input names no external headers; maps alone never do."
-    if unknown := sum(file.path is None for file in files):
-        return f" The input does not tell the directory of {plural(unknown, 'file')}."
-    folder = pattern.removeprefix("!").removesuffix("/**")
-    hint = did_you_mean(folder, {file.directory for file in files if file.directory})
-    hint = hint or (f" Paths look like {display_path(files[0])}." if files else "")
-    return hint + " Files without documentation need EXTRACT_ALL=YES." * indexed.graph.omits_undocumented
-
-
-def violations(routes: Routes, cycles: list[Cycle], rule: Rule, scope: Scope) -> Violations:
-    found = Violations({}, {})
-    for ban in scope.bans:
-        for source in members(ban.sources):
-            if reached := routes.down.reach[source] & ban.targets & ~(1 << source):
-                found.pairs[source] = reached
-    for cycle in cycles:
-        if any(scope.sources >> node & 1 for node in cycle.files):
-            for tail, head in cycle.edges:
-                found.pairs[tail] = found.pairs.get(tail, 0) | 1 << head
-    if rule.ceiling is not None:
-        for source in members(scope.sources):
-            if (count := size(routes.indexed, rule, routes.down.reach[source] ^ 1 << source)) > rule.ceiling:
-                found.counts[source] = count
-    return found
-
-
-def size(indexed: IndexedGraph, rule: Rule, files: int) -> int:
-    """In the unit of the rule's ceiling."""
-    if rule.max_lines_all is not None:
-        return weights(indexed).total(files)
-    return (files & indexed.project_bits).bit_count()
-
-
-@dataclass(frozen=True)
-class Culprit:
-    """`chain` passes through `include`. What `count` counts depends on the rule.
-
-    For a ban, it is the files that break the rule through this include. For a cycle, it is the cycle's files, and
-    `others` must go too; any one of its `alternatives` could go instead. Unless `blamed`, these are only
-    candidates. For a ceiling, it is what the chain's first file pulls in, and `include` brings the most.
-    """
-
-    include: Edge
-    chain: Chain
-    count: int
-    others: tuple[Edge, ...] = ()
-    alternatives: tuple[Edge, ...] = ()
-    blamed: bool = True
-
-
-def crossings(routes: Routes, bans: list[Ban], new: Violations, old: Violations) -> list[Culprit]:
-    """One for each include by which a chain first crosses the line. Without them all, no new violation is left."""
-    sources: dict[Edge, int] = {}
-    chains: dict[Edge, Chain] = {}
-    for ban in bans:
-        for edge, behind, chain in _crossings(routes, ban, new, old):
-            sources[edge] = sources.get(edge, 0) | behind
-            chains[edge] = min(chains.get(edge, chain), chain, key=len)
-    found = (Culprit(edge, chain, sources[edge].bit_count()) for edge, chain in chains.items())
-    return sorted(found, key=lambda culprit: (-culprit.count, culprit.include))
-
-
-def _crossings(routes: Routes, ban: Ban, new: Violations, old: Violations) -> Iterator[tuple[Edge, int, Chain]]:
-    breaking, with_old = ban.sources & bit_set(new.pairs), bit_set(old.pairs)
-    if not breaking:
-        return
-    reach = routes.down.reach
-    targets = beyond = 0
-    for source in members(breaking):
-        targets |= new.pairs[source]
-    # What only accepted violators reach lies beyond the line too. That puts the blame on the include that is new.
-    for source in members(ban.sources & with_old & ~breaking):
-        beyond |= reach[source]
-    beyond |= targets
-    before = Routes(routes.indexed, (edge for edge in routes.edges if not beyond >> edge[1] & 1)).up
-    for tail, head in routes.edges:
-        if not beyond >> head & 1 or not reach[head] & targets:
-            continue
-        behind = before.reach[tail] & breaking & ~(1 << head)
-        in_doubt = behind & with_old if targets >> head & 1 else behind
-        behind ^= bit_set(source for source in members(in_doubt) if not new.pairs[source] & reach[head])
-        if behind:
-            way_in = shortest_path(before.next.__getitem__, [tail], behind)[::-1]
-            yield (
-                (tail, head),
-                behind,
-                way_in + shortest_path(routes.down.next.__getitem__, [head], new.pairs[way_in[0]]),
-            )
-
-
-def rings(routes: Routes, cycles: list[Cycle], new: Violations, added: Container[Edge]) -> list[Culprit]:
-    """One for each cycle. It blames the includes that are unproved, or else `added`, or else not in the baseline."""
-    indexed, found = routes.indexed, []
-    for cycle in cycles:
-        gained = [(tail, head) for tail, head in cycle.edges if new.pairs.get(tail, 0) >> head & 1]
-        if not gained:
-            continue
-        unproved = [edge for edge in gained if edge in indexed.likely or edge in indexed.not_followed]
-        blamed = {edge for edge in gained if edge in added} or set(gained)
-        kind, (first, *rest) = Remedy("new", unproved) if unproved else remedy(cycle, blamed)
-        chain = [first[0], *(head for _, head in loop_through(cycle, first))]
-        others, alternatives = ((), rest) if kind == "any" else (rest, ())
-        found.append(Culprit(first, chain, len(cycle.files), tuple(others), tuple(alternatives), kind == "new"))
-    return found
-
-
-def excesses(routes: Routes, proved: Routes, rule: Rule, new: Violations) -> list[Culprit]:
-    """One for each file over a ceiling. If unproved includes take it over, the chain leads to one of them."""
-    down, found = routes.down, []
-    for node, count in new.counts.items():
-        if unproved := down.reach[node] & ~proved.down.reach[node] & routes.indexed.project_bits:
-            chain = shortest_path(down.next.__getitem__, [node], unproved)
-        else:
-            chain = [node, max(down.next[node], key=lambda head: size(routes.indexed, rule, down.reach[head]))]
-        found.append(Culprit((chain[-2], chain[-1]), chain, count))
-    return sorted(found, key=lambda culprit: (-culprit.count, culprit.chain))
-
-
-class Verdict(NamedTuple):
-    """`breaches`, `risks` and `doubts` leave out what the baseline accepts. A risk rests on an unproved include."""
-
-    rule: Rule
-    scope: Scope
-    breaches: list[Culprit]
-    risks: list[Culprit]
-    doubts: list[Doubt]
-    accepted: list[Culprit]
-    accepted_gaps: int
-    stale: list[Entry | GapEntry]
+    def read_patterns(self, value: Any, what: str) -> tuple[str, ...]:
+        if not value:
+            raise ValueError(f'the rule "{self.name}" has an empty list of patterns')
+        patterns = texts(value, what)
+        self.patterns += patterns
+        return patterns
 
     @property
-    def verified(self) -> bool:
-        return not self.risks and not self.doubts
+    def subject(self) -> str:
+        return ", ".join(self.sources) or "every file"
+
+    @abstractmethod
+    def __str__(self) -> str:
+        """What the rule asks, in words."""
+
+    @abstractmethod
+    def scope(self, select: Selector) -> Scope:
+        """The files that the rule is about."""
+
+    @abstractmethod
+    def violations(self, includes: Possible, scope: Scope) -> Violations:
+        """All that breaks the rule, as a baseline would store it."""
+
+    @abstractmethod
+    def culprits(self, includes: Possible, scope: Scope, new: Violations, old: Violations) -> list[Culprit]:
+        """The includes to change, so that the `new` violations go. The `old` ones may stay."""
+
+    @abstractmethod
+    def explain(self, culprit: Culprit, names: Sequence[str], is_proved: bool) -> Explanation:
+        """`names` has the name to show for each file."""
+
+    def doubts(self, includes: Possible, scope: Scope) -> Iterator[Doubt]:
+        """Why this kind cannot be verified, besides the gaps that could hide an include."""
+        return iter(())
 
 
-class _Findings(NamedTuple):
-    """Before the baseline is applied. `possible` holds `proved`."""
-
-    scope: Scope
-    proved: Violations
-    possible: Violations
-    doubts: list[Doubt]
-
-
-class RuleChecker:
-    def __init__(
-        self, indexed: IndexedGraph, baseline: Baseline, warnings: Warnings, added: Container[Edge] = ()
-    ) -> None:
-        """`added` holds the includes that an older version lacks."""
-        self._added = added
-        self._indexed, self._baseline, self._warnings = indexed, baseline, warnings
-        self._finder = StoredPaths(indexed)
-        self._proved = proved_routes(indexed)
-        self._possible = possible_routes(self._proved)
-
-    def verdict(self, rule: Rule) -> Verdict:
-        accepted = Accepted(self._baseline, rule.name, self._finder)
-        scope, proved, possible, all_doubts = self._findings(rule, accepted)
-        new = proved.beyond(accepted.breaches)
-        tolerated = proved.joined(accepted.breaches).joined(accepted.unverified)
-        at_risk = possible.beyond(tolerated)
-        at_risk = at_risk._replace(counts={node: n for node, n in at_risk.counts.items() if node not in new.counts})
-        doubts = [doubt for doubt in all_doubts if not accepted.covers(doubt)]
-        files = self._indexed.files
-        unknown = [doubt.file for doubt in doubts if doubt.file is not None and _hides_reach(files[doubt.file], doubt)]
-        risks = self._traced(rule, scope, at_risk, tolerated, sure=False)
-        accepted_risks = self._traced(rule, scope, possible.beyond(proved).beyond(at_risk), proved, sure=False)
-        return Verdict(
-            rule,
-            scope,
-            breaches=self._traced(rule, scope, new, accepted.breaches),
-            risks=risks,
-            doubts=doubts,
-            accepted=self._traced(rule, scope, proved.beyond(new), new),
-            accepted_gaps=len(all_doubts) - len(doubts) + (len(accepted_risks) if not new.counts else 0),
-            stale=list(accepted.stale(possible, all_doubts, bit_set(reachable_from(self._possible.up.next, unknown)))),
-        )
-
-    def of_other_rules(self, rules: tuple[Rule, ...]) -> list[Entry | GapEntry]:
-        """The baseline's entries for rules that are gone."""
-        names, stored = {composed(rule.name) for rule in rules}, self._baseline
-        entries: list[Entry | GapEntry] = [*stored.breaches, *stored.unverified, *stored.gaps]
-        return [entry for entry in entries if composed(entry.rule) not in names]
-
-    def fresh_baseline(self, rules: tuple[Rule, ...], about_input: Sequence[Notice] = ()) -> Baseline:
-        """Accepts all that there is today, with the warnings `about_input`."""
-        indexed = self._indexed
-        found = {rule.name: self._findings(rule, Accepted(self._baseline, rule.name, self._finder)) for rule in rules}
-        return Baseline(
-            breaches=tuple(entry for name, of in found.items() for entry in entries_of(indexed, name, of.proved)),
-            unverified=tuple(
-                entry
-                for name, of in found.items()
-                for entry in entries_of(indexed, name, of.possible.beyond(of.proved))
-            ),
-            gaps=tuple(
-                GapEntry(name, reason, None if node is None else display_path(indexed.files[node]), text)
-                for name, of in found.items()
-                for reason, node, text, _ in of.doubts
-            ),
-            emptied=tuple(PatternEntry(name, pattern) for name, of in found.items() for pattern in of.scope.emptied),
-            warnings=tuple(WarningEntry(warning.kind, printable(warning.about)) for warning in about_input),
-        )
-
-    def _findings(self, rule: Rule, accepted: Accepted) -> _Findings:
-        try:
-            scope = scope_of(self._indexed, rule, accepted.once_matched, self._warnings)
-        except UserError as error:
-            raise UserError(f'rule "{rule.name}": {error}') from error
-        proved = violations(self._proved, self._cycles if rule.no_cycles else [], rule, scope)
-        possible = violations(self._possible, self._possible_cycles if rule.no_cycles else [], rule, scope)
-        return _Findings(scope, proved, possible, list(_doubts(self._possible, rule, scope)))
-
-    def _traced(self, rule: Rule, scope: Scope, new: Violations, old: Violations, sure: bool = True) -> list[Culprit]:
-        routes = self._proved if sure else self._possible
-        if rule.no_cycles:
-            return rings(routes, self._cycles if sure else self._possible_cycles, new, self._added)
-        if rule.ceiling is not None:
-            return excesses(routes, self._proved, rule, new)
-        assert rule.must_not_reach or rule.layers, "a kind of rule that is not traced here would always pass"
-        return crossings(routes, scope.bans, new, old)
-
-    @cached_property
-    def _cycles(self) -> list[Cycle]:
-        return cycles(self._indexed)
-
-    @cached_property
-    def _possible_cycles(self) -> list[Cycle]:
-        clashes = self._indexed.possible.clashes
-        return cycles_among(self._indexed, (edge for edge in self._possible.edges if edge not in clashes))
+def read_rules(tables: Sequence[RuleTable]) -> tuple[Rule, ...]:
+    """Raises ValueError if a table is faulty."""
+    rules = tuple(map(_read_rule, tables))
+    names = [rule.name for rule in rules]
+    repeated = [name for name in names if names.count(name) > 1]
+    if repeated:
+        raise ValueError(f'two rules are called "{repeated[0]}"')
+    return rules
 
 
-def _hides_reach(file: File, doubt: Doubt) -> bool:
-    return doubt.reason == "no lines" or not (file.external or file.complete)
+def _read_rule(table: RuleTable) -> Rule:
+    name = table.get("name")
+    further = list(dict.fromkeys(key for kind in KINDS.values() for key in kind.further_keys))
+    check_keys(table, ["name", *further, "allow_unmatched", *KINDS], f' in the rule "{name}"' if name else " in a rule")
+    if not isinstance(name, str) or not name:
+        raise ValueError("every rule needs a name")
+    kinds = [kind for key, kind in KINDS.items() if key in table]
+    if len(kinds) != 1:
+        raise ValueError(f'the rule "{name}" needs exactly one of {", ".join(KINDS)}')
+    kind = kinds[0]
+    misplaced = [key for key in further if key in table and key not in kind.further_keys]
+    if misplaced:
+        raise ValueError(f'the rule "{name}" has {kind.key}, which takes no "{misplaced[0]}"')
+    return kind(table)
 
 
-def _doubts(possible: Routes, rule: Rule, scope: Scope) -> Iterator[Doubt]:
-    indexed = possible.indexed
-    sources, targets = members(scope.sources), members(scope.targets) if scope.bans else None
-    bans_the_unseen = bool(scope.bans) and (rule.allow_unmatched or bool(scope.emptied))
-    yield from doubts_about(indexed, sources, targets, any_external=bans_the_unseen)
-    unplaced = any(file.path is None for file in indexed.graph.project_files)
-    if unplaced and any("/" in pattern and "<" not in pattern for pattern in rule.patterns):
-        yield Doubt("unplaced")
-    for node in sorted(reachable_from(possible.down.next, sources)) if rule.max_lines_all is not None else ():
-        file = indexed.files[node]
-        if file.lines is None and not file.external and possible.up.reach[node] & scope.sources & ~(1 << node):
-            yield Doubt("no lines", node)
+def _longer_chain(culprit: Culprit) -> list[Edge]:
+    """The includes of the culprit's chain, unless the culprit is all of it."""
+    return list(pairwise(culprit.chain)) if len(culprit.chain) > 2 else []
+
+
+class BanningRule(Rule):
+    """Some files must not reach some others, unless through a gateway."""
+
+    further_keys: ClassVar[tuple[str, ...]] = ("except_through",)
+
+    def __init__(self, table: RuleTable) -> None:
+        super().__init__(table)
+        self.gateways: tuple[str, ...] = ()
+        if "except_through" in table:
+            self.gateways = self.read_patterns(table["except_through"], "except_through")
+
+    @property
+    def exception(self) -> str:
+        return f", except through {', '.join(self.gateways)}" if self.gateways else ""
+
+    @abstractmethod
+    def bans(self, select: Selector) -> list[Ban]:
+        """No file may be among the sources of two."""
+
+    def scope(self, select: Selector) -> Scope:
+        bans = self.bans(select)
+        gateways = select.targets(self.gateways) if self.gateways else 0
+        sources = targets = 0
+        for ban in bans:
+            sources |= ban.sources
+            targets |= ban.targets
+        return Scope(sources, targets & ~gateways, bans, gateways)
+
+    def violations(self, includes: Possible, scope: Scope) -> Violations:
+        joined = _avoiding(includes.joined, scope.gateways)
+        found = Violations({}, {})
+        # What the joined graph does not break, no part of it does.
+        if banned_pairs(Reading(joined, scope.sources, 0), scope.bans):
+            for reading in includes.readings(joined):
+                found = found.joined(Violations(banned_pairs(reading, scope.bans), {}))
+        return found
+
+    def culprits(self, includes: Possible, scope: Scope, new: Violations, old: Violations) -> list[Culprit]:
+        by_include: dict[Edge, list[Crossing]] = {}
+        for reading in includes.readings(_avoiding(includes.joined, scope.gateways)):
+            for ban in scope.bans:
+                for crossing in crossings(reading, ban, new, old):
+                    by_include.setdefault(crossing.include, []).append(crossing)
+        found = []
+        for include, some in by_include.items():
+            sources = 0
+            for crossing in some:
+                sources |= crossing.sources
+            chain = min((crossing.chain for crossing in some), key=len)
+            found.append(Culprit(include, chain, sources.bit_count(), built_by=includes.witness(chain)))
+        return sorted(found, key=lambda culprit: (-culprit.count, culprit.include))
+
+    def explain(self, culprit: Culprit, names: Sequence[str], is_proved: bool) -> Explanation:
+        chain = _longer_chain(culprit)
+        if not chain and culprit.count == 1:
+            return Explanation("", [])
+        if is_proved:
+            breaks, reaches = "breaks" if culprit.count == 1 else "break", "reaches"
+        else:
+            breaks, reaches = "would break", "would reach"
+        sentence = f"{plural(culprit.count, 'file')} {breaks} the rule through this include."
+        if chain:
+            sentence += f" {names[culprit.chain[0]]} {reaches} {names[culprit.chain[-1]]}:"
+        return Explanation(sentence, chain)
+
+
+def _avoiding(routes: Routes, files: int) -> Routes:
+    if not files:
+        return routes
+    avoided = set(members(files))
+    return Routes(routes.indexed, (edge for edge in routes.edges if avoided.isdisjoint(edge)))
+
+
+class MustNotReach(BanningRule):
+    key = "must_not_reach"
+    further_keys = ("from", "except_through")
+
+    def __init__(self, table: RuleTable) -> None:
+        super().__init__(table)
+        self.targets = self.read_patterns(table[self.key], self.key)
+
+    def __str__(self) -> str:
+        return f"{self.subject} must not reach {', '.join(self.targets)}{self.exception}"
+
+    def bans(self, select: Selector) -> list[Ban]:
+        return [Ban(select.sources(self.sources), select.targets(self.targets))]
+
+
+class Layers(BanningRule):
+    key = "layers"
+
+    def __init__(self, table: RuleTable) -> None:
+        super().__init__(table)
+        layers = table[self.key]
+        if not isinstance(layers, list) or len(layers) < 2:
+            raise ValueError(f'the rule "{self.name}" needs a list of two or more layers, top first')
+        self.layers = [self.read_patterns(layer, "each layer") for layer in layers]
+
+    def __str__(self) -> str:
+        layers = " > ".join(", ".join(layer) for layer in self.layers)
+        return f"no layer reaches one above it: {layers}{self.exception}"
+
+    def bans(self, select: Selector) -> list[Ban]:
+        top, *lower = self.layers
+        above = select.targets(top)
+        bans = []
+        for patterns in lower:
+            layer = select.targets(patterns, apart_from=above)  # a file is in the first layer that matches
+            bans.append(Ban(layer & select.project, above))
+            above |= layer
+        if not any(ban.sources for ban in bans):
+            select.warn_of_no_effect("no file lies in a layer below another")
+        return bans
+
+
+class Independent(BanningRule):
+    key = "independent"
+
+    def __init__(self, table: RuleTable) -> None:
+        super().__init__(table)
+        self.folders = self.read_patterns(table[self.key], self.key)
+
+    def __str__(self) -> str:
+        return f"no folder of {', '.join(self.folders)} reaches another{self.exception}"
+
+    def bans(self, select: Selector) -> list[Ban]:
+        folders = select.folders(self.folders)
+        if len(folders) < 2:
+            select.warn_of_no_effect("fewer than two folders match")
+        every_file = sum(folders)
+        return [Ban(files, every_file & ~files) for files in folders]
+
+
+class NoCycles(Rule):
+    key = "no_cycles"
+
+    def __init__(self, table: RuleTable) -> None:
+        super().__init__(table)
+        if table[self.key] is not True:
+            raise ValueError(f'no_cycles in the rule "{self.name}" can only be true')
+
+    def __str__(self) -> str:
+        return f"no cycle through {self.subject}" if self.sources else "no cycles"
+
+    def scope(self, select: Selector) -> Scope:
+        return Scope(select.sources(self.sources))
+
+    def violations(self, includes: Possible, scope: Scope) -> Violations:
+        pairs: dict[int, int] = {}
+        for cycle in includes.cycles:
+            if any(scope.sources >> node & 1 for node in cycle.files):
+                for tail, head in cycle.edges:
+                    pairs[tail] = pairs.get(tail, 0) | 1 << head
+        return Violations(pairs, {})
+
+    def culprits(self, includes: Possible, scope: Scope, new: Violations, old: Violations) -> list[Culprit]:
+        """One for each cycle. It blames the includes that are unproved, or else added, or else not in the baseline."""
+        indexed, found = includes.indexed, []
+        for cycle in includes.cycles:
+            gained = [(tail, head) for tail, head in cycle.edges if new.pairs.get(tail, 0) >> head & 1]
+            if not gained:
+                continue
+            if unproved := [edge for edge in gained if edge in indexed.likely or edge in indexed.not_followed]:
+                cure = Remedy("new", unproved)
+            else:
+                added = {edge for edge in gained if edge in includes.added}
+                cure = remedy(cycle, added or set(gained))
+            first, rest = cure.edges[0], tuple(cure.edges[1:])
+            chain = [first[0], *(head for _, head in includes.loop(cycle, first))]
+            culprit = Culprit(
+                first,
+                chain,
+                len(cycle.files),
+                others=() if cure.kind == "any" else rest,
+                alternatives=rest if cure.kind == "any" else (),
+                blamed=cure.kind == "new",
+                built_by=includes.witness(chain),
+            )
+            found.append(culprit)
+        return found
+
+    def explain(self, culprit: Culprit, names: Sequence[str], is_proved: bool) -> Explanation:
+        cycle = f"cycle of {plural(culprit.count, 'file')}"
+        if culprit.blamed:
+            return Explanation(f"It {'closes' if is_proved else 'would close'} a {cycle}:", _longer_chain(culprit))
+        cure = "One way out: removing all of these" if culprit.others else "Removing any one of these"
+        includes = [culprit.include, *culprit.others, *culprit.alternatives]
+        return Explanation(f"A {cycle}. {cure} would break it:", includes)
+
+
+class Ceiling(Rule):
+    """No file pulls in more than so much, under any one command."""
+
+    unit: ClassVar[str]
+
+    def __init__(self, table: RuleTable) -> None:
+        super().__init__(table)
+        self.most: int = table[self.key]
+        if type(self.most) is not int or self.most < 0:
+            raise ValueError(f'{self.key} in the rule "{self.name}" must be a whole number')
+
+    def __str__(self) -> str:
+        return f"{self.subject} pulls in at most {plural(self.most, self.unit)}"
+
+    @abstractmethod
+    def size(self, indexed: IndexedGraph, files: int) -> int:
+        """Of a set of files, in the rule's `unit`."""
+
+    def scope(self, select: Selector) -> Scope:
+        return Scope(select.sources(self.sources))
+
+    def violations(self, includes: Possible, scope: Scope) -> Violations:
+        found = Violations({}, {})
+        if self._over_the_ceiling(Reading(includes.joined, scope.sources, 0), scope.sources):
+            for reading in includes.readings(includes.joined):
+                found = found.joined(Violations({}, self._over_the_ceiling(reading, scope.sources)))
+        return found
+
+    def _over_the_ceiling(self, reading: Reading, sources: int) -> dict[int, int]:
+        indexed, reach = reading.routes.indexed, reading.routes.down.reach
+        sizes = {node: self.size(indexed, reach[node] ^ 1 << node) for node in members(sources & reading.starts)}
+        return {node: size for node, size in sizes.items() if size > self.most}
+
+    def culprits(self, includes: Possible, scope: Scope, new: Violations, old: Violations) -> list[Culprit]:
+        """One for each file over the ceiling. If unproved includes take it over, the chain leads to one of them."""
+        indexed = includes.indexed
+        proved = proved_routes(indexed).down
+        found: dict[int, Culprit] = {}
+        for reading in includes.readings(includes.joined):
+            down = reading.routes.down
+            for node, size in self._over_the_ceiling(reading, scope.sources).items():
+                if node in found or size != new.counts.get(node):
+                    continue
+                if unproved := down.reach[node] & ~proved.reach[node] & indexed.project_bits:
+                    chain = shortest_path(down.next.__getitem__, [node], unproved)
+                else:
+                    chain = [node, max(down.next[node], key=lambda head: self.size(indexed, down.reach[head]))]
+                witness = includes.witness(chain, reading.groups)
+                found[node] = Culprit((chain[-2], chain[-1]), chain, size, built_by=witness)
+        return sorted(found.values(), key=lambda culprit: (-culprit.count, culprit.chain))
+
+    def explain(self, culprit: Culprit, names: Sequence[str], is_proved: bool) -> Explanation:
+        pulls, share = ("pulls", "the most") if is_proved else ("may pull", "some")
+        amount = plural(culprit.count, self.unit)
+        sentence = f"{names[culprit.chain[0]]} {pulls} in {amount}, {share} through this include."
+        return Explanation(sentence, _longer_chain(culprit))
+
+
+class MaxIncludes(Ceiling):
+    key = "max_includes_all"
+    unit = "file"
+
+    def size(self, indexed: IndexedGraph, files: int) -> int:
+        return (files & indexed.project_bits).bit_count()
+
+
+class MaxLines(Ceiling):
+    key = "max_lines_all"
+    unit = "line"
+
+    def size(self, indexed: IndexedGraph, files: int) -> int:
+        return weights(indexed).total(files)
+
+    def doubts(self, includes: Possible, scope: Scope) -> Iterator[Doubt]:
+        """A file whose lines are unknown may take those that reach it over the ceiling."""
+        routes = includes.joined
+        for node in sorted(reachable_from(routes.down.next, members(scope.sources))):
+            file = includes.indexed.files[node]
+            if file.lines is None and not file.external and routes.up.reach[node] & scope.sources & ~(1 << node):
+                yield Doubt("no lines", node)

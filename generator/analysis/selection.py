@@ -8,7 +8,7 @@ from heapq import nlargest
 
 from generator.analysis.indexed import IndexedGraph
 from generator.model.digraph import breadth_first, reachable_from
-from generator.model.graph import Effect, File, IncludeGraph, Libraries, Use, external_file
+from generator.model.graph import CommandGroup, Commands, Effect, File, IncludeGraph, Libraries, Use, external_file
 from generator.model.lookup import files_called, find_file, matching
 from generator.problems import Notice, UserError, Warnings
 from generator.settings import Selection
@@ -89,11 +89,23 @@ def _without(graph: IncludeGraph, dropped: set[str], exclude: Sequence[str]) -> 
         units = tuple(unit for unit in libraries.units if unit.source not in dropped)
         externals = {name: parts for name, parts in libraries.externals.items() if name in used}
         graph = replace(graph, libraries=Libraries(libraries.lines, libraries.includes, externals, units))
+    if graph.commands:
+        graph = replace(graph, commands=_commands_without(graph.commands, dropped))
     if all(file.external for file in files):
         raise UserError(f"the exclude patterns ({', '.join(exclude)}) leave no file.")
     uses = _uses_without(graph.uses, [include.ends for include in graph.includes], dropped)
     excluded = graph.excluded + len(dropped)
     return replace(graph, files=files, includes=includes, not_followed=not_followed, uses=uses, excluded=excluded)
+
+
+def _commands_without(commands: Commands, dropped: set[str]) -> Commands:
+    """A group stays even if it loses all its sources, since its commands still take what they take."""
+    groups = tuple(
+        CommandGroup(group.build, group.asked, tuple(source for source in group.sources if source not in dropped))
+        for group in commands.groups
+    )
+    opened_by = {file_id: opening for file_id, opening in commands.opened_by.items() if file_id not in dropped}
+    return Commands(groups, opened_by)
 
 
 def _stripped(file: File, folders: list[str]) -> File:

@@ -48,7 +48,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = cmd_name if cmd_name in ("build", "serve", "patch", "graph", "fix") else "questions"
+        module = cmd_name if cmd_name in ("build", "serve", "patch", "graph", "fix", "affected") else "questions"
         command: click.Command = getattr(importlib.import_module(f"{__name__}.{module}"), cmd_name)
         return command
 

@@ -19,7 +19,6 @@ from generator.reports.build import summary, warn_of_size
 @click.option("--doxygen-url", metavar="URL", help="Where Doxygen's pages are: a URL, or a path from the site.")
 @click.option(
     "--since",
-    type=options.PATH,
     metavar="OLD",
     help="Add a page of the changes since this older INPUT, or git revision.",
 )

@@ -13,7 +13,7 @@ from generator.pipeline import Pipeline
 from generator.problems import UserError
 from generator.reports.fix import fix_json, fix_text
 from generator.settings import Settings
-from generator.source.reader import database_of
+from generator.source.reader import Audience, databases_of
 from generator.source.tree import Tree
 
 
@@ -43,12 +43,12 @@ def fix(
         if settings.input == Settings().input and not settings.input[0].exists():
             settings = replace(settings, input=(Path(),))
         pipeline = Pipeline(settings, warnings, jobs, progress)
-        if not isinstance(tree := pipeline.find(), Tree) or not database_of(tree, settings.code):
+        if not isinstance(tree := pipeline.find(), Tree) or not databases_of(tree, settings.code):
             raise UserError(
                 "fix needs a source folder with a compile_commands.json. CMake writes one if given "
                 "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and `bear -- make` for a Makefile. Name its folder with -p."
             )
-        loaded = pipeline.load(tree, keeps_checkout=True)
+        loaded = pipeline.load(tree, keeps_checkout=True, audience=Audience.USER)
         assert loaded.checkout
         fixed = run.fix(loaded.indexed, loaded.checkout, top, jobs, progress)
     if as_json:

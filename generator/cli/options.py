@@ -1,6 +1,7 @@
 """What several commands share: options, and how they lead to settings and a graph."""
 
-from collections.abc import Callable, Sequence
+import posixpath
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
 from functools import cache, wraps
 from pathlib import Path
@@ -8,12 +9,16 @@ from typing import Any, NamedTuple
 
 import click
 
+from generator.analysis.indexed import IndexedGraph
+from generator.analysis.rules import read_rules
 from generator.cli.console import progress_bar
-from generator.model.lookup import matching
+from generator.model.lookup import display_path, matching
+from generator.model.paths import in_repository
 from generator.output.workers import collect_rarely
 from generator.pipeline import Loaded, Pipeline
 from generator.problems import UserError, Warnings
 from generator.settings import DEFAULT_FILE, Settings, load_settings, with_flags
+from generator.source.reader import Audience
 
 PATH = click.Path(path_type=Path)
 _FOR_CODE = "For a source folder or Doxyfile:"
@@ -22,6 +27,7 @@ inputs = click.option(
     "-i", "--input", "inputs", type=PATH, multiple=True, help="What to read; repeatable.  [default: input]"
 )
 jobs = click.option("-j", "--jobs", type=click.IntRange(min=1), help="Processes to use.  [default: one a core]")
+path_prefix = click.option("--path-prefix", metavar="DIR", help="Put this folder before the path of each file.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the whole answer as JSON.")
 strict = click.option("--strict", is_flag=True, help="Exit with status 1 if there is any warning.")
 quiet = click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors.")
@@ -32,9 +38,10 @@ class Configuration(NamedTuple):
     """The options that say how any command reads its input."""
 
     file: Path | None
-    compile_commands: Path | None = None
+    compile_commands: tuple[Path, ...] = ()
     include_dirs: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()
+    query_drivers: tuple[str, ...] = ()
 
     def settings(self, inputs: Sequence[Path] = (), **flags: Any) -> Settings:
         """Flags win over the settings file. -I and -D add to its lists, at the end that wins."""
@@ -42,7 +49,7 @@ class Configuration(NamedTuple):
         stored = load_settings(self.file)
         try:
             matching([], _patterns(stored))
-        except UserError as error:
+        except (UserError, ValueError) as error:
             raise UserError(f"{self.file or DEFAULT_FILE}: {error}") from error
         return with_flags(
             stored,
@@ -50,6 +57,7 @@ class Configuration(NamedTuple):
             compile_commands=self.compile_commands,
             include_dirs=self.include_dirs + stored.include_dirs,
             defines=stored.defines + self.defines,
+            query_drivers=self.query_drivers,
             **flags,
         )
 
@@ -57,7 +65,7 @@ class Configuration(NamedTuple):
 def _patterns(settings: Settings) -> list[str]:
     own = [
         *(part.patterns for part in settings.components + settings.private),
-        *(rule.patterns for rule in settings.rules),
+        *(rule.patterns for rule in read_rules(settings.rules)),
     ]
     return [*settings.exclude, *settings.keep, *(pattern for patterns in own for pattern in patterns)]
 
@@ -67,7 +75,19 @@ def configured(command: Callable[..., None]) -> Callable[..., None]:
 
     @click.option("-c", "--config", type=PATH, help="Settings file.  [default: includemap.toml]")
     @click.option(
-        "-p", "compile_commands", type=PATH, metavar="BUILD", help=f"{_FOR_CODE} compile_commands.json, or its folder."
+        "-p",
+        "compile_commands",
+        type=PATH,
+        multiple=True,
+        metavar="BUILD",
+        help=f"{_FOR_CODE} compile_commands.json, or its folder; repeatable.",
+    )
+    @click.option(
+        "--query-driver",
+        "query_drivers",
+        multiple=True,
+        metavar="GLOB",
+        help="Compilers off the PATH that a database may have run; repeatable.",
     )
     @click.option(
         "-I",
@@ -80,8 +100,8 @@ def configured(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help=f"{_FOR_CODE} a macro; repeatable.")
     @wraps(command)
     def with_configuration(config: Path | None, **arguments: Any) -> None:
-        given = (arguments.pop(name) for name in ("compile_commands", "include_dirs", "defines"))
-        command(configuration=Configuration(config, *given), **arguments)
+        given = {name: arguments.pop(name) for name in Configuration._fields if name != "file"}
+        command(configuration=Configuration(config, **given), **arguments)
 
     return with_configuration
 
@@ -95,4 +115,14 @@ def load(settings: Settings, warnings: Warnings, needs_uses: bool = False) -> Lo
             if total > 1:
                 bar()(label, done, total)
 
-        return Pipeline(settings, warnings, None, progress).load(needs_uses=needs_uses)
+        return Pipeline(settings, warnings, None, progress).load(needs_uses=needs_uses, audience=Audience.USER)
+
+
+def shown_paths(indexed: IndexedGraph, prefix: str | None, tracked: Collection[str]) -> list[str]:
+    """Without a `prefix`, a file that is among the `tracked` ones goes by its path there."""
+    paths = [display_path(file) for file in indexed.files]
+    ours, externals = paths[: len(indexed.project)], paths[len(indexed.project) :]
+    if prefix is not None:
+        return [posixpath.normpath(posixpath.join(prefix.replace("\\", "/"), path)) for path in ours] + externals
+    found = in_repository(ours, tracked) if tracked else {}
+    return [found.get(path, path) for path in paths]

@@ -7,14 +7,15 @@ import shutil
 import subprocess
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
 from generator.files import MEGABYTE, files_below, read_text
 from generator.problems import Notice, Progress, Unreadable, UserError, Warnings, plural
-from generator.source.git import commit_called, export, repository_of
+from generator.source.git import repository_of
+from generator.source.revisions import export, lacking_submodules
 from generator.source.tree import is_code
 
 _NAME = re.compile(r"doxyfile|.*\.(doxyfile|doxy)", re.IGNORECASE)
@@ -59,6 +60,8 @@ class Doxyfile(NamedTuple):
     path: Path
     working_folder: Path
     options: dict[str, list[str]]
+    # In place of its own EXCLUDE_PATTERNS, for code that lies elsewhere than the Doxyfile expects.
+    moved_patterns: Sequence[str] = ()
 
     def paths(self, option: str) -> list[Path]:
         return [Path(os.path.normpath(self.working_folder / value)) for value in self.options[option]]
@@ -80,15 +83,19 @@ class Doxyfile(NamedTuple):
         is_named = any(fnmatch.fnmatch(name, pattern) for pattern in self.options["FILE_PATTERNS"])
         return is_code(name) or (is_named and not name.endswith(_NOT_CODE))
 
-    def at(self, revision: str, scratch: Path) -> "Doxyfile":
+    def at(self, revision: str, scratch: Path, warnings: Warnings) -> "Doxyfile":
         """The same settings, for the code of an older revision."""
         repository = repository_of(self.working_folder)
-        list(export(repository, commit_called(repository, revision), scratch))
+        scratch = scratch.resolve()
+        warnings += lacking_submodules(export(repository, revision, scratch), repository, revision)
         if any(os.path.isabs(path) and Path(path).is_relative_to(repository) for path in self.options["INPUT"]):
             raise UserError(f"{self.path} names its INPUT by an absolute path, so it cannot read {revision}.")
         (scratch / ".git").mkdir()  # marks the top, from which paths start
         (folder := scratch / self.working_folder.relative_to(repository)).mkdir(parents=True, exist_ok=True)
-        return self._replace(working_folder=folder.resolve())
+        patterns = [
+            moved for pattern in self.options["EXCLUDE_PATTERNS"] for moved in _moved(pattern, repository, scratch)
+        ]
+        return self._replace(working_folder=folder.resolve(), moved_patterns=patterns)
 
     @property
     def top(self) -> Path:
@@ -100,6 +107,19 @@ class Doxyfile(NamedTuple):
         if not all(map(os.path.isabs, self.options["INPUT"])):
             inputs.append(self.working_folder)
         return repository_of(Path(os.path.commonpath(inputs)))
+
+
+def _moved(pattern: str, repository: Path, copy: Path) -> Iterator[str]:
+    """Patterns that match in a copy just what this one does in the repository. Doxygen matches absolute paths."""
+    if not pattern.startswith(("*", "/")):  # it can match only a file's name
+        yield pattern
+    # The repository's path may use up any start of the pattern, and may end inside a star.
+    for used in range(1, len(pattern) + 1):
+        if fnmatch.fnmatch(repository.as_posix(), pattern[:used]):
+            rest = pattern[used - 1 :] if pattern[used - 1] == "*" else pattern[used:]
+            yield copy.as_posix() + rest
+    # One that matches nothing in the repository still has to replace the Doxyfile's own.
+    yield (copy / ".git").as_posix()
 
 
 def is_doxyfile(path: Path) -> bool:
@@ -168,6 +188,7 @@ def write_xml(
         f"STRIP_FROM_PATH = {_quoted([near(doxyfile.top)])}",
         f"INCLUDE_PATH += {_quoted([near(path) for path in folders if not _UNWRITABLE.search(near(path))])}",
         f"PREDEFINED += {_quoted(defined)}",
+        f"EXCLUDE_PATTERNS {'=' if doxyfile.moved_patterns else '+='} {_quoted(doxyfile.moved_patterns)}",
         f"EXCLUDE_PATTERNS += {_quoted([f'*{ending}' for ending in _NOT_CODE])}",
         f"EXCLUDE += {_quoted([name for name in doxyfile.options['INPUT'] if name.endswith(_NOT_CODE)])}",
         *_OVERRIDES,

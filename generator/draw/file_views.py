@@ -33,6 +33,10 @@ def title_of(traversal: Traversal, root: int) -> str:
 def pictured(indexed: IndexedGraph, node: int, direction: Direction) -> Traversal:
     """What a file's picture shows: if most of its includes stand under an #if that was not followed, those too."""
     followed = indexed.towards(direction)
+    if followed.forwards:
+        followed = indexed.down_from(node)
+        if indexed.files[node].built:  # its commands leave nothing open
+            return followed
     if indexed.graph.is_scanned and len(indexed.possible.towards(direction).next[node]) > 2 * len(followed.next[node]):
         return indexed.with_conditions.towards(direction)
     return followed
@@ -134,11 +138,11 @@ def full_view(traversal: Traversal, root: int, depth: int | None) -> View:
     nodes = [node for level in levels for node in level]
     if traversal.forwards:
         includers = (node for level in levels[:depth] for node in level)
-        nodes += sorted({head for node in includers for head in indexed.written[node] if head in indexed.externals})
+        nodes += sorted({head for node in includers for head in traversal.written(node) if head in indexed.externals})
     box_of = {node: index for index, node in enumerate(nodes)}
     arrows = []
     for includer in nodes:
-        for included in indexed.written[includer]:
+        for included in traversal.written(includer):
             if included in box_of:
                 kind = kind_of(indexed.down, includer, included)
                 arrows.append(Arrow(*traversal.edge(box_of[includer], box_of[included]), kind))

@@ -40,7 +40,7 @@ def fix(indexed: IndexedGraph, checkout: Checkout, top: int, jobs: int | None, p
     chosen = [edit for some in (suggested, worth_a_trial(indexed)) for edit in list(filter(is_ours, some))[:top]]
     with tempfile.TemporaryDirectory(prefix="includemap-") as scratch:
         runner = Runner(jobs, progress)
-        prover = Prover(indexed, checkout, chosen, Trial(checkout.files, runner, scratch))
+        prover = Prover(indexed, checkout, chosen, Trial(checkout.files, checkout.drivers, runner, scratch))
         prover.prove(runner)
     proved = [edit for number, edit in enumerate(chosen) if number not in prover.refused]
     texts = prover.texts(prover.standing())
@@ -121,10 +121,12 @@ class Prover:
         for line in (line for line in scan.lines if line.keyword == "define" and _NAMES_SOMETHING.match(line.rest)):
             region = scan.regions[bisect(starts, line.number) - 1]
             skipped += [line.number] * (region.is_conditional and not region.code_lines)
+        # A line that the compiler ran is no skipped code, though another search path would lead it elsewhere.
+        ran = {indexed.includes[includer, head].line for head in indexed.written[includer]}
         skipped += [
             one.line
             for (tail, head), one in indexed.not_followed.items()
-            if tail == includer and head in indexed.project
+            if tail == includer and head in indexed.project and one.line not in ran
         ]
         if skipped and not is_traced:
             place = f"{indexed.files[includer].known_path}:{min(skipped)}"

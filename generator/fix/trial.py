@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 from generator.files import MEGABYTE, is_below
 from generator.source.compiler import Runner, arguments_of
 from generator.source.database import Command
+from generator.source.drivers import Drivers
 from generator.source.files import Files
 from generator.source.tree import NEVER_INCLUDED, is_code
 
@@ -48,7 +49,8 @@ class _Compiled(NamedTuple):
 class Trial:
     """Each compiler has a copy to itself. Paths start at its top, so no object file tells one copy from another."""
 
-    def __init__(self, files: Files, runner: Runner, scratch: str) -> None:
+    def __init__(self, files: Files, drivers: Drivers, runner: Runner, scratch: str) -> None:
+        self._drivers = drivers
         self._files, self._runner, self._scratch = files, runner, os.path.realpath(scratch)
         self._roots = [files.tree.repository, *files.build_folders]
         self._idle_copies: SimpleQueue[str] = SimpleQueue()
@@ -57,6 +59,8 @@ class Trial:
     def judge(self, job: Job, texts: Mapping[str, bytes], quickly: bool) -> Refusal | None:
         """`texts` has each edited file, by its real path. To judge `quickly` is to make no object code."""
         name = self._files.shown_paths([path := job.header or job.command.source]).get(self._files.real(path), path)
+        if (driver := self._drivers.of(job.command.compiler)).is_a_stand_in:
+            return Refusal("not_built", f"the compiler of {name} is not here, and {driver.path} cannot vouch for it")
         quickly = quickly or bool(job.header)
         after = self._compile(job, texts, quickly)
         if quickly and not after.error and not after.warnings and not job.header:
@@ -84,19 +88,24 @@ class Trial:
 
     def _compile(self, job: Job, texts: Mapping[str, bytes], quickly: bool) -> _Compiled:
         top, command = self._copy(), job.command
-        command = command._replace(forced=tuple(self._files.forced(command, name) or name for name in command.forced))
+        command = self._files.with_forced_paths(command)
         if job.header:
             is_c = command.source.endswith(".c") and "++" not in command.compiler
-            command = command._replace(source=job.header, flags=(*command.flags, "-xc" if is_c else "-xc++"))
+            command = command._replace(source=job.header, language="c" if is_c else "c++")
         is_optimised = next((flag for flag in reversed(command.flags) if flag[:2] == "-O"), "-O0") != "-O0"
         output = ("-fsyntax-only",) if quickly else ("-c", "-o", "object.o")
-        flags = [*_SAME_EACH_TIME, *_WARNINGS, *command.warnings, "-MD", "-MF", "opened.d", *output]
+        flags = [*_SAME_EACH_TIME, *_WARNINGS, *_as_warnings(command.warnings), "-MD", "-MF", "opened.d", *output]
         flags += ["-U__OPTIMIZE__"] * (not is_optimised)
         flags += ["-UNDEBUG"] * quickly  # what an assertion needs must stay too
         for path, text in texts.items():
             Path(top, self._in_copy(path)).unlink()
             Path(top, self._in_copy(path)).write_bytes(text)
-        done = self._runner.run([*arguments_of(command, self._in_copy), *flags], top, TIME_LIMIT, TMPDIR=top)
+        done = self._runner.run(
+            [*arguments_of(command, self._drivers.of(command.compiler), self._in_copy), *flags],
+            top,
+            TIME_LIMIT,
+            TMPDIR=top,
+        )
         code = b"" if quickly or done.error else hashlib.sha256(Path(top, "object.o").read_bytes()).digest()
         rule = "" if done.error else os.fsdecode(Path(top, "opened.d").read_bytes()).replace("$$", "$")
         opened = _identities(top, (re.sub(r"\\([ #])", r"\1", path) for path in _IN_MAKE_RULE.findall(rule)))
@@ -145,6 +154,12 @@ class Trial:
 
         Path(place).write_bytes(_ABSOLUTE_INCLUDE.sub(relative, Path(path).read_bytes()))
         return True
+
+
+def _as_warnings(flags: Iterable[str]) -> list[str]:
+    """Without those that silence a warning, or make it an error."""
+    enabling = (flag for flag in flags if flag.startswith("-W") and flag != "-Werror" and not flag.startswith("-Wno-"))
+    return [flag.replace("-Werror=", "-W") for flag in enabling]
 
 
 def _identities(top: str, paths: Iterable[str]) -> set[tuple[int, int]]:

@@ -12,6 +12,7 @@ INCLUDING = ("include", "include_next", "import", "embed", "module", "header uni
 
 _DIRECTIVE = re.compile(r"(?:#|%:)\s*([a-z_]+|(?=\d))\s*(.*)")
 _MODULE = re.compile(r"""(export\s+)?(import|module)\b\s*(?:("[^"]+"|<[^>]+>)|([\w.:\s]*+))\s*(?:\[\[.*)?;""")
+_TWO_WORDS = re.compile(r"\w\s+\w")
 _HEADER_NAME = re.compile(r'"[^"]+"|<[^>]+>')
 _UNDEFINED = re.compile(r"! ?defined\W*(\w+)\W*")
 _SIMPLE = re.compile(r"!?(?:\w+|defined ?\( ?\w+ ?\)|defined \w+)")
@@ -80,6 +81,8 @@ def parse_line(number: int, text: str) -> Line | None:
     exported, keyword, spelling, name = found.groups()
     if spelling:
         return Line(number, "header unit", spelling, text)
+    if _TWO_WORDS.search(name):  # C's `module EXPORTED name;` declares a variable
+        return None
     name = "".join(name.split())
     if keyword == "module" and (exported or ":" in name):
         return Line(number, "unit", name, text) if name[:1] != ":" else None
@@ -138,20 +141,65 @@ def read_directives(given: Iterable[Line]) -> Directives:
 
 
 def _guard(lines: Sequence[Line]) -> Guard | None:
-    """The first #if is one if it defines its own macro at once, or if it does later and spans the file."""
-    start = next((at for at, line in enumerate(lines) if line.keyword in _CONDITIONAL + INCLUDING), None)
-    if start is None or not lines[start].keyword.startswith("if"):
+    """The outermost #if that keeps a file from being read twice. Something may come before it, such as an include."""
+    groups = _outermost_groups(lines)
+    if not groups:
         return None
-    if not (tested := _UNDEFINED.fullmatch(condition_of(lines[start]))):
+    first, last = groups[0], groups[-1]
+    is_at_the_top = not any(line.keyword in INCLUDING for line in lines[: first.start])
+    reaches_the_end = all(line.keyword == "pragma" for line in lines[last.stop :])
+    if is_at_the_top and first == last and reaches_the_end:
+        return _spanning_guard(lines[first])
+    # A default such as `#ifndef _GNU_SOURCE` looks the same, so of two the longer is the guard.
+    candidates = [lines[first]] if is_at_the_top else []
+    if reaches_the_end:
+        candidates.append(lines[last])
+    guards = [group for group in candidates if _defines_at_once(group)]
+    if not guards:
         return None
-    definitions = [("define", f"{tested[1]}{value}") for value in ("", " 1", f" {tested[1]}")]
-    at_once = any(line[1:3] in definitions for line in lines[start + 1 : start + 2])
-    depth, later, spans = 1, False, True
-    for line in lines[start + 1 :]:
-        later |= depth == 1 and line[1:3] in definitions
-        spans &= (depth > 0 or line.keyword == "pragma") and not (depth == 1 and line.keyword.startswith("el"))
+    longest = max(guards, key=lambda group: group[-1].number - group[0].number)
+    return Guard(_tested_as_undefined(longest[0]), longest[0].number, is_plain=False)
+
+
+def _outermost_groups(lines: Sequence[Line]) -> list[slice]:
+    """Each from its #if to its #endif."""
+    groups, depth, start = [], 0, 0
+    for place, line in enumerate(lines):
+        if line.keyword.startswith("if"):
+            start = start if depth else place
+            depth += 1
+        elif line.keyword == "endif" and depth:
+            depth -= 1
+            if not depth:
+                groups.append(slice(start, place + 1))
+    return [*groups, slice(start, len(lines))] if depth else groups
+
+
+def _spanning_guard(group: Sequence[Line]) -> Guard | None:
+    """An #if around the whole file is a guard if it defines its own macro: at once or, with no #else, later."""
+    macro = _tested_as_undefined(group[0])
+    depth, defines_later, has_else = 0, False, False
+    for line in group:
+        if depth == 1:
+            defines_later |= _defines_guard(line, macro)
+            has_else |= line.keyword.startswith("el")
         depth += line.keyword.startswith("if") - (line.keyword == "endif")
-    return Guard(tested[1], lines[start].number, at_once and spans) if at_once or (later and spans) else None
+    if _defines_at_once(group):
+        return Guard(macro, group[0].number, is_plain=not has_else)
+    return Guard(macro, group[0].number, is_plain=False) if defines_later and not has_else else None
+
+
+def _tested_as_undefined(line: Line) -> str:
+    tested = _UNDEFINED.fullmatch(condition_of(line))
+    return tested[1] if tested else ""
+
+
+def _defines_at_once(group: Sequence[Line]) -> bool:
+    return len(group) > 1 and _defines_guard(group[1], _tested_as_undefined(group[0]))
+
+
+def _defines_guard(line: Line, macro: str) -> bool:
+    return bool(macro) and line.keyword == "define" and line.rest in (macro, f"{macro} 1", f"{macro} {macro}")
 
 
 def _negated(test: str) -> str:

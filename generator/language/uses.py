@@ -15,7 +15,7 @@ from generator.model.digraph import (
     strongly_connected_components,
     union,
 )
-from generator.model.graph import File, Include, IncludeGraph, UnnamedNeed, Use, printable
+from generator.model.graph import WITHHELD, File, Include, IncludeGraph, UnnamedNeed, Use, printable
 
 Used = dict[int, set[bytes]]
 
@@ -205,7 +205,14 @@ class _Uses:
         for other in sorted({*direct, *reasons, *names}):
             lines = sorted((word not in first_lines, first_lines.get(word, 0), word) for word in names[other])
             shown = {printable(word.decode(errors="replace")): line for _, line, word in lines[:_NAMES_KEPT]}
+            # A name without a line is not in this file's text, but only in the other's.
+            if shown and (file.ignored or (self._is_ignored(other) and not all(shown.values()))):
+                written = {name: line for name, line in shown.items() if line and not file.ignored}
+                shown = written or {WITHHELD: max(shown.values())}
             yield Use(file.id, other, shown, len(lines) - len(shown), entry_points.get(other), reasons.get(other))
+
+    def _is_ignored(self, file_id: str) -> bool:
+        return file_id in self._number and self._files[self._number[file_id]].ignored
 
     def _entry_points(self, node: int, origins: set[int]) -> dict[str, str]:
         """For each origin that no plain includes lead to, the nearest file that can stand for it."""

@@ -53,9 +53,16 @@ Reason = Literal[
     "no listing",
     "lost listing",
     "unstated",
+    "generated",
 ]
-# Any include at all; only those of external headers; or only those that Doxygen skipped.
+# Any include at all; only those of external headers; or only those that another configuration would take.
 Hides = Literal["any", "externals", "skipped"]
+
+# A set of small numbers in hexadecimal, with bit N for the number N. JSON has no room for so large an integer.
+HexSet = str
+
+# Stands for the text of a file that git ignores, which no site may hold.
+WITHHELD = "…"
 
 SOURCE_ENDINGS = (
     *(".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".ccm", ".cxxm", ".ixx"),
@@ -84,6 +91,14 @@ class Use(msgspec.Struct, frozen=True, omit_defaults=True, rename={"user": "from
 def printable(text: str) -> str:
     """Replace what neither XML nor a terminal can carry."""
     return _NOT_TEXT.sub("\ufffd", text)
+
+
+def to_hex(bits: int) -> HexSet:
+    return f"{bits:x}" if bits else ""
+
+
+def from_hex(text: HexSet) -> int:
+    return int(text or "0", 16)
 
 
 def external_id(spelling: str) -> str:
@@ -137,20 +152,21 @@ class File(NamedTuple):
     public_header: str | None = None
     standard_headers: tuple[str, ...] = ()
     code_lines: int | None = None
+    ignored: bool = False
 
     @property
     def is_scanned(self) -> bool:
-        """We read the file itself, and not Doxygen's account of it."""
+        """Whether we read the file itself, and not another tool's account of it."""
         return self.known_from in ("source", "compiler")
 
     @property
     def complete(self) -> bool:
-        """All the includes of project files that Doxygen followed are known."""
+        """Whether all its includes of project files are known, in the configuration that was read."""
         return all(gap.hides != "any" for gap in self.gaps)
 
     @property
     def externals_complete(self) -> bool:
-        """So are those of external headers, by name."""
+        """Whether its includes of external headers are all known too, by name."""
         return all(gap.hides == "skipped" for gap in self.gaps)
 
     @property
@@ -162,7 +178,9 @@ class File(NamedTuple):
     def short_brief(self) -> str:
         """For tooltips and rows."""
         brief = self.brief or ""
-        return brief if len(brief) <= _SHORT_BRIEF else brief[: _SHORT_BRIEF - 1] + "…"
+        if len(brief) <= _SHORT_BRIEF:
+            return brief
+        return brief[: _SHORT_BRIEF - 1] + "…"
 
     @property
     def directory(self) -> str | None:
@@ -178,7 +196,11 @@ def external_file(file_id: str, url: str | None = None) -> File:
 
 
 class Include(NamedTuple):
-    """`condition` is that of the #if under which it stands, where that is known."""
+    """An include that is followed. `condition` is that of the #if under which it stands, where that is known.
+
+    `skipped_by` has the groups of commands that open the includer and do not take this include. If it
+    `needs_command`, only a command shows that it is taken: the code alone leaves that open.
+    """
 
     includer: str
     included: str
@@ -186,6 +208,8 @@ class Include(NamedTuple):
     spelling: str | None = None
     line: int | None = None
     condition: str | None = None
+    skipped_by: HexSet = ""
+    needs_command: bool = False
 
     @property
     def ends(self) -> tuple[str, str]:
@@ -193,7 +217,7 @@ class Include(NamedTuple):
 
 
 class NotFollowed(NamedTuple):
-    """An include that a listing shows under an #if, and Doxygen skipped. `condition` is a preprocessor expression."""
+    """An include that only another configuration or search path would take, under the preprocessor's `condition`."""
 
     includer: str
     included: str
@@ -207,10 +231,10 @@ class NotFollowed(NamedTuple):
 
 
 class Unit(NamedTuple):
-    """One command: its source, the set of libraries' files that it opened, in hexadecimal, and their lines."""
+    """A translation unit: its source, the libraries' files that it opened, and their lines."""
 
     source: str
-    opened: str
+    opened: HexSet
     lines: int
 
 
@@ -221,6 +245,25 @@ class Libraries(msgspec.Struct, frozen=True):
     includes: tuple[tuple[int, ...], ...]
     externals: dict[str, tuple[int, ...]]
     units: tuple[Unit, ...]
+
+
+class CommandGroup(msgspec.Struct, frozen=True):
+    """Compile commands of one build that take the same includes in every file that two of them open.
+
+    So whatever the group's includes lead to from a file, each of its commands that opens the file opens too.
+    `build` is None if there is only one. Unless the compiler was `asked`, the group has only the certain includes.
+    """
+
+    build: str | None
+    asked: bool
+    sources: tuple[str, ...]
+
+
+class Commands(msgspec.Struct, frozen=True):
+    """Which commands open which files. `opened_by` has a set of `groups` for each file's id."""
+
+    groups: tuple[CommandGroup, ...]
+    opened_by: dict[str, HexSet]
 
 
 @dataclass(frozen=True)
@@ -237,6 +280,7 @@ class IncludeGraph:
     not_followed: tuple[NotFollowed, ...] = ()
     omits_undocumented: bool = False
     libraries: Libraries | None = None
+    commands: Commands | None = None
 
     @cached_property
     def by_id(self) -> dict[str, File]:
@@ -254,4 +298,6 @@ class IncludeGraph:
     def unfollowed_externals(self) -> set[str]:
         """The external headers that only not-followed includes name. They are in `files`, but in no count."""
         named = {include.included for include in self.not_followed if self.by_id[include.included].external}
-        return named and named - {include.included for include in self.includes}
+        if not named:
+            return set()
+        return named - {include.included for include in self.includes}

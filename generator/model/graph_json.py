@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Annotated, Any, get_args
 
 import msgspec
 
 from generator.model.graph import (
+    Commands,
     Effect,
     Evidence,
     File,
@@ -21,6 +23,7 @@ from generator.model.graph import (
     Reason,
     Use,
     external_file,
+    from_hex,
     printable,
 )
 from generator.model.paths import page_stems
@@ -35,6 +38,7 @@ FORMAT = 1
 
 _ALWAYS_WRITTEN = ("id", "name", "path", "brief", "external", "doxygen_page", "dependants_complete", "lines")
 _STRONGEST_FIRST = get_args(Evidence)
+_HEX_SET = re.compile("[0-9a-f]*")
 
 
 class StoredGap(msgspec.Struct):
@@ -68,6 +72,7 @@ class StoredFile(msgspec.Struct):
     public_header: str | None = None
     standard_headers: tuple[str, ...] = ()
     code_lines: _Count | None = None
+    ignored: bool = False
     page: object = None
 
 
@@ -78,6 +83,8 @@ class StoredInclude(msgspec.Struct, rename=ENDS):
     spelling: str | None = None
     line: _Count | None = None
     condition: str | None = None
+    skipped_by: str = ""
+    needs_command: bool = False
 
 
 class StoredNotFollowed(msgspec.Struct, rename=ENDS):
@@ -92,7 +99,7 @@ class StoredVersion(msgspec.Struct):
     format: int | None = None
 
 
-class StoredGraph(msgspec.Struct):
+class StoredGraph(msgspec.Struct, dict=True):
     files: list[StoredFile]
     includes: list[StoredInclude]
     not_followed: list[StoredNotFollowed] | None = None
@@ -104,23 +111,41 @@ class StoredGraph(msgspec.Struct):
     omits_undocumented: bool | None = None
     records_effects: bool = False
     libraries: Libraries | None = None
+    commands: Commands | None = None
+
+    @cached_property
+    def is_ours(self) -> bool:
+        """Whether includemap wrote it. No other program names pages."""
+        return any(entry.page for entry in self.files)
 
 
 def to_json(graph: IncludeGraph) -> str:
     """One file or include on each line, so that a change to the project is a small diff."""
     stems = page_stems(graph)
     files = (file for file in graph.files if file.id not in graph.unfollowed_externals)
+    head = {
+        "format": FORMAT,
+        "project": graph.project,
+        "excluded": graph.excluded,
+        "lists_every_file": graph.lists_every_file,
+        "prefix_stripped": graph.prefix_stripped,
+        "omits_undocumented": graph.omits_undocumented,
+        "records_effects": True,
+    }
     tables: dict[str, Iterable[object]] = {
         "files": (_file_entry(file) | {"page": f"{stems[file.id]}.html"} for file in files),
         "includes": map(_entry, graph.includes),
         "not_followed": (StoredNotFollowed(*include) for include in graph.not_followed),
         "uses": graph.uses,
     }
-    settings = ("project", "excluded", "lists_every_file", "prefix_stripped", "omits_undocumented")
-    head = _line({"format": FORMAT} | {key: getattr(graph, key) for key in settings} | {"records_effects": True})
-    tail = f',\n"libraries": {msgspec.json.encode(graph.libraries).decode()}' if graph.libraries else ""
-    bodies = {key: ",\n".join(map(_line, rows)) for key, rows in tables.items()}
-    return head[:-1] + "".join(f',\n"{key}": [\n{body}\n]' for key, body in bodies.items()) + tail + "}\n"
+    parts = [_line(head).removesuffix("}")]
+    for key, rows in tables.items():
+        body = ",\n".join(map(_line, rows))
+        parts.append(f'"{key}": [\n{body}\n]')
+    for key, value in (("libraries", graph.libraries), ("commands", graph.commands)):
+        if value:
+            parts.append(f'"{key}": {msgspec.json.encode(value).decode()}')
+    return ",\n".join(parts) + "}\n"
 
 
 def _line(value: object) -> str:
@@ -144,21 +169,11 @@ def from_json(text: str) -> IncludeGraph:
     stored = _decode(text)
     # A graph written by another program may leave out the optional keys. It then stands as a closed world.
     closed = all(entry.complete or entry.external for entry in stored.files)
-    files = [_read_file(entry, closed) for entry in stored.files]
-    if stored.not_followed is None and any(entry.page for entry in stored.files):
-        # We wrote it, in a release that did not look for includes under #if.
-        files = [
-            file._replace(gaps=(*file.gaps, Gap("unstated", "skipped"))) if file.complete else file for file in files
-        ]
-    if stored.uses and not stored.records_effects and any(entry.page for entry in stored.files):
-        files = [file if file.external else file._replace(effect=Effect("unrecorded")) for file in files]
+    files = [_migrated(_read_file(entry, closed), stored) for entry in stored.files]
     _refuse_repeats("id", (file.id for file in files))
     if not stored.prefix_stripped:  # two prefixes can leave one path
         _refuse_repeats("path", (file.path for file in files if file.path and not file.external))
-    includes: dict[tuple[str, str], Include] = {}
-    for include in (Include(**_fields(entry)) for entry in stored.includes):
-        rivals = includes.get(include.ends, include), include
-        includes[include.ends] = min(rivals, key=lambda rival: _STRONGEST_FIRST.index(rival.evidence))
+    includes = _strongest_includes(stored.includes)
     skipped = (NotFollowed(**_fields(entry)) for entry in stored.not_followed or ())
     not_followed = {include.ends: include for include in skipped if include.ends not in includes}
     unlisted = {include.included for include in not_followed.values()} - {file.id for file in files}
@@ -174,9 +189,35 @@ def from_json(text: str) -> IncludeGraph:
         prefix_stripped=bool(stored.prefix_stripped),
         omits_undocumented=bool(stored.omits_undocumented),
         libraries=stored.libraries,
+        commands=stored.commands,
     )
     _check_references(graph)
+    if graph.libraries:
+        _check_libraries(graph.libraries)
+    _check_commands(graph)
     return graph
+
+
+def _migrated(file: File, stored: StoredGraph) -> File:
+    """Marks what the release that wrote the graph did not look for."""
+    if not stored.is_ours:
+        return file
+    if stored.not_followed is None and file.complete:
+        file = file._replace(gaps=(*file.gaps, Gap("unstated", "skipped")))
+    if stored.uses and not stored.records_effects and not file.external:
+        file = file._replace(effect=Effect("unrecorded"))
+    return file
+
+
+def _strongest_includes(entries: Iterable[StoredInclude]) -> dict[tuple[str, str], Include]:
+    """Of an include that is listed twice, the entry with the stronger evidence."""
+    includes: dict[tuple[str, str], Include] = {}
+    for entry in entries:
+        include = Include(**_fields(entry))
+        known = includes.setdefault(include.ends, include)
+        if _STRONGEST_FIRST.index(include.evidence) < _STRONGEST_FIRST.index(known.evidence):
+            includes[include.ends] = include
+    return includes
 
 
 def _decode(text: str) -> StoredGraph:
@@ -225,32 +266,49 @@ def _read_gap(entry: StoredGap) -> Gap:
 
 
 def _refuse_repeats(key: str, values: Iterable[str]) -> None:
-    for value, count in Counter(values).most_common(1):
-        if count > 1:
-            raise Unreadable(f'two files have the {key} "{value}"')
+    repeated = [value for value, count in Counter(values).items() if count > 1]
+    if repeated:
+        raise Unreadable(f'two files have the {key} "{repeated[0]}"')
 
 
 def _check_references(graph: IncludeGraph) -> None:
     includes: list[Include | NotFollowed] = [*graph.includes, *graph.not_followed]
-    named = {
+    named: dict[str, Iterable[str]] = {
         "an include": (end for include in includes for end in include.ends),
         "also_reaches": (other for file in graph.files for other in file.also_reaches),
         "a file": (other for file in graph.files for other in (*file.shares_names, file.public_header) if other),
-        "libraries": (unit.source for unit in graph.libraries.units) if graph.libraries else (),
         "a use": (end for use in graph.uses for end in (use.user, use.used)),
     }
+    if graph.libraries:
+        named["libraries"] = (unit.source for unit in graph.libraries.units)
+    if graph.commands:
+        named["a group of commands"] = (source for group in graph.commands.groups for source in group.sources)
+        named["opened_by"] = graph.commands.opened_by
     for what, ids in named.items():
-        if (unknown := next((file_id for file_id in ids if file_id not in graph.by_id), None)) is not None:
-            raise Unreadable(f'{what} names "{printable(unknown)}", which is not among its files')
-    if libraries := graph.libraries:
-        parts = [part for some in (*libraries.includes, *libraries.externals.values()) for part in some]
-        is_whole = len(libraries.includes) == len(libraries.lines) and all(0 <= n < len(libraries.lines) for n in parts)
-        if (
-            not is_whole
-            or min(libraries.lines, default=0) < 0
-            or not all(re.fullmatch("[0-9a-f]+", unit.opened) for unit in libraries.units)
-        ):
-            raise Unreadable("its libraries do not fit together")
+        unknown = [file_id for file_id in ids if file_id not in graph.by_id]
+        if unknown:
+            raise Unreadable(f'{what} names "{printable(unknown[0])}", which is not among its files')
     for include in includes:
         if graph.by_id[include.includer].external:
             raise Unreadable(f'the external header "{include.includer}" has includes of its own')
+
+
+def _check_libraries(libraries: Libraries) -> None:
+    count = len(libraries.lines)
+    numbers = [number for some in (*libraries.includes, *libraries.externals.values()) for number in some]
+    fits = (
+        len(libraries.includes) == count
+        and all(0 <= number < count for number in numbers)
+        and all(lines >= 0 for lines in libraries.lines)
+        and all(unit.opened and _HEX_SET.fullmatch(unit.opened) for unit in libraries.units)
+    )
+    if not fits:
+        raise Unreadable("its libraries do not fit together")
+
+
+def _check_commands(graph: IncludeGraph) -> None:
+    commands = graph.commands or Commands((), {})
+    sets = {include.skipped_by for include in graph.includes}.union(commands.opened_by.values())
+    for groups in sets:
+        if not _HEX_SET.fullmatch(groups) or from_hex(groups) >> len(commands.groups):
+            raise Unreadable(f'"{printable(groups)[:40]}" is not a set of its groups of commands')

@@ -10,7 +10,14 @@ from generator.model.graph import File, IncludeGraph, external_id
 from generator.model.paths import composed, ends_with, path_ends
 from generator.problems import UserError, did_you_mean, some_of
 
-_BEFORE = re.compile(r"^([+\d\s|-]*#\s*(include_next|include|import)|(In file included )?from(?= )|file://)\s*")
+_BEFORE = re.compile(
+    r"""^(
+        [+\d\s|-]* \#\s*(include_next|include|import)  # a line of a diff or a message: `12 | #include`
+      | (In\ file\ included\ )? from(?=\ )
+      | file://
+    )\s*""",
+    re.VERBOSE,
+)
 _QUOTED = re.compile(r"""^[<"'`]([^>"'`]+)""")
 _POSITION = re.compile(r"(:\d+|\(\d+(,\d+)?\))([:,].*)?$|#L\d+$|:( .*)?$")
 _ABSOLUTE = re.compile(r"^(/|~/|[A-Za-z]:/)")
@@ -25,16 +32,23 @@ def find_file(graph: IncludeGraph, wanted: str) -> File:
         names = {display_path(file) for file in matches}
         choices = names if len(names) == len(matches) else {file.id for file in matches}
         raise UserError(f'"{wanted}" could be {some_of(choices, 12)}. Give more of the path.')
-    path = pasted_path(wanted)
+    raise UserError(f'no file is called "{wanted}".{_hint(graph, pasted_path(wanted))}')
+
+
+def _hint(graph: IncludeGraph, path: str) -> str:
+    """What may have been meant by a path that names no file."""
     name = path.rpartition("/")[2]
     namesakes = [file.known_path for file in graph.files if composed(file.name) == name]
-    hint = did_you_mean(path, namesakes) or (f" Did you mean {some_of(namesakes)}?" if namesakes else "")
-    hint = hint or did_you_mean(name, (file.name for file in graph.files))
-    if not hint and (holding := [display_path(file) for file in graph.files if name and name in file.name]):
+    if namesakes:
+        hint = did_you_mean(path, namesakes) or f" Did you mean {some_of(namesakes)}?"
+    else:
+        hint = did_you_mean(name, (file.name for file in graph.files))
+    holding = [display_path(file) for file in graph.files if name and name in file.name]
+    if holding and not hint:
         hint = f" These hold that word: {some_of(holding)}."
     if not any(file.external for file in graph.files) and any(file.unnamed for file in graph.files):
         hint += " Maps do not name external headers."
-    raise UserError(f'no file is called "{wanted}".{hint}')
+    return hint
 
 
 def files_called(graph: IncludeGraph, wanted: str) -> list[File]:
@@ -68,7 +82,7 @@ def _fit(file: File, path: str) -> float:
         return 1000 if own == path else 0.5
     if ends_with(own, path):
         return 3000 if own == path and file.path else 2000
-    # The user's path may start higher up than Doxygen's, or on another machine. A name alone is weak evidence.
+    # The user's path may start higher up than the graph's, or on another machine. A name alone is weak evidence.
     shared = sum(ends_with(path, end) for end in path_ends(own))
     whole, absolute = ends_with(path, own), bool(_ABSOLUTE.match(path))
     folders_unknown = file.path is None and not file.external
@@ -85,9 +99,31 @@ def matching(files: Iterable[File], patterns: Sequence[str]) -> list[File]:
     """Patterns are those of .gitignore. One in angle brackets matches external headers only."""
     if not patterns:
         return []
-    project = PathSpec([rule for pattern in patterns if pattern.lstrip("!")[:1] != "<" for rule in _parsed(pattern)])
-    external = PathSpec([rule for pattern in patterns for rule in _parsed(pattern)])
-    return [file for file in files if (external if file.external else project).match_file(composed(file.known_path))]
+    for_project = _spec(pattern for pattern in patterns if not pattern.lstrip("!").startswith("<"))
+    for_externals = _spec(patterns)
+    found = []
+    for file in files:
+        spec = for_externals if file.external else for_project
+        if spec.match_file(composed(file.known_path)):
+            found.append(file)
+    return found
+
+
+def matching_folders(folders: Iterable[str], patterns: Sequence[str]) -> list[str]:
+    """The folders that a pattern names itself: `plugins/*` names `plugins/a`, and not `plugins/a/detail`."""
+    patterns = [pattern.rstrip("/") for pattern in patterns]
+    together = _spec(patterns)
+    each = [_spec([pattern]) for pattern in patterns if not pattern.startswith("!")]
+
+    def is_named(folder: str) -> bool:
+        parent = posixpath.dirname(folder)
+        return any(spec.match_file(folder) and not (parent and spec.match_file(parent)) for spec in each)
+
+    return [folder for folder in folders if together.match_file(composed(folder)) and is_named(composed(folder))]
+
+
+def _spec(patterns: Iterable[str]) -> PathSpec[Pattern]:
+    return PathSpec([rule for pattern in patterns for rule in _parsed(pattern)])
 
 
 def _parsed(pattern: str) -> Sequence[Pattern]:

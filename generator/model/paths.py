@@ -6,7 +6,6 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -132,7 +131,12 @@ def ends_with(path: str, end: str) -> bool:
 
 def shared_start(paths: Iterable[Sequence[str]]) -> tuple[str, ...]:
     """The leading parts that all the paths have in common."""
-    return tuple(parts[0] for parts in takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False)))
+    shared = []
+    for parts in zip(*paths, strict=False):
+        if len(set(parts)) > 1:
+            break
+        shared.append(parts[0])
+    return tuple(shared)
 
 
 def shared_folders(paths: Sequence[Sequence[str]]) -> int:
@@ -191,7 +195,8 @@ class PathIndex:
 
     def only(self, path: str) -> int | None:
         """The one path that fits in any of these ways."""
-        fits = [place for places in (self.equal(path), self.longer(path), *self.shorter(path)) for place in places[:2]]
+        matches = [self.equal(path), self.longer(path), *self.shorter(path)]
+        fits = [place for places in matches for place in places[:2]]
         return fits[0] if len(fits) == 1 else None
 
 
@@ -202,15 +207,17 @@ def in_repository(paths: Collection[str], tracked: Collection[str]) -> dict[str,
     index = PathIndex(rivals)
     sole = {path: rivals[place] for path in paths if (place := index.only(path)) is not None}
     votes = Counter(shift_between(composed(path), composed(other)) for path, other in sole.items())
-    found = {}
-    for shift in [*(shift for shift, _ in votes.most_common(1) if shift), Shift()]:
-        shifted = ((path, index.equal(shift.apply(composed(path)))) for path in paths if path not in found)
-        found.update({path: rivals[places[0]] for path, places in shifted if places})
+    commonest = [shift for shift, _ in votes.most_common(1) if shift]
+    found: dict[str, str] = {}
+    for shift in [*commonest, Shift()]:
+        for path in paths:
+            if places := index.equal(shift.apply(composed(path))):
+                found.setdefault(path, rivals[places[0]])
     return sole | found
 
 
 def mangle(name: str, fold_case: bool) -> str:
-    """The page name that Doxygen gives to this end of a path. It is also the file's id."""
+    """The id for this end of a path, such as `Oven_8h` for `Oven.h`."""
     stem = "".join(_mangle_char(char, fold_case) for char in name)
     if len(stem) < 128:
         return stem
@@ -220,4 +227,6 @@ def mangle(name: str, fold_case: bool) -> str:
 def _mangle_char(char: str, fold_case: bool) -> str:
     if not char.isascii():
         return "".join(f"_x{byte:02X}" for byte in char.encode(errors="replace"))
-    return f"_{char.lower()}" if fold_case and char.isupper() else ESCAPES.get(char, char)
+    if fold_case and char.isupper():
+        return f"_{char.lower()}"
+    return ESCAPES.get(char, char)

@@ -8,11 +8,12 @@ from typing import NamedTuple
 import msgspec
 
 from generator.analysis.baseline import Entry, GapEntry, listed
+from generator.analysis.breaches import Culprit
 from generator.analysis.indexed import Edge, IndexedGraph
-from generator.analysis.rules import Culprit, Verdict
+from generator.analysis.rules import NoCycles, Rule
+from generator.analysis.verdicts import Verdict
 from generator.model.graph import printable
 from generator.problems import plural, some_of
-from generator.settings import Rule
 from generator.wording import coverage, doubt_text, evidence, footnotes, hop_text, line_of, summarise
 
 # An include: its file, its line, and the file that it names.
@@ -54,7 +55,9 @@ def check_json(checked: Checked) -> dict[str, object]:
         found = {"chain": [paths[node] for node in culprit.chain], "count": culprit.count}
         skipped = (indexed.not_followed.get(edge) for edge in pairwise(culprit.chain))
         found["conditions"] = list(dict.fromkeys(include.condition for include in skipped if include))
-        if rule.no_cycles:
+        found["built_by"] = paths[culprit.built_by.source] if culprit.built_by else None
+        found["build"] = culprit.built_by.build if culprit.built_by else None
+        if isinstance(rule, NoCycles):
             found |= {"blamed": culprit.blamed, "or": list(map(include, culprit.alternatives))}
         return {"rule": rule.name} | include(culprit.include) | found | {"also": list(map(include, culprit.others))}
 
@@ -100,11 +103,12 @@ def headline(verdict: Verdict) -> str:
 def culprit_lines(checked: Checked, rule: Rule, culprit: Culprit, sure: bool) -> Iterator[str]:
     """What to change, and then the evidence."""
     indexed, paths = checked.indexed, checked.paths
-    sentence, hops = evidence(indexed, paths, rule, culprit, sure)
+    sentence, hops, witness = evidence(indexed, paths, rule, culprit, sure)
     if culprit.blamed:
         yield hop_text(indexed, culprit.include, paths)
     yield from filter(None, [sentence])
     yield from (hop_text(indexed, edge, paths) if edge else "..." for edge in hops)
+    yield from filter(None, [witness])
     yield from (
         f"Also to change in this cycle: {hop_text(indexed, edge, paths)}" for edge in culprit.others if culprit.blamed
     )

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from generator.analysis.chains import Chain, Why, rests_on_likely
+from generator.analysis.chains import Chain, Why, rests_on_likely, witness_of
 from generator.analysis.doubts import Doubts
 from generator.analysis.indexed import Edge, IndexedGraph
+from generator.model.lookup import display_path
 from generator.problems import plural, some_of
-from generator.wording import NOT_FOLLOWED, doubt_text, hop_text
+from generator.wording import NOT_FOLLOWED, command_text, doubt_text, hop_text, line_of
 
 _GAPS_SHOWN = 3
 
@@ -19,11 +20,17 @@ def why_json(indexed: IndexedGraph, answer: Why, every_route: bool) -> dict[str,
     def ends(edge: Edge) -> dict[str, object]:
         return dict(zip(("from", "to"), ids(edge), strict=True))
 
+    def builds_along(chain: Chain) -> list[list[str]]:
+        return [indexed.witnesses.builds(indexed.witnesses.taking(edge)) for edge in pairwise(chain)]
+
     chains = answer.by_direct_include[: None if every_route else 1]
+    witnesses = [witness_of(indexed, chain) for chain in chains]
     skipped = {edge: indexed.not_followed[edge] for edge in answer.doubts.not_followed}
     return {
         "paths": [ids(chain) for chain in chains],
         "likely": [rests_on_likely(indexed, chain) for chain in chains],
+        "built_by": [indexed.files[witness.source].id if witness else None for witness in witnesses],
+        "builds": [builds_along(chain) for chain in chains],
         "proved_path": ids(answer.proved) if answer.proved else None,
         "unavoidable": [ends(edge) for edge in answer.unavoidable],
         "certain": answer.certain,
@@ -32,6 +39,7 @@ def why_json(indexed: IndexedGraph, answer: Why, every_route: bool) -> dict[str,
         "not_followed": [
             ends(edge) | {"line": include.line, "condition": include.condition} for edge, include in skipped.items()
         ],
+        "of_other_commands": [ends(edge) | {"line": line_of(indexed, edge)} for edge in answer.of_other_commands],
         "gaps": [
             {"file": indexed.files[gap.file or 0].id, "reason": gap.reason, "message": doubt_text(indexed, gap)}
             for gap in answer.doubts.gaps
@@ -52,10 +60,7 @@ def why_text(indexed: IndexedGraph, answer: Why, start: int, goal: int, every_ro
     elif answer.certain:
         yield f"{first} reaches {last}: a map shows that for certain. No chain is known."
     elif answer.conditional:
-        yield f"{first} reaches {last} under a condition, by includes that were not followed."
-        yield f"\nShortest chain known ({plural(len(answer.conditional) - 1, 'step')}):"
-        yield from chain_lines(indexed, answer.conditional)
-        yield f"\n{NOT_FOLLOWED}"
+        yield from _untaken_route(indexed, answer.conditional, first, last)
     elif any(answer.doubts):
         yield f"Chains from {first} to {last}: none known."
         yield from _reasons(indexed, answer.doubts)
@@ -63,6 +68,23 @@ def why_text(indexed: IndexedGraph, answer: Why, start: int, goal: int, every_ro
         yield f"{first} does not include {last}, unless through an excluded file."
     else:
         yield f"{first} does not include {last}, directly or not."
+
+
+def _untaken_route(indexed: IndexedGraph, chain: Chain, first: str, last: str) -> Iterator[str]:
+    is_conditional = any(edge in indexed.not_followed for edge in pairwise(chain))
+    if is_conditional:
+        yield f"{first} reaches {last} under a condition, by includes that were not followed."
+    else:
+        yield f"No command is known to take {first} to {last}. Each of these includes is taken, but not all by one."
+    yield f"\nChain with the fewest conditions ({plural(len(chain) - 1, 'step')}):"
+    yield from chain_lines(indexed, chain)
+    if is_conditional:
+        yield f"\n{NOT_FOLLOWED}"
+
+
+def _witness_lines(indexed: IndexedGraph, chain: Chain) -> Iterator[str]:
+    if witness := witness_of(indexed, chain):
+        yield f"  Taken by {command_text([display_path(file) for file in indexed.files], witness)}."
 
 
 def _reasons(indexed: IndexedGraph, doubts: Doubts) -> Iterator[str]:
@@ -83,6 +105,7 @@ def _routes(indexed: IndexedGraph, answer: Why, every_route: bool) -> Iterator[s
         guess = ", resting on likely includes" if rests_on_likely(indexed, chain) else ""
         yield f"\n{name} ({plural(len(chain) - 1, 'step')}{guess}):"
         yield from chain_lines(indexed, chain)
+        yield from _witness_lines(indexed, chain)
     if answer.proved and answer.proved not in shown:
         yield "\nShortest chain of proved includes:"
         yield from chain_lines(indexed, answer.proved)
@@ -97,6 +120,6 @@ def _routes(indexed: IndexedGraph, answer: Why, every_route: bool) -> Iterator[s
             yield from chain_lines(indexed, list(edge))
     else:
         yield "\nNo single include lies on every route."
-    if skipped := answer.doubts.not_followed:
+    if skipped := answer.doubts.not_followed + answer.of_other_commands:
         yield f"\nUnder other conditions, {plural(len(skipped), 'more include')} would lead there, such as:"
         yield from chain_lines(indexed, list(skipped[0]))

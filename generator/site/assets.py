@@ -10,15 +10,16 @@ from generator.analysis.cycles import cycles
 from generator.analysis.doubts import maybe_own
 from generator.analysis.indexed import Count, IndexedGraph, weights
 from generator.files import THEME
+from generator.model.graph import to_hex
 from generator.model.lookup import display_path
 from generator.site.addresses import Addresses
-from generator.wording import explain
+from generator.wording import explain, takers
 
 _PICTURE_STYLES = ("graph", "figure")
 _SITE_STYLES = ("colours", "base", "header", "file", "walk", "lists", "overview", "prose", *_PICTURE_STYLES)
 _PAGE_STYLES = ("pages/architecture", "pages/changes", "pages/directives", "pages/hotspots", "pages/rules")
 _PICTURE_SCRIPTS = (
-    *("dom", "data", "graph", "links", "address"),
+    *("dom", "data", "graph", "commands", "links", "address"),
     *("highlight", "beyond", "arrows", "fullscreen", "doxygen", "figure"),
 )
 _SITE_SCRIPTS = (
@@ -83,6 +84,7 @@ def shared_data(
         "includes": _columns(_includes(indexed, numbered)),
         "gaps": _columns(_gaps(indexed, numbered)),
         "places": _columns({"label": label, "page": page, "brief": kind} for label, page, kind in places),
+        "builds": [group.build for group in indexed.witnesses.groups],
         "texts": list(texts),
         "excluded": indexed.graph.excluded,
     }
@@ -102,8 +104,8 @@ def _files(
 ) -> Iterator[_Row]:
     in_cycle = {node for cycle in cycles(indexed) for node in cycle.files}
     for node, file in enumerate(indexed.files):
-        below, above = indexed.down.count(node), indexed.up.count(node)
-        weight = None if file.external else weights(indexed).count(indexed.down.reach[node])
+        below, above = indexed.count_below(node), indexed.up.count(node)
+        weight = None if file.external else weights(indexed).count(indexed.reach_from(node).files)
         source, line_anchor = addresses.source_template(node) or (None, None)
         yield {
             "key": addresses.keys[node],
@@ -113,6 +115,9 @@ def _files(
             "brief": file.short_brief,
             "lines": file.lines,
             "component": components.get(node, ""),
+            "isSource": file.is_source or file.built,
+            "openedBy": numbered(to_hex(indexed.witnesses.opening(node))),
+            "compiledBy": numbered(to_hex(indexed.witnesses.compiling(node))),
             "cycle": node in in_cycle,
             "maybeOwn": node in maybe_own(indexed),
             "dependantsComplete": file.dependants_complete,
@@ -134,7 +139,7 @@ def _doubt(count: Count) -> str:
 
 
 def _includes(indexed: IndexedGraph, numbered: _Numbering) -> Iterator[_Row]:
-    """Each file's in source order, those that Doxygen did not follow last."""
+    """Each file's in source order, those that were not followed last."""
     for (includer, included), include in indexed.possible.includes.items():
         skipped = indexed.not_followed.get((includer, included))
         yield {
@@ -146,6 +151,8 @@ def _includes(indexed: IndexedGraph, numbered: _Numbering) -> Iterator[_Row]:
             "spelling": numbered(include.spelling),
             "condition": numbered(skipped.condition if skipped else None),
             "under": numbered(None if skipped else include.condition),
+            "skippedBy": numbered(to_hex(indexed.witnesses.skipping((includer, included)))),
+            "takers": numbered(None if skipped else takers(indexed, (includer, included)) or None),
         }
 
 

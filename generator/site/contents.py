@@ -5,10 +5,12 @@ from functools import partial
 from typing import NamedTuple
 
 from generator.analysis.architecture import Architecture
-from generator.analysis.baseline import EMPTY, accepted_in_cycles, load_baseline
+from generator.analysis.baseline import EMPTY, load_baseline
 from generator.analysis.cycles import cycles
 from generator.analysis.diff import diff
 from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.rules import read_rules
+from generator.analysis.verdicts import accepted_in_cycles
 from generator.draw.file_views import FilePictures
 from generator.model.graph import IncludeGraph
 from generator.model.graph_json import to_json
@@ -100,13 +102,14 @@ class Contents:
         yield Task(HOME, home, (len(self._cycles), *top))
         yield Task("hotspots.html", partial(hotspots_page, indexed, addresses))
         yield Task("files.html", partial(files_page, indexed, addresses))
-        known = self._added, accepted_in_cycles(indexed, self._baseline, self._settings.rules)
+        rules = read_rules(self._settings.rules)
+        known = self._added, accepted_in_cycles(indexed, self._baseline, rules)
         yield Task("cycles.html", partial(cycles_page, indexed, addresses, pictures, self._cycles, *known))
         yield Task("graph.json", self._graph_json)
         guides = (tuple((guide.title, guide.page) for guide in self._documents.guides),)
         yield Task("assets/data.js", self._data, guides)
         yield Task("assets/data-version.js", self._data_version, guides)
-        if rules := self._settings.rules:
+        if rules:
             yield _given(rules_page(indexed, addresses, rules, self._baseline, self._added, warnings))
         yield from architecture_tasks(self._architecture, addresses, pictures)
 
@@ -115,8 +118,12 @@ class Contents:
         lists = FileLists(indexed, addresses)
         page = partial(file_page, indexed, addresses, lists, self._pictures)
         cycle_of = {node: cycle for cycle in self._cycles for node in cycle.files}
-        # Files with the same includes share a picture, so they should meet in one process.
-        for node in sorted(range(len(indexed.files)), key=indexed.down.next.__getitem__):
+
+        def kind(node: int) -> tuple[int, list[int]]:
+            """Files with the same commands and includes share a picture, so they should meet in one process."""
+            return indexed.witnesses.compiling(node), indexed.down.next[node]
+
+        for node in sorted(range(len(indexed.files)), key=kind):
             own = self._documents.notes.get(node), node in changed
             yield Task(addresses.pages[node], partial(page, node, cycle_of.get(node)), own)
 

@@ -2,51 +2,73 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 
 from generator.model.digraph import bit_set
-from generator.model.graph import Libraries, Unit
-from generator.source.answers import Answer
+from generator.model.graph import IncludeGraph, Libraries, Unit
+from generator.source.answer_cache import Answer
 from generator.source.database import Command
 from generator.source.files import Files
 
 
 def idle_regions(answers: Mapping[Command, Answer], files: Files) -> dict[str, set[int]]:
     """For each file that the compiler opened, by real path, the regions with code that it took for no command."""
+    readings: set[tuple[str, tuple[int, ...]]] = set()
+    for answer in answers.values():
+        if not answer.error:
+            readings.update((path, tuple(answer.idle.get(path, ()))) for path in answer.opened)
     idle: dict[str, set[int]] = {}
-    seen = {(path, tuple(one.idle.get(path, ()))) for one in answers.values() if not one.error for path in one.opened}
-    for path, regions in seen:
-        idle[files.real(path)] = idle.get(files.real(path), set(regions)).intersection(regions)
+    for path, regions in readings:
+        idle.setdefault(files.real(path), set(regions)).intersection_update(regions)
     return idle
+
+
+def with_code_lines(
+    graph: IncludeGraph, files: Files, ids: Mapping[str, str], idle: Mapping[str, set[int]]
+) -> IncludeGraph:
+    """`ids` has each project file's id by its real path."""
+    lines = {}
+    for path in idle.keys() & ids.keys():
+        regions = files.scan(path).regions
+        lines[ids[path]] = sum(region.code_lines for place, region in enumerate(regions) if place not in idle[path])
+    return replace(graph, files=tuple(file._replace(code_lines=lines.get(file.id)) for file in graph.files))
 
 
 def libraries_of(
     answers: Mapping[Command, Answer], files: Files, ids: Mapping[str, str], externals: Mapping[str, set[str]]
 ) -> Libraries | None:
-    """`ids` has each project file's id by its real path, and `externals` the real paths that each external id means."""
+    """`externals` has the real paths that each external header's id means."""
     answered = {command: answer for command, answer in answers.items() if not answer.error}
-    real = {path: files.real(path) for path in set().union(*(answer.opened for answer in answered.values()))}
-    number = {path: place for place, path in enumerate(sorted(set(real.values()) - ids.keys()))}
-    part = {path: number[real[path]] for path in real if real[path] in number}
+    opened = set().union(*(answer.opened for answer in answered.values()))
+    outside = sorted(set(map(files.real, opened)) - ids.keys())
+    number_of_real = {path: number for number, path in enumerate(outside)}
+    number_of = {path: number_of_real[files.real(path)] for path in opened if files.real(path) in number_of_real}
+
     counts: dict[int, list[int]] = defaultdict(list)
     units = []
     for command, answer in answered.items():
-        own = [(part[path], lines) for path, lines in zip(answer.opened, answer.lines, strict=True) if path in part]
-        for place, lines in own:
-            counts[place].append(lines)
-        if source := ids.get(files.real(command.source)):
-            units.append(Unit(source, f"{bit_set(place for place, _ in own):x}", sum(lines for _, lines in own)))
-    heads: list[set[int]] = [set() for _ in number]
+        pairs = zip(answer.opened, answer.lines, strict=True)
+        read = [(number_of[path], lines) for path, lines in pairs if path in number_of]
+        for number, lines in read:
+            counts[number].append(lines)
+        source = ids.get(files.real(command.source))
+        if source and not command.checks_a_header:
+            numbers = bit_set(number for number, _ in read)
+            units.append(Unit(source, f"{numbers:x}", sum(lines for _, lines in read)))
+    if not units:
+        return None
+
+    includes: list[set[int]] = [set() for _ in outside]
     for step in set().union(*(answer.steps for answer in answered.values())):
-        if step.includer in part and step.found and (head := number.get(files.real(step.found))) is not None:
-            heads[part[step.includer]].add(head)
-    meant = {name: tuple(sorted(number[path] for path in paths if path in number)) for name, paths in externals.items()}
-    return (
-        Libraries(
-            lines=tuple(round(sum(counts[place]) / len(counts[place])) for place in range(len(number))),
-            includes=tuple(tuple(sorted(some)) for some in heads),
-            externals={name: parts for name, parts in sorted(meant.items()) if parts},
-            units=tuple(sorted(units)),
-        )
-        if units
-        else None
+        if step.includer in number_of and step.found and files.real(step.found) in number_of_real:
+            includes[number_of[step.includer]].add(number_of_real[files.real(step.found)])
+    meant = {
+        name: tuple(sorted(number_of_real[path] for path in paths if path in number_of_real))
+        for name, paths in sorted(externals.items())
+    }
+    return Libraries(
+        lines=tuple(round(sum(counts[number]) / len(counts[number])) for number in range(len(outside))),
+        includes=tuple(tuple(sorted(some)) for some in includes),
+        externals={name: numbers for name, numbers in meant.items() if numbers},
+        units=tuple(sorted(units)),
     )

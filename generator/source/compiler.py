@@ -1,36 +1,31 @@
-"""Runs GCC or Clang on a command of the database, and reads from `-E -dI` which includes it took."""
+"""Runs GCC or Clang on a command of the database, within limits."""
 
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
-from collections import defaultdict
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from generator.files import MEGABYTE
 from generator.output.workers import Item, Result, core_count
 from generator.problems import Progress
-from generator.source.database import Command, SearchPath
+from generator.source.database import Command
+from generator.source.drivers import Driver
 
 TIME_LIMIT = 60
 _OUTPUT_LIMIT = 512 * MEGABYTE
 _MEMORY_LIMIT = 8192 * MEGABYTE
-_GCC_OR_CLANG = re.compile(r"(\w[\w.-]*-)?(cc|c\+\+|gcc|g\+\+|clang|clang\+\+)(-mp)?(-[\d.]+)?(-posix|-win32)?(\.exe)?")
+_SECONDS_BETWEEN_LOOKS = 0.2
 # Compilers write files, or take further flags, if these are set.
 _UNSAFE_VARIABLES = ("DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "CCC_OVERRIDE_OPTIONS", "CC_PRINT_", "CC_LOG_")
-_EVENT = re.compile(
-    rb'\n#(?: (\d+) "(.*)"( 1| 2)?[ 34]*\r?(?=\n)|(include_next|include|import) ("[^"\n]*"|<[^>\n]*>)(.*))'
-)
-_SEARCH_LIST = re.compile(r'"\.\.\." search starts here:\n(.*?)#include <\.\.\.>[^\n]*\n(.*?)End of search', re.DOTALL)
-_ERROR = re.compile(r".*\berror\b.*")
+_ERROR = re.compile(r"\berror:")
 
 
 class Finished(NamedTuple):
@@ -47,8 +42,9 @@ class Runner:
 
     def __init__(self, jobs: int | None, progress: Progress) -> None:
         self._jobs, self._progress = jobs or core_count(), progress
-        self._running: set[subprocess.Popen[bytes]] = set()
-        self._is_stopping = False
+        self._is_stopping = threading.Event()
+        environment = {key: value for key, value in os.environ.items() if not key.startswith(_UNSAFE_VARIABLES)}
+        self._environment = environment | {"LC_ALL": "C", "CCACHE_DISABLE": "1"}
 
     def map(self, label: str, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         with ThreadPoolExecutor(self._jobs) as pool:
@@ -57,49 +53,71 @@ class Runner:
                     self._progress(label, done, len(items))
                     yield result
             except BaseException:
-                self._is_stopping = True
+                self._is_stopping.set()
                 pool.shutdown(wait=False, cancel_futures=True)
-                for process in self._running.copy():
-                    _kill(process)
                 raise
 
     def run(self, arguments: Sequence[str], directory: str, seconds: int, **variables: str) -> Finished:
-        environment = {key: value for key, value in os.environ.items() if not key.startswith(_UNSAFE_VARIABLES)}
-        with (
-            tempfile.TemporaryFile() as messages,
-            subprocess.Popen(
+        """Raises OSError if the program cannot be started."""
+        if self._is_stopping.is_set():
+            return Finished(b"", "", "it was interrupted", was_stopped=True)
+        # Into files, since a pipe would stall the compiler whenever another thread is busy reading its own output.
+        with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as messages:
+            process = subprocess.Popen(
                 arguments,
                 cwd=directory,
-                env=environment | {"LC_ALL": "C", "CCACHE_DISABLE": "1"} | variables,
+                env=self._environment | variables,
                 stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
+                stdout=output,
                 stderr=messages,
                 start_new_session=True,
-            ) as process,
-        ):
-            assert process.stdout
-            self._running.add(process)
-            _limit_memory(process)
-            timer = threading.Timer(0 if self._is_stopping else seconds, _kill, [process])
-            timer.start()
-            if len(output := process.stdout.read(_OUTPUT_LIMIT)) == _OUTPUT_LIMIT:
-                _kill(process)
-            status, is_late = process.wait(), timer.finished.is_set()
-            timer.cancel()
-            timer.join()
-            self._running.discard(process)
+            )
+            broke_a_limit = self._wait(process, seconds, (output, messages))
             messages.seek(0)
             said = os.fsdecode(messages.read(MEGABYTE)).replace("\r", "")
-        if status < 0 or is_late:
-            return Finished(b"", said, f"it was stopped, for taking over {seconds} s or too much memory", True)
-        error = found[0] if (found := _ERROR.search(said)) else f"it ended with status {status}"
-        return Finished(output, said, error if status else "", False)
+            if broke_a_limit or process.returncode < 0:
+                error = f"it was stopped, for taking over {seconds} s or too much memory"
+                return Finished(b"", said, error, was_stopped=True)
+            output.seek(0)
+            error = _first_error(said, process.returncode) if process.returncode else ""
+            return Finished(output.read(), said, error, was_stopped=False)
+
+    def _wait(self, process: subprocess.Popen[bytes], seconds: int, streams: Sequence[IO[bytes]]) -> bool:
+        """Returns whether the process had to be killed."""
+        deadline = time.monotonic() + seconds
+        has_ended, was_killed = threading.Event(), threading.Event()
+
+        def watch() -> None:
+            while not has_ended.wait(_SECONDS_BETWEEN_LOOKS):
+                size = sum(os.fstat(stream.fileno()).st_size for stream in streams)
+                if self._is_stopping.is_set() or time.monotonic() > deadline or size > _OUTPUT_LIMIT:
+                    was_killed.set()
+                    _kill(process)
+
+        _limit_memory(process)
+        watcher = threading.Thread(target=watch)
+        watcher.start()
+        try:
+            process.wait()
+        finally:
+            if process.returncode is None:
+                _kill(process)
+            has_ended.set()
+            watcher.join()
+        return was_killed.is_set()
+
+
+def _first_error(said: str, status: int) -> str:
+    return next((line for line in said.splitlines() if _ERROR.search(line)), f"it ended with status {status}")
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:
     """With the programs that a compiler's driver starts."""
     with suppress(OSError):
-        process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def _limit_memory(process: subprocess.Popen[bytes]) -> None:
@@ -111,107 +129,36 @@ def _limit_memory(process: subprocess.Popen[bytes]) -> None:
             resource.prlimit(process.pid, resource.RLIMIT_AS, (_MEMORY_LIMIT, _MEMORY_LIMIT))
 
 
-def refusal(command: Command) -> str | None:
-    """Why this command is not run."""
-    if not _GCC_OR_CLANG.fullmatch(command.compiler):
-        return f"{command.compiler or 'its compiler'} is neither GCC nor Clang"
-    if not os.path.isabs(shutil.which(command.compiler) or ""):
-        return f"{command.compiler} is not on the PATH"
-    if os.path.basename(command.source).startswith("@"):  # GCC hands the bare name on, and it is read for flags
-        return "its name starts with @"
-    return None
+def program_and_flags(command: Command, driver: Driver) -> list[str]:
+    """The start of a command: all that decides the compiler's built-in macros and folders."""
+    arguments = [driver.path, *command.flags]
+    if driver.is_trusted:
+        arguments += command.for_trusted
+    if command.language:
+        arguments.append(f"-x{command.language}")
+    return arguments
 
 
-def arguments_of(command: Command, on_disk: Callable[[str], str]) -> list[str]:
+def dropped_flags(command: Command, driver: Driver) -> tuple[str, ...]:
+    """Those that may matter, and that the compiler does not get."""
+    return command.dropped if driver.is_trusted else command.dropped + command.for_trusted
+
+
+def arguments_of(command: Command, driver: Driver, on_disk: Callable[[str], str]) -> list[str]:
     """Every path is absolute, or starts with a dot, so none can pass for a flag or a response file."""
-    search = *command.search, command.late_folders
-    kinds = zip(("-iquote", "-I", "-isystem", "-idirafter"), search, strict=True)
-    folders = [flag + on_disk(folder) for flag, listed in kinds for folder in listed]
-    forced = (on_disk(name) if os.path.isabs(name) else os.path.join(".", name) for name in command.forced)
-    # Given plainly, -include would make Clang load a precompiled header of that name.
-    including = [word for name in forced for word in ("-Xpreprocessor", "-include", "-Xpreprocessor", name)]
-    program = shutil.which(command.compiler) or ""
-    return [program, *command.flags, *folders, *command.macros, *including, on_disk(command.source)]
-
-
-class Reported(NamedTuple):
-    """An include that ran. `entered` is None if a guard kept its file from being read again.
-
-    A forced include has no line. Unless it `is_sure`, it may be a line of a raw string.
-    """
-
-    includer: str
-    line: int | None
-    spelling: str
-    is_next: bool
-    is_sure: bool
-    entered: str | None
-
-
-class Trace(NamedTuple):
-    """Paths are as the compiler wrote them. `printed` has each piece of text with its line; `lines` counts it."""
-
-    includes: list[Reported]
-    lines: dict[str, int]
-    search: SearchPath | None
-    printed: dict[str, list[tuple[int, bytes]]]
-
-
-@dataclass
-class _Open:
-    """A file that is being read. #line may change the name that it goes by."""
-
-    path: bytes
-    goes_by: bytes
-    line: int = 1
-
-
-def read_trace(finished: Finished, source: str) -> Trace:
-    parts = _EVENT.split(b"\n" + finished.output)
-    stack = [_Open(b"", b"")]
-    includes: list[tuple[bytes, int | None, bytes, bool, bool, bytes | None]] = []
-    printed: dict[bytes, list[tuple[int, bytes]]] = defaultdict(list)
-    lines, is_pending = {b"": 0}, False
-    for at in range(1, len(parts), 7):
-        number, name, flag, keyword, spelling, remark, text = parts[at : at + 7]
-        top = stack[-1]
-        is_preamble = top.goes_by.startswith(b"<")
-        if keyword:
-            if not is_preamble:
-                includes.append((top.path, top.line, spelling, keyword == b"include_next", b"-dI" in remark, None))
-            top.line, is_pending = top.line + 1, not is_preamble
-        else:
-            # A raw string may hold what looks like a marker, so a file is entered and left only where that fits.
-            if flag == b" 1" and (is_pending or is_preamble or name.startswith(b"<")):
-                if is_pending:
-                    includes[-1] = (*includes[-1][:4], True, name)
-                elif not name.startswith(b"<"):
-                    includes.append((b"", None, b'""', False, True, name))
-                stack.append(top := _Open(b"" if name.startswith(b"<") else name, name))
-                lines.setdefault(top.path, 0)
-                is_pending = False
-            elif flag == b" 2" and len(stack) > 1 and stack[-2].goes_by == name:
-                stack.pop()
-                top, is_pending = stack[-1], False
-            elif flag:
-                name, number = top.goes_by, top.line + 1
-            top.goes_by, top.line = name, int(number)
-        if count := len(text.translate(None, b" \t\r").split()):
-            lines[top.path] += count
-            printed[top.path].append((top.line, text))
-            is_pending = False
-        top.line += text.count(b"\n")
-    path = {name: os.fsdecode(name.decode("unicode_escape", "replace").encode("latin-1", "replace")) for name in lines}
-    path[b""] = source
-    reported = [
-        Reported(path[includer], line, os.fsdecode(spelling), is_next, is_sure, path[entered] if entered else None)
-        for includer, line, spelling, is_next, is_sure, entered in includes
-    ]
-    counts = {path[name]: count for name, count in lines.items()}
-    return Trace(reported, counts, _search_path(finished.said), {path[name]: printed[name] for name in lines})
-
-
-def _search_path(said: str) -> SearchPath | None:
-    if not (found := _SEARCH_LIST.search(said)):
-        return None
-    return SearchPath(*(tuple(line[1:] for line in part.splitlines()) for part in found.groups()))
+    search = command.search
+    folders = {
+        "-iquote": search.quoted,
+        "-I": search.angled,
+        "-F": search.frameworks,
+        "-isystem": search.system,
+        "-idirafter": command.late_folders,
+    }
+    arguments = program_and_flags(command, driver)
+    arguments += [flag + on_disk(folder) for flag, listed in folders.items() for folder in listed]
+    arguments += command.macros
+    for name in command.forced:
+        path = on_disk(name) if os.path.isabs(name) else os.path.join(".", name)
+        # Given plainly, -include would make Clang load a precompiled header of that name.
+        arguments += ["-Xpreprocessor", "-include", "-Xpreprocessor", path]
+    return [*arguments, on_disk(command.source)]

@@ -1,59 +1,25 @@
-"""Reads compile_commands.json. It may have come with a clone, so a command keeps only flags that we know."""
+"""Reads compile_commands.json into commands, of which each compiles one translation unit."""
 
 import os
 import re
-import shlex
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
-from generator.files import MEGABYTE, read_text
+from generator.files import is_below, read_text
+from generator.model.graph import CODE_ENDINGS, SOURCE_ENDINGS, printable
+from generator.model.paths import path_ends
 from generator.problems import Unreadable, UserError
+from generator.source.command_line import CommandLine, command_line, is_gcc_or_clang, is_like_msvc, local_path
+from generator.source.flags import Flags, read_flags
 
 DATABASE = "compile_commands.json"
 
-_WORD = re.compile(r"""(?:[^\s"'\\]++|\\.|"(?:[^"\\]|\\.)*+"|'[^']*+')++""")
-_LAUNCHER = re.compile(r"(s?ccache|buildcache|distcc|icecc|env|time|cmake)(\.exe)?|-E|\w+=.*", re.DOTALL)
-_LIKE_MSVC = re.compile(r"(clang-)?i?cl(-[\d.]+)?(\.exe)?", re.IGNORECASE)
-_MOST_WORDS = 200_000
-_DEEPEST_RESPONSE = 16
-
-# Each way to write a flag that takes a value, with GCC's. Longer ones come before those that they start with.
-_SPELLINGS = {
-    "-I": "--include-directory --include-path -I /I",
-    "-iquote": "-iquote",
-    "-isystem": "-isystem --system-include -imsvc /imsvc -external:I /external:I -cxx-isystem",
-    "-idirafter": "-idirafter",
-    "-F": "-iframework",
-    "--sysroot=": "--sysroot -isysroot",
-    "-D": "--define-macro -D /D",
-    "-U": "--undefine-macro -U /U",
-    "-include": "--pre-include --include -include -imacros -FI /FI",
-    "-x": "--language -x",
-    "-std=": "--std -std",
-    "--target=": "--target -target",
-    "@": "--options-file -optf",
-    "-include-pch": "-include-pch /Yu /Yc -Yu -Yc",
-    "": "-o -MF -MT -MQ -MJ -Xlinker -Xassembler -mllvm -ccbin",
-}
-_MEANING = {spelling: flag for flag, spellings in _SPELLINGS.items() for spelling in spellings.split()} | {"-F": "-F"}
-_WITH_VALUE = re.compile(f"({'|'.join(sorted(_MEANING, key=len, reverse=True))})(?!lib=)=?(.*)", re.DOTALL)
-_MACRO = re.compile(r"[A-Za-z_]\w*(\([\w, .]*\))?(=[^\0\n]*)?")
-_WARNING = re.compile(r"-W(?!error$|no-)(error=)?[a-z][a-z\d+-]*(=\d)?")
-_LANGUAGE = re.compile(r"(objective-)?c(\+\+)?(-header|-module)?|assembler-with-cpp|cuda")
-# These change the predefined macros or the built-in folders, and none names a file or a program.
-_PLAIN_FLAG = re.compile(
-    r"-(O[0-3sgz]?|Ofast|ansi|pthread|trigraphs|undef|nostdinc(\+\+)?|nostdlibinc|stdlib=[\w+]+|std=[\w+]+|"
-    r"-target=\w[\w.-]*|m(16|32|x32|64|arm|thumb|windows|unicode|(soft|hard)-float|(big|little)-endian)|"
-    r"m(arch|cpu|mcu|tune|abi|fpu|fpmath|float-abi|[a-z]+-version-min)=\w[\w.+-]*|"
-    r"m(no-)?(mmx|s?sse|avx|amx|bmi|v?pclmul|v?aes|fma|f16c|popcnt|lzcnt|sha|crc|cx16|adx|rdrnd|altivec|vsx|simd)[\w.-]*|"
-    r"f(no-)?(pic|PIC|pie|PIE|exceptions|rtti|openmp|fast-math|finite-math-only|math-errno|(un)?signed-char|"
-    r"short-(wchar|enums)|freestanding|hosted|builtin|inline|common|ms-(extensions|compatibility)|declspec|char8_t|"
-    r"coroutines(-ts)?|concepts|permissive|blocks|objc-arc|gnu89-inline|operator-names|sized-deallocation|wrapv|"
-    r"aligned-new|strict-aliasing|threadsafe-statics|stack-protector[\w-]*|cf-protection(=\w+)?|sanitize=[\w,-]+))"
-)
+# GCC also takes a folder of precompiled headers, such as qmake's `app.gch/c++`.
+_PRECOMPILED_ENDING = re.compile(r"\.(gch|pch)([/\\][^/\\]+)?$")
 
 
 class _Entry(msgspec.Struct):
@@ -64,127 +30,214 @@ class _Entry(msgspec.Struct):
 
 
 class SearchPath(NamedTuple):
-    """Folders for quoted names only; for any name; and for any name, that hold a library's headers."""
+    """Folders for quoted names only; for any name; for any name, that hold a library's headers; and of frameworks."""
 
     quoted: tuple[str, ...] = ()
     angled: tuple[str, ...] = ()
     system: tuple[str, ...] = ()
+    frameworks: tuple[str, ...] = ()
 
-    def folders(self, is_quoted: bool) -> tuple[str, ...]:
-        return self.quoted * is_quoted + self.angled + self.system
+    @property
+    def for_angled(self) -> tuple[str, ...]:
+        return self.angled + self.system
+
+    @property
+    def for_quoted(self) -> tuple[str, ...]:
+        return self.quoted + self.angled + self.system
 
 
 class Command(NamedTuple):
-    """How one translation unit is compiled. Paths are absolute, but those `forced` by -include are as written.
+    """How one translation unit is compiled. `Flags` describes most fields.
 
-    `compiler` is a bare name. `flags` holds the other flags, and `macros` the -D and -U flags, as GCC spells them.
-    `precompiled` has the bare names of such headers.
+    `compiler` is a bare name or an absolute path. `forced` has the headers of -include, and first those of -imacros,
+    which are also in `macro_files`. `precompiled` has the bare names of such headers.
     """
 
     source: str
     directory: str
     compiler: str
+    language: str
     search: SearchPath
     late_folders: tuple[str, ...]
     macros: tuple[str, ...]
     forced: tuple[str, ...]
+    macro_files: tuple[str, ...]
+    precompiled: tuple[str, ...]
     flags: tuple[str, ...]
-    warnings: tuple[str, ...] = ()
-    precompiled: tuple[str, ...] = ()
+    warnings: tuple[str, ...]
+    for_trusted: tuple[str, ...]
+    dropped: tuple[str, ...]
 
     @property
     def whole_search(self) -> SearchPath:
         return self.search._replace(system=self.search.system + self.late_folders)
 
+    @property
+    def checks_a_header(self) -> bool:
+        """Such a command shows what the header includes, but builds nothing."""
+        name = self.source.lower()
+        return name.endswith(CODE_ENDINGS) and not name.endswith(SOURCE_ENDINGS)
 
-def find_database(named: Path | None, beside: Iterable[Path]) -> Path | None:
-    if named and not named.is_dir():
-        return named
-    places = [named] if named else beside
-    found = (path for place in places for path in (place / DATABASE, place / "build" / DATABASE) if path.is_file())
-    database = next(found, None)
-    if named and not database:
-        raise UserError(f"{named} holds no {DATABASE}. CMake writes one if given -DCMAKE_EXPORT_COMPILE_COMMANDS=ON.")
-    return database
+
+class Build(NamedTuple):
+    """One database. `name` is that of its folder, and None if it is the only one."""
+
+    name: str | None
+    database: Path
+    commands: list[Command]
+
+    @property
+    def folder(self) -> str:
+        return os.path.dirname(os.path.realpath(self.database))
+
+
+def find_databases(named: Sequence[Path], beside: Iterable[Path]) -> list[Path]:
+    """Those that are `named`, as files or by their folders. If none is, the first in or below a folder `beside`."""
+    if not named:
+        return [database for place in beside if (database := _database_in(place))][:1]
+    found: dict[str, Path] = {}
+    for path in named:
+        database = _database_in(path) if path.is_dir() else path
+        if not database:
+            raise UserError(
+                f"{path} holds no {DATABASE}. CMake writes one if given -DCMAKE_EXPORT_COMPILE_COMMANDS=ON."
+            )
+        found.setdefault(os.path.realpath(database), database)
+    return list(found.values())
+
+
+def _database_in(folder: Path) -> Path | None:
+    return next(filter(Path.is_file, (folder / DATABASE, folder / "build" / DATABASE)), None)
+
+
+def read_builds(
+    databases: Sequence[Path], repository: str, folders: tuple[str, ...], macros: tuple[str, ...]
+) -> list[Build]:
+    """The user's own `folders` and `macros` go into every command, where they win."""
+    names = _build_names(databases, repository) if len(databases) > 1 else [None for _ in databases]
+    return [
+        Build(name, database, read_database(database, folders, macros))
+        for name, database in zip(names, databases, strict=True)
+    ]
+
+
+def _build_names(databases: Sequence[Path], repository: str) -> Sequence[str | None]:
+    """A folder's path in the repository. Of any other, a site may show only as much as tells it from the rest."""
+    places = [Path(os.path.realpath(database)) for database in databases]
+    places = [place.parent if place.name == DATABASE else place for place in places]
+    uses = Counter(end for place in places for end in path_ends(place.as_posix()))
+    names = []
+    for place in places:
+        if is_below(str(place), repository):
+            names.append(place.relative_to(repository).as_posix())
+        else:
+            names.append(next(end for end in path_ends(place.as_posix()) if uses[end] == 1))
+    return list(map(printable, names))
+
+
+class _Compilation(NamedTuple):
+    source: str
+    line: CommandLine
+    flags: Flags
 
 
 def read_database(path: Path, folders: tuple[str, ...] = (), macros: tuple[str, ...] = ()) -> list[Command]:
-    """Each distinct command, with the user's own `folders` and `macros` where they win."""
+    """Each distinct command."""
+    base = os.path.dirname(os.path.realpath(path))
     try:
         entries = msgspec.json.decode(read_text(str(path)), type=list[_Entry])
-        base = os.path.dirname(os.path.realpath(path))
-        return list(dict.fromkeys(_command(entry, base, folders, macros) for entry in entries))
+        compilations = [found for entry in entries if (found := _compilation(entry, base))]
     except (Unreadable, ValueError, RecursionError) as error:
         raise UserError(f"{path} cannot be used as a compilation database: {error}") from error
+    # The header that each precompiled one is made from, by its own path without the ending.
+    headers = {}
+    translation_units = []
+    for compilation in compilations:
+        if _PRECOMPILED_ENDING.search(compilation.flags.output):
+            headers[_PRECOMPILED_ENDING.sub("", compilation.flags.output)] = compilation.source
+        else:
+            translation_units.append(compilation)
+    return list(dict.fromkeys(_command(one, headers, folders, macros) for one in translation_units))
 
 
-def is_like_msvc(compiler: str) -> bool:
-    return bool(_LIKE_MSVC.fullmatch(compiler))
-
-
-def _words(command: str) -> list[str]:
-    if os.name == "nt" or re.match(r'"?[A-Za-z]:\\', command):  # there, a backslash escapes only a quote
-        command = re.sub(r'\\(?!")', r"\\\\", command)
-    # shlex alone takes seconds on a large project's commands.
-    return [shlex.split(word)[0] if re.search(r"""["'\\]""", word) else word for word in _WORD.findall(command)]
-
-
-def _command(entry: _Entry, base: str, own_folders: tuple[str, ...], own_macros: tuple[str, ...]) -> Command:
+def _compilation(entry: _Entry, base: str) -> _Compilation | None:
+    """None if the entry does not compile its file."""
     directory = os.path.normpath(os.path.join(base, entry.directory))
-    words = entry.arguments or _words(entry.command)
-    if "\0" in "".join([directory, entry.file, *words]):
+    line = command_line(directory, entry.command, entry.arguments)
+    if not line:
+        return None
+    flags = read_flags(line, entry.file)
+    if "\0" in "".join([directory, entry.file, entry.command, *entry.arguments]):
         raise Unreadable("it holds a NUL character")
-    names = [word.replace("\\", "/").rpartition("/")[2] for word in words[:20]]
-    start = next((at for at, name in enumerate(names) if not _LAUNCHER.fullmatch(name) and "=" not in words[at]), 0)
-    compiler = names[start] if names else ""
-    like_msvc = is_like_msvc(compiler) or "--driver-mode=cl" in words
-    folders: dict[str, list[str]] = {"-iquote": [], "-I": [*own_folders], "-isystem": [], "-idirafter": []}
-    macros, forced, flags, warnings, precompiled = [], [], [], [], []
-    for flag, value in _flags(words[start + 1 :], directory, like_msvc):
-        if flag in folders and value != "-":
-            folders[flag].append(os.path.join(directory, value.replace("\\", "/") if like_msvc else value))
-        elif flag in ("-D", "-U") and _MACRO.fullmatch(value):
-            macros.append(flag + value)
-        elif flag == "-include":
-            forced.append(value)
-        elif flag == "-include-pch":
-            precompiled.append(re.sub(r".*[/\\]|\.[gp]ch$", "", value))
-        elif _WARNING.fullmatch(flag) and not like_msvc:
-            warnings.append(flag.replace("-Werror=", "-W"))
-        elif flag in ("--sysroot=", "-F") and not like_msvc:
-            flags.append(flag + os.path.join(directory, value))
-        elif (flag == "-x" and _LANGUAGE.fullmatch(value)) or _PLAIN_FLAG.fullmatch(flag + value):
-            flags.append(flag + value)
-    quoted, angled, system, late = (tuple(dict.fromkeys(listed)) for listed in folders.values())
+    source = local_path(line._replace(directory=directory), entry.file)
+    is_source = source.lower().endswith(SOURCE_ENDINGS)
+    is_known_compiler = is_gcc_or_clang(line.program) or is_like_msvc(line.program)
+    # Bazel's extractor lists each header with the command of some source that includes it.
+    compiles_another = os.path.normpath(source) not in flags.inputs and any(
+        other.lower().endswith(SOURCE_ENDINGS) for other in flags.inputs
+    )
+    if not flags.compiles or (not is_source and (compiles_another or not is_known_compiler)):
+        return None
+    return _Compilation(source, line, flags)
+
+
+def _command(
+    compilation: _Compilation, headers: dict[str, str], own_folders: tuple[str, ...], own_macros: tuple[str, ...]
+) -> Command:
+    source, line, flags = compilation
     # A compiler passes over an -I that names a system folder.
-    libraries = set(map(os.path.normpath, system + late))
-    search = SearchPath(quoted, tuple(folder for folder in angled if os.path.normpath(folder) not in libraries), system)
-    source = os.path.join(directory, entry.file)
-    listed = [*macros, *own_macros], forced, flags, warnings, precompiled
-    return Command(source, directory, compiler, search, late, *map(tuple, listed))
+    angled = [*own_folders, *flags.angled]
+    if angled and (flags.system or flags.late):
+        libraries = set(map(os.path.normpath, flags.system + flags.late))
+        angled = [folder for folder in angled if os.path.normpath(folder) not in libraries]
+    search = SearchPath(
+        _distinct(flags.quoted), _distinct(angled), _distinct(flags.system), _distinct(flags.frameworks)
+    )
+    forced = _forced(line, flags, search, headers)
+    has_folder = "/" in line.program.replace("\\", "/")
+    return Command(
+        source=source,
+        directory=line.directory,
+        compiler=os.path.normpath(local_path(line, line.program)) if has_folder else line.program,
+        language=flags.inputs.get(os.path.normpath(source), flags.language),
+        search=search,
+        late_folders=_distinct(flags.late),
+        macros=(*flags.macros, *own_macros),
+        forced=(*flags.macro_files, *forced),
+        macro_files=tuple(flags.macro_files),
+        precompiled=_distinct(
+            [
+                *(os.path.basename(_PRECOMPILED_ENDING.sub("", path)) for path in flags.precompiled),
+                *(os.path.basename(name) for name in forced if name in headers.values()),
+            ]
+        ),
+        flags=tuple(flags.passed),
+        warnings=tuple(flags.warnings),
+        for_trusted=tuple(flags.for_trusted),
+        dropped=tuple(flags.dropped),
+    )
 
 
-def _flags(words: list[str], directory: str, like_msvc: bool) -> Iterator[tuple[str, str]]:
-    """Each flag with its value. Response files are read here, so no compiler is ever handed one."""
-    waiting, budget = [(word, 0) for word in reversed(words)], _MOST_WORDS
+def _forced(line: CommandLine, flags: Flags, search: SearchPath, headers: dict[str, str]) -> list[str]:
+    """The headers that come before the source. A precompiled one is replaced by the header that it was made from."""
 
-    def following() -> str:
-        while waiting and waiting[-1][0] in ("-Xclang", "-Xpreprocessor"):
-            waiting.pop()
-        return waiting.pop()[0] if waiting else ""
+    def made_from(name: str) -> str:
+        """Meson puts only `name.gch` on the search path."""
+        for folder in (line.directory, *search.for_quoted) if headers else ():
+            path = os.path.normpath(os.path.join(folder, name))
+            if os.path.isfile(path):
+                break
+            if path in headers:
+                return headers[path]
+        return name
 
-    while waiting:
-        word, depth = waiting.pop()
-        flag, value = ("@", word[1:]) if word.startswith("@") else (word, "")
-        if word.startswith("-Wp,"):
-            waiting += [(part, depth) for part in reversed(word.split(",")[1:])]
-            continue
-        if (found := _WITH_VALUE.match(word)) and (word[0] == "-" or like_msvc):
-            flag, value = _MEANING[found[1]], found[2] or ("" if found[1][1] == "Y" else following())
-        if flag == "@" and os.path.isfile(path := os.path.join(directory, value)):
-            inner = _words(read_text(path, 16 * MEGABYTE))
-            if depth >= _DEEPEST_RESPONSE or (budget := budget - len(inner)) < 0:
-                raise Unreadable(f"the response file {value} names itself, or is too long")
-            waiting += [(part, depth + 1) for part in reversed(inner)]
-        elif flag:
-            yield flag, value
+    forced = list(map(made_from, flags.forced))
+    if is_like_msvc(line.program):  # its source, or /FI, names the header
+        return forced
+    named = set(map(os.path.basename, forced))
+    loaded = (made_from(_PRECOMPILED_ENDING.sub("", path)) for path in flags.precompiled)
+    return [*(header for header in loaded if os.path.basename(header) not in named), *forced]
+
+
+def _distinct(items: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(items))

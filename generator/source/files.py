@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, partial
@@ -37,6 +37,7 @@ class Files:
         self.real = self.finder.real
         self.unreadable: dict[str, str] = {}
         self.listed: dict[str, str] = {}
+        # A file goes by its own name rather than by that of a link.
         for path in sorted((*tree.listing.files, *tree.listing.absent), key=lambda path: self.real(path) != path):
             self.listed.setdefault(self.real(path), _from(tree.repository, path))
         # One that holds the whole project may hold anything else too.
@@ -44,6 +45,7 @@ class Files:
         self.build_folders = sorted(folder for folder in real_folders if not is_below(tree.repository, folder))
         self._absent = set(tree.listing.absent)
         self.is_own = cache(self._is_own)
+        self.is_ignored = cache(self._is_ignored)
         self.scans = self.read_each(list(map(self.real, self.code)), scan, Scan, jobs)
 
     @cached_property
@@ -55,18 +57,25 @@ class Files:
         if is_code(path):
             return True
         name = os.path.basename(path)
-        with suppress(OSError):
-            if name.endswith(_MAYBE_CODE) or ("." not in name and not name.isupper()):
-                with open(self.tree.on_disk(path), "rb") as file:
-                    start = file.read(_SNIFFED)
-                return bool(_SIGN_OF_CODE.search(start)) and b"\0" not in start and not start.startswith(b"#!")
-        return False
+        has_no_ending = "." not in name and not name.isupper()
+        if not has_no_ending and not name.endswith(_MAYBE_CODE):
+            return False
+        try:
+            with open(self.tree.on_disk(path), "rb") as file:
+                start = file.read(_SNIFFED)
+        except OSError:
+            return False
+        return bool(_SIGN_OF_CODE.search(start)) and b"\0" not in start and not start.startswith(b"#!")
 
     def _is_own(self, path: str) -> bool:
         """Listed, generated or linked: whatever the project has that is no library's."""
         folders = (self.tree.repository, *self.build_folders)
         places = (path, self.real(path))
         return self.real(path) in self.listed or any(is_below(one, folder) for one in places for folder in folders)
+
+    def _is_ignored(self, real: str) -> bool:
+        """Whether git ignores the file, or it lies outside the repository. Its text is then not ours to show."""
+        return real not in self.listed and real not in self.tree.tracked
 
     def is_generated(self, path: str) -> bool:
         folders = (*self.tree.tops, *self.build_folders)
@@ -78,9 +87,7 @@ class Files:
 
     def is_compiled(self, command: Command) -> bool:
         """A database may also have Fortran, plain assembly, and files that have since been deleted."""
-        is_c = (
-            is_code(command.source) or command.source.endswith(".m") or any(flag[:2] == "-x" for flag in command.flags)
-        )
+        is_c = is_code(command.source) or command.source.endswith(".m") or bool(command.language)
         return is_c and os.path.isfile(self.tree.on_disk(command.source))
 
     def is_published(self, real: str) -> bool:
@@ -118,23 +125,36 @@ class Files:
 
     def forced(self, command: Command, name: str) -> str | None:
         """-include looks in the compiler's working folder first."""
-        return next(iter(self.finder.hits(name, (command.directory, *command.whole_search.folders(True)))), None)
+        hits = self.finder.hits(name, (command.directory,)) or self.finder.hits(name, command.whole_search.for_quoted)
+        return hits[0] if hits else None
+
+    def with_forced_paths(self, command: Command) -> Command:
+        """The command as it can be run in any folder."""
+        return command._replace(
+            forced=tuple(self.forced(command, name) or name for name in command.forced),
+            macro_files=tuple(self.forced(command, name) or name for name in command.macro_files),
+        )
 
     def shown_paths(self, found: Iterable[str]) -> dict[str, str]:
         """By real path. None of them is absolute, or tells of the folders around the project."""
-        shown, taken = {}, defaultdict[str, int](int)
+        shown: dict[str, str] = {}
+        uses: Counter[str] = Counter()
         for path in sorted(found, key=lambda path: (self.real(path) != path, path)):
-            if (real := self.real(path)) not in shown:
-                name = self.listed.get(real) or self._unlisted_name(real, path)
-                taken[name] += 1
-                shown[real] = name if taken[name] == 1 else name.replace(")/", f" {taken[name]})/", 1)
+            real = self.real(path)
+            if real in shown:
+                continue
+            name = self.listed.get(real) or self._unlisted_name(real, path)
+            uses[name] += 1
+            # A second `(build)/config.h` becomes `(build 2)/config.h`.
+            shown[real] = name if uses[name] == 1 else name.replace(")/", f" {uses[name]})/", 1)
         return shown
 
     def _unlisted_name(self, *paths: str) -> str:
-        for folder in (self.tree.repository, *self.build_folders):
+        prefixes = {self.tree.repository: ""} | dict.fromkeys(self.build_folders, f"{_BUILD_FOLDER}/")
+        for folder, prefix in prefixes.items():
             for path in paths:
                 if is_below(path, folder):
-                    return f"{_BUILD_FOLDER}/" * (folder != self.tree.repository) + _from(folder, path)
+                    return prefix + _from(folder, path)
         return f"{_ELSEWHERE}/{os.path.basename(paths[0])}"
 
 

@@ -1,24 +1,32 @@
-"""Works out every file that each include line may lead to, and which of them it does."""
+"""Works out every file that each include line may lead to, which of them it does, and for which commands.
 
-import os
-import re
+Each file is read in up to three ways: by the compiler; by us, with a command's flags, if the compiler gave no answer;
+and *alone*, as if there were no database. What the last finds possible stays possible, whatever the others say.
+"""
+
+import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property
+from functools import cache
 from typing import NamedTuple
 
-from generator.files import is_below
 from generator.language.directives import Directive
 from generator.model.digraph import reachable_from
-from generator.source.answers import Answer
-from generator.source.conditions import Candidates, Definitions, decide, given_macros
-from generator.source.database import Command, SearchPath, is_like_msvc
+from generator.source.answer_cache import Answer, Step
+from generator.source.command_line import is_like_msvc
+from generator.source.conditions import Candidates, Definitions, Given, decide, given_macros, macros_after
+from generator.source.database import Command, SearchPath
+from generator.source.expressions import Macro
 from generator.source.files import Files
 from generator.source.search import Match
+from generator.source.unlisted import Unlisted
+from generator.source.walk import Meaning, Walk, Walker, always, heads, never
 
-_HEADER_NAME = re.compile(r'"[^"]+"|<[^>]+>')
+# `-E` says nothing of these.
+IMPORTS = ("module", "header unit", "embed")
+_OF_MSVC = {"_WIN32": Macro(True, "1"), "_MSC_VER": Macro(True)}
 
 
 class Status(IntEnum):
@@ -40,258 +48,294 @@ class Finding(NamedTuple):
     rival: bool = False
 
 
+class Taken(NamedTuple):
+    """An include that a command takes, in the file of this real path."""
+
+    includer: str
+    finding: Finding
+
+
+class Unit(NamedTuple):
+    """One command's translation unit: the real paths that it opens, and the includes that it takes.
+
+    The includes are places in `Resolved.taken`, since most commands share them.
+    """
+
+    opened: set[str]
+    includes: list[int]
+
+
 @dataclass
 class Resolved:
-    """By real path. `found` has every name by which a file was reached, and `compiled` what the compiler opened."""
+    """By real path, apart from `found`, which has every name by which a file was reached.
+
+    `compiled` has what the compiler opened. `certain` has the includes that the code alone shows, with no command.
+    `settled` has the lines that the compiler ran, and `ungenerated` those that name a header which is not made yet.
+    """
 
     findings: dict[str, dict[Finding, None]] = field(default_factory=lambda: defaultdict(dict))
     found: set[str] = field(default_factory=set)
     compiled: set[str] = field(default_factory=set)
     built: set[str] = field(default_factory=set)
+    units: dict[Command, Unit] = field(default_factory=dict)
+    taken: list[Taken] = field(default_factory=list)
+    certain: dict[str, list[Finding]] = field(default_factory=lambda: defaultdict(list))
+    settled: set[tuple[str, int]] = field(default_factory=set)
+    ungenerated: dict[str, list[Directive]] = field(default_factory=lambda: defaultdict(list))
 
 
-# What each include line of each file may mean.
-_Walk = dict[str, dict[Directive, list[tuple[str, Match]]]]
+# For each file, the line of each include that is certainly taken, with the name that it stands for.
+_TakenLines = Mapping[str, Mapping[int, str]]
 
 
 class Resolver:
-    def __init__(self, files: Files, folders: tuple[str, ...], macros: tuple[str, ...]) -> None:
+    def __init__(
+        self, files: Files, folders: tuple[str, ...], macros: tuple[str, ...], commands: Sequence[Command]
+    ) -> None:
         """`folders` and `macros` are the user's own."""
-        self._files, self._finder, self._real = files, files.finder, files.real
+        self._files, self._real = files, files.real
         self._search, self._macros = SearchPath(angled=folders), macros
-        self._code = list(map(self._finder.located, files.code))
-        self._modules: dict[str, list[str]] = defaultdict(list)
-        self._header_macros: dict[str, dict[str, None]] = defaultdict(dict)
-        self._has_msvc = False
+        self._walker = Walker(files, macros, commands)
         self._result = Resolved()
-        self._by_compiler: set[tuple[str, int]] = set()
-        for name, macro in _header_valued(macros):
-            self._header_macros[name][macro] = None
-        for path in self._code:
-            directives = files.scan(path).directives
-            if directives.module:
-                self._modules[directives.module].append(path)
-            for name, spellings in directives.header_macros.items():
-                self._header_macros[name] |= dict.fromkeys(spellings)
+        self._place_of_step = cache(self._add_step)
+        self._place_of = cache(self._add_taken)
 
-    def concerns_the_tree(self, commands: Sequence[Command]) -> list[Command]:
+    def concerning_the_tree(self, commands: Sequence[Command]) -> list[Command]:
         """Those whose source is listed, or may lead to a listed file, as that of a unity build does."""
         listed = self._files.listed
         unlisted = [command for command in commands if self._real(command.source) not in listed]
         leading: set[Command] = set()
-        for search, some in _grouped(unlisted).items():
-            walk = self._walk(self._roots(some), search, None)
-            above: dict[str, list[str]] = defaultdict(list)
+        for search, some in _by_search_path(unlisted).items():
+            walk = self._walker.walk(self._roots(some), search, never)
+            includers: dict[str, list[str]] = defaultdict(list)
             for path in walk:
-                for head in _heads(walk, path):
-                    above[head].append(path)
-            reaching = reachable_from(above, [path for path in walk if self._real(path) in listed])
+                for head in heads(walk, path):
+                    includers[head].append(path)
+            reaching = reachable_from(includers, [path for path in walk if self._real(path) in listed])
             leading.update(command for command in some if not reaching.isdisjoint(self._roots([command])))
-        return [command for command in commands if command in leading or self._real(command.source) in listed]
+        return [command for command in commands if self._real(command.source) in listed or command in leading]
 
     def resolve(self, answers: Mapping[Command, Answer]) -> Resolved:
-        for name, macro in (pair for command in answers for pair in _header_valued(command.macros)):
-            self._header_macros[name][macro] = None
-        self._has_msvc = any(is_like_msvc(command.compiler) for command in answers)
-        self._add_answers([answer for answer in answers.values() if not answer.error])
-        for command in answers:
-            self._add_forced(command)
-        groups = _grouped(answers)
-        walks = {search: self._walk(self._roots(some), search, ()) for search, some in groups.items()}
-        folders = [folder for search in groups for folder in search.folders(True)]
-        starts = dict.fromkeys([*self._code, *(path for walk in walks.values() for path in walk)])
-        alone = self._walk(starts, self._search, tuple(dict.fromkeys(folders)) if answers else None, guessing=True)
-        externals = (
-            name[1:-1] for lines in alone.values() for one in lines.values() for name, to in one if not to.path
-        )
-        definitions = Definitions(self._files.scans, externals)
-
-        covered = set(self._result.compiled)
+        for command, answer in answers.items():
+            self._add_command(command, answer)
+        groups = _by_search_path(answers)
+        walks = {
+            search: self._walker.walk(self._roots(some), search, self._is_unsettled) for search, some in groups.items()
+        }
+        build_folders = tuple(dict.fromkeys(folder for search in groups for folder in search.for_quoted))
+        starts = dict.fromkeys([*self._walker.code, *(path for walk in walks.values() for path in walk)])
+        alone = self._walker.walk(starts, self._search, always, build_folders)
+        definitions = Definitions(self._files.scans, _external_names(alone))
         for search, some in groups.items():
-            self._add(walks[search], walks[search], {})
-            unanswered = defaultdict(list)
-            for command in (command for command in some if answers[command].error):
-                tested = (flag for flag in command.macros if re.split("[=(]", flag[2:])[0] in definitions.tested)
-                unanswered[tuple(tested), command.forced].append(command)
-            for (macros, _), alike in unanswered.items():
-                covered |= self._add_unanswered(alike, search, definitions, macros)
-        taken = self._taken(alone, definitions, self._macros)
-        self._add(alone, [path for path in alone if self._real(path) not in covered], taken)
-        # `-E` says nothing of imports.
-        self._add(alone, alone, taken, only_imports=True)
-        for path in alone:
-            for line in self._files.scan(path).directives.includes:
-                if not line.name and definitions.may_name_more(line.spelling):
-                    self._result.findings[self._real(path)][Finding(line, "", None, Status.POSSIBLE)] = None
+            self._add_lines(walks[search], walks[search], {})
+            self._add_unanswered([command for command in some if answers[command].error], search, definitions)
+        self._add_alone(alone, definitions)
+        self._add_open_macros(alone, definitions, answers)
+        self._add_unlisted(alone)
         return self._result
 
-    @cached_property
-    def _beside_an_includer(self) -> set[str | None]:
-        lines = ((path, line) for path in self._code for line in self._files.scan(path).directives.includes)
-        names = ((path, name) for path, line in lines for name in self._spellings(line) if name[0] == '"')
-        return {self._finder.file_at(os.path.dirname(path), name[1:-1]) for path, name in names if "\0" not in name}
+    def _is_unsettled(self, path: str, line: Directive) -> bool:
+        return (self._real(path), line.line) not in self._result.settled
 
     def _roots(self, commands: Iterable[Command]) -> list[str]:
-        named = [
-            (command.source, *(self._files.forced(command, one) for one in command.forced)) for command in commands
-        ]
-        return list(dict.fromkeys(self._finder.located(path) for paths in named for path in paths if path))
+        """The files at which these commands start."""
+        roots = []
+        for command in commands:
+            roots += [command.source, *self._forced_files(command)]
+        return list(dict.fromkeys(map(self._files.finder.located, roots)))
 
-    def _add_answers(self, answers: list[Answer]) -> None:
-        result, files = self._result, self._files
-        for path in set().union(*(answer.opened for answer in answers)):
-            result.found.add(path)
-            result.compiled.add(self._real(path))
-        for step in set().union(*(answer.steps for answer in answers)):
-            if step.found:
-                written = None if step.place is None else files.scan(step.includer).directives.includes[step.place]
-                if written or step.spelling != '""':
-                    finding = Finding(written, step.spelling, step.found, Status.TAKEN)
-                    result.findings[self._real(step.includer)][finding] = None
-                if written:
-                    self._by_compiler.add((self._real(step.includer), written.line))
+    def _forced_files(self, command: Command) -> list[str]:
+        return [path for name in command.forced if (path := self._files.forced(command, name))]
 
-    def _add_forced(self, command: Command) -> None:
-        source = self._real(command.source)
-        self._result.built.add(source)
+    def _add_taken(self, includer: str, finding: Finding) -> int:
+        self._result.findings[includer][finding] = None
+        self._result.taken.append(Taken(includer, finding))
+        return len(self._result.taken) - 1
+
+    def _add_step(self, step: Step) -> int | None:
+        """None for a probe, and for a header that the compiler reads before the source."""
+        if not step.found or (step.place is None and step.spelling == '""'):
+            return None
+        includer, line = self._real(step.includer), None
+        if step.place is not None:
+            line = self._files.scan(step.includer).directives.includes[step.place]
+            self._result.settled.add((includer, line.line))
+        return self._place_of(includer, Finding(line, step.spelling, step.found, Status.TAKEN))
+
+    def _add_command(self, command: Command, answer: Answer) -> None:
+        """With the compiler's answer, if it gave one."""
+        result, source = self._result, self._real(command.source)
+        unit = result.units[command] = Unit({source}, [])
+        if not command.checks_a_header:
+            result.built.add(source)
         for name in command.forced:
             finding = Finding(None, f'"{name}"', self._files.forced(command, name), Status.TAKEN)
-            self._result.findings[source][finding] = None
+            unit.includes.append(self._place_of(source, finding))
+        if not answer.error:
+            unit.opened.update(map(self._real, answer.opened))
+            unit.includes.extend(place for place in map(self._place_of_step, answer.steps) if place is not None)
+            result.found.update(answer.opened)
+            result.compiled |= unit.opened
 
-    def _add_unanswered(
-        self, commands: list[Command], search: SearchPath, definitions: Definitions, macros: Sequence[str]
-    ) -> set[str]:
-        """Reads them with the database's flags. Returns the files that they certainly reach."""
-        roots = self._roots(commands)
-        walk = self._walk(roots, search, ())
-        taken = self._taken(walk, definitions, macros)
-        following = {
-            path: [
-                to.path for line in lines if line.line in taken[path] for _, to in lines[line][:1] if to.path in walk
-            ]
-            for path, lines in walk.items()
-        }
-        reached = reachable_from(following, roots)
-        self._add(walk, reached, taken)
-        self._result.built.update(self._real(path) for path in reached if self._files.is_source(path))
-        return set(map(self._real, reached))
+    def _add_unanswered(self, commands: Iterable[Command], search: SearchPath, definitions: Definitions) -> None:
+        """Reads the code of commands that share a search path, with their flags."""
+        alike: dict[object, list[Command]] = defaultdict(list)
+        for command in commands:
+            given = given_macros(command.macros)
+            tested = frozenset((name, macro) for name, macro in given.items() if name in definitions.tested)
+            alike[tested, tuple(self._forced_files(command)), command.forced, command.compiler].append(command)
+        for some in alike.values():
+            walk = self._walker.walk(self._roots(some), search, self._is_unsettled)
+            taken = self._taken_with_flags(walk, definitions, some[0])
+            followed = {
+                path: [finding for finding in self._findings(walk, path, taken) if finding.status and finding.spelling]
+                for path in walk
+            }
+            following = {
+                path: [finding.target for finding in own if finding.target and finding.target in walk]
+                for path, own in followed.items()
+            }
+            for command in some:
+                unit = self._result.units[command]
+                for path in reachable_from(following, self._roots([command])):
+                    real = self._real(path)
+                    unit.opened.add(real)
+                    unit.includes.extend(self._place_of(real, finding) for finding in followed[path])
+            reached = reachable_from(following, self._roots(some))
+            self._add_lines(walk, reached, taken)
+            self._result.built.update(self._real(path) for path in reached if self._files.is_source(path))
 
-    def _walk(
-        self,
-        starts: Iterable[str],
-        search: SearchPath,
-        built_with: tuple[str, ...] | None,
-        guessing: bool = False,
-    ) -> _Walk:
-        """Through every branch of every #if."""
-        libraries = [self._real(folder) for folder in search.system]
-        walk: _Walk = {path: {} for path in starts}
-        for path in (waiting := list(walk)):
-            for line in self._files.scan(path).directives.includes:
-                spellings = self._spellings(line)
-                walk[path][line] = [
-                    (one, self._match(path, line, one, search, built_with, guessing)) for one in spellings
-                ]
-            for head in _heads(walk, path, every=True):
-                if head not in walk and (self._files.is_own(head) or not any(is_below(head, one) for one in libraries)):
-                    walk[head] = {}
-                    waiting.append(head)
-        return walk
-
-    def _spellings(self, line: Directive) -> list[str]:
-        """For a macro, each header that it is anywhere defined as."""
-        return [line.spelling] if line.name else list(self._header_macros.get(line.spelling, ()))
-
-    def _match(
-        self,
-        path: str,
-        line: Directive,
-        spelling: str,
-        search: SearchPath,
-        built_with: tuple[str, ...] | None,
-        guessing: bool,
-    ) -> Match:
-        if line.keyword == "embed":
-            return Match()
-        if line.keyword == "module":
-            declaring = [other for other in self._modules.get(spelling[1:-1], ()) if other != path]
-            return Match(declaring[0]) if len(declaring) == 1 else Match(rivals=declaring)
-        is_next = line.keyword == "include_next"
-        if is_next:
-            match = self._finder.search_on(path, spelling, search, path in self._beside_an_includer)
-        else:
-            match = self._finder.search(path, spelling, search)
-        if (
-            self._has_msvc
-            and match.path
-            and spelling[0] == '"'
-            and os.path.dirname(match.path) != os.path.dirname(path)
-        ):
-            # It first looks beside every file on the way here.
-            return match._replace(rivals=[one for one in self._finder.fitting(spelling[1:-1]) if one != match.path])
-        is_settled = not guessing and (built_with is None or (self._real(path), line.line) in self._by_compiler)
-        if match.path or match.rivals or is_settled or not self._files.is_own(path):
-            return match
-        match = self._finder.guess(path, spelling, is_next, built_with)
-        # Any file may be called `version` or `list`.
-        if match.path and not os.path.splitext(match.path)[1] and not self._files.scan(match.path).lines:
-            return Match()
-        return match if guessing else match._replace(is_guess=True)
-
-    def _taken(self, walk: _Walk, definitions: Definitions, macros: Sequence[str]) -> dict[str, dict[int, str]]:
-        def lead(meanings: list[tuple[str, Match]]) -> Candidates:
-            possible = [self._real(one) for _, to in meanings for one in (to.path, *to.rivals) if one in walk]
-            is_unseen = any(name[0] == '"' and not (to.path or to.rivals) for name, to in meanings) or not meanings
-            is_certain = len(meanings) == len(possible) == 1 and meanings[0][1].path and not meanings[0][1].is_guess
-            is_unread = not self._files.unreadable.keys().isdisjoint(possible)
-            return Candidates(possible[0] if is_certain else None, possible, is_unseen or is_unread)
-
-        leads = {
-            self._real(path): {line.line: lead(one) for line, one in lines.items()} for path, lines in walk.items()
-        }
-        outcomes = decide(self._files.scans, leads, definitions, given_macros(macros))
+    def _taken_with_flags(self, walk: Walk, definitions: Definitions, command: Command) -> _TakenLines:
+        """The macros of a forced header hold in all that comes after it."""
+        macros = given_macros(command.macros)
+        if is_like_msvc(command.compiler):
+            macros = _OF_MSVC | macros
+        forced = list(map(self._real, self._forced_files(command)))
+        given = Given(macros, unseen=len(forced) < len(command.forced))
+        leads = self._leads(walk)
+        outcomes = decide(self._files.scans, leads, definitions, given)
+        if forced:
+            following = {path: [head for lead in own.values() for head in lead.possible] for path, own in leads.items()}
+            in_forced = {path: outcomes[path] for path in reachable_from(following, forced)}
+            given = macros_after(forced, self._files.scans, outcomes, definitions, given)
+            outcomes = decide(self._files.scans, leads, definitions, given) | in_forced
         return {path: outcomes[self._real(path)].taken for path in walk}
 
-    def _add(
-        self, walk: _Walk, paths: Iterable[str], taken: Mapping[str, Mapping[int, str]], only_imports: bool = False
-    ) -> None:
+    def _add_alone(self, alone: Walk, definitions: Definitions) -> None:
+        outcomes = decide(self._files.scans, self._leads(alone), definitions, Given(given_macros(self._macros)))
+        taken = {path: outcomes[self._real(path)].taken for path in alone}
+        opened = set().union(*(unit.opened for unit in self._result.units.values()))
+        self._add_lines(alone, [path for path in alone if self._real(path) not in opened], taken)
+        for path in alone:
+            if self._real(path) in opened:
+                self._add_beside_commands(alone, path, taken)
+
+    def _add_beside_commands(self, alone: Walk, path: str, taken: _TakenLines) -> None:
+        """Of a file that commands open: what another search path would find, and what needs no command."""
+        real = self._real(path)
+        findings = self._result.findings[real]
+        self._result.found.add(path)
+        contested = set()
+        for line, meanings in alone[path].items():
+            for spelling, match in meanings:
+                for target in match.candidates:
+                    findings[Finding(line, spelling, target, Status.POSSIBLE, rival=True)] = None
+                if match.is_guess and match.rivals:
+                    contested.add(line)
+        for finding in self._findings(alone, path, taken):
+            if finding.directive and finding.directive.keyword in IMPORTS:
+                findings[finding] = None
+            if finding.status and finding.directive not in contested:
+                self._result.certain[real].append(finding)
+
+    def _add_open_macros(self, alone: Walk, definitions: Definitions, commands: Iterable[Command]) -> None:
+        """Notes each `#include MACRO` that another configuration may make name a header that we do not know."""
+        flags = {flag for macros in {command.macros for command in commands} for flag in macros}
+        from_builds = given_macros(flags).keys() - given_macros(self._macros).keys()
+        for path, lines in alone.items():
+            for line in lines:
+                if not line.name and definitions.may_name_more(line.spelling, from_builds):
+                    self._result.findings[self._real(path)][Finding(line, "", None, Status.POSSIBLE)] = None
+
+    def _add_unlisted(self, alone: Walk) -> None:
+        """This comes last, so that a file which git ignores can add a doubt, but never decides a condition."""
+        unlisted = Unlisted(self._files, self._walker, self._search)
+        leads, further = unlisted.follow(alone)
+        self._add_lines(further, further, {})
+        for includer, line, spelling, target in leads:
+            finding = Finding(line, spelling, target, Status.POSSIBLE, rival=True)
+            self._result.findings[self._real(includer)][finding] = None
+        for path, findings in self._result.findings.items():
+            for line in _leading_nowhere(findings):
+                # A plain name in quotes raises a doubt as it is.
+                is_plain = line.spelling.startswith('"') and "/" not in line.spelling
+                if line.name and not is_plain and unlisted.has_template(posixpath.basename(line.name)):
+                    self._result.ungenerated[path].append(line)
+
+    def _leads(self, walk: Walk) -> dict[str, dict[int, Candidates]]:
+        return {
+            self._real(path): {line.line: self._candidates(walk, meanings) for line, meanings in lines.items()}
+            for path, lines in walk.items()
+        }
+
+    def _candidates(self, walk: Walk, meanings: list[Meaning]) -> Candidates:
+        possible = [self._real(path) for _, match in meanings for path in match.candidates if path in walk]
+        is_certain = len(meanings) == len(possible) == 1 and meanings[0].match.path and not meanings[0].match.is_guess
+        is_missing = not meanings or any(name[0] == '"' and not match.candidates for name, match in meanings)
+        is_unreadable = not self._files.unreadable.keys().isdisjoint(possible)
+        return Candidates(possible[0] if is_certain else None, possible, unseen=is_missing or is_unreadable)
+
+    def _add_lines(self, walk: Walk, paths: Iterable[str], taken: _TakenLines) -> None:
         for path in paths:
             self._result.found.add(path)
-            findings, real = self._result.findings[self._real(path)], self._real(path)
-            for line in self._files.scan(path).directives.includes:
-                if only_imports and line.keyword not in ("module", "header unit", "embed"):
-                    continue
-                expanded = taken.get(path, {}).get(line.line)
-                is_settled = (real, line.line) in self._by_compiler
-                for spelling, match in walk[path][line]:
-                    is_taken = expanded is not None and (line.name is not None or expanded == spelling)
-                    findings |= dict.fromkeys(_findings(line, spelling, match, is_taken, is_settled))
-                if not line.name and not is_settled and expanded not in dict(walk[path][line]):
-                    findings[Finding(line, "", None, Status.POSSIBLE if expanded is None else Status.TAKEN)] = None
+            self._result.findings[self._real(path)] |= dict.fromkeys(self._findings(walk, path, taken))
+
+    def _findings(self, walk: Walk, path: str, taken: _TakenLines) -> Iterator[Finding]:
+        taken_here = taken.get(path, {})
+        for line, meanings in walk[path].items():
+            expanded = taken_here.get(line.line)
+            is_settled = not self._is_unsettled(path, line)
+            for spelling, match in meanings:
+                is_taken = expanded is not None and (line.name is not None or expanded == spelling)
+                yield from _in_the_tree(line, spelling, match, is_taken)
+                if is_taken or not is_settled:
+                    yield from _as_external(line, spelling, match, is_taken)
+            if not line.name and not is_settled and expanded not in dict(meanings):
+                yield Finding(line, "", None, Status.POSSIBLE if expanded is None else Status.TAKEN)
 
 
-def _findings(line: Directive, spelling: str, match: Match, is_taken: bool, is_settled: bool) -> Iterator[Finding]:
-    status = Status.POSSIBLE if not is_taken else Status.LIKELY if match.is_guess else Status.TAKEN
+def _in_the_tree(line: Directive, spelling: str, match: Match, is_taken: bool) -> Iterator[Finding]:
     if match.path:
-        yield Finding(line, spelling, match.path, status)
-    yield from (Finding(line, spelling, rival, Status.POSSIBLE, rival=True) for rival in match.rivals)
-    # A name in <> that only a guess finds may be a library's after all.
-    may_be_external = spelling[0] == "<" and (match.is_guess or not match.path)
-    if (may_be_external or not (match.path or match.rivals)) and (is_taken or not is_settled):
-        yield Finding(line, spelling, None, Status.POSSIBLE if match.path else status, rival=bool(match.path))
+        status = Status.LIKELY if match.is_guess else Status.TAKEN
+        yield Finding(line, spelling, match.path, status if is_taken else Status.POSSIBLE)
+    for rival in match.rivals:
+        yield Finding(line, spelling, rival, Status.POSSIBLE, rival=True)
 
 
-def _header_valued(flags: Iterable[str]) -> Iterator[tuple[str, str]]:
-    definitions = (flag[2:].partition("=") for flag in flags if flag.endswith(('"', ">")))
-    return ((name, value) for name, _, value in definitions if _HEADER_NAME.fullmatch(value))
+def _as_external(line: Directive, spelling: str, match: Match, is_taken: bool) -> Iterator[Finding]:
+    """A name in <> that only a guess finds may be a library's after all."""
+    is_angled = spelling[0] == "<"
+    if match.path:
+        if is_angled and match.is_guess:
+            yield Finding(line, spelling, None, Status.POSSIBLE, rival=True)
+    elif is_angled or not match.rivals:
+        yield Finding(line, spelling, None, Status.TAKEN if is_taken else Status.POSSIBLE)
 
 
-def _heads(walk: _Walk, path: str, every: bool = False) -> Iterator[str]:
-    matches = (match for meanings in walk[path].values() for _, match in meanings)
-    return (head for match in matches for head in (match.path, *match.rivals) if head and (every or head in walk))
+def _leading_nowhere(findings: Collection[Finding]) -> list[Directive]:
+    """The lines for which no reading found any file."""
+    leading = {finding.directive for finding in findings if finding.target}
+    lines = dict.fromkeys(finding.directive for finding in findings)
+    return [line for line in lines if line and line not in leading]
 
 
-def _grouped(commands: Iterable[Command]) -> dict[SearchPath, list[Command]]:
+def _external_names(walk: Walk) -> Iterator[str]:
+    for lines in walk.values():
+        for meanings in lines.values():
+            yield from (spelling[1:-1] for spelling, match in meanings if not match.path)
+
+
+def _by_search_path(commands: Iterable[Command]) -> dict[SearchPath, list[Command]]:
     groups = defaultdict(list)
     for command in commands:
         groups[command.whole_search].append(command)

@@ -1,8 +1,7 @@
 """Finds a file's directives, its brief and its code, as the first phases of translation define them."""
 
 import re
-from collections.abc import Iterator
-from itertools import accumulate
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from generator.files import MEGABYTE, decode
@@ -39,7 +38,12 @@ _BROKEN_DIRECTIVE = re.compile(r"#(?:[^\n\\]++|\\ *\n?)*+")
 _HEADER_NAME = re.compile(r"#[ \t]*include[ \t]*<[^>\n]*>")
 _IWYU = re.compile(r"IWYU pragma:(.*)")
 _CODE_LINE = re.compile(r"\n[ \t\v]*+[^\s#]")
-_PROBE = re.compile(r"""__has_include\w*\s*\(\s*("[^"]+"|<[^>]+>)""")
+_PROBE = re.compile(
+    r"""__has_include\w* \s*\(\s* ("[^"]+" | <[^>]+>)
+      | \w \s*\(\s* ("[\w/.-]+\.h\w*" | <[\w/.-]+>) \s*\)    # a macro that wraps it, such as HAS_HEADER(<span>)
+    """,
+    re.VERBOSE,
+)
 _FILE_COMMAND = re.compile(r"[@\\]file\b(?:[ \t]+(?![@\\])\S+)?")
 _COMMENT_MARKS = re.compile(r"\A/\*[*!]*|\*+/\Z|^[ \t]*(?://[/!]*|\*+(?!/))", re.MULTILINE)
 _BRIEF = re.compile(r"[@\\](?:brief|short)\b\s*(.*?)(?=\n\s*(?:\n|[@\\](?![abcep] |ref )\w)|\Z)", re.DOTALL)
@@ -63,6 +67,11 @@ class Scan(NamedTuple):
     brief: str | None
     regions: list[Region]
 
+    @property
+    def renumbers_lines(self) -> bool:
+        """Whether a #line makes the compiler's line numbers differ from the file's."""
+        return any(line.keyword in ("line", "") for line in self.lines)
+
 
 def source_text(data: bytes) -> str:
     text = decode(data)
@@ -75,38 +84,67 @@ def scan(text: str) -> Scan:
     bare = _TOKEN.sub(_without_comment, "\n" + _SPLICED.sub(_joined, text))
     placed = list(_directive_lines(bare))
     lines = [line for _, line in placed]
-    depths = accumulate(line.keyword.startswith("if") - (line.keyword == "endif") for line in lines)
-    if too_deep := next((line for line, depth in zip(lines, depths, strict=True) if depth > DEEPEST_NESTING), None):
-        raise Unreadable(f"its #if lines are nested more than {DEEPEST_NESTING} deep, at line {too_deep.number}")
+    _check_nesting(lines)
     directives = read_directives(lines)
-    regions, depth, start, done = [], 0, 1, 0
-    guards = int(bool(directives.guard and directives.guard.is_plain))
+    directives.includes.extend(_probes(lines, directives))
+    has_open_last_line = bool(text) and not text.endswith("\n")
+    length = text.count("\n") + has_open_last_line
+    return Scan(lines, directives, length, _brief(text), _regions(bare, placed, directives))
+
+
+def _check_nesting(lines: Iterable[Line]) -> None:
+    depth = 0
+    for line in lines:
+        if line.keyword.startswith("if"):
+            depth += 1
+        elif line.keyword == "endif":
+            depth -= 1
+        if depth > DEEPEST_NESTING:
+            raise Unreadable(f"its #if lines are nested more than {DEEPEST_NESTING} deep, at line {line.number}")
+
+
+def _regions(bare: str, placed: Iterable[tuple[int, Line]], directives: Directives) -> list[Region]:
+    """`placed` has each directive with its offset in the `bare` text."""
+    guard_depth = 1 if directives.guard and directives.guard.is_plain else 0
+    regions = []
+    depth, first_line, first_offset = 0, 1, 0
     for offset, line in placed:
-        if line.keyword.startswith(("if", "el", "endif")):
-            regions.append(Region(start, len(_CODE_LINE.findall(bare, done, offset)), depth > guards))
-            start, done = line.number, offset
-            depth += line.keyword.startswith("if") - (line.keyword == "endif" and depth > 0)
-    regions.append(Region(start, len(_CODE_LINE.findall(bare, done)), depth > guards))
-    # A header that is only asked about bears on the code too.
-    named = {include.spelling for include in directives.includes}
-    tests = (line for line in lines if line.keyword in ("if", "elif") and "__has_include" in line.rest)
-    probes = {name: line.number for line in tests for name in _PROBE.findall(line.rest) if name not in named}
-    directives.includes.extend(
-        Directive(name, at, f"__has_include({name})", "", "probe") for name, at in probes.items()
-    )
-    return Scan(lines, directives, text.count("\n") + (text[-1:] not in ("", "\n")), _brief(text), regions)
+        if not line.keyword.startswith(("if", "el", "endif")):
+            continue
+        code_lines = len(_CODE_LINE.findall(bare, first_offset, offset))
+        regions.append(Region(first_line, code_lines, is_conditional=depth > guard_depth))
+        first_line, first_offset = line.number, offset
+        if line.keyword.startswith("if"):
+            depth += 1
+        elif line.keyword == "endif" and depth:
+            depth -= 1
+    code_lines = len(_CODE_LINE.findall(bare, first_offset))
+    return [*regions, Region(first_line, code_lines, is_conditional=depth > guard_depth)]
+
+
+def _probes(lines: Iterable[Line], directives: Directives) -> list[Directive]:
+    """A header that is only asked about bears on the code too."""
+    included = {include.spelling for include in directives.includes}
+    asked: dict[str, int] = {}
+    for line in lines:
+        if line.keyword in ("if", "elif") and "(" in line.rest:
+            asked |= {plain or wrapped: line.number for plain, wrapped in _PROBE.findall(line.rest)}
+    return [
+        Directive(name, number, f"__has_include({name})", "", "probe")
+        for name, number in asked.items()
+        if name not in included
+    ]
 
 
 def scan_code(text: str) -> Code:
     """Lines are not spliced here, so that each name keeps the line on which it is written."""
+    bare = _TOKEN.sub(_without_comment, text)
     # A comment within a directive continues it.
-    bare = _BROKEN_DIRECTIVE.sub(lambda line: line[0].replace(_SOFT_BREAK, "\\\n"), _TOKEN.sub(_without_comment, text))
+    bare = _BROKEN_DIRECTIVE.sub(lambda line: line[0].replace(_SOFT_BREAK, "\\\n"), bare)
     bare = bare.replace(_SOFT_BREAK, "\n")
-    code = (
-        _LITERAL.sub(lambda literal: "0" + "\n" * literal[0].count("\n"), _HEADER_NAME.sub("#include", bare))
-        .replace("\t", " ")
-        .encode()
-    )
+    bare = _HEADER_NAME.sub("#include", bare)
+    bare = _LITERAL.sub(lambda literal: "0" + "\n" * literal[0].count("\n"), bare)
+    code = bare.replace("\t", " ").encode()
     count = code.count(b"\n") + 1
     pragmas = [(text.count("\n", 0, found.start()) + 1, found[1]) for found in _IWYU.finditer(text)]
     return code_of(count, range(1, count + 1), code, pragmas)
@@ -118,10 +156,14 @@ def _joined(spliced: re.Match[str]) -> str:
 
 
 def _without_comment(match: re.Match[str]) -> str:
+    """Blanks a comment or a raw string, and keeps its line ends."""
     token = match[0]
     if token[0] == "/":
-        return " " + ("\n" if token[1] == "/" else _SOFT_BREAK) * token.count("\n")
-    return token if match[1] is None else '""' + _SOFT_BREAK * token.count("\n")
+        line_end = "\n" if token[1] == "/" else _SOFT_BREAK
+        return " " + line_end * token.count("\n")
+    if match[1] is not None:
+        return '""' + _SOFT_BREAK * token.count("\n")
+    return token
 
 
 def _directive_lines(text: str) -> Iterator[tuple[int, Line]]:
@@ -142,5 +184,6 @@ def _brief(text: str) -> str | None:
         if token[0][0] == "/" and _FILE_COMMAND.search(token[0]):
             comment = _COMMENT_MARKS.sub("", token[0])
             found = _BRIEF.search(comment) or _FIRST_PARAGRAPH.match(_FILE_COMMAND.split(comment, 1)[-1])
-            return printable(" ".join(found[1].split()))[:_LONGEST_BRIEF] or None if found else None
+            words = found[1].split() if found else []
+            return printable(" ".join(words))[:_LONGEST_BRIEF] or None
     return None

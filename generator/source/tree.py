@@ -1,26 +1,29 @@
-"""Lists a checkout as its owner thinks of it: without what git ignores, build trees and generated pages."""
+"""Lists a checkout as its owner thinks of it: all the code that git tracks, and no build trees or generated pages."""
 
 import errno
 import filecmp
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
-from generator.files import DOXYGEN_LEAVES, MEGABYTE, is_below, read_bytes
+from generator.files import DOXYGEN_LEAVES, is_below
 from generator.model.graph import CODE_ENDINGS
-from generator.output.folder import MANIFEST
-from generator.problems import Notice, Unreadable, Warnings, not_read
+from generator.output.folder import MANIFEST, owned_files
+from generator.problems import Notice, UserError, Warnings, not_read
 from generator.source import git
 
-_MARKS_OF_NO_CODE = {MANIFEST, "CACHEDIR.TAG", "pyvenv.cfg", *DOXYGEN_LEAVES}
 NEVER_INCLUDED = shutil.ignore_patterns(".*", "*.o", "*.obj", "*.d", "node_modules", "site-packages")
+_DOXYGENS_INDEX = re.compile(r"index\.(xsd|xml|x?html?|shtml|php|aspx?)")
+_OF_A_WORKTREE = re.compile(rb"[/\\]worktrees[/\\][^/\\]+$")
 
 # Whether a path is ignored. That of a folder ends with a separator.
 _Ignores = Callable[[str], bool]
@@ -31,49 +34,153 @@ def is_code(path: str) -> bool:
     return path.lower().endswith(CODE_ENDINGS) and not path.endswith((".m", ".s"))
 
 
+class FolderKind(Enum):
+    PLAIN = auto()
+    SITE = auto()
+    DOXYGEN_OUTPUT = auto()
+    BUILD_TREE = auto()
+    # A Python environment, or some tool's cache.
+    ENVIRONMENT = auto()
+    # A second checkout of the same repository, which would double every file.
+    WORKTREE = auto()
+
+
+def folder_kind(folder: str | Path, names: Collection[str]) -> FolderKind:
+    """What a folder is, judged by the `names` in it. Whatever it is, the code that git tracks there is read."""
+    if MANIFEST in names:
+        return FolderKind.SITE
+    # A project may keep its own doxygen.css, but never beside Doxygen's index.
+    if not DOXYGEN_LEAVES.isdisjoint(names) and any(map(_DOXYGENS_INDEX.fullmatch, names)):
+        return FolderKind.DOXYGEN_OUTPUT
+    if "CMakeCache.txt" in names and "CMakeLists.txt" not in names:
+        return FolderKind.BUILD_TREE
+    if "CACHEDIR.TAG" in names or "pyvenv.cfg" in names:
+        return FolderKind.ENVIRONMENT
+    if ".git" in names and (link := Path(folder, ".git")).is_file() and _OF_A_WORKTREE.search(link.read_bytes()):
+        return FolderKind.WORKTREE
+    return FolderKind.PLAIN
+
+
 @dataclass
 class TreeListing:
-    """Absolute paths. `absent` has what a sparse checkout leaves out, and `submodules` the nested repositories."""
+    """Absolute paths. `absent` has what a sparse checkout leaves out, and `submodules` the nested repositories.
+
+    `compared` has the folders of another version, which are no part of this one.
+    """
 
     files: list[str] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
     absent: list[str] = field(default_factory=list)
     submodules: list[str] = field(default_factory=list)
+    tracked: list[str] = field(default_factory=list)
+    compared: Sequence[str] = ()
     warnings: Warnings = field(default_factory=list)
 
 
-def list_tree(tops: Iterable[str], leave_out: Sequence[str] = (), ignoring: bool = True) -> TreeListing:
+def list_checkout(tops: Iterable[str], compared: Sequence[str] = ()) -> TreeListing:
     """`tops` are real paths."""
-    listing = TreeListing()
-    for top in tops:
+    return _CheckoutLister(TreeListing(compared=compared)).list(tops)
+
+
+def list_export(tops: Iterable[str], exported: list[str]) -> TreeListing:
+    """The same for files that git has written, of which it ignores none."""
+    return _Lister(TreeListing(tracked=exported)).list(tops)
+
+
+class _Rules(NamedTuple):
+    """What is left out of a folder. Once `git_answered`, the .gitignore files are not read."""
+
+    ignores: tuple[_Ignores, ...] = ()
+    git_answered: bool = False
+    of_a_site: frozenset[str] = frozenset()
+
+
+class _Lister:
+    def __init__(self, listing: TreeListing) -> None:
+        self._listing = listing
+
+    def list(self, tops: Iterable[str]) -> TreeListing:
+        listing = self._listing
+        for top in tops:
+            self._walk(top)
+            self._add_tracked_code(top)
+        listing.files = sorted(set(listing.files))
+        return listing
+
+    def _walk(self, top: str) -> None:
+        listing = self._listing
         followed = [top]
-        waiting: list[tuple[str, tuple[_Ignores, ...], bool]] = [(top, (), False)]
+        waiting = [(top, _Rules())]
         while waiting:
-            folder, rules, git_answered = waiting.pop()
+            folder, rules = waiting.pop()
             entries = _entries(folder, listing.warnings)
-            if folder != top and (folder in leave_out or _holds_no_code(entries)):
+            kind = FolderKind.PLAIN if folder == top else folder_kind(folder, entries)
+            if kind not in (FolderKind.PLAIN, FolderKind.SITE) or (folder != top and folder in listing.compared):
                 listing.passed_over.append(folder)
                 continue
-            if ignoring and (folder == top or ".git" in entries):
-                answer = _ask_git(folder, listing)
-                rules, git_answered = (answer,) if answer else (), bool(answer)
-                listing.submodules += [folder] * (folder != top)
-            if ignoring and not git_answered and ".gitignore" in entries:
-                rules += (_ignored_by_file(folder),)
+            if kind is FolderKind.SITE:  # its owner may keep other things there too
+                rules = rules._replace(of_a_site=_files_of_site(folder))
+            rules = self._rules_in(folder, entries, rules, is_top=folder == top)
             for name, entry in sorted(entries.items()):
+                if entry.path in rules.of_a_site:
+                    continue
                 is_link = entry.is_symlink()
                 is_folder = os.path.isdir(entry) if is_link else entry.is_dir()
-                as_git_sees_it = entry.path + os.sep * (is_folder and not is_link)
-                if name[0] == "." or name in ("CMakeFiles", "__MACOSX") or any(rule(as_git_sees_it) for rule in rules):
+                as_git_sees_it = entry.path + os.sep if is_folder and not is_link else entry.path
+                is_hidden = name.startswith(".") or name in ("CMakeFiles", "__MACOSX")
+                if is_hidden or any(ignores(as_git_sees_it) for ignores in rules.ignores):
                     listing.passed_over.append(entry.path)
                 elif is_link and _is_loop(entry.path):
                     listing.warnings.append(not_read(entry.path, "it is part of a loop of symbolic links"))
-                elif not is_folder:
-                    listing.files += [entry.path] * entry.is_file()
-                elif not is_link or _is_new(os.path.realpath(entry), followed):
-                    waiting.append((entry.path, rules, git_answered))
-    listing.files = sorted(set(listing.files))
-    return listing
+                elif entry.is_file():
+                    listing.files.append(entry.path)
+                elif is_folder and (not is_link or _is_new(os.path.realpath(entry), followed)):
+                    waiting.append((entry.path, rules))
+
+    def _rules_in(self, folder: str, names: Collection[str], above: _Rules, *, is_top: bool) -> _Rules:
+        return above
+
+    def _add_tracked_code(self, top: str) -> None:
+        listing = self._listing
+        listed = set(listing.files)
+        others = [folder for folder in listing.compared if not is_below(top, folder)]
+        for path in listing.tracked:
+            if path in listed or not is_code(path) or not is_below(path, top):
+                continue
+            if os.path.isfile(path) and not any(is_below(path, other) for other in others):
+                listing.files.append(path)
+
+
+class _CheckoutLister(_Lister):
+    def _rules_in(self, folder: str, names: Collection[str], above: _Rules, *, is_top: bool) -> _Rules:
+        rules = above
+        if is_top or ".git" in names:
+            answer = self._ask_git(folder)
+            rules = above._replace(ignores=(answer,) if answer else (), git_answered=bool(answer))
+            if not is_top:
+                self._listing.submodules.append(folder)
+        if ".gitignore" in names and not rules.git_answered:
+            rules = rules._replace(ignores=(*rules.ignores, _ignored_by_file(folder)))
+            if is_top and rules.ignores[-1](os.path.join(folder, "any name at all", "")):
+                text = f"{os.path.join(folder, '.gitignore')} ignores all that it does not name, so code may be missed"
+                self._listing.warnings.append(Notice("all ignored", "", text))
+        return rules
+
+    def _ask_git(self, folder: str) -> _Ignores | None:
+        """None if this is no part of a repository, or git cannot say."""
+        listing = self._listing
+        try:
+            names = git.ignored_in(folder)
+            listing.absent += [os.path.join(folder, name) for name in git.not_checked_out(folder) if is_code(name)]
+            listing.tracked += git.tracked_in(folder)
+        except git.GitFailed as error:
+            if "safe.directory" in str(error):
+                text = f"went by the .gitignore files alone, because git refuses: {error}"
+                listing.warnings.append(Notice("git refuses", folder, text))
+            return None
+        if "./" in names:  # the repository above ignores this whole folder, so it is a project of its own
+            return None
+        return {os.path.join(folder, name.replace("/", os.sep)) for name in names}.__contains__
 
 
 def _entries(folder: str, warnings: Warnings) -> dict[str, os.DirEntry[str]]:
@@ -85,13 +192,11 @@ def _entries(folder: str, warnings: Warnings) -> dict[str, os.DirEntry[str]]:
         return {}
 
 
-def _holds_no_code(entries: dict[str, os.DirEntry[str]]) -> bool:
-    if ".git" in entries and entries[".git"].is_file():  # a second worktree would double every file
-        return bool(re.search(rb"[/\\]worktrees[/\\][^/\\]+$", Path(entries[".git"]).read_bytes()))
-    is_build_tree = "CMakeCache.txt" in entries and "CMakeLists.txt" not in entries
-    # A project may keep its own doxygen.css, but never beside Doxygen's index.
-    marks = _MARKS_OF_NO_CODE - ({"doxygen.css"} if "index.html" not in entries else set())
-    return is_build_tree or not marks.isdisjoint(entries)
+def _files_of_site(folder: str) -> frozenset[str]:
+    names = {MANIFEST}
+    with suppress(UserError, OSError):
+        names |= owned_files(Path(folder))
+    return frozenset(os.path.join(folder, name.replace("/", os.sep)) for name in names)
 
 
 def _is_loop(link: str) -> bool:
@@ -110,27 +215,37 @@ def _is_new(real: str, followed: list[str]) -> bool:
     return True
 
 
-def _ask_git(folder: str, listing: TreeListing) -> _Ignores | None:
-    """None if this is no part of a repository, or git cannot say."""
-    try:
-        names = git.ignored_in(folder)
-        listing.absent += [os.path.join(folder, name) for name in git.not_checked_out(folder) if is_code(name)]
-    except git.GitFailed as error:
-        if "safe.directory" in str(error):
-            listing.warnings.append(
-                Notice("git refuses", folder, f"went by the .gitignore files alone, because git refuses: {error}")
-            )
-        return None
-    return None if "./" in names else {os.path.join(folder, name.replace("/", os.sep)) for name in names}.__contains__
-
-
 def _ignored_by_file(folder: str) -> _Ignores:
     """For an unpacked archive, or a machine without git."""
     spec = GitIgnoreSpec([])
     for line in Path(folder, ".gitignore").read_text(encoding="utf-8-sig", errors="surrogateescape").splitlines():
         with suppress(ValueError, re.error):  # git too passes over a pattern that makes no sense
             spec += GitIgnoreSpec.from_lines([line])
-    return lambda path: spec.match_file(path[len(os.path.join(folder, "")) :])
+    start = os.path.join(folder, "")
+    return lambda path: spec.match_file(path.removeprefix(start))
+
+
+def passed_over_code(listing: TreeListing) -> Iterator[str]:
+    """The code that a listing leaves out and a build may yet use, such as generated headers."""
+    waiting = list(listing.passed_over)
+    for path in waiting:
+        name = os.path.basename(path)
+        if not os.path.isdir(path):
+            if is_code(name) or name.endswith((".inc", ".def")):
+                yield path
+            continue
+        leads_upwards = os.path.islink(path) and is_below(path, os.path.realpath(path))
+        if name in (".git", "node_modules") or path in listing.compared or leads_upwards:
+            continue
+        entries = _entries(path, [])
+        if folder_kind(path, entries) in (FolderKind.PLAIN, FolderKind.BUILD_TREE):
+            waiting += [entry.path for entry in entries.values() if _may_hold_code(entry)]
+
+
+def _may_hold_code(entry: os.DirEntry[str]) -> bool:
+    if entry.is_dir(follow_symlinks=False):
+        return True
+    return (is_code(entry.name) or entry.name.endswith((".inc", ".def"))) and not os.path.isdir(entry)
 
 
 @dataclass
@@ -155,6 +270,27 @@ class Tree:
         return self.newer.repository if self.newer else str(git.repository_of(Path(self.top)))
 
     @cached_property
+    def tracked(self) -> set[str]:
+        """What git tracks in the whole repository, of which the `tops` may be only a part."""
+        if self.newer:
+            return self.newer.tracked.union(map(self.from_disk, self.listing.tracked))
+        tracked = set(self.listing.tracked)
+        if self.tops != [self.repository]:
+            with suppress(git.GitFailed):
+                tracked.update(git.tracked_in(self.repository))
+        return tracked
+
+    @cached_property
+    def unlisted_code(self) -> list[str]:
+        """The code in the repository that is not listed: what was passed over, and what lies outside the `tops`."""
+        if self.newer:
+            return [path for path in self.newer.unlisted_code if path not in self._listed]
+        found = {*passed_over_code(self.listing), *filter(is_code, self.tracked)}
+        found.difference_update(self.listing.files, self.listing.absent)
+        compared = self.listing.compared
+        return sorted(path for path in found if not any(is_below(path, other) for other in compared))
+
+    @cached_property
     def _listed(self) -> set[str]:
         """With the folders."""
         found = set(self.listing.files)
@@ -164,78 +300,24 @@ class Tree:
 
     def on_disk(self, path: str) -> str:
         """What neither version lists, such as a generated header, the older one borrows."""
-        if not self.newer or not is_below(path := os.path.normpath(path), self.stands_for):
+        if not self.newer:
+            return path
+        path = os.path.normpath(path)
+        if not is_below(path, self.stands_for):
             return path
         own = self.place + path.removeprefix(self.stands_for)
-        is_borrowed = path in self._listed or path not in self.newer._listed
-        return path if is_borrowed and not os.path.lexists(own) else own
+        may_be_borrowed = path in self._listed or path not in self.newer._listed
+        return path if may_be_borrowed and not os.path.lexists(own) else own
 
     def is_of_the_newer(self, on_disk: str) -> bool:
         """Whether an older version's compiler strayed into a file that differs from its own."""
+        on_disk = os.path.normpath(on_disk)
         own = self.on_disk(on_disk)
-        return (
-            bool(self.newer)
-            and not is_below(on_disk, self.place)
-            and own != on_disk
-            and not (os.path.isfile(own) and filecmp.cmp(own, on_disk, shallow=False))
-        )
+        if not self.newer or is_below(on_disk, self.place) or own == on_disk:
+            return False
+        return not (os.path.isfile(own) and filecmp.cmp(own, on_disk, shallow=False))
 
     def from_disk(self, path: str) -> str:
-        return self.stands_for + path.removeprefix(self.place) if self.newer and is_below(path, self.place) else path
-
-
-def older_copy(newer: Tree, copy: Tree) -> Tree:
-    """A worktree has empty folders for submodules, so there it borrows the newer one's files."""
-
-    def as_newer(paths: list[str]) -> list[str]:
-        return [newer.top + path.removeprefix(copy.top) for path in paths]
-
-    files = as_newer(copy.listing.files)
-    for module in newer.listing.submodules:
-        with suppress(OSError):
-            if not os.listdir(copy.top + module.removeprefix(newer.top)):
-                files += [path for path in newer.listing.files if is_below(path, module)]
-    listing = replace(copy.listing, files=files, absent=as_newer(copy.listing.absent))
-    return Tree(newer.tops, listing, newer, copy.top, newer.top)
-
-
-def older_revision(newer: Tree, revision: str, scratch: str) -> Tree:
-    """Its files are written to `scratch`, where a compiler can read them."""
-    repository, place = Path(newer.repository), os.path.realpath(scratch)
-    lacking = list(git.export(repository, git.commit_called(repository, revision), Path(place)))
-
-    def there(path: str | Path) -> str:
-        return place + str(path).removeprefix(newer.repository)
-
-    for module in lacking:
-        shutil.copytree(module, there(module), True, shutil.ignore_patterns(".git"), dirs_exist_ok=True)
-    listing = list_tree(filter(os.path.isdir, map(there, newer.tops)), ignoring=False)
-    older = Tree(newer.tops, listing, newer, place, newer.repository)
-    listing.files, listing.absent = list(map(older.from_disk, listing.files)), newer.listing.absent
-    listing.warnings = [
-        Notice(
-            "submodule not compared",
-            str(module),
-            f"the submodule {os.path.relpath(module, repository)} lacks its commit of {revision}, so it is not "
-            "compared",
-        )
-        for module in lacking
-    ]
-
-    def borrow(path: str, copy: str) -> None:
-        """CMake's unity sources and precompiled headers name the code by absolute paths."""
-        with suppress(OSError, Unreadable):
-            data = read_bytes(path, MEGABYTE) if is_code(path) else b""
-            if os.fsencode(newer.repository) in data and not os.path.lexists(copy):
-                Path(copy).write_bytes(data.replace(os.fsencode(newer.repository), os.fsencode(place)))
-        with suppress(OSError):
-            os.symlink(path, copy)
-
-    for path in newer.listing.passed_over:
-        is_free = os.path.realpath(there(path)) == there(path) and not os.path.basename(path).startswith(".")
-        if is_free and os.path.isdir(path) and not os.path.islink(path):
-            with suppress(OSError):
-                shutil.copytree(path, there(path), True, NEVER_INCLUDED, borrow, dirs_exist_ok=True)
-        elif is_free:
-            borrow(path, there(path))
-    return older
+        if self.newer and is_below(path, self.place):
+            return self.stands_for + path.removeprefix(self.place)
+        return path

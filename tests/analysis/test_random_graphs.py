@@ -9,9 +9,9 @@ import pytest
 from generator.analysis.baseline import EMPTY
 from generator.analysis.diff import diff
 from generator.analysis.indexed import IndexedGraph
-from generator.analysis.rules import RuleChecker
+from generator.analysis.rules import read_rules
+from generator.analysis.verdicts import RuleChecker
 from generator.model.graph_json import from_json
-from generator.settings import Rule
 from tests.support.graphs import graph_json, indexed_of, random_project
 
 
@@ -43,10 +43,12 @@ def test_the_includes_reported_are_all_that_must_change(kind):
         new, names = edited(old, chance), chance.sample(list(old), len(old))
         if kind == "layers":
             top, middle, low = (tuple(names[:6][start::3]) for start in range(3))
-            rule, bans = Rule("r", layers=(top, middle, low)), [(middle, top), (low, top + middle)]
+            table = {"layers": [list(top), list(middle), list(low)]}
+            bans = [(middle, top), (low, top + middle)]
         else:
             bans = [(tuple(chance.sample(names, 3)), tuple(chance.sample(names, 2)))]
-            rule = Rule("r", *bans[0])
+            table = {"from": list(bans[0][0]), "must_not_reach": list(bans[0][1])}
+        (rule,) = read_rules([{"name": "r"} | table])
 
         def pairs(project, bans=bans, **how):
             return {(a, b) for froms, tos in bans for a in froms for b in reach(project, a, **how) & set(tos)}

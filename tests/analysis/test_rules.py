@@ -20,7 +20,7 @@ def test_a_breach_leads_with_the_include_to_change():
 
 def test_json():
     breach = {"rule": "the rule", "from": "core/b.h", "to": "detail/c.h", "line": 1, "count": 1, "also": []}
-    breach |= {"conditions": []}
+    breach |= {"conditions": [], "built_by": None, "build": None}
     assert check_json(NO_DETAIL, status=1) == {
         "breaches": [breach | {"chain": ["api/a.h", "core/b.h", "detail/c.h"]}],
         "stale": [],

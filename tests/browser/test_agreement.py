@@ -52,7 +52,7 @@ def expected(found, label):
     if found["certain"]:
         return "map", "A map shows that it does", {}
     if path := found["conditional_path"]:
-        return "conditional", "not followed: #if defined(C", {"Shortest known chain": chains([path])}
+        return "conditional", "not followed: #if defined(C", {"Chain with the fewest conditions": chains([path])}
     if found["complete"]:
         return "no", "It does not, directly or through other files", {}
     if found["unseen_externals"]:

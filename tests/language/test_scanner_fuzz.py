@@ -4,7 +4,7 @@ import random
 import pytest
 
 from generator.problems import Unreadable
-from generator.source.conditions import UNDEFINED, UNKNOWN, Macro, evaluate
+from generator.source.expressions import UNDEFINED, UNKNOWN, Macro, evaluate
 from generator.source.scan import scan, scan_code, source_text
 from tests.support.cli import write
 from tests.support.trees import compilers_view

@@ -33,7 +33,9 @@ def test_paths_can_end_in_nuls():
 
 def test_with_a_database_only_what_is_built_is_a_source():
     database("gcc win.c", "gcc other.c")
-    assert affected("lib/old.h", "--sources") == (["win.c"], True)
+    assert affected("lib/old.h", "--sources") == (["win.c"], False)
+    assert "a b.c is affected too" in run("affected", "lib/old.h", "-i", ".", "--sources").stderr
+    assert affected("other.c", "--sources") == (["other.c"], True)
 
 
 def test_a_baseline_accepts_a_gap():

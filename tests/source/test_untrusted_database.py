@@ -48,14 +48,15 @@ def test_flags_that_run_or_write_are_dropped(code, compiler):
     # The plugin does not exist, so a compiler that was told to load it would fail.
     commands = [f"{compiler} -DN={number} {flags} a.c" for number, flags in enumerate(FLAGS)]
     before = snapshot(database(*commands, folder=code, directory=code))
-    assert ("a.c", "a.h") in includes(graph_of(code))
+    (warning,) = run("why", "a.c", "a.h", "-i", code).stderr.splitlines()
+    assert "asked without" in warning and "-fplugin=./tools/mark.so" in warning and "out.d" not in warning
     assert snapshot(code) == before
 
 
 @pytest.mark.parametrize("program", ["tools/gcc", "{}/tools/clang", "tools/ccache gcc", "env PATH=tools gcc"])
-def test_a_compiler_is_found_only_by_its_name(code, program):
-    before = snapshot(database(f"{program.format(code.absolute())} a.c", folder=code, directory=code))
-    assert ("a.c", "a.h") in includes(graph_of(code))
+def test_no_program_of_the_checkout_is_run(code, program):
+    before = snapshot(database(f"{program.format(code.absolute())} -DFAST a.c", folder=code, directory=code))
+    run("why", "a.c", "a.h", "-i", code)
     assert snapshot(code) == before
 
 

@@ -116,7 +116,8 @@ def test_the_compiler_shows_the_breach(case):
 @cases(
     {
         "another platform": ({GEAR: under("_WIN32"), "a.cc": USER}, "g++ a.cc"),
-        "a guess about a file that is not built": ({GEAR: '#include "cog.h"', "a.cc": ""}, "g++ a.cc"),
+        "a namesake off the search path": (TWO_COGS, "g++ -Isafe a.cc", "g++ -Isafe b.cc"),
+        "a namesake late in the search": (TWO_COGS, "g++ -Isafe -Ipriv a.cc", "clang++ -Isafe -Ipriv b.cc"),
         "a skipped branch, on another search path": (
             TWO_COGS | {"b.cc": f"#ifdef X\n{USER}#endif"},
             "g++ -Isafe a.cc",
@@ -146,20 +147,19 @@ def test_the_compiler_vouches_only_for_its_own_configuration(case):
     assert verdict(*case) == "UNVERIFIED"
 
 
-@cases(
-    {
-        "a namesake off the search path": (TWO_COGS, "g++ -Isafe a.cc", "g++ -Isafe b.cc"),
-        "a namesake late in the search": (TWO_COGS, "g++ -Isafe -Ipriv a.cc", "clang++ -Isafe -Ipriv b.cc"),
-        "a mock of a system header": ({"pub/a.c": "#include <time.h>", "priv/time.h": ""}, "gcc pub/a.c"),
-    }
-)
-def test_a_database_settles_a_namesake(case):
-    assert verdict(*case) == "OK"
+def test_a_mock_of_a_system_header_raises_no_doubt():
+    assert verdict({"pub/a.c": "#include <time.h>", "priv/time.h": ""}, "gcc pub/a.c") == "OK"
+
+
+def test_a_file_that_is_not_built_is_judged_as_without_a_database():
+    files = {GEAR: '#include "cog.h"', "a.cc": ""}
+    assert verdict(files) == verdict(files, "g++ a.cc") == "BROKEN"
 
 
 def test_an_include_folder_settles_a_namesake():
     assert verdict(TWO_COGS, flags=["-Isafe"]) == "OK"
     assert verdict(TWO_COGS, flags=["-Ipriv"]) == "BROKEN"
+    assert verdict(TWO_COGS, "g++ -Isafe a.cc", flags=["-Isafe"]) == "OK"
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from generator.analysis.compiled import compiled_lines
 from generator.analysis.cuts import dropped_by_include
 from generator.analysis.cycles import Cycle
 from generator.analysis.doubts import Dependants, doubts
-from generator.analysis.indexed import Count, IndexedGraph, Traversal, weights
-from generator.model.graph import Direction, File, Include, KnownFrom
+from generator.analysis.indexed import Count, Edge, IndexedGraph, Traversal, weights
+from generator.model.graph import Direction, File, KnownFrom
 from generator.model.paths import folded
 from generator.problems import plural
 from generator.site.addresses import Addresses
@@ -18,7 +18,7 @@ from generator.site.pages import changes
 from generator.site.pages.common import Pictures
 from generator.site.pages.cycles import cycle_address
 from generator.site.values import Group, Link, NameRow, Page, Part, Picture, Prose, Question, Row, Rows
-from generator.wording import KIND_WORDS, explain, why_unknown
+from generator.wording import KIND_WORDS, condition_and_takers, explain, takers, why_unknown
 
 _NAMES_SHOWN = 4
 
@@ -67,6 +67,7 @@ class IncludeRow(Row, frozen=True):
     line: Link | None
     likely: bool
     condition: str | None
+    takers: str
     remark: str
     only_route: int
     route_lines: Count | None
@@ -89,7 +90,7 @@ class NotFollowedRow(Row, frozen=True):
 def include_rows(indexed: IndexedGraph, addresses: Addresses, node: int, certain: bool) -> list[IncludeRow]:
     dropped, weigh = dropped_by_include(indexed, node), weights(indexed)
     rows = []
-    for other in indexed.written[node]:
+    for other in indexed.down_from(node).written(node):
         include, label, lost = indexed.includes[node, other], indexed.labels[other], dropped.get(other, 0)
         spelling = include.spelling or label
         rows.append(
@@ -100,6 +101,7 @@ def include_rows(indexed: IndexedGraph, addresses: Addresses, node: int, certain
                 line=addresses.line_of(node, include.line),
                 likely=include.evidence == "likely",
                 condition=include.condition,
+                takers=takers(indexed, (node, other)),
                 remark=_remark(indexed, node, other),
                 only_route=lost.bit_count(),
                 route_lines=weigh.count(lost) if lost else None,
@@ -194,7 +196,7 @@ class FileLists:
                 style="directives",
             )
         else:
-            unusual = {other: _mark(indexed.includes[other, node]) for other in nearest}
+            unusual = {other: _mark(indexed, (other, node)) for other in nearest}
             direct = Rows(name, f"{title}, directly", self._by_directory(nearest, unusual))
         skipped, possible = (
             not_followed_rows(traversal, self._addresses, node),
@@ -207,7 +209,7 @@ class FileLists:
             direct=direct,
             indirect=Rows(f"{name}-all", f"{title}, indirectly", self._by_directory(indirect, guessed), why=why),
             left_to_script=traversal.reach[node].bit_count() - 1 - len(nearest) - len(indirect),
-            externals=self._externals(node, indirect) if traversal.forwards else None,
+            externals=self._externals(traversal, node, indirect) if traversal.forwards else None,
             not_followed=Rows(f"{name}-not-followed", f"{title}, under #if", [Group(skipped)], style="directives"),
             conditional=(possible.reach[node] & ~traversal.reach[node]).bit_count(),
             nothing=not count.total and count.exact and not self._in_doubt(node, traversal),
@@ -216,14 +218,14 @@ class FileLists:
     def _in_doubt(self, node: int, traversal: Traversal) -> bool:
         return any(doubts(self._indexed, [node])) if traversal.forwards else self._may_have_unseen_dependants(node)
 
-    def _externals(self, node: int, indirect: list[int]) -> Rows:
+    def _externals(self, down: Traversal, node: int, indirect: list[int]) -> Rows:
         """The external headers that come in only through other files."""
-        indexed, written = self._indexed, self._indexed.written
+        indexed = self._indexed
         first = indexed.externals.start
-        reached = {head for tail in (*indexed.down.next[node], *indirect) for head in written[tail] if head >= first}
+        reached = {head for tail in (*down.next[node], *indirect) for head in down.written(tail) if head >= first}
         rows = [
             self._marked(other, "likely" if indexed.likely and not indexed.up.sure_reach[other] >> node & 1 else "")
-            for other in sorted(reached.difference(written[node]))
+            for other in sorted(reached.difference(down.written(node)))
         ]
         return Rows("external", f"{indexed.labels[node]} reaches these external headers", [Group(rows)])
 
@@ -244,8 +246,8 @@ class FileLists:
         return groups + ([Group(grouped[None], Link("Directory unknown", None))] if None in grouped else [])
 
 
-def _mark(include: Include) -> str:
-    return "likely" if include.evidence == "likely" else f"#if {include.condition}" if include.condition else ""
+def _mark(indexed: IndexedGraph, edge: Edge) -> str:
+    return "likely" if edge in indexed.likely else condition_and_takers(indexed, edge)
 
 
 class FilePage(Page, frozen=True):
@@ -299,13 +301,13 @@ def file_page(
         shows_uses=bool(indexed.graph.uses and indexed.down.next[node]),
         omits_undocumented=indexed.graph.omits_undocumented,
         gaps=[explain(file, gap) for gap in file.gaps],
-        external_count=sum(other not in indexed.project for other in indexed.written[node]),
+        external_count=sum(other not in indexed.project for other in indexed.down_from(node).written(node)),
         lines_all=weights(indexed).pulled_in(node) if indexed.down.next[node] else None,
         compiled=compiled.of(node) if (compiled := compiled_lines(indexed)) else None,
         includes_itself=(node, node) in indexed.includes,
         cycle=cycle and Link(f"a cycle of {plural(len(cycle.files), 'file')}", cycle_address(addresses, cycle)),
         sources=indexed.up.count(node, indexed.sources) if indexed.sources else None,
-        includes=lists.of(node, indexed.down),
+        includes=lists.of(node, indexed.down_from(node)),
         included_by=lists.of(node, indexed.up),
         includes_figure=pictures.of_file(node, Direction.INCLUDES, on_own_page=True),
         included_by_figure=pictures.of_file(node, Direction.INCLUDED_BY, on_own_page=True),

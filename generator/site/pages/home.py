@@ -82,7 +82,7 @@ def home_page(
     # With a handful of maps, the files that have one are all that is known well.
     mapped = _mapped(indexed) if 2 * incomplete > len(files) else []
     weigh = weights(indexed)
-    pulled_in = weigh.pulled_in if weigh.known else indexed.down.count
+    pulled_in = weigh.pulled_in if weigh.known else indexed.count_below
     sized: list[tuple[Cut | ExternalCut, Count | None]] = [
         (cut, cut.lines if weigh.known else Count(cut.pairs, cut.pairs, True)) for cut in cuts(indexed)
     ]
@@ -126,7 +126,7 @@ def _missing(files: list[File]) -> list[Missing]:
 def _mapped(indexed: IndexedGraph) -> list[int]:
     files = indexed.files
     own = [node for node in indexed.project if files[node].known_from or files[node].dependants_complete]
-    return sorted(own, key=lambda node: -indexed.down.count(node).total)
+    return sorted(own, key=lambda node: -indexed.count_below(node).total)
 
 
 def _mapped_file(indexed: IndexedGraph, link: Link, node: int) -> MappedFile:
@@ -140,7 +140,7 @@ def _lead(
     if not mapped and (picture := leading_picture(architecture, addresses, pictures)):
         return Lead(picture.drawing.view.title, Link("Matrix and other levels", "architecture.html"), picture)
     candidates = [node for node in mapped if indexed.down.next[node]] or indexed.project
-    node = max(candidates, key=lambda node: indexed.down.count(node).total, default=None)
+    node = max(candidates, key=lambda node: indexed.count_below(node).total, default=None)
     if node is None or not indexed.down.next[node]:
         return None
     page = Link("Open its page", addresses.pages[node])

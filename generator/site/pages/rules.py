@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from generator.analysis.baseline import Baseline
+from generator.analysis.breaches import Culprit
 from generator.analysis.indexed import Edge, IndexedGraph
-from generator.analysis.rules import Culprit, RuleChecker, Verdict
+from generator.analysis.rules import Rule
+from generator.analysis.verdicts import RuleChecker, Verdict
 from generator.model.lookup import display_path
 from generator.problems import Notice, UserError, Warnings
-from generator.settings import Rule
 from generator.site.addresses import Addresses
 from generator.site.pages.common import line_link
 from generator.site.values import Group, Link, Page, Part, Row, Rows
@@ -38,6 +39,7 @@ class BreachRow(Row, frozen=True):
     include: Hop | None
     sentence: str
     hops: list[Hop | None]
+    witness: str
     others: list[Hop]
     more_others: int
 
@@ -81,11 +83,11 @@ def rules_page(
         return Hop(includer, line_link(indexed, addresses, edge), verb(indexed, edge), included, caveat(indexed, edge))
 
     def row(rule: Rule, culprit: Culprit, sure: bool) -> BreachRow:
-        sentence, edges = evidence(indexed, paths, rule, culprit, sure)
+        sentence, edges, witness = evidence(indexed, paths, rule, culprit, sure)
         hops, others = [hop(edge) if edge else None for edge in edges], list(map(hop, culprit.others[:_MOST_OTHERS]))
         if not culprit.blamed:
-            return BreachRow(None, sentence, hops, [], 0)
-        return BreachRow(hop(culprit.include), sentence, hops, others, len(culprit.others) - len(others))
+            return BreachRow(None, sentence, hops, witness, [], 0)
+        return BreachRow(hop(culprit.include), sentence, hops, witness, others, len(culprit.others) - len(others))
 
     def report(number: int, rule: Rule) -> RuleReport:
         def listed(kind: str, found: list[Culprit]) -> Breaches | None:

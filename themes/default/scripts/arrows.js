@@ -18,7 +18,9 @@ function enableArrows({ svg, pane, boxes, arrows, arrowAt }) {
     const [from, to] = [boxes[arrow.dataset.from], boxes[arrow.dataset.to]];
     const included = new Set(filesIn(graph, to));
     const followed = !arrow.matches(".im-conditional");
-    const includes = filesIn(graph, from).flatMap((file) => file.includes).filter((include) => included.has(include.to) && isFollowed(include) === followed);
+    const [root] = svg.dataset.direction && followed ? filesIn(graph, svg.querySelector(".im-root")) : [];
+    const isDrawn = root ? followedOnPage(root, svg.dataset.direction) : (include) => isFollowed(include) === followed;
+    const includes = filesIn(graph, from).flatMap((file) => file.includes).filter((include) => included.has(include.to) && isDrawn(include));
     if (arrow.matches(".im-removed")) return list([`Removed: the include of ${labelOf(arrow.dataset.to)} in ${labelOf(arrow.dataset.from)}.`]);
     if (!includes.length) return list([`${arrow.getAttribute("aria-label")}. ${arrow.textContent}`]);
     if (from.matches(IS_PART)) {

@@ -21,7 +21,7 @@ function filesIn(graph, box) {
 
 function walkPlace(graph, root, direction, link) {
   const { list, end } = DIRECTIONS[direction];
-  const reached = reachedFrom(root, direction, link.closest("svg").querySelector(".im-conditional") ? () => true : isFollowed);
+  const reached = reachedFrom(root, direction, link.closest("svg").querySelector(".im-conditional") ? () => true : followedOnPage(root, direction));
   const walkTo = (file) => wayTo(file, reached).map((include) => include[end].key).join();
   if (!link.matches(".im-fold")) return { walk: walkTo(fileOfLink(graph, link)) };
   // A fold is a part of one file's fan, so it opens as that file's column with the other rows hidden.

@@ -5,16 +5,18 @@ function rowsOf(columns) {
   return rows;
 }
 
-function unpackGraph({ texts, excluded, ...tables }) {
+function unpackGraph({ texts, excluded, builds, ...tables }) {
   const files = rowsOf(tables.files);
   files.forEach((file, number) => {
     const external = file.key[0] === "~";
     const page = external ? `${file.key.slice(1)}.html` : `files/${file.key}.html`;
     const alsoReaches = file.alsoReaches.map((other) => files[other]);
     Object.assign(file, { number, external, page, alsoReaches, lineAnchor: texts[file.lineAnchor], includes: [], includedBy: [], gaps: [] });
+    Object.assign(file, { openedBy: groupsOf(texts[file.openedBy]), compiledBy: groupsOf(texts[file.compiledBy]) });
   });
-  for (const { from, to, line, likely, clash, spelling, condition, under } of rowsOf(tables.includes)) {
+  for (const { from, to, line, likely, clash, spelling, condition, under, skippedBy, takers } of rowsOf(tables.includes)) {
     const include = { from: files[from], to: files[to], line, likely, clash, spelling: texts[spelling], condition: texts[condition], under: texts[under] };
+    Object.assign(include, { skippedBy: groupsOf(texts[skippedBy]), takers: texts[takers] });
     include.from.includes.push(include);
     include.to.includedBy.push(include);
   }
@@ -23,7 +25,7 @@ function unpackGraph({ texts, excluded, ...tables }) {
     file.gaps.push({ reason: texts[gap.reason], hides: texts[gap.hides], sentence: texts[gap.sentence].replace("\0", () => file.path) });
   }
   const places = rowsOf(tables.places).map((place) => ({ ...place, path: place.label }));
-  return { files, places, excluded, byKey: new Map(files.map((file) => [file.key, file])) };
+  return { files, places, excluded, builds, byKey: new Map(files.map((file) => [file.key, file])) };
 }
 
 // Each direction, as a file's list of includes and the end that they lead to.
@@ -31,7 +33,6 @@ const DIRECTIONS = { includes: { list: "includes", end: "to" }, "included-by": {
 
 // An include with a condition is one that was not followed. It is in no count. `under` is the #if of a followed one.
 const isFollowed = (include) => !include.condition;
-const isProved = (include) => !include.condition && !include.likely;
 
 // Each file reached from `start`, nearest first, with the include by which it was first met.
 function reachedFrom(start, direction, follows = isFollowed) {

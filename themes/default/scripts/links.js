@@ -20,9 +20,9 @@ function tag(text, kind = text) {
   return element("i", { class: `tag ${kind}` }, text);
 }
 
-function includeTags({ likely, clash, condition, under }) {
+function includeTags({ likely, clash, condition, under, takers }) {
   const tags = [likely && tag("likely"), clash && tag("probably a name clash", "clash"), condition && tag(`not followed: #if ${condition}`, "conditional"),
-    under && tag(`#if ${under}`, "conditional")];
+    under && tag(`#if ${under}`, "conditional"), takers && tag(takers, "conditional")];
   return tags.filter(Boolean).map((made) => [" ", made]);
 }
 

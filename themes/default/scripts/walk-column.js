@@ -18,14 +18,15 @@ function columnRemarks(file, direction, empty, graph) {
 function walkColumn(graph, file, direction, path, pick, narrowed) {
   const { list, end } = DIRECTIONS[direction];
   const forwards = direction === "includes";
-  const countOf = (include) => beyond(include[end], direction).count;
+  const [root] = path;
+  const countOf = (include) => beyond(include[end], direction, root).count;
   const groups = [forwards ? "Includes" : "Included by", "External", "Not followed"];
-  const placeOf = (include) => (include.condition ? 2 : Number(include[end].external));
+  const placeOf = (include) => (whyNotFollowed(include, direction, root) ? 2 : Number(include[end].external));
   const groupOf = (include) => groups[placeOf(include)];
   // Includes keep the order of the source. Dependants have none, so those that lead furthest come first.
   const all = file[list].toSorted((a, b) => placeOf(a) - placeOf(b) || (forwards ? 0 : countOf(b) - countOf(a)));
   const look = {
-    direction, path,
+    root, direction, path,
     heaviest: all.reduce((most, include) => Math.max(most, countOf(include)), 1),
     weighed: forwards && all.some((include) => include.to.weight !== null),
   };
@@ -40,7 +41,7 @@ function walkColumn(graph, file, direction, path, pick, narrowed) {
   const status = element("p", { class: "narrowed", role: "status" });
   const body = element("div", {});
   const more = button({ class: "more", click: () => addRows()?.focus() });
-  const marks = all.some((include) => !include[end].external && beyond(include[end], direction).doubt) ? [DOUBT_MARKS] : [];
+  const marks = all.some((include) => !include[end].external && beyond(include[end], direction, root).doubt) ? [DOUBT_MARKS] : [];
   const remarks = [...columnRemarks(file, direction, !all.length, graph), ...marks].map((remark) => element("p", { class: "remark" }, remark));
   const scroller = element("div", { class: "rows" }, body, more, remarks);
   const folder = file.external ? "external header" : file.path.slice(0, file.path.lastIndexOf("/") + 1);

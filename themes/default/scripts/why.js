@@ -13,11 +13,18 @@ function chainList(heading, chains) {
   return rows.length > 0 && [element("h3", {}, heading), shortList("chains", rows, 12)];
 }
 
+function witnessLine(chain, graph) {
+  const witness = witnessOf(chain, graph);
+  return witness && say("Taken by the command for ", fileLink(witness.source), witness.build && ` in ${witness.build}`, ".");
+}
+
 function noChainAnswer(start, goal, doubts, graph) {
-  const { gaps, notFollowed, externals } = doubts;
-  if (notFollowed.length) {
-    const chain = shortestChain(start, goal, (include) => !include.likely) ?? chainsBetween(start, goal, isAny)[0];
-    if (chain) return [say("It does under a condition, by includes that were not followed."), chainList("Shortest known chain", [chain])];
+  const { gaps, notFollowed, ofOtherCommands, externals } = doubts;
+  const chain = notFollowed.length + ofOtherCommands.length > 0 && leastConditionalChain(start, goal, untakenFrom(start, start.openedBy));
+  if (chain) {
+    const verdict = chain.every(isFollowed) ? "No command is known to. Each of these includes is taken, but not all by one."
+      : "It does under a condition, by includes that were not followed.";
+    return [say(verdict), chainList("Chain with the fewest conditions", [chain])];
   }
   if (!gaps.length && !externals.length) return say(`It does not, ${graph.excluded ? "unless through a file left out of this site" : "directly or through other files"}.`);
   const headers = externals.slice(0, 3).map((file) => file.label).join(", ") + (externals.length > 3 ? ` and ${externals.length - 3} more` : "");
@@ -25,37 +32,43 @@ function noChainAnswer(start, goal, doubts, graph) {
     headers && say(`It may come through an external header, whose own includes are unknown: ${headers}.`)];
 }
 
-function routesAnswer(chains, doubts, certain, graph) {
+// Each of `found` has the test of a reading, and the chains in it.
+function routesAnswer(found, proved, doubts, certain, graph) {
+  const chains = bestByDirectInclude(found.flatMap((reading) => reading.chains));
   const [shortest] = chains;
   const known = graph.excluded || Object.values(doubts).some((doubt) => doubt.length) ? " known" : "";
-  const proved = guessesIn(shortest) > 0 && shortestChain(shortest[0].from, shortest.at(-1).to, isProved);
-  const unavoidable = unavoidableIn(shortest);
+  const inEachReading = found.map((reading) => unavoidableIn(reading.chains[0], reading.follows));
+  const unavoidable = shortest.filter((include) => inEachReading.every((includes) => includes.includes(include)));
   return [
     guessesIn(shortest) > 0 && say(`${certain ? "That it does is certain" : "It likely does"}; this chain rests on likely includes.`),
     chainList(`Shortest${known} chain`, [shortest]),
+    witnessLine(shortest, graph),
     chainList("Through its other direct includes", chains.slice(1)),
-    proved && chainList("Shortest chain of proved includes", [proved]),
+    guessesIn(shortest) > 0 && proved && chainList("Shortest chain of proved includes", [proved]),
     unavoidable.length === shortest.length ? say(`This is the only${known} route.`)
       : unavoidable.length ? chainList(`Every${known} route crosses`, unavoidable.map((include) => [include]))
       : say("No single include lies on every route."),
-    chainList("Under other conditions, these would lead there too", doubts.notFollowed.map((include) => [include])),
+    chainList("Under other conditions, these would lead there too", [...doubts.notFollowed, ...doubts.ofOtherCommands].map((include) => [include])),
   ];
 }
 
 function whyAnswer(start, goal, graph) {
-  const chains = chainsBetween(start, goal);
+  const readings = readingsFrom(start);
+  const found = readings.map((follows) => ({ follows, chains: chainsBetween(start, goal, follows) })).filter(({ chains }) => chains.length);
+  const provedChains = readings.map((follows) => shortestChain(start, goal, (include) => follows(include) && !include.likely));
+  const [proved] = provedChains.filter(Boolean).sort((a, b) => a.length - b.length);
   const doubts = doubtsAbout(start, goal);
-  const certain = chains.some((chain) => !guessesIn(chain)) || shortestChain(start, goal, isProved) || surelyReached(start, "includes", graph).has(goal);
+  const certain = proved || found.some(({ chains }) => chains.some((chain) => !guessesIn(chain))) || isShownByMap(start, goal, graph);
   return [
     element("h2", {}, `Why does ${start.label} include ${start === goal ? "itself" : goal.label}?`),
-    chains.length ? routesAnswer(chains, doubts, certain, graph)
+    found.length ? routesAnswer(found, proved, doubts, certain, graph)
       : certain ? say("A map shows that it does, but no chain is known.")
       : noChainAnswer(start, goal, doubts, graph),
   ];
 }
 
 function dropsAnswer(start, direct) {
-  if (!start.includes.some((include) => include.to === direct && isFollowed(include))) {
+  if (!start.includes.some((include) => include.to === direct && followedOnPage(start, "includes")(include))) {
     return element("h2", {}, `${direct.label} is not a known direct include of ${start.label}`);
   }
   const dropped = droppedWithout(start, direct);

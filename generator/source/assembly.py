@@ -1,0 +1,297 @@
+"""Turns what was found for each include line into the files, includes and gaps of an IncludeGraph."""
+
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from generator.language.directives import Directive, both
+from generator.model.graph import (
+    WITHHELD,
+    File,
+    Gap,
+    Hides,
+    Include,
+    IncludeGraph,
+    NotFollowed,
+    external_file,
+    external_id,
+    printable,
+    to_hex,
+)
+from generator.model.paths import mangle, shared_folders
+from generator.source.answer_cache import Answer
+from generator.source.database import Build, Command
+from generator.source.files import Files
+from generator.source.groups import Compilation, Grouping
+from generator.source.resolve import IMPORTS, Finding, Resolved, Status, Unit
+
+# Keeps the quotes and the file's name of "/home/me/build/config.h" or <C:\build\config.h>.
+_ABSOLUTE_NAME = re.compile(r"""(["<])(?:[A-Za-z]:)?[/\\](?:[^"<>\n]*[/\\])?([^"<>\n/\\]+[">])""")
+# Past so many files that a name may mean, it counts as a gap.
+_MOST_RIVALS = 20
+
+
+class Ambiguity(NamedTuple):
+    """An include that could mean any of several files."""
+
+    includer: str
+    spelling: str
+    candidates: list[str]
+
+
+class Assembly:
+    """`shown` has the path to show, and `ids` the id, for the real path of each project file."""
+
+    def __init__(self, files: Files, resolved: Resolved, project: set[str]) -> None:
+        self._files, self._resolved = files, resolved
+        self.shown = files.shown_paths([*project, *(path for path in resolved.found if files.real(path) in project)])
+        self.ids = _ids(self.shown)
+        # For each external header, the libraries' files to which its includes led.
+        self.externals: dict[str, set[str]] = defaultdict(set)
+        self.ambiguities: list[Ambiguity] = []
+        self._written_names = {
+            spelling
+            for path in project
+            if not files.is_ignored(path)
+            for spellings in files.scan(path).directives.header_macros.values()
+            for spelling in spellings
+        }
+        self._includes: dict[tuple[str, str], Include] = {}
+        self._not_followed: list[NotFollowed] = []
+        self._imports: dict[str, set[str]] = defaultdict(set)
+        self._ends = cache(self._ends_of)
+
+    def graph(self, builds: Sequence[Build], answers: Mapping[Command, Answer]) -> IncludeGraph:
+        files = [self._add_file(path) for path in sorted(self.ids, key=self.ids.__getitem__)]
+        hidden = {gap.hides for file in files for gap in file.gaps}
+        files = [file._replace(dependants_complete="any" not in hidden) for file in files]
+        for file_id, found in self.externals.items():
+            file = external_file(file_id)
+            files.append(
+                file._replace(dependants_complete=hidden <= {"skipped"}, known_from="compiler" if found else None)
+            )
+        grouping = Grouping(self._compilations(builds, answers))
+        return IncludeGraph(
+            files=tuple(sorted(files, key=lambda file: file.id)),
+            includes=tuple(self._with_takers(grouping)),
+            not_followed=tuple(self._not_followed),
+            project=printable(os.path.basename(self._files.tree.repository)) or None,
+            lists_every_file=True,
+            commands=grouping.commands(),
+        )
+
+    def _add_file(self, path: str) -> File:
+        findings = sorted(self._findings(path), key=_in_source_order)
+        gaps = tuple(dict.fromkeys(self._gaps(path, findings)))
+        crowded = {gap.line for gap in gaps if gap.reason == "namesake" and gap.hides != "externals"}
+        by_target: dict[str, list[Finding]] = defaultdict(list)
+        for finding in findings:
+            is_gap = not finding.spelling or (finding.rival and (not finding.target or _line(finding) in crowded))
+            if not is_gap:
+                by_target[self._target_id(path, finding)].append(finding)
+        for target, some in by_target.items():
+            if target.startswith("<"):
+                self.externals[target].update(self._files.real(one.target) for one in some if one.target)
+            self._add_include(path, target, some)
+        return self._file(path, gaps)
+
+    def _findings(self, path: str) -> Iterator[Finding]:
+        """Without the rivals that say nothing new, and with the lines of a library's header."""
+        findings = list(self._resolved.findings.get(path, ()))
+        # The compiler's answers do not place the includes of a library's header, so those are matched by spelling.
+        if not self._files.is_own(path):
+            written = {line.spelling: line for line in reversed(self._files.scan(path).directives.includes)}
+            findings = [one._replace(directive=one.directive or written.get(one.spelling)) for one in findings]
+        real = self._files.real
+        meant = {(one.directive, one.target and real(one.target)) for one in findings if not one.rival}
+        lines_with_a_meaning = {line for line, _ in meant}
+        for finding in findings:
+            if finding.rival and finding.target:
+                is_a_repeat = (finding.directive, real(finding.target)) in meant
+                is_a_librarys = real(finding.target) not in self.ids and finding.directive in lines_with_a_meaning
+                if is_a_repeat or is_a_librarys:
+                    continue
+            yield finding
+
+    def _add_include(self, path: str, target: str, findings: Sequence[Finding]) -> None:
+        """One for all the lines of a file that lead to the same target."""
+        best = max(finding.status for finding in findings)
+        findings = [finding for finding in findings if finding.status == best]
+        first = min(findings, key=lambda finding: bool(self._condition(path, finding)))
+        conditions = dict.fromkeys(self._condition(path, finding) for finding in findings)
+        condition = "" if "" in conditions else " || ".join(conditions)
+        includer, spelling, line = self.ids[path], self._spelling(path, first), _line(first)
+        if best is Status.POSSIBLE:
+            condition = condition or "configured otherwise"
+            self._not_followed.append(NotFollowed(includer, target, spelling, line or 1, condition))
+            return
+        self._includes[includer, target] = Include(
+            includer, target, "stated" if best is Status.TAKEN else "likely", spelling, line, condition or None
+        )
+        if any(finding.directive and finding.directive.keyword in IMPORTS for finding in findings):
+            self._imports[includer].add(target)
+
+    def _file(self, path: str, gaps: tuple[Gap, ...]) -> File:
+        scan, shown = self._files.scan(path), printable(self.shown[path])
+        is_compiled = path in self._resolved.compiled
+        return File(
+            id=self.ids[path],
+            name=posixpath.basename(shown),
+            path=shown,
+            brief=scan.brief if self._files.is_published(path) else None,
+            known_from="compiler" if is_compiled else "source",
+            lines=None if path in self._files.unreadable else scan.length,
+            gaps=gaps,
+            built=path in self._resolved.built or (is_compiled and self._files.is_source(path)),
+            ignored=self._files.is_ignored(path),
+        )
+
+    def _gaps(self, path: str, findings: Sequence[Finding]) -> Iterator[Gap]:
+        if path in self._files.unreadable:
+            yield Gap("unreadable", text=self._files.unreadable[path])
+        by_line = defaultdict(list)
+        for finding in findings:
+            if finding.directive:
+                by_line[finding.directive].append(finding)
+        for line, some in by_line.items():
+            yield from self._gaps_of_line(path, line, some)
+        for line in self._resolved.ungenerated.get(path, ()):
+            yield Gap("generated", "skipped", line.line, _without_folders(line.spelling))
+
+    def _gaps_of_line(self, path: str, line: Directive, findings: Sequence[Finding]) -> Iterator[Gap]:
+        targets = (self._files.real(finding.target) for finding in findings if finding.rival and finding.target)
+        rivals = sorted({self.shown.get(target, "") for target in targets})
+        unexpanded = [finding.status for finding in findings if not finding.spelling]
+        if unexpanded:
+            hides: Hides = "any" if Status.TAKEN in unexpanded else "skipped"
+            text = f"#include {WITHHELD}" if self._files.is_ignored(path) else _without_folders(line.text)
+            yield Gap("unreported", hides, line.line, text)
+        elif len(rivals) > _MOST_RIVALS:
+            hides = "skipped" if (path, line.line) in self._resolved.settled else "any"
+            yield Gap("namesake", hides, line.line, self._written(path, line))
+        elif any(finding.rival and not finding.target for finding in findings):
+            yield Gap("namesake", "externals", line.line, self._written(path, line))
+        if len(rivals) > 1 and not any(finding.target and not finding.rival for finding in findings):
+            self.ambiguities.append(Ambiguity(self.shown[path], line.spelling, rivals))
+
+    def _target_id(self, path: str, finding: Finding) -> str:
+        if finding.target and (file_id := self.ids.get(self._files.real(finding.target))):
+            return file_id
+        line = finding.directive
+        # The header may be the value of a -D, which is nobody else's business.
+        if line and not line.name and finding.spelling not in self._written_names:
+            return external_id(self._written(path, line))
+        return external_id(_without_folders(finding.spelling)[1:-1])
+
+    def _written(self, path: str, line: Directive) -> str:
+        """What follows `#include`. Of a file that git ignores, only a header's name may be shown."""
+        if self._files.is_ignored(path) and not line.name:
+            return WITHHELD
+        return _without_folders(line.spelling)
+
+    def _spelling(self, path: str, finding: Finding) -> str:
+        if finding.directive:
+            return self._written(path, finding.directive)
+        return printable(f"-include {posixpath.basename(finding.spelling[1:-1].replace(os.sep, '/'))}")
+
+    def _condition(self, path: str, finding: Finding) -> str:
+        line = finding.directive
+        if not line:
+            return ""
+        condition, guard = line.condition, self._files.scan(path).directives.guard
+        is_rival = finding.rival and finding.target
+        if finding.status is Status.POSSIBLE and not (condition or is_rival) and guard and not guard.is_plain:
+            condition = f"!defined({guard.macro})"
+        if condition and self._files.is_ignored(path):
+            condition = WITHHELD
+        if finding.rival and finding.target:
+            shown = self.shown.get(self._files.real(finding.target), os.path.basename(finding.target))
+            condition = both(condition, f'finds("{shown}")') or ""
+        return _without_folders(condition)
+
+    def _compilations(self, builds: Sequence[Build], answers: Mapping[Command, Answer]) -> Iterator[Compilation]:
+        for build in builds:
+            for command in build.commands:
+                if unit := self._resolved.units.get(command):
+                    source = self.ids.get(self._files.real(command.source))
+                    yield Compilation(build.name, not answers[command].error, source, self._includes_of(unit))
+
+    def _includes_of(self, unit: Unit) -> dict[str, frozenset[str]]:
+        includes: dict[str, set[str]] = {self.ids[path]: set() for path in unit.opened if path in self.ids}
+        for ends in map(self._ends, unit.includes):
+            if ends:
+                includes[ends[0]].add(ends[1])
+        if self._imports:
+            self._add_imports(includes)
+        return {file_id: frozenset(included) for file_id, included in includes.items()}
+
+    def _ends_of(self, place: int) -> tuple[str, str] | None:
+        """The graph's include for something that a command takes. A guess is no witness of a proved include."""
+        path, finding = self._resolved.taken[place]
+        if path not in self.ids:
+            return None
+        include = self._includes.get((self.ids[path], self._target_id(path, finding)))
+        if not include or (finding.status is Status.LIKELY and include.evidence != "likely"):
+            return None
+        return include.ends
+
+    def _add_imports(self, includes: dict[str, set[str]]) -> None:
+        """A command takes the imports of each file that it opens, and depends on all that the module is made from."""
+        waiting: list[str] = []
+        for file_id in includes.keys() & self._imports.keys():
+            includes[file_id] |= self._imports[file_id]
+            waiting += self._imports[file_id]
+        for file_id in waiting:
+            if file_id not in includes and file_id not in self.externals:
+                includes[file_id] = self._followed_by_includer[file_id]
+                waiting += includes[file_id]
+
+    @cached_property
+    def _followed_by_includer(self) -> dict[str, set[str]]:
+        followed = defaultdict(set)
+        for includer, included in self._includes:
+            followed[includer].add(included)
+        return followed
+
+    def _with_takers(self, grouping: Grouping) -> Iterable[Include]:
+        opened_by_a_command = set().union(*(unit.opened for unit in self._resolved.units.values()))
+        certain = {
+            self.ids[path]: {self._target_id(path, finding) for finding in self._resolved.certain.get(path, ())}
+            for path in opened_by_a_command & self.ids.keys()
+        }
+        for (includer, included), include in self._includes.items():
+            yield include._replace(
+                skipped_by=to_hex(grouping.skipping(includer, included)),
+                needs_command=includer in certain and included not in certain[includer],
+            )
+
+
+def _line(finding: Finding) -> int | None:
+    return finding.directive.line if finding.directive else None
+
+
+def _in_source_order(finding: Finding) -> tuple[int, int, str, str]:
+    return _line(finding) or 0, -finding.status, finding.target or "", finding.spelling
+
+
+def _without_folders(text: str) -> str:
+    """Generated code names headers by absolute paths, which no site may hold."""
+    return printable(_ABSOLUTE_NAME.sub(r"\1…/\2", text))
+
+
+def _ids(shown: Mapping[str, str]) -> dict[str, str]:
+    """An id is made from the file's name. Namesakes keep the folders below the one that they share."""
+    namesakes = defaultdict(list)
+    for path, name in shown.items():
+        namesakes[posixpath.basename(name)].append(path)
+    ids: dict[str, str] = {}
+    for paths in namesakes.values():
+        parts = [shown[path].split("/") for path in paths]
+        shared = shared_folders(parts)
+        for path, own in zip(paths, parts, strict=True):
+            ids[path] = mangle("/".join(own[shared:]), fold_case=False)
+    return ids

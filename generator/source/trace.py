@@ -1,0 +1,149 @@
+"""Reads from the output of `-E -dI -v` which includes a compiler took, and how many lines each file gave."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import msgspec
+
+from generator.source.database import SearchPath
+
+_NAME = rb'"([^"\\\n]*+(?:\\.[^"\\\n]*+)*+)"'
+_EVENT = re.compile(
+    rb"""\n\#(?:
+        \ (\d+)\ %b\ ([12]) [\ 34]*\r?(?=\n)                          # a file is entered or left: # 1 "a.h" 1 3
+      | (include_next|include|import)\ ("[^"\n]*"|<[^>\n]*>) (.*)     # what -dI repeats: #include <a.h>
+    )"""
+    % _NAME,
+    re.VERBOSE,
+)
+# One that only says where we are. Most lines of the output are these, so they stay in the text between events.
+_MARKER = re.compile(rb"\n# (\d+) %b[ 34]*\r?(?![^\n])" % _NAME)
+_PARTS_OF_AN_EVENT = 7
+_SEARCH_LIST = re.compile(r'"\.\.\." search starts here:\n(.*?)#include <\.\.\.>[^\n]*\n(.*?)End of search', re.DOTALL)
+_FRAMEWORKS = " (framework directory)"
+
+
+class Reported(msgspec.Struct, frozen=True, gc=False):
+    """An include that ran. `entered` is None if a guard kept its file from being read again.
+
+    A forced include has no line. Unless it `is_sure`, it may be a line of a raw string.
+    """
+
+    includer: bytes
+    line: int | None
+    spelling: bytes
+    is_next: bool
+    is_sure: bool
+    entered: bytes | None
+
+
+# Some text of a file, with the number of the line that follows its first line end.
+Piece = tuple[int, bytes]
+
+
+class Trace(NamedTuple):
+    """Files go by their names in the output, and the source by an empty one. `lines` counts what was `printed`."""
+
+    includes: list[Reported]
+    lines: dict[bytes, int]
+    printed: dict[bytes, list[Piece]]
+
+
+@dataclass(slots=True)
+class _OpenFile:
+    """#line may change the name that it goes by."""
+
+    name: bytes
+    goes_by: bytes
+    line: int = 1
+
+
+def read_trace(output: bytes) -> Trace:
+    """This runs for every include of every command, so it is one loop with no calls that can be spared."""
+    includes: list[Reported] = []
+    lines = {b"": 0}
+    printed: dict[bytes, list[Piece]] = defaultdict(list)
+    top = _OpenFile(b"", b"")
+    stack = [top]
+    # Whether the last thing read was an include, whose file may be entered next.
+    is_pending = False
+    parts = [None] * (_PARTS_OF_AN_EVENT - 1) + _EVENT.split(b"\n" + output)
+    for number, name, flag, keyword, spelling, remark, text in zip(*[iter(parts)] * _PARTS_OF_AN_EVENT, strict=True):
+        # Before the source come <built-in> and <command-line>, from which the forced headers are entered.
+        is_preamble = top.goes_by[:1] == b"<"
+        if keyword:
+            if not is_preamble:
+                includes.append(
+                    Reported(top.name, top.line, spelling, keyword == b"include_next", b"-dI" in remark, None)
+                )
+            top.line += 1
+            is_pending = not is_preamble
+        # A raw string may hold what looks like a marker, so a file is entered and left only where that fits.
+        elif flag == b"1" and (is_pending or is_preamble or name[:1] == b"<"):
+            is_file = name[:1] != b"<"
+            if is_pending:
+                includes[-1] = msgspec.structs.replace(includes[-1], is_sure=True, entered=name)
+            elif is_file:
+                includes.append(Reported(b"", None, b'""', False, True, name))
+            top = _OpenFile(name if is_file else b"", name, int(number))
+            stack.append(top)
+            lines.setdefault(top.name, 0)
+            is_pending = False
+        elif flag == b"2" and len(stack) > 1 and stack[-2].goes_by == name:
+            stack.pop()
+            top = stack[-1]
+            top.line = int(number)
+            is_pending = False
+        elif flag:
+            top.line += 1
+        if not text:
+            continue
+        if count := len(text.translate(None, b" \t\r").split()) - text.count(b"\n# "):
+            lines[top.name] += count
+            printed[top.name].append((top.line, text))
+            is_pending = False
+        last = text.rfind(b"\n# ")
+        if last >= 0 and (marker := _MARKER.match(text, last)):
+            top.goes_by = marker[2]
+            top.line = int(marker[1]) + text.count(b"\n", marker.end())
+        else:
+            top.line += text.count(b"\n")
+    return Trace(includes, lines, printed)
+
+
+def printed_lines(piece: Piece) -> Iterator[int]:
+    """The numbers of the lines that gave code."""
+    number, text = piece
+    for line in text.split(b"\n")[1:]:
+        if marker := _MARKER.match(b"\n" + line):
+            number = int(marker[1])
+            continue
+        if line.strip():
+            yield number
+        number += 1
+
+
+def path_of(name: bytes) -> str:
+    """A name in the output has C's escapes."""
+    return os.fsdecode(name.decode("unicode_escape", "replace").encode("latin-1", "replace"))
+
+
+def search_path(said: str) -> SearchPath | None:
+    """What -v lists. None if the program is neither GCC nor Clang, or stopped before it got so far."""
+    found = _SEARCH_LIST.search(said)
+    return _search_path(found[1], found[2]) if found else None
+
+
+@lru_cache(maxsize=256)
+def _search_path(for_quoted: str, for_any: str) -> SearchPath:
+    folders = [line[1:] for line in for_any.splitlines()]
+    return SearchPath(
+        quoted=tuple(line[1:] for line in for_quoted.splitlines()),
+        angled=tuple(folder for folder in folders if not folder.endswith(_FRAMEWORKS)),
+        frameworks=tuple(folder.removesuffix(_FRAMEWORKS) for folder in folders if folder.endswith(_FRAMEWORKS)),
+    )
