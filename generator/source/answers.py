@@ -40,11 +40,14 @@ class _Asker:
     def __init__(self, files: Files, drivers: Drivers, runner: Runner, scratch: str) -> None:
         self._files, self._finder, self._tree = files, files.finder, files.tree
         self._drivers, self._runner, self._scratch = drivers, runner, scratch
+        self._gccs: set[str] = set()
+        self._is_link = cache(lambda name: os.path.islink(path_of(name)))
         # Most commands open the same files in the same way, so each step is worked out once.
         self._located = cache(self._locate)
         self._search = cache(self._whole_search)
         self._steps = cache(lambda search: cache(partial(self._step, search)))
         self._probes = cache(self._probes_in)
+        self._doubted = cache(self._conditional_regions)
         self._idle = lru_cache(maxsize=4096)(self._idle_regions)
 
     def answers(self, commands: Sequence[Command]) -> dict[Command, Answer]:
@@ -61,6 +64,8 @@ class _Asker:
             if search_path(described.said):
                 setup = self._setup_digest(arguments[0], described)
                 keys |= {command: digest((setup, ascii(command))) for command in some}
+                if b"#define __clang__ " not in described.output:
+                    self._gccs.add(arguments[0])
             else:
                 error = described.error or f"{arguments[0]} is neither GCC nor Clang"
                 answers |= {command: _unanswered(command, error) for command in some}
@@ -97,12 +102,10 @@ class _Asker:
 
     def _ask(self, command: Command) -> Answer:
         command = self._files.with_forced_paths(command)
-        arguments = arguments_of(command, self._drivers.of(command.compiler), self._tree.on_disk)
-        finished = self._run([*arguments, "-w", "-E", "-dI", "-v"])
+        finished, trace = self._preprocess(command)
         told = search_path(finished.said)
         if finished.was_stopped or not told:
             return _unanswered(command, finished.error)
-        trace = read_trace(finished.output)
         if self._tree.newer and any(self._tree.is_of_the_newer(path_of(name)) for name in trace.lines if name):
             return _unanswered(command, "generated code leads it from the older version into the newer")
         source = self._finder.located(command.source)
@@ -126,6 +129,19 @@ class _Asker:
             error=finished.error,
             idle=self._idle_by_file(trace, path),
         )
+
+    def _preprocess(self, command: Command) -> tuple[Finished, Trace]:
+        driver = self._drivers.of(command.compiler)
+        arguments = [*arguments_of(command, driver, self._tree.on_disk), "-w", "-E", "-dI", "-v"]
+        # GCC resolves the links in every path that it tries in a system folder, which is a third of its time on
+        # pico-sdk. That changes what is included only if a header is itself a link.
+        if driver.path in self._gccs and command.search.system:
+            finished = self._run([*arguments, "-fno-canonical-system-headers"])
+            trace = read_trace(finished.output)
+            if finished.was_stopped or (trace.printed and not any(map(self._is_link, trace.lines))):
+                return finished, trace
+        finished = self._run(arguments)
+        return finished, read_trace(finished.output)
 
     def _locate(self, name: bytes) -> str:
         located: str = self._finder.located(self._tree.from_disk(os.path.join(self._scratch, path_of(name))))
@@ -190,16 +206,20 @@ class _Asker:
     def _idle_by_file(self, trace: Trace, path: dict[bytes, str]) -> dict[str, list[int]]:
         printed: dict[str, list[Piece]] = defaultdict(list)
         for name in trace.lines:
-            if self._files.is_own(path[name]):
+            if self._doubted(path[name]):
                 printed[path[name]] += trace.printed[name]
         idle = {file: self._idle(file, tuple(pieces)) for file, pieces in printed.items()}
         return {file: regions for file, regions in idle.items() if regions}
 
+    def _conditional_regions(self, path: str) -> list[int]:
+        """Those of our own files that hold code."""
+        regions = self._files.scan(path).regions if self._files.is_own(path) else []
+        return [place for place, region in enumerate(regions) if region.is_conditional and region.code_lines]
+
     def _idle_regions(self, path: str, printed: Sequence[Piece]) -> list[int]:
         """The conditional regions of a file of whose code nothing was printed."""
-        scan = self._files.scan(path)
-        doubted = [place for place, region in enumerate(scan.regions) if region.is_conditional and region.code_lines]
-        if not doubted or scan.renumbers_lines:
+        scan, doubted = self._files.scan(path), self._doubted(path)
+        if scan.renumbers_lines:
             return doubted
         shown = sorted(number for piece in printed for number in printed_lines(piece))
         starts = [*(region.start for region in scan.regions), scan.length + 1]

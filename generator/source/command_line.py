@@ -144,13 +144,19 @@ def _may_change_the_command(word: str) -> bool:
 def split_words(text: str, is_for_windows: bool) -> list[str]:
     if is_for_windows:
         return _windows_words(text)
-    # shlex alone takes seconds on a large project's commands.
-    return [_unquoted(word) for word in _POSIX_WORD.findall(text)]
+    # shlex alone takes seconds on a large project's commands. Most have no quoted space, so their words are plain to see.
+    words = list(map(_unquoted, text.split()))
+    if None in words:
+        words = list(map(_unquoted, _POSIX_WORD.findall(text)))
+    return [word for word in words if word]
 
 
 @lru_cache(maxsize=65_536)
-def _unquoted(word: str) -> str:
-    return shlex.split(word)[0] if _POSIX_QUOTING.search(word) else word
+def _unquoted(word: str) -> str | None:
+    """None if it is only a part of a word."""
+    if not _POSIX_QUOTING.search(word):
+        return word
+    return shlex.split(word)[0] if _POSIX_WORD.fullmatch(word) else None
 
 
 def _windows_words(text: str) -> list[str]:

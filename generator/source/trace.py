@@ -23,7 +23,6 @@ _EVENT = re.compile(
 )
 # One that only says where we are. Most lines of the output are these, so they stay in the text between events.
 _MARKER = re.compile(rb"\n# (\d+) %b[ 34]*\r?(?![^\n])" % _NAME)
-_PARTS_OF_AN_EVENT = 7
 _SEARCH_LIST = re.compile(r'"\.\.\." search starts here:\n(.*?)#include <\.\.\.>[^\n]*\n(.*?)End of search', re.DOTALL)
 _FRAMEWORKS = " (framework directory)"
 
@@ -64,7 +63,7 @@ class _OpenFile:
 
 
 def read_trace(output: bytes) -> Trace:
-    """This runs for every include of every command, so it is one loop with no calls that can be spared."""
+    """This runs for every include of every command, so it is one loop, with few calls."""
     includes: list[Reported] = []
     lines = {b"": 0}
     printed: dict[bytes, list[Piece]] = defaultdict(list)
@@ -72,8 +71,7 @@ def read_trace(output: bytes) -> Trace:
     stack = [top]
     # Whether the last thing read was an include, whose file may be entered next.
     is_pending = False
-    parts = [None] * (_PARTS_OF_AN_EVENT - 1) + _EVENT.split(b"\n" + output)
-    for number, name, flag, keyword, spelling, remark, text in zip(*[iter(parts)] * _PARTS_OF_AN_EVENT, strict=True):
+    for number, name, flag, keyword, spelling, remark, text in _events(output):
         # Before the source come <built-in> and <command-line>, from which the forced headers are entered.
         is_preamble = top.goes_by[:1] == b"<"
         if keyword:
@@ -101,19 +99,44 @@ def read_trace(output: bytes) -> Trace:
             is_pending = False
         elif flag:
             top.line += 1
-        if not text:
-            continue
-        if count := len(text.translate(None, b" \t\r").split()) - text.count(b"\n# "):
-            lines[top.name] += count
-            printed[top.name].append((top.line, text))
+        # A source's own text comes only once, so it is not worth keeping.
+        summary = _summary_of_header(text) if top.name else _summary(text)
+        if summary.code_lines:
+            lines[top.name] += summary.code_lines
+            printed[top.name].append((top.line, summary.text))
             is_pending = False
-        last = text.rfind(b"\n# ")
-        if last >= 0 and (marker := _MARKER.match(text, last)):
-            top.goes_by = marker[2]
-            top.line = int(marker[1]) + text.count(b"\n", marker.end())
+        if summary.goes_by is None:
+            top.line += summary.line
         else:
-            top.line += text.count(b"\n")
+            top.goes_by, top.line = summary.goes_by, summary.line
     return Trace(includes, lines, printed)
+
+
+def _events(output: bytes) -> Iterator[tuple[bytes, ...]]:
+    """The groups of each `_EVENT`, and the text up to the next. The first has only text."""
+    parts = iter([b""] * _EVENT.groups + _EVENT.split(b"\n" + output))
+    return zip(*[parts] * (_EVENT.groups + 1), strict=True)
+
+
+class _Summary(NamedTuple):
+    """Of the text between two events. `line` is where it ends if a marker says what it `goes_by`, else its length."""
+
+    text: bytes
+    code_lines: int
+    goes_by: bytes | None
+    line: int
+
+
+def _summary(text: bytes) -> _Summary:
+    code_lines = len(text.translate(None, b" \t\r").split()) - text.count(b"\n# ")
+    last = text.rfind(b"\n# ")
+    if last >= 0 and (marker := _MARKER.match(text, last)):
+        return _Summary(text, code_lines, marker[2], int(marker[1]) + text.count(b"\n", marker.end()))
+    return _Summary(text, code_lines, None, text.count(b"\n"))
+
+
+# Most headers print the same for every command.
+_summary_of_header = lru_cache(maxsize=16_384)(_summary)
 
 
 def printed_lines(piece: Piece) -> Iterator[int]:
