@@ -11,11 +11,14 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from benchmarks.projects import WORK, made_once
 from benchmarks.release import RELEASE, cold, released
 from benchmarks.running import CACHE, COMMAND, SITE, Row, build, cold_build, forget_builds, timed, typical
-from generator.model.digraph import reachable_from
+from generator.analysis.indexed import IndexedGraph
+from generator.model.digraph import members
+from generator.model.graph_json import from_json
 
 # The repository on GitHub, its commit, and the options for CMake.
 PROJECTS = {
@@ -25,6 +28,13 @@ PROJECTS = {
         ["-DLEVELDB_BUILD_BENCHMARKS=OFF", "-DCMAKE_CXX_STANDARD=17"],
     ),
     "libgit2": ("libgit2/libgit2", "0551dfd4ad989b6a3d5683c0d4cf326c6efef929", []),
+    "htop": ("htop-dev/htop", "1a4504c0c6a74ecd7f2eb1c17c22750c55f555ff", []),
+    "pico-sdk": ("raspberrypi/pico-sdk", "a1438dff1d38bd9c65dbd693f0e5db4b9ae91779", ["-DPICO_NO_PICOTOOL=1"]),
+    "libzmq": (
+        "zeromq/libzmq",
+        "6b708e4a453a31e240211792f42e4f0c67b7fc03",
+        ["-DBUILD_TESTS=OFF", "-DBUILD_STATIC=OFF", "-DWITH_PERF_TOOL=OFF"],
+    ),
     "rocksdb": ("facebook/rocksdb", "1dfa7297933df05237ac11376d6cb69d32591b1d", []),
     "libuv": (
         "libuv/libuv",
@@ -46,6 +56,7 @@ PROJECTS = {
     ),
     "c-ares": ("c-ares/c-ares", "589b5887d47736e5b70a1fddaf9bf90297adde65", []),
 }
+Entry = dict[str, Any]
 _SIZES = 2_000, 20_000
 # `check` has to look at every chain, and still ends with status 0.
 _RULES = """[[rules]]
@@ -62,19 +73,32 @@ def checkout(project: str) -> Path:
         fetch = ["fetch", "--depth=1", f"https://github.com/{repository}.git", commit]
         for step, *arguments in (["init"], fetch, ["checkout", "--detach", commit]):
             subprocess.run(["git", step, "--quiet", *arguments], cwd=folder, check=True)
-        subprocess.run(["git", "submodule", "update", "--quiet", "--init"], cwd=folder, check=True)
+        if project != "pico-sdk":  # its submodules are large libraries, which its own code does not need
+            subprocess.run(["git", "submodule", "update", "--quiet", "--init"], cwd=folder, check=True)
 
     return made_once(project, clone).resolve()
 
 
 def configured(project: str) -> Path:
-    """CMake writes its folder's path into the database, so unlike `made_once` this works in place."""
-    folder = WORK.resolve() / f"{project}-build"
-    if not (folder / "compile_commands.json").exists():
-        options = ["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *PROJECTS[project][2]]
-        compilers = ["-DCMAKE_C_COMPILER=gcc", "-DCMAKE_CXX_COMPILER=g++"]
-        command = ["cmake", "-S", checkout(project), "-B", folder, *compilers, *options]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    """A database holds its folder's path, so unlike `made_once` this works in place."""
+    source, folder = checkout(project), WORK.resolve() / f"{project}-build"
+    if (folder / "compile_commands.json").exists():
+        return folder
+    folder.mkdir(exist_ok=True)
+
+    def run(*command: object, cwd: Path = folder) -> None:
+        subprocess.run(list(map(str, command)), cwd=cwd, check=True, stdout=subprocess.DEVNULL)
+
+    if project == "htop":
+        run("./autogen.sh", cwd=source)
+        run(source / "configure")
+        run("bear", "--", "make", "-j2")
+        return folder
+    compilers = [] if project == "pico-sdk" else ["-DCMAKE_C_COMPILER=gcc", "-DCMAKE_CXX_COMPILER=g++"]
+    run("cmake", source, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *compilers, *PROJECTS[project][2])
+    if project == "libgit2":  # its tests include a generated header
+        for suite in ("libgit2", "util"):
+            run("make", "-f", f"tests/{suite}/CMakeFiles/{suite}_tests.dir/build.make", f"tests/{suite}/clar_suite.h")
     return folder
 
 
@@ -135,15 +159,19 @@ def at_release() -> Iterator[Row]:
     yield {"Project": "rocksdb", f"Cold build at {RELEASE}": f"{run.seconds:.1f} s, {run.megabytes} MB"}
 
 
-def _dependencies(entry: dict[str, str]) -> str | None:
-    """What `gcc -M` prints for a command, or None if the source does not preprocess."""
-    words = shlex.split(entry["command"])
+def without_output(entry: Entry) -> list[str]:
+    words = entry.get("arguments") or shlex.split(entry["command"])
     at = words.index("-o")
-    done = subprocess.run([*words[:at], *words[at + 2 :], "-M"], cwd=entry["directory"], capture_output=True, text=True)
+    return [*words[:at], *words[at + 2 :]]
+
+
+def _dependencies(entry: Entry) -> str | None:
+    """What `gcc -M` prints for a command, or None if the source does not preprocess."""
+    done = subprocess.run([*without_output(entry), "-M"], cwd=entry["directory"], capture_output=True, text=True)
     return None if done.returncode else done.stdout
 
 
-def _ask_gcc(source: Path, entries: list[dict[str, str]]) -> tuple[float, dict[str, set[str]], int]:
+def _ask_gcc(source: Path, entries: list[Entry]) -> tuple[float, dict[str, set[str]], int]:
     """The seconds, the files of the checkout that each of its sources reaches, and how many commands failed."""
     start = time.perf_counter()
     with ThreadPoolExecutor(2) as pool:
@@ -160,14 +188,11 @@ def _ask_gcc(source: Path, entries: list[dict[str, str]]) -> tuple[float, dict[s
 
 def _our_reach(source: Path, sources: list[str]) -> dict[str, set[str]]:
     """The same from the last site, through generated headers too."""
-    graph = json.loads((SITE / "graph.json").read_bytes())
-    path = {file["id"]: file["path"] for file in graph["files"] if not file["external"]}
-    following = defaultdict(list)
-    for include in graph["includes"]:
-        if include["to"] in path:
-            following[path[include["from"]]].append(path[include["to"]])
-    inside = {one for one in path.values() if (source / one).is_file()}
-    return {one: inside.intersection(reachable_from(following, [one])) for one in sources}
+    indexed = IndexedGraph(from_json((SITE / "graph.json").read_text()))
+    node_of = {indexed.files[node].path: node for node in indexed.project}
+    inside = {node: path for path, node in node_of.items() if (source / path).is_file()}
+    reached = {path: members(indexed.reach_from(node_of[path]).files) for path in sources}
+    return {path: {inside[node] for node in nodes if node in inside} for path, nodes in reached.items()}
 
 
 @contextmanager
@@ -207,8 +232,7 @@ def database_row(project: str) -> Row:
         "Cold `why`": f"{reading:.1f} s",
         "Ratio": f"{reading / gcc_seconds:.2f}",
         "Sources": f"{len(theirs):,}",
-        "Reach all": f"{sum(theirs[one] <= ours[one] for one in theirs):,}",
-        "Reach no other": f"{sum(ours[one] <= theirs[one] for one in theirs):,}",
+        "Reach just what GCC lists": f"{sum(theirs[one] == ours[one] for one in theirs):,}",
         "`hotspots` after an edit": f"{after_edit:.1f} s",
         "After a new include": f"{after_include:.1f} s",
         "Cache": f"{sum(path.stat().st_size for path in CACHE.rglob('*') if path.is_file()) / 1e6:.1f} MB",
@@ -216,4 +240,4 @@ def database_row(project: str) -> Row:
 
 
 def with_database() -> Iterator[Row]:
-    return map(database_row, ("leveldb", "libgit2", "rocksdb"))
+    return map(database_row, ("leveldb", "libgit2", "htop", "libzmq", "pico-sdk"))

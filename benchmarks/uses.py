@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import shutil
 import subprocess
 import tempfile
@@ -11,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks.code import PROJECTS, checkout, configured
+from benchmarks.code import PROJECTS, Entry, checkout, configured, without_output
 from benchmarks.projects import WORK
 from benchmarks.release import RELEASE, released
 from benchmarks.running import COMMAND, Row, timed
@@ -77,10 +76,8 @@ def compiled_lines() -> Iterator[Row]:
         }
 
 
-def _printed_lines(entry: dict[str, str]) -> int:
-    words = shlex.split(entry["command"])
-    at = words.index("-o")
-    done = subprocess.run([*words[:at], *words[at + 2 :], "-E", "-P"], cwd=entry["directory"], capture_output=True)
+def _printed_lines(entry: Entry) -> int:
+    done = subprocess.run([*without_output(entry), "-E", "-P"], cwd=entry["directory"], capture_output=True)
     return sum(bool(line.strip()) for line in done.stdout.splitlines())
 
 

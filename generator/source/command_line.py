@@ -144,7 +144,7 @@ def _may_change_the_command(word: str) -> bool:
 def split_words(text: str, is_for_windows: bool) -> list[str]:
     if is_for_windows:
         return _windows_words(text)
-    # shlex alone takes seconds on a large project's commands. Most have no quoted space, so their words are plain to see.
+    # shlex alone takes seconds on a large project's commands. Most have no quoted space, and split at each.
     words = list(map(_unquoted, text.split()))
     if None in words:
         words = list(map(_unquoted, _POSIX_WORD.findall(text)))
