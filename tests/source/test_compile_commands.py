@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.checkouts import PUMP, TURBO, graph_of, includes
+from tests.support.checkouts import PUMP, TURBO, graph_of, includes, reached
 from tests.support.cli import answer, run, write
 
 # Two targets, each with a config.h of its own; a generated header; a built-in macro; a system header's namesake.
@@ -28,10 +28,6 @@ PROJECT = {
 }
 
 
-def reach(edges, source):
-    return {source}.union(*(reach(edges, included) for includer, included in edges if includer == source))
-
-
 def compiler_reach(entry):
     command = entry["command"].partition(" -o ")[0] + f" -MM {entry['file']}"
     rule = subprocess.run(command, shell=True, check=True, capture_output=True, text=True).stdout
@@ -45,7 +41,7 @@ def test_each_source_reaches_what_the_compiler_reads():
     edges = includes(graph_of("."))
     left, right = json.loads(Path("build/compile_commands.json").read_bytes())
     for entry in (left, right):
-        assert reach(edges, os.path.relpath(entry["file"])) == compiler_reach(entry)
+        assert reached(edges, os.path.relpath(entry["file"])) == compiler_reach(entry)
     write("build/made", {"made.h": "#define MADE 0\n"})
     assert edges - includes(graph_of(".")) == {("right/right.cpp", "shared/a.h")}
 
@@ -58,7 +54,7 @@ def test_an_include_is_followed_if_any_command_takes_it():
     write(".", {"shared.h": shared, "turbo.h": "", "both.h": "", "own.h": "", "fast.c": own, "slow.c": own})
     write(".", {"compile_commands.json": json.dumps(entries)})
     graph = graph_of(".")
-    assert reach(includes(graph), "fast.c") == {"fast.c", "shared.h", "turbo.h", "both.h", "own.h"}
+    assert reached(includes(graph), "fast.c") == {"fast.c", "shared.h", "turbo.h", "both.h", "own.h"}
     assert includes(graph, "not_followed") == {("slow.c", "own.h")}
     assert includes(graph_of(".", "-DFAST"), "not_followed") == set()
 
@@ -137,7 +133,7 @@ def test_a_unity_build_with_a_precompiled_header(monkeypatch, build, compiler):
     options = "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DCMAKE_UNITY_BUILD=ON", f"-DCMAKE_CXX_COMPILER={compiler}"
     subprocess.run(["cmake", "-B", build, *options], check=True, capture_output=True)
     edges = includes(graph_of(".", "-p", build))
-    assert "own/deep.h" in reach(edges, "a.cpp") and ("b.cpp", "b.h") in edges
+    assert "own/deep.h" in reached(edges, "a.cpp") and ("b.cpp", "b.h") in edges
     assert os.path.dirname(os.getcwd()) not in Path("site/graph.json").read_text()
 
     def sources(changed):

@@ -1,3 +1,4 @@
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -91,3 +92,13 @@ def test_a_revision_is_read_with_the_same_settings():
     changes = answer("diff", "main", "Doxyfile", "--format", "json")
     assert changes["added"] == [{"from": "src/turbo.h", "to": "include/pump/valve.h"}]
     assert changes["removed"] == changes["files_added"] == changes["files_moved"] == []
+
+
+@pytest.mark.parametrize("pattern", ["*/scratch/*", "*/includemap-*", "*/src/turbo.h", "*/pump/src/*", "{}/src/*"])
+def test_a_pattern_excludes_the_same_files_of_a_revision(monkeypatch, pattern):
+    """Doxygen matches it against absolute paths, and a revision lies in a temporary folder."""
+    Path("scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(Path("scratch").absolute()))
+    settings = f"INPUT = src include\nRECURSIVE = YES\nEXCLUDE_PATTERNS = {pattern.format(Path('pump').absolute())}"
+    monkeypatch.chdir(repository("pump", PUMP | {"Doxyfile": settings}))
+    assert run("diff", "main", "Doxyfile").stdout == "No changes.\n"

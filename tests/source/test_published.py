@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.checkouts import PUMP, database, graph_of, includes, repository
+from tests.support.checkouts import PUMP, cases, database, graph_of, includes, paths, repository
 from tests.support.cli import run, snapshot, write
 
 
@@ -46,6 +46,44 @@ def test_no_absolute_path_macro_value_or_foreign_brief(tmp_path, compiler):
     run("build", "code", *flags)
     assert holding("ignored.h")
     assert [holding(text) for text in (tmp_path.name, "987654321", "hush")] == [[], [], []]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", None])
+@cases(
+    {
+        "a condition": '#if CUSTOMER == hush\n#include "own.h"\n#endif\n',
+        "a branch that is not taken": '#if 0\n#elif defined(hush)\n#include "own.h"\n#endif\n',
+        "a guard": '#ifndef hush_h\n#define hush_h\n#include "own.h"\n#endif\n',
+        "macros and identifiers": '#include "own.h"\n#define hush 1\nstruct hush_key { Own hush_part; };\n',
+        "a computed include": '#include "own.h"\n#ifdef EXTRA\n#include hush_plugin\n#endif\n',
+        "an error": '#include "own.h"\n#error hush\n',
+    }
+)
+def test_an_ignored_header_is_shown_without_its_text(case, compiler):
+    tracked = {"a.c": '#include "local.h"\n', "own.h": "typedef int Own;\n", ".gitignore": "local.h"}
+    repository("code", tracked | {"local.h": case})
+    if compiler:
+        database(f"{compiler} a.c", folder="code", directory="code")
+    run("build", "code")
+    assert holding("local.h")
+    assert holding("hush") == []
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "cl"])
+@pytest.mark.parametrize("source", ["customers/hush.c", "hush.local.c", "../elsewhere/hush.c"])
+def test_an_ignored_source_that_nothing_includes_is_not_shown(compiler, source):
+    repository("code", {"a.c": "#include <own.h>\n", "own.h": "", ".gitignore": "customers\n*.local.c\n"})
+    write("code", {source: "#include <own.h>\n#include <hush_sdk.h>\n"})
+    database(f"{compiler} -I. a.c", f"{compiler} -I. {source}", folder="code", directory="code")
+    run("build", "code")
+    assert holding("own.h")
+    assert holding("hush") == []
+
+
+def test_an_ignored_header_that_nothing_includes_is_not_shown():
+    repository("code", {"a.c": "", "own.h": "", ".gitignore": "out", "out/hush.h": '#include "../own.h"\n'})
+    assert paths(graph_of("code")) == {"a.c", "own.h"}
+    assert holding("hush") == []
 
 
 def test_a_header_with_most_includes_under_conditions_has_a_picture():

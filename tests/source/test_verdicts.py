@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.checkouts import COG, repository, verdict
+from tests.support.checkouts import COG, cases, repository, verdict
 from tests.support.cli import run
 
 GEAR = "pub/gear.h"
@@ -14,10 +14,6 @@ TWO_COGS = {GEAR: '#include "cog.h"\n', "safe/cog.h": "", "a.cc": USER, "b.cc": 
 
 def under(test):
     return f"#if {test}\n{COG}#endif\n"
-
-
-def cases(table):
-    return pytest.mark.parametrize("case", table.values(), ids=table)
 
 
 @cases(

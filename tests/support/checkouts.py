@@ -5,9 +5,12 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from generator.cli import main
+from generator.pipeline import Pipeline
+from generator.settings import Settings
 from tests.support.cli import answer, run, write
 
 PUMP = {
@@ -20,6 +23,13 @@ PUMP_INCLUDES = {("include/pump/pump.h", "include/pump/valve.h"), ("src/pump.cpp
 TURBO = ("src/pump.cpp", "src/turbo.h")
 BAN = {"includemap.toml": '[[rules]]\nname = "ban"\nfrom = "pub/**"\nmust_not_reach = "priv/**"\n', "priv/cog.h": ""}
 COG = '#include "../priv/cog.h"\n'
+# What `choice` can lead to.
+YES, NO = ("main.c", "yes.h"), ("main.c", "no.h")
+
+
+def cases(table):
+    """Runs a test for each value, which it gets as `case`."""
+    return pytest.mark.parametrize("case", table.values(), ids=table)
 
 
 def git(*arguments, cwd="."):
@@ -49,10 +59,48 @@ def includes(graph, key="includes"):
     return {(path[entry["from"]], path[entry["to"]]) for entry in graph.get(key, ()) if entry["to"] in path}
 
 
-def put_on_path(monkeypatch, folder, name, script):
-    program = write(folder, {name: f"#!/bin/sh\n{script}\n"}) / name
+def warnings_of(result):
+    return [line for line in result.stderr.splitlines() if line.startswith("warning:")]
+
+
+def includes_and_warnings(folder, **settings):
+    """The followed includes, by path. This is several times quicker than building a site."""
+    warnings = []
+    graph = Pipeline(Settings(input=(Path(folder),), **settings), warnings, 1).load(needs_uses=False).indexed.graph
+    path = {file.id: file.path for file in graph.files if not file.external}
+    followed = {(path[includer], path[included]) for includer, included, *_ in graph.includes if included in path}
+    return followed, [warning.text for warning in warnings]
+
+
+def reached(edges, source):
+    """With the source itself."""
+    found = [source]
+    for path in found:
+        found += {included for includer, included in edges if includer == path and included not in found}
+    return set(found)
+
+
+def choice(condition):
+    """A main.c that includes yes.h if the condition holds, and else no.h."""
+    return {"main.c": f'#if {condition}\n#include "yes.h"\n#else\n#include "no.h"\n#endif\n', "yes.h": "", "no.h": ""}
+
+
+def shell_script(path, text):
+    program = write(".", {path: f"#!/bin/sh\n{text}\n"}).absolute() / path
     program.chmod(0o755)
-    monkeypatch.setenv("PATH", str(program.parent.absolute()), prepend=os.pathsep)
+    return program
+
+
+def link(path, target):
+    path = Path(path).absolute()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.symlink_to(target)
+    return path
+
+
+def put_on_path(monkeypatch, folder, name, script):
+    program = shell_script(Path(folder, name), script)
+    monkeypatch.setenv("PATH", str(program.parent), prepend=os.pathsep)
 
 
 def database(*commands, folder=".", directory="."):
