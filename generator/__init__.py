@@ -3,5 +3,5 @@
 The command line is the interface. Only `__version__` is public here.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["__version__"]

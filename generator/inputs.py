@@ -21,9 +21,10 @@ from generator.output.folder import MANIFEST
 from generator.problems import Progress, Unreadable, UserError, Warnings
 from generator.recover.assemble import recover
 from generator.settings import CodeSettings
+from generator.source.assembly import Audience
 from generator.source.database import find_databases, read_database
 from generator.source.git import GitFailed, revision_spelling, tracked_in
-from generator.source.reader import Audience, Checkout, databases_of, include_folders, read_tree
+from generator.source.reader import Checkout, databases_of, include_folders, read_tree
 from generator.source.revisions import older_copy, older_revision
 from generator.source.tree import FolderKind, Tree, TreeListing, folder_kind, is_code, list_checkout, passed_over_code
 

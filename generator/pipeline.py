@@ -16,7 +16,8 @@ from generator.output.incremental import Build, Task, building
 from generator.output.last_build import Report, keep_report, last_report
 from generator.problems import Progress, UserError, Warnings, no_progress
 from generator.settings import Settings
-from generator.source.reader import Audience, Checkout
+from generator.source.assembly import Audience
+from generator.source.reader import Checkout
 
 if TYPE_CHECKING:
     from generator.draw.file_views import FilePictures

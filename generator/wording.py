@@ -22,6 +22,7 @@ NOT_LISTED = (
     "The input has no whole index of its files, so some may be missing. Give Doxygen's whole html or xml folder."
 )
 NOT_FOLLOWED = "To follow an include under #if, define its macros: with -D for code, or in Doxygen's PREDEFINED."
+OTHER_SEARCH_PATH = "To settle which file a name finds, give its folder with -I."
 NO_WITNESS = "Each include is taken by some command, but none is known to take them all."
 
 _SENTENCES: dict[Reason, str] = {
@@ -44,8 +45,9 @@ _SENTENCES: dict[Reason, str] = {
     "lost listing": "The source listing of {place} is missing or damaged, so includes that Doxygen skipped, as under "
     "#if, cannot be seen. Run Doxygen again, and keep its listings.",
     "unstated": "The saved graph may lack some of what {place} includes. Make it again from Doxygen's output.",
-    "generated": "{place} includes {text}, which is made from a template and was not found, so what it includes is "
-    "unknown. Build it, and give its folder with -I or a compile_commands.json with -p.",
+    "generated": "{place} includes {text}, which is made from a template that may include more. Once it is "
+    "built, give its folder with -I, or give a compile_commands.json with -p.",
+    "withheld": "Git ignores {place}, so a site does not name the headers that only it names. Ask the checkout.",
 }
 
 
@@ -167,7 +169,8 @@ def doubt_text(indexed: IndexedGraph, doubt: Doubt) -> str:
         return f"The lines of {display_path(file)} are unknown. {cure}"
     naming = [indexed.possible.includes[tail, doubt.file].condition for tail in indexed.possible.up.next[doubt.file]]
     under = f" It is included only under #if {naming[0]}." if naming and all(naming) else ""
-    cure = "Add it to the input, or to Doxygen's FILE_PATTERNS. If it is generated, build it, or use a baseline."
+    where = "Add it to the input" if graph.is_scanned else "Add it to the input, or to Doxygen's FILE_PATTERNS"
+    cure = f"{where}. If it is generated, build it, or use a baseline."
     return f'"{file.name}" may be a header of the project, and it was not read.{under} {cure}'
 
 
@@ -220,11 +223,14 @@ def takers(indexed: IndexedGraph, edge: Edge) -> str:
     is_disputed_in_a_build = not set(builds).isdisjoint(witnesses.builds(skipping)) if builds else bool(skipping)
     if is_disputed_in_a_build:
         return f"only for some sources{where}"
-    return f"only{where}" if where else ""
+    # A source that only some builds compile would say so on every line.
+    return f"only{where}" if where and (skipping or not indexed.files[edge[0]].built) else ""
 
 
 def command_text(names: Sequence[str], witness: Witness) -> str:
-    return f"the command for {names[witness.source]}" + (f" in {witness.build}" if witness.build else "")
+    build = f" in {witness.build}" if witness.build else ""
+    judged = "" if witness.was_asked else ", going by its flags"
+    return f"the command for {names[witness.source]}{build}{judged}"
 
 
 def hop_text(indexed: IndexedGraph, edge: Edge, paths: Sequence[str] | None = None) -> str:
@@ -264,10 +270,18 @@ def coverage(verdict: Verdict) -> str:
     return "; ".join(facts)
 
 
+def cures(indexed: IndexedGraph, edges: Iterable[Edge]) -> Iterator[str]:
+    """How to have those of the includes followed that were not."""
+    conditions = {indexed.not_followed[edge].condition for edge in edges if edge in indexed.not_followed}
+    if any(not condition.startswith("finds(") for condition in conditions):
+        yield NOT_FOLLOWED
+    if any("finds(" in condition for condition in conditions):
+        yield OTHER_SEARCH_PATH
+
+
 def footnotes(indexed: IndexedGraph, verdicts: list[Verdict]) -> Iterator[str]:
     risks = (risk for verdict in verdicts for risk in verdict.risks)
-    if any(edge in indexed.not_followed for risk in risks for edge in pairwise(risk.chain)):
-        yield NOT_FOLLOWED
+    yield from cures(indexed, (edge for risk in risks for edge in pairwise(risk.chain)))
     if indexed.graph.excluded:
         yield f"Chains through the {plural(indexed.graph.excluded, 'excluded file')} were not checked."
     if any(verdict.scope.targets >> len(indexed.project) for verdict in verdicts):

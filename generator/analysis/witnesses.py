@@ -18,10 +18,11 @@ Groups = int
 
 
 class Witness(NamedTuple):
-    """A command's source, and its build if there are several."""
+    """A command's source, and its build if there are several. Unless the compiler `was_asked`, we read its code."""
 
     source: int
     build: str | None
+    was_asked: bool
 
 
 class Witnesses:
@@ -136,12 +137,15 @@ class Witnesses:
         """A command of these groups that opens `start`. None if there is none, or its source was excluded."""
         groups &= ~self.no_command
         if own := groups & self.compiling(start):
-            return Witness(start, self.groups[lowest(own)].build)
+            return self._witness(start, lowest(own))
         for group in members(groups):
             source = self._first_source_of(group).get(start)
             if source is not None:
-                return Witness(source, self.groups[group].build)
+                return self._witness(source, group)
         return None
+
+    def _witness(self, source: int, group: int) -> Witness:
+        return Witness(source, self.groups[group].build, self.groups[group].asked)
 
     def _first_source_of(self, group: int) -> dict[int, int]:
         """For each file that a group opens, the first of its sources that leads there."""

@@ -13,7 +13,8 @@ from generator.pipeline import Pipeline
 from generator.problems import UserError
 from generator.reports.fix import fix_json, fix_text
 from generator.settings import Settings
-from generator.source.reader import Audience, databases_of
+from generator.source.assembly import Audience
+from generator.source.reader import databases_of
 from generator.source.tree import Tree
 
 

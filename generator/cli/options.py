@@ -18,7 +18,7 @@ from generator.output.workers import collect_rarely
 from generator.pipeline import Loaded, Pipeline
 from generator.problems import UserError, Warnings
 from generator.settings import DEFAULT_FILE, Settings, load_settings, with_flags
-from generator.source.reader import Audience
+from generator.source.assembly import Audience
 
 PATH = click.Path(path_type=Path)
 _FOR_CODE = "For a source folder or Doxyfile:"

@@ -140,7 +140,8 @@ def _nothing_usable(folders: Sequence[Folder], saved: list[str]) -> UserError:
                 "the sources, RECURSIVE=YES, EXTRACT_ALL=YES and SHOW_FILES=YES, and run Doxygen again."
             )
     tried = [folder.path(name) for folder in folders for name in folder.files]
+    among = f"among {plural(len(tried), 'file')}: {some_of(tried)}" if tried else "in the input, which holds no files"
     return UserError(
-        f"no include maps, Doxygen file pages or XML among {plural(len(tried), 'file')}: {some_of(tried)}. "
+        f"no include maps, Doxygen file pages or XML {among}. "
         "Supply Doxygen's html or xml folder, its *__incl.map files, a source folder, a Doxyfile or a graph.json."
     )

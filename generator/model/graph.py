@@ -54,6 +54,7 @@ Reason = Literal[
     "lost listing",
     "unstated",
     "generated",
+    "withheld",
 ]
 # Any include at all; only those of external headers; or only those that another configuration would take.
 Hides = Literal["any", "externals", "skipped"]

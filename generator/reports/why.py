@@ -8,7 +8,7 @@ from generator.analysis.doubts import Doubts
 from generator.analysis.indexed import Edge, IndexedGraph
 from generator.model.lookup import display_path
 from generator.problems import plural, some_of
-from generator.wording import NOT_FOLLOWED, command_text, doubt_text, hop_text, line_of
+from generator.wording import command_text, cures, doubt_text, hop_text, line_of
 
 _GAPS_SHOWN = 3
 
@@ -78,8 +78,7 @@ def _untaken_route(indexed: IndexedGraph, chain: Chain, first: str, last: str) -
         yield f"No command is known to take {first} to {last}. Each of these includes is taken, but not all by one."
     yield f"\nChain with the fewest conditions ({plural(len(chain) - 1, 'step')}):"
     yield from chain_lines(indexed, chain)
-    if is_conditional:
-        yield f"\n{NOT_FOLLOWED}"
+    yield from (f"\n{cure}" for cure in cures(indexed, pairwise(chain)))
 
 
 def _witness_lines(indexed: IndexedGraph, chain: Chain) -> Iterator[str]:

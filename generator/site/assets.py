@@ -84,7 +84,7 @@ def shared_data(
         "includes": _columns(_includes(indexed, numbered)),
         "gaps": _columns(_gaps(indexed, numbered)),
         "places": _columns({"label": label, "page": page, "brief": kind} for label, page, kind in places),
-        "builds": [group.build for group in indexed.witnesses.groups],
+        "groups": [{"build": group.build, "asked": group.asked} for group in indexed.witnesses.groups],
         "texts": list(texts),
         "excluded": indexed.graph.excluded,
     }

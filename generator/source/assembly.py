@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import Enum
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ from generator.model.graph import (
     printable,
     to_hex,
 )
-from generator.model.paths import mangle, shared_folders
+from generator.model.paths import is_system_name, mangle, shared_folders
 from generator.source.answer_cache import Answer
 from generator.source.database import Build, Command
 from generator.source.files import Files
@@ -33,6 +34,13 @@ from generator.source.resolve import IMPORTS, Finding, Resolved, Status, Unit
 _ABSOLUTE_NAME = re.compile(r"""(["<])(?:[A-Za-z]:)?[/\\](?:[^"<>\n]*[/\\])?([^"<>\n/\\]+[">])""")
 # Past so many files that a name may mean, it counts as a gap.
 _MOST_RIVALS = 20
+
+
+class Audience(Enum):
+    """Who sees the graph. A site leaves out the sources that git ignores, and that only a database names."""
+
+    USER = "user"
+    PUBLIC = "public"
 
 
 class Ambiguity(NamedTuple):
@@ -46,8 +54,9 @@ class Ambiguity(NamedTuple):
 class Assembly:
     """`shown` has the path to show, and `ids` the id, for the real path of each project file."""
 
-    def __init__(self, files: Files, resolved: Resolved, project: set[str]) -> None:
-        self._files, self._resolved = files, resolved
+    def __init__(self, files: Files, resolved: Resolved, project: set[str], audience: Audience) -> None:
+        self._files, self._resolved, self._audience = files, resolved, audience
+        self._project = project
         self.shown = files.shown_paths([*project, *(path for path in resolved.found if files.real(path) in project)])
         self.ids = _ids(self.shown)
         # For each external header, the libraries' files to which its includes led.
@@ -85,8 +94,11 @@ class Assembly:
         )
 
     def _add_file(self, path: str) -> File:
-        findings = sorted(self._findings(path), key=_in_source_order)
+        every = sorted(self._findings(path), key=_in_source_order)
+        findings = self._fit_to_publish(path, every)
         gaps = tuple(dict.fromkeys(self._gaps(path, findings)))
+        if len(findings) < len(every):
+            gaps += (Gap("withheld", "externals"),)
         crowded = {gap.line for gap in gaps if gap.reason == "namesake" and gap.hides != "externals"}
         by_target: dict[str, list[Finding]] = defaultdict(list)
         for finding in findings:
@@ -116,6 +128,24 @@ class Assembly:
                 if is_a_repeat or is_a_librarys:
                     continue
             yield finding
+
+    def _fit_to_publish(self, path: str, findings: list[Finding]) -> list[Finding]:
+        """In a file that git ignores, a name that leads to no file is mere text, unless it is known anyway."""
+        if self._audience is Audience.USER or not self._files.is_ignored(path):
+            return findings
+        leading = {finding.directive for finding in findings if finding.target}
+
+        def is_known(finding: Finding) -> bool:
+            name = finding.spelling[1:-1]
+            is_standard = is_system_name(name) or name.replace("_", "").isalpha()
+            return finding.directive in leading or not name or is_standard or name in self._public_names
+
+        return list(filter(is_known, findings))
+
+    @cached_property
+    def _public_names(self) -> set[str | None]:
+        shown = (path for path in self._project if not self._files.is_ignored(path))
+        return {line.name for path in shown for line in self._files.scan(path).directives.includes}
 
     def _add_include(self, path: str, target: str, findings: Sequence[Finding]) -> None:
         """One for all the lines of a file that lead to the same target."""

@@ -81,14 +81,21 @@ def is_launcher(program: str) -> bool:
 def command_line(directory: str, command: str, arguments: Sequence[str]) -> CommandLine | None:
     """The compiler's part of an entry, which has a `command` or `arguments`. None if it starts no compiler."""
     first = arguments[0] if arguments else _first_word(command)
-    is_for_windows = _is_for_windows(first)
+    line = _compilers_part(directory, command, arguments, is_for_windows=_is_for_windows(first))
+    if line and not line.is_for_windows and _is_for_windows(line.program):  # it follows a launcher
+        return _compilers_part(directory, command, arguments, is_for_windows=True)
+    return line
+
+
+def _compilers_part(
+    directory: str, command: str, arguments: Sequence[str], *, is_for_windows: bool
+) -> CommandLine | None:
     words = list(arguments) or split_words(command, is_for_windows)
     for step in _steps(words):
         if step[0] == "cd" and len(step) > 1:
             directory = os.path.normpath(os.path.join(directory, step[-1]))
         elif (start := _compiler_among(step)) is not None:
             passed_over = [word for word in step[:start] if _may_change_the_command(word)]
-            is_for_windows = is_for_windows or is_like_msvc(step[start])
             return CommandLine(directory, step[start], step[start + 1 :], passed_over, is_for_windows)
     return None
 

@@ -132,7 +132,8 @@ class Definitions:
             return True
         bodies = [macro.body or "" for macro in self.values.get(text, ()) if macro.defined]
         if bodies and all(body.startswith(('"', "<")) for body in bodies):
-            return False
+            # Macros are expanded between <>, and not between quotes.
+            text = " ".join(body for body in bodies if body.startswith("<"))
         names = self._with_their_words(_WORD.findall(text))
         return any(
             name in from_builds or name in self._defaults or len(self.values.get(name, ())) > 1 for name in names
@@ -206,7 +207,7 @@ def macros_after(
     for name in definitions.tested:
         if any(definitions.bit[owner] & possibly_read for owner in definitions.owners.get(name, ())):
             macro = source.macro(name)
-            macros[name] = macro if macro.defined else UNKNOWN
+            macros[name] = UNKNOWN if macro.defined is None else macro
     return Given(macros, source.unseen)
 
 

@@ -152,10 +152,12 @@ def read_database(path: Path, folders: tuple[str, ...] = (), macros: tuple[str, 
     # The header that each precompiled one is made from, by its own path without the ending.
     headers = {}
     translation_units = []
+    # Bear may list Clang's own child process too.
+    driven = {os.path.normpath(one.source) for one in compilations if not one.flags.is_internal}
     for compilation in compilations:
         if _PRECOMPILED_ENDING.search(compilation.flags.output):
             headers[_PRECOMPILED_ENDING.sub("", compilation.flags.output)] = compilation.source
-        else:
+        elif not compilation.flags.is_internal or os.path.normpath(compilation.source) not in driven:
             translation_units.append(compilation)
     return list(dict.fromkeys(_command(one, headers, folders, macros) for one in translation_units))
 

@@ -69,6 +69,7 @@ _PLAIN_VALUE = re.compile(r"\w[\w.+-]*")
 _PASSED = re.compile(
     r"""-[fmO][\w+.-]* (=\w[\w+.,:=-]*)?
       | -(ansi | pthreads? | trigraphs | undef | traditional-cpp | nostdinc(\+\+)? | nostdlibinc | nobuiltininc)
+      | -W(no-)?deprecated   # it sets __DEPRECATED
       | --?stdlib=[\w+]+ | --driver-mode=(gcc|g\+\+)
     """,
     re.VERBOSE,
@@ -107,8 +108,7 @@ _HARMLESS = re.compile(
     """,
     re.VERBOSE,
 )
-# With one of these, the entry is a step before or inside a compilation, which the database lists as well.
-_COMPILES_NOTHING = ("-E", "-M", "-MM", "-cc1", "-cc1as", "--version", "-###")
+_COMPILES_NOTHING = ("-E", "-M", "-MM", "-cc1as", "--version", "-###")
 
 _Verdict = Literal["passed", "warning", "harmless", "dropped"]
 
@@ -138,6 +138,8 @@ class Flags:
     language: str = ""
     output: str = ""
     compiles: bool = True
+    # Whether this is the process that Clang's driver starts, and not the driver.
+    is_internal: bool = False
 
 
 def read_flags(line: CommandLine, source: str) -> Flags:
@@ -254,6 +256,8 @@ class _Reader:
         flags = self._flags
         if word in _COMPILES_NOTHING and not self._is_like_msvc:
             flags.compiles = False
+        elif word == "-cc1":
+            flags.is_internal = True
         elif self._is_like_msvc and word[1:3] in ("Yu", "Yc") and word[0] in "/-":
             flags.precompiled.append(word[3:].replace("\\", "/"))
         elif word.startswith("@"):
@@ -287,8 +291,8 @@ def _meaning_of(word: str, is_like_msvc: bool) -> tuple[str, str | None]:
 def _verdict_on(flag: str) -> _Verdict:
     if _HARMLESS.fullmatch(flag):
         return "harmless"
-    if _WARNING.fullmatch(flag):
-        return "warning"
     if _PASSED.fullmatch(flag) and not _UNSAFE.match(flag):
         return "passed"
+    if _WARNING.fullmatch(flag):
+        return "warning"
     return "dropped"

@@ -43,8 +43,8 @@ def flags_left_out(commands: Collection[Command], drivers: Drivers) -> Iterator[
                 untrusted.add(driver.path)
     if flags:
         text = (
-            f"the compiler was asked without {some_of(flags, _FLAGS_SHOWN)}, which may run or write something, or is "
-            "unknown here. If one of them sets a macro or a folder, give that with -D or -I."
+            f"the compiler was asked without {some_of(flags, _FLAGS_SHOWN)}. Such a flag may run or write something, "
+            "or is unknown here. If it sets a macro or a folder, give that with -D or -I."
         )
         if untrusted:
             text += f" If you trust the database, {_query_driver(untrusted)} passes on its specs and toolchain."
@@ -59,7 +59,7 @@ def unanswered(files: Files, answers: Mapping[Command, Answer], drivers: Drivers
     source = os.path.relpath(first.source, tree.repository)
     error = answers[first].error.replace(os.path.join(tree.place or tree.repository, ""), "")
     text = (
-        f"the compiler gave no answer for {len(failed):,} of {plural(len(answers), 'command')}, so their "
+        f"the compiler gave no answer for {len(failed):,} of {plural(len(answers), 'command')}, so that "
         f"code was read without it, with the database's flags. For {source}: {error}"
     )
     if untrusted := {command.compiler for command in failed if drivers.of(command.compiler).needs_trust}:

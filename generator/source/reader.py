@@ -4,7 +4,6 @@ import os
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from generator.settings import CodeSettings
 from generator.source import notices
 from generator.source.answer_cache import Answer
 from generator.source.answers import ask
-from generator.source.assembly import Assembly
+from generator.source.assembly import Assembly, Audience
 from generator.source.compiled import idle_regions, libraries_of, with_code_lines
 from generator.source.compiler import Runner
 from generator.source.database import Command, find_databases, read_builds
@@ -25,13 +24,6 @@ from generator.source.files import Files
 from generator.source.resolve import Resolved, Resolver
 from generator.source.scan import scan_code
 from generator.source.tree import Tree
-
-
-class Audience(Enum):
-    """Who sees the graph. A site leaves out the sources that git ignores, and that only a database names."""
-
-    USER = "user"
-    PUBLIC = "public"
 
 
 class Checkout(NamedTuple):
@@ -82,7 +74,7 @@ def read_tree(
     drivers = Drivers(settings.query_drivers)
     answers = ask(commands, files, drivers, Runner(jobs, progress)) if commands else {}
     resolved = resolver.resolve(answers)
-    assembly = Assembly(files, resolved, _project_files(files, resolved, answers, audience))
+    assembly = Assembly(files, resolved, _project_files(files, resolved, answers, audience), audience)
     idle = idle_regions(answers, files)
     graph = with_code_lines(assembly.graph(builds, answers), files, assembly.ids, idle)
     graph = replace(graph, libraries=libraries_of(answers, files, assembly.ids, assembly.externals))

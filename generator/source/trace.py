@@ -23,7 +23,8 @@ _EVENT = re.compile(
 )
 # One that only says where we are. Most lines of the output are these, so they stay in the text between events.
 _MARKER = re.compile(rb"\n# (\d+) %b[ 34]*\r?(?![^\n])" % _NAME)
-_SEARCH_LIST = re.compile(r'"\.\.\." search starts here:\n(.*?)#include <\.\.\.>[^\n]*\n(.*?)End of search', re.DOTALL)
+# Clang leaves out the second heading if no folder follows it.
+_SEARCH_LIST = re.compile(r'"\.\.\." search starts here:\n((?: .*\n)*+)(?:#include <.*\n)?((?: .*\n)*+)End of search')
 _FRAMEWORKS = " (framework directory)"
 
 

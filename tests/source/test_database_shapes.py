@@ -160,3 +160,17 @@ def test_a_precompiled_header_stands_for_the_header_that_it_is_made_from(case):
     write(".", choice("defined(READY)") | {"conf/all.h": "#define READY\n"})
     database(making, f"{using} -c main.c")
     assert includes_and_warnings(".") == ({YES, ("main.c", "conf/all.h")}, [])
+
+
+@pytest.mark.parametrize("compiler", [r"sccache C:\LLVM\bin\clang-cl.exe", "ccache cl"])
+def test_windows_quoting_after_a_launcher(compiler):
+    write(".", {"main.c": "#include <pins.h>\n", "boards/a/pins.h": "", "boards/b/pins.h": ""})
+    database(rf"{compiler} /Iboards\a main.c")
+    assert includes_and_warnings(".")[0] == {("main.c", "boards/a/pins.h")}
+
+
+def test_a_source_that_bear_lists_only_with_clangs_inner_command():
+    write(".", choice("RATE == 50") | {"idle.c": ""})
+    database("clang -cc1 -emit-obj -D RATE=50 -x c main.c", "clang -c idle.c")
+    edges, warnings = includes_and_warnings(".")
+    assert YES in edges or warnings

@@ -2,7 +2,18 @@
 
 import pytest
 
-from tests.support.checkouts import BAN, COG, affected, cases, database, git, graph_of, paths, repository, verdict
+from tests.support.checkouts import (
+    BAN,
+    COG,
+    affected,
+    cases,
+    database,
+    git,
+    graph_of,
+    paths,
+    repository,
+    verdict,
+)
 from tests.support.cli import run, write
 
 SOURCE = "pub/gear.c"
@@ -143,3 +154,10 @@ def test_tracked_code_is_read_though_everything_is_ignored():
     repository("code", {"lib/a.c": ""})
     write("code", {".gitignore": "*\n"})
     assert paths(graph_of("code")) == {"lib/a.c"}
+
+
+def test_a_flag_changes_a_name_in_angle_brackets():
+    files = {"pub/gear.c": "#define FILE <ports/PORT.h>\n#include FILE\n", "ports/safe.h": "", "ports/risky.h": COG}
+    assert verdict(files, "gcc -I. -DPORT=safe pub/gear.c") == "UNVERIFIED"
+    files, is_complete = affected("ports/risky.h")
+    assert "pub/gear.c" in files or not is_complete

@@ -4,7 +4,16 @@ import shutil
 
 import pytest
 
-from tests.support.checkouts import NO, YES, cases, choice, database, includes_and_warnings, put_on_path, warnings_of
+from tests.support.checkouts import (
+    NO,
+    YES,
+    cases,
+    choice,
+    database,
+    includes_and_warnings,
+    put_on_path,
+    warnings_of,
+)
 from tests.support.cli import run, write
 
 # Each command, with a condition that holds only if the compiler gets its flags.
@@ -116,3 +125,18 @@ def test_specs_reach_only_a_trusted_compiler():
     assert "board.specs" in warning
     assert f"--query-driver {shutil.which('gcc')}" in warning
     assert includes_and_warnings(".", query_drivers=(shutil.which("gcc"),)) == ({YES}, [])
+
+
+@pytest.mark.parametrize("command", ["clang -nostdinc", "gcc -nostdinc"])
+def test_a_compiler_without_built_in_folders_is_asked(command):
+    write(".", choice("defined(__GNUC__)"))
+    database(f"{command} -Iinc -c main.c")
+    write(".", {"inc/unused.h": ""})
+    assert includes_and_warnings(".") == ({YES}, [])
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_warning_flag_that_sets_a_macro(compiler):
+    write(".", choice("!defined(__DEPRECATED)"))
+    database(f"{compiler} -x c++ -Wno-deprecated -c main.c")
+    assert includes_and_warnings(".") == ({YES}, [])

@@ -4,7 +4,15 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.checkouts import PUMP, cases, database, graph_of, includes, paths, repository
+from tests.support.checkouts import (
+    PUMP,
+    cases,
+    database,
+    graph_of,
+    includes,
+    paths,
+    repository,
+)
 from tests.support.cli import run, snapshot, write
 
 
@@ -107,3 +115,11 @@ def test_the_saved_graph_gives_the_same_site(commands):
     graph_of("site/graph.json", site="again")
     first, second = snapshot("site"), snapshot("again")
     assert {name for name in first | second if first.get(name) != second.get(name) and name[0] != "."} == set()
+
+
+@pytest.mark.parametrize("text", ["#ifdef X\n#include <hush/sdk.h>\n#endif\n", '#include "../hush/keys.h"\n'])
+def test_an_ignored_header_does_not_show_the_names_that_it_includes(text):
+    repository("code", {"a.c": '#include "local.h"\n', "own.h": "", ".gitignore": "local.h"})
+    write("code", {"local.h": f'#include "own.h"\n{text}'})
+    run("build", "code")
+    assert [name for name, data in snapshot("site").items() if data and b"hush" in data] == []

@@ -46,13 +46,13 @@ function readingsFrom(start) {
 function witnessOf(chain, graph) {
   const start = chain[0].from;
   const groups = chain.reduce((taking, include) => taking & ~include.skippedBy, start.openedBy);
-  const candidates = graph.builds.map((build, place) => ({ build, group: 1n << BigInt(place) })).filter(({ group }) => group & groups);
+  const candidates = graph.groups.map((about, place) => ({ ...about, group: 1n << BigInt(place) })).filter(({ group }) => group & groups);
   const own = candidates.find(({ group }) => group & start.compiledBy);
-  if (own) return { source: start, build: own.build };
-  for (const { build, group } of candidates) {
+  if (own) return { ...own, source: start };
+  for (const { group, ...about } of candidates) {
     const isTaken = (include) => isFollowed(include) && include.from.openedBy & group && !(include.skippedBy & group);
     const above = reachedFrom(start, "included-by", isTaken);
     const source = graph.files.find((file) => file.compiledBy & group && above.has(file));
-    if (source) return { source, build };
+    if (source) return { ...about, source };
   }
 }

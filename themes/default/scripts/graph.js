@@ -5,7 +5,7 @@ function rowsOf(columns) {
   return rows;
 }
 
-function unpackGraph({ texts, excluded, builds, ...tables }) {
+function unpackGraph({ texts, excluded, groups, ...tables }) {
   const files = rowsOf(tables.files);
   files.forEach((file, number) => {
     const external = file.key[0] === "~";
@@ -25,7 +25,7 @@ function unpackGraph({ texts, excluded, builds, ...tables }) {
     file.gaps.push({ reason: texts[gap.reason], hides: texts[gap.hides], sentence: texts[gap.sentence].replace("\0", () => file.path) });
   }
   const places = rowsOf(tables.places).map((place) => ({ ...place, path: place.label }));
-  return { files, places, excluded, builds, byKey: new Map(files.map((file) => [file.key, file])) };
+  return { files, places, excluded, groups, byKey: new Map(files.map((file) => [file.key, file])) };
 }
 
 // Each direction, as a file's list of includes and the end that they lead to.

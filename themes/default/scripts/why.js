@@ -15,7 +15,7 @@ function chainList(heading, chains) {
 
 function witnessLine(chain, graph) {
   const witness = witnessOf(chain, graph);
-  return witness && say("Taken by the command for ", fileLink(witness.source), witness.build && ` in ${witness.build}`, ".");
+  return witness && say("Taken by the command for ", fileLink(witness.source), witness.build && ` in ${witness.build}`, !witness.asked && ", going by its flags", ".");
 }
 
 function noChainAnswer(start, goal, doubts, graph) {
