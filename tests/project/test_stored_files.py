@@ -5,10 +5,13 @@ import shutil
 from pathlib import Path
 
 from generator.model.graph import Gap
-from tests.support.cli import REPOSITORY, build, edges, load_cleanly, run, snapshot, write
+from tests.support.checkouts import database
+from tests.support.cli import REPOSITORY, answer, build, edges, load_cleanly, run, snapshot, write
 from tests.support.pages import parse
 
 STORED = REPOSITORY / "tests" / "stored" / "format-1"
+# Made from mill/ with a database, by a release that did not record which command takes an include.
+FROM_CODE = STORED.parent / "from-code-1"
 
 
 def test_graph_json():
@@ -57,3 +60,28 @@ def test_pruned_diagrams():
     assert sorted(picture.xpath(".//*[local-name()='text']/text()")) == ["A", "B", "held"]
     assert picture.xpath(".//*[@data-from]/@class") == ["im-private", "im-usage"]
     assert picture.xpath(".//@href") == ["structA.html"]
+
+
+def test_a_graph_made_with_a_database_loses_nothing():
+    old = json.loads((FROM_CODE / "graph.json").read_bytes())
+    new = json.loads((build(Path("site"), FROM_CODE / "graph.json") / "graph.json").read_bytes())
+    assert new == old
+
+
+def test_a_graph_without_commands_names_no_witness_and_refuses_as_built():
+    graph = ("-i", FROM_CODE / "graph.json")
+    found = answer("why", "main.c", "shaft.h", *graph, "--json")
+    assert found["paths"] == [["main_8c", "wheel_8h", "gear_8h", "shaft_8h"]]
+    assert found["built_by"] == [None]
+    assert run("affected", "core/shaft.h", *graph, "--sources").stdout == "main.c\n"
+    assert "--as-built needs" in run("affected", "core/shaft.h", *graph, "--as-built", status=2).stderr
+
+
+def test_a_baseline_made_with_a_database_fits_its_graph_and_its_code():
+    shutil.copytree(FROM_CODE / "mill", "mill")
+    database("gcc -I. -c main.c", folder="build", directory="mill")
+    for inputs in (["-i", FROM_CODE / "graph.json"], ["-i", "mill", "-p", "build"]):
+        arguments = ("check", *inputs, "-c", FROM_CODE / "rules.toml", "--strict", "--fail-on-stale")
+        assert "3 of 3 rules broken" in run(*arguments, status=1).stdout
+        accepted = run(*arguments, "--baseline", FROM_CODE / "baseline.json")
+        assert accepted.stdout.count("1 accepted by the baseline") == 3

@@ -1,0 +1,6 @@
+#pragma once
+#include "../core/gear.h"
+#ifdef TRACE
+#include "../core/trace.h"
+#endif
+Gear wheel();

@@ -1,0 +1,3 @@
+#pragma once
+#include "gear.h"
+int shaft(void);

@@ -1,0 +1,2 @@
+#include "api/wheel.h"
+int main(void) { return wheel().teeth; }
