@@ -14,7 +14,7 @@ from benchmarks.code import PROJECTS, Entry, checkout, configured, without_outpu
 from benchmarks.projects import WORK
 from benchmarks.release import RELEASE, released
 from benchmarks.running import COMMAND, Row, timed
-from generator.analysis.edits import edits
+from generator.analysis.ranking import edits
 from generator.fix.run import Prover
 from generator.fix.trial import Trial
 from generator.pipeline import Pipeline

@@ -18,12 +18,14 @@ from generator.files import MEGABYTE, files_below, is_below, overlap, read_text
 from generator.language.uses import with_uses
 from generator.model.graph import IncludeGraph
 from generator.output.folder import MANIFEST
-from generator.problems import Progress, Unreadable, UserError, Warnings
+from generator.problems import Progress, Unreadable, UserError, Warnings, no_progress
 from generator.recover.assemble import recover
 from generator.settings import CodeSettings
 from generator.source.assembly import Audience
+from generator.source.compiler import Runner
 from generator.source.database import find_databases, read_database
 from generator.source.git import GitFailed, revision_spelling, tracked_in
+from generator.source.precompile import find_precompiles
 from generator.source.reader import Checkout, databases_of, include_folders, read_tree
 from generator.source.revisions import older_copy, older_revision
 from generator.source.tree import FolderKind, Tree, TreeListing, folder_kind, is_code, list_checkout, passed_over_code
@@ -184,14 +186,22 @@ def read_input(
     if isinstance(found, Tree):
         checkout = read_tree(found, code, audience, jobs, warnings, progress)
         answered = sum(not answer.error for answer in checkout.answers.values())
-        precompiled = {name for command in checkout.answers for name in command.precompiled}
-        graph = with_uses(checkout.graph, checkout.code(jobs), precompiled) if needs_uses else checkout.graph
+        graph = _with_advice(checkout, jobs) if needs_uses else checkout.graph
         return Read(graph, +Counter({"source file": len(checkout.real), "compile command": answered}), checkout)
     if isinstance(found, Doxyfile):
         with tempfile.TemporaryDirectory(prefix="includemap-") as scratch:
             xml = write_xml(found, *_for_doxygen(found, code, warnings), Path(scratch), warnings, progress)
             return _read_folders(list_folders([xml], warnings), jobs, warnings, has_whole_paths=True)
     return _read_folders(found, jobs, warnings)
+
+
+def _with_advice(checkout: Checkout, jobs: int | None) -> IncludeGraph:
+    """Adds what only `hotspots`, `fix` and a site need."""
+    precompiled = {name for command in checkout.answers for name in command.precompiled}
+    graph = with_uses(checkout.graph, checkout.code(jobs), precompiled)
+    if not graph.libraries:
+        return graph
+    return replace(graph, precompile=find_precompiles(checkout, Runner(jobs, no_progress)))
 
 
 def _read_folders(

@@ -8,12 +8,13 @@ from generator.analysis.advice import Kind, Purpose, UnknownBecause
 from generator.analysis.breaches import Culprit
 from generator.analysis.diff import Diff, Impact
 from generator.analysis.doubts import Doubt, maybe_own
-from generator.analysis.edits import Edit
+from generator.analysis.edits import Edit, Obstacle
 from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.ranking import LEAST_SHARE, Ranking
 from generator.analysis.rules import Rule
 from generator.analysis.verdicts import Verdict
 from generator.analysis.witnesses import Witness
-from generator.model.graph import Effect, EffectKind, File, Gap, IncludeGraph, Reason
+from generator.model.graph import Effect, EffectKind, File, Gap, IncludeGraph, Precompile, Reason
 from generator.model.lookup import display_path
 from generator.problems import plural, some_of
 
@@ -119,9 +120,20 @@ PROJECT_LINES_ONLY = (
 CAVEAT = "This is evidence from the code, not proof. `includemap fix` proves edits with your compiler."
 
 
-def nothing_suggested(graph: IncludeGraph) -> str:
+TRIAL = "Only a compiler can tell whether an include that is worth a trial can go."
+_OBSTACLE_WORDS = {
+    "macro": "a macro of {file} is tested, and would no longer be defined in time",
+    "generated": "{file} is generated, and may define anything in another build",
+    "check": "no source would run the static_assert or #error of {file} any more",
+    "conditional": "only some builds get {file} this way, so no plain include can stand in for it",
+}
+
+
+def nothing_suggested(graph: IncludeGraph, ranked: Ranking) -> str:
     if any(file.effect == Effect("unrecorded") for file in graph.files):
         return "this graph.json is from an older includemap, and lacks what advice needs. Build it again."
+    if ranked.minor:
+        return f"no include was found whose removal would save {LEAST_SHARE:.1%} of the lines."
     return "no include was found that seems needless and whose removal saves lines."
 
 
@@ -357,10 +369,40 @@ def why_unknown(indexed: IndexedGraph, purpose: Purpose) -> str:
     return WHY_WORDS[purpose.why].format(file=place, effect=_EFFECT_WORDS[effect.kind] if effect else "")
 
 
-def saving_text(edit: Edit) -> str:
+def share_text(lines: int, whole: int) -> str:
+    share = lines / max(whole, 1)
+    return f"{share:.1%}" if share >= LEAST_SHARE else f"under {LEAST_SHARE:.1%}"
+
+
+def saving_text(edit: Edit, whole: int) -> str:
+    share = share_text(edit.saving, whole)
     if edit.compiled is None:
-        return f"{plural(edit.lines, 'line')} over {plural(edit.spared, 'file')}"
-    return f"{plural(edit.compiled, 'compiled line')} in the whole build"
+        return f"{plural(edit.lines, 'line')} over {plural(edit.spared, 'file')}, {share} of what all files reach"
+    return f"{plural(edit.compiled, 'compiled line')}, {share} of the whole build"
+
+
+def use_text(edit: Edit) -> str:
+    return "worth a trial by fix" if edit.needs_trial else KIND_WORDS[edit.purpose.kind]
+
+
+def minor_text(ranked: Ranking) -> str:
+    """Of the suggestions that are folded away."""
+    count = plural(len(ranked.minor), "suggestion saves", "suggestions save")
+    return f"{count} under {LEAST_SHARE:.1%}{' each' if len(ranked.minor) > 1 else ''}"
+
+
+def obstacle_text(indexed: IndexedGraph, obstacle: Obstacle) -> str:
+    return _OBSTACLE_WORDS[obstacle.kind].format(file=indexed.labels[obstacle.file])
+
+
+def precompile_text(precompile: Precompile, whole: int) -> str:
+    sources = plural(len(precompile.lines), f"{precompile.language.upper()} source")
+    build = f" in {precompile.build}" if precompile.build else ""
+    lines = sum(precompile.lines.values())
+    return (
+        f"{sources}{build} have the same flags. These headers are {lines:,} of the lines that they compile, "
+        f"{share_text(lines, whole)} of the whole build."
+    )
 
 
 def reservation(edit: Edit) -> str:

@@ -1,254 +1,316 @@
-"""The whole edit that would take an include out, line by line, and what it would save."""
+"""The whole edit that would take an include out, and what it would save."""
 
-import posixpath
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from generator.analysis.advice import Purpose, is_kept, uses
 from generator.analysis.compiled import compiled_lines
-from generator.analysis.cuts import dropped, in_doubt, losers
+from generator.analysis.cuts import dropped, edge_dominators, in_doubt, losers
 from generator.analysis.indexed import Edge, IndexedGraph, derived_once, weights
+from generator.analysis.other_builds import Addition, EditedGraph, firm_routes
 from generator.language.standard import ANY, BASIC, KNOWN, OF_C
-from generator.model.digraph import bit_set, members
-from generator.model.paths import ends_with
-
-# An include whose use is unknown for one of these reasons may still be spare, which only a compiler can tell.
-_WORTH_A_TRIAL = ("external", "hidden", "effect", "shared name", "pasted", "unnamed")
+from generator.model.digraph import bit_set, breadth_first, members
+from generator.model.paths import is_system_name
 
 
 class Edit(NamedTuple):
-    """Replace `edge` by includes of `instead`, and add `dependants_need`. That saves `lines` over `spared` files.
+    """Remove `edge`, and make the `additions`. That saves `lines` of the project over `spared` files.
 
     Unless `certain`, the input may not tell all the dependants or all their routes. What the `unlisted` dependants
-    need is unknown. The compiler would read `compiled` lines fewer in the whole build.
+    need is unknown. The compiler would read `compiled` lines fewer in the whole build. `carried` are the libraries'
+    headers among the additions that no name shows to be needed. If it `needs_trial`, only a compiler can vouch for it.
     """
 
     edge: Edge
     purpose: Purpose
-    instead: tuple[int, ...]
-    dependants_need: tuple[Edge, ...]
-    lines: int
-    spared: int
-    certain: bool
+    additions: tuple[Addition, ...] = ()
+    lines: int = 0
+    spared: int = 0
+    certain: bool = True
     unlisted: int = 0
     compiled: int | None = None
+    carried: tuple[int, ...] = ()
+    needs_trial: bool = False
 
     @property
     def added(self) -> list[Edge]:
-        return [*((self.edge[0], head) for head in self.instead), *self.dependants_need]
+        return list(dict.fromkeys((addition.file, addition.header) for addition in self.additions))
+
+    @property
+    def instead(self) -> list[int]:
+        return [header for file, header in self.added if file == self.edge[0]]
+
+    @property
+    def dependants_need(self) -> list[Edge]:
+        return sorted(edge for edge in self.added if edge[0] != self.edge[0])
 
     @property
     def saving(self) -> int:
         return self.lines if self.compiled is None else self.compiled
 
 
-class LineChange(NamedTuple):
-    """In `file`, delete `line` if it `removes` a header, and put an include of each of `adds` after it."""
+class Obstacle(NamedTuple):
+    """Why no edit can take an include out without harm to some build. `file` is the one that would be missed."""
 
+    kind: Literal["macro", "generated", "check", "conditional"]
     file: int
-    line: int
-    removes: str | None
-    adds: tuple[str, ...]
+
+
+class _Blocked(Exception):
+    def __init__(self, obstacle: Obstacle) -> None:
+        self.obstacle = obstacle
 
 
 @derived_once
-def edits(indexed: IndexedGraph) -> list[Edit]:
-    """One for each include that only passes on or shows no use, the largest saving first."""
-    purposes = ((edge, uses(indexed).purpose(edge)) for edge in indexed.includes) if indexed.graph.uses else ()
-    return _ranked(indexed, ((edge, one) for edge, one in purposes if one.kind in ("passes_on", "none_seen")))
+def editor(indexed: IndexedGraph) -> "Editor":
+    return Editor(indexed)
 
 
-def try_first(found: list[Edit]) -> list[Edit]:
-    return [edit for edit in found if edit.saving > 0]
+class Editor:
+    """Only a firm route counts as still bringing a file, so that an edit leans on nothing that some build lacks."""
 
-
-def worth_a_trial(indexed: IndexedGraph) -> list[Edit]:
-    """The same for includes whose use is unknown, unless someone has said that they must stay."""
-
-    def is_worth(edge: Edge, purpose: Purpose) -> bool:
-        includer, included = (indexed.files[node] for node in edge)
-        is_needed = included.name in includer.standard_headers or any(is_kept(indexed, node) for node in edge)
-        is_plain = indexed.includes[edge].line and not uses(indexed).reason(edge)
-        return purpose.kind == "unknown" and purpose.why in _WORTH_A_TRIAL and bool(is_plain) and not is_needed
-
-    purposes = ((edge, uses(indexed).purpose(edge)) for edge in indexed.includes if losers(indexed, edge))
-    kept = bit_set(node for node, file in enumerate(indexed.files) if file.effect and file.effect.kind == "kept")
-    found = _ranked(indexed, (pair for pair in purposes if is_worth(*pair)))
-    return [edit for edit in try_first(found) if not (_lost(indexed, edit.edge) | 1 << edit.edge[1]) & kept]
-
-
-def _lost(indexed: IndexedGraph, edge: Edge) -> int:
-    return dropped(indexed, edge) if edge[1] in indexed.project else 0
-
-
-def _ranked(indexed: IndexedGraph, purposes: Iterable[tuple[Edge, Purpose]]) -> list[Edit]:
-    editor = _Editor(indexed)
-    return sorted((editor.edit(*pair) for pair in purposes), key=lambda edit: (-edit.saving, -edit.lines, edit.edge))
-
-
-class _Editor:
     def __init__(self, indexed: IndexedGraph) -> None:
-        self._indexed, self._down, self._uses = indexed, indexed.down, uses(indexed)
+        self._indexed, self._uses = indexed, uses(indexed)
+        self._firm = firm_routes(indexed).down
         self._doubtful, self._compiled = in_doubt(indexed), compiled_lines(indexed)
-        self._standard = {
-            indexed.files[node].name: node for node in indexed.externals if indexed.files[node].name in KNOWN
-        }
+        names = ((indexed.files[node].name, node) for node in indexed.externals)
+        self._standard = {name: node for name, node in names if name in KNOWN}
+        self._with_effects = bit_set(node for node, file in enumerate(indexed.files) if file.effect)
+        self._made: dict[Edge, Edit | Obstacle] = {}
+
+    def edit(self, edge: Edge) -> Edit | Obstacle:
+        if edge not in self._made:
+            try:
+                self._made[edge] = self._edit(edge)
+            except _Blocked as blocked:
+                self._made[edge] = blocked.obstacle
+        return self._made[edge]
+
+    def _edit(self, edge: Edge) -> Edit:
+        indexed, (includer, included) = self._indexed, edge
+        if included not in self._firm.next[includer]:
+            raise _Blocked(Obstacle("conditional", included))
+        purpose, line = self._uses.purpose(edge), indexed.includes[edge].line or 0
+        lost = edge_dominators(self._firm).through(*edge)
+        instead = sorted(node for node in self._uses.needs[includer] if lost >> node & 1 and node != included)
+        while True:
+            gone = lost & ~self._firm.reach_of(instead)
+            additions = [Addition(includer, header, line) for header in instead]
+            additions += self._for_dependants(edge, lost, gone)
+            edited = EditedGraph(indexed, [edge], additions)
+            cut_off = next(edited.cut_offs(), None)
+            if not cut_off:
+                break
+            carrier = self._carrier(included, cut_off.definer)
+            if carrier == included or carrier in instead:
+                raise _Blocked(
+                    Obstacle("generated" if indexed.files[cut_off.definer].generated else "macro", cut_off.definer)
+                )
+            instead.append(carrier)
+        if (check := edited.lost_check()) is not None:
+            raise _Blocked(Obstacle("check", check))
+
+        after = self._reach_after(edge, additions)
+        libraries = self._libraries_to_keep(edge, gone, after) if included in indexed.project else []
+        additions += [Addition(includer, header, line) for header in libraries]
+        named = indexed.files[includer].standard_headers
+        losing = Counter(files for node, reach in after.items() if (files := indexed.down.reach[node] & ~reach))
+        unlisted = [
+            node for node in after if indexed.files[node].lines is None and indexed.down.reach[node] != after[node]
+        ]
+        edit = Edit(
+            edge,
+            purpose,
+            additions=tuple(additions),
+            lines=sum(times * weights(indexed).total(files) for files, times in losing.items()),
+            spared=losing.total() if included in indexed.project else len(after),
+            certain=not self._doubtful >> includer & 1,
+            unlisted=len(unlisted),
+            carried=tuple(node for node in libraries if indexed.files[node].name not in named),
+            needs_trial=purpose.kind == "unknown" or self._may_miss_something(edge, gone),
+        )
+        return edit._replace(compiled=self.compiled_saving(edge, edit.added))
+
+    def compiled_saving(self, edge: Edge, added: Iterable[Edge]) -> int | None:
+        if not self._compiled:
+            return None
+        return self._compiled.saving([edge], added, losers(self._indexed, edge))
+
+    def _carrier(self, included: int, wanted: int) -> int:
+        """What to include for a header that `included` brought: itself, or the last file before an #if on the way."""
+        indexed, firmly = self._indexed, self._firm.reach[included]
+        carriers: dict[int, int] = {}
+        for node, previous in breadth_first(indexed.possible.down.next.__getitem__, [included]):
+            carriers[node] = node if firmly >> node & 1 else carriers[previous]
+        return self._public(carriers[wanted])
+
+    def _public(self, node: int) -> int:
+        return self._indexed.number.get(self._indexed.files[node].public_header or "", node)
 
     @cached_property
     def _wanted(self) -> list[int]:
-        """For each file, those that it takes names from."""
+        """For each file, the project files that it takes names from."""
         number = self._indexed.number
-        return [
-            bit_set(needs) | bit_set(number[use.used] for some in needs.values() for use in some) | pasted
-            for needs, pasted in zip(self._uses.needs, self._uses.pasted, strict=True)
-        ]
+        wanted = []
+        for needs, pasted in zip(self._uses.needs, self._uses.pasted, strict=True):
+            origins = (number[use.used] for some in needs.values() for use in some)
+            wanted.append((bit_set(needs) | bit_set(origins) | pasted) & self._indexed.project_bits)
+        return wanted
 
-    def edit(self, edge: Edge, purpose: Purpose) -> Edit:
-        indexed, down, includer = self._indexed, self._down, edge[0]
-        certain, losing_it = not self._doubtful >> includer & 1, losers(indexed, edge)
-        if edge[1] not in indexed.project:
-            name = indexed.files[edge[1]].name
-            needing = (node for node in members(losing_it) if name in indexed.files[node].standard_headers)
-            edit = Edit(
-                edge, purpose, (), tuple((node, edge[1]) for node in needing), 0, losing_it.bit_count(), certain
-            )
-            return self._with_saving(edit, losing_it)
-        if not (lost := dropped(indexed, edge)):
-            return Edit(edge, purpose, (), (), 0, 0, certain, compiled=0 if self._compiled else None)
-        instead = sorted(one for one in self._uses.needs[includer] if lost >> one & 1 and one != edge[1])
-        needed: list[Edge] = []
+    def _for_dependants(self, edge: Edge, lost: int, gone: int) -> list[Addition]:
+        """The fewest includes that give each dependant what it uses of the files that are `gone` from the includer."""
+        if not gone:
+            return []
+        indexed, includer = self._indexed, edge[0]
+        # Of the files that the include alone brought: those that each dependant has in any case, and those it may lack.
+        has, lacks = {includer: lost & ~gone}, {includer: gone}
+        additions: list[Addition] = []
+        for cycle in self._dependants_in_order(includer):
+            having = lacking = 0
+            for node in cycle:
+                for head in self._firm.next[node]:
+                    if (node, head) != edge and (head in has or head not in cycle):
+                        having |= has[head] if head in has else self._firm.reach[head] & lost
+                for head in indexed.possible.down.next[node]:
+                    lacking |= lacks.get(head, 0)
+            for node in cycle:
+                if node != includer:
+                    for addition in self._supply(node, edge, lacking & ~having):
+                        additions.append(addition)
+                        lacking &= ~self._firm.reach[addition.header]
+                        having |= self._firm.reach[addition.header] if addition.is_firm and addition.file == node else 0
+            for node in cycle:
+                has[node] = has.get(node, 0) | having
+                lacks[node] = (lacks.get(node, 0) | lacking) & ~having
+        return list(dict.fromkeys(additions))
+
+    def _dependants_in_order(self, includer: int) -> Iterator[list[int]]:
+        """The includer and its dependants, each after what it includes. A cycle's files come together."""
+        indexed = self._indexed
+        yield from _by_height(indexed.up.reach[includer], indexed.down.height)
+        hidden = self._uses.hidden_dependants(includer)
+        yield from ([node] for node in sorted(hidden, key=indexed.possible.down.height.__getitem__))
+
+    def _supply(self, node: int, edge: Edge, lacking: int) -> Iterator[Addition]:
+        indexed, file = self._indexed, self._indexed.files[node]
+        if not lacking:
+            return
+        wanted = self._wanted[node] & lacking
+        if edge[1] not in indexed.project and indexed.files[edge[1]].name in file.standard_headers:
+            wanted |= 1 << edge[1]
+        if file.is_source:  # it may use a type without naming it, if it still sees that declared
+            wanted |= self._uses.completing(lacking, indexed.down.reach[node] & ~lacking)
+        for other in sorted(members(wanted), key=lambda one: -indexed.down.height[one]):
+            if lacking >> other & 1:
+                header = self._public(other)
+                lacking &= ~(self._firm.reach[header] | self._firm.reach[other])
+                yield from self._placed(node, header, edge[0])
+
+    def _placed(self, node: int, header: int, includer: int) -> Iterator[Addition]:
+        """A dependant's new include follows the one that used to bring it, so it comes where and when it did.
+
+        If an #if in another file decides whether the dependant gets the header, the new include goes under that #if.
+        """
+        possible = self._indexed.possible
+        waiting = [node]
+        for file in waiting:
+            leading = [head for head in possible.down.next[file] if possible.down.reach[head] >> includer & 1]
+            includes = [possible.includes[file, head] for head in leading if self._firm.reach[head] >> includer & 1]
+            if plain := [include.line or 0 for include in includes if not include.condition]:
+                yield Addition(file, header, min(plain))
+            elif includes:
+                first_lines = {include.condition: include.line or 0 for include in reversed(includes)}
+                yield from (Addition(file, header, line, is_firm=False) for line in sorted(first_lines.values()))
+            else:
+                waiting += [head for head in leading if head not in waiting]
+
+    def _reach_after(self, edge: Edge, additions: Sequence[Addition]) -> dict[int, int]:
+        """What each file that would lose the included one then reaches, in the builds that were read."""
+        down = self._indexed.down
+        added: dict[int, list[int]] = {}
+        for addition in additions:
+            if addition.header in self._indexed.project:
+                added.setdefault(addition.file, []).append(addition.header)
         after: dict[int, int] = {}
         # The include is in no cycle, so each cycle stays whole, and all its files reach the same.
-        affected = sorted(members(losing_it), key=down.height.__getitem__)
-        for part in (list(level) for _, level in groupby(affected, down.height.__getitem__)):
-            reach = bit_set(part)
-            for node in part:
-                for head in down.next[node] if node != includer else [*down.next[node], *instead]:
-                    if (node, head) != edge and down.height[head] != down.height[node]:
+        for cycle in _by_height(losers(self._indexed, edge), down.height):
+            reach = bit_set(cycle)
+            for node in cycle:
+                heads = [head for head in down.next[node] if (node, head) != edge] + added.get(node, [])
+                for head in heads:
+                    if down.height[head] != down.height[node]:
                         reach |= after.get(head) or down.reach[head]
-            for node in part:
-                if node != includer:
-                    reach = self._supply(node, lost, reach, needed)
-            after |= dict.fromkeys(part, reach)
-        gone = lost & ~after[includer]
-        for node in self._uses.hidden_dependants(includer):
-            self._supply(node, gone, down.reach[node], needed)
-        losing = Counter(files for node, reach in after.items() if (files := down.reach[node] & ~reach))
-        lines = sum(times * weights(indexed).total(files) for files, times in losing.items())
-        instead += self._externals_needed(_externals_lost(indexed, edge, gone), after)
-        unlisted = sum(indexed.files[node].lines is None and down.reach[node] != after[node] for node in affected)
-        edit = Edit(edge, purpose, tuple(instead), tuple(sorted(needed)), lines, losing.total(), certain, unlisted)
-        return self._with_saving(edit, losing_it)
+            after |= dict.fromkeys(cycle, reach)
+        return after
 
-    def _with_saving(self, edit: Edit, affected: int) -> Edit:
-        return (
-            edit._replace(compiled=self._compiled.saving([edit.edge], edit.added, affected)) if self._compiled else edit
-        )
-
-    def _supply(self, node: int, lost: int, reach: int, needed: list[Edge]) -> int:
-        """Adds to `needed` the fewest includes that give a dependant what it uses; returns what it then reaches."""
-        indexed, gone = self._indexed, lost & ~reach
-        # It may use a type without naming it, if it still sees that declared.
-        completing = self._uses.completing(gone, reach) if indexed.files[node].is_source else 0
-        for other in sorted(members(self._wanted[node] & gone | completing), key=lambda one: -self._down.height[one]):
-            if not reach >> other & 1:
-                needed.append((node, public := indexed.number.get(indexed.files[other].public_header or "", other)))
-                reach |= self._down.reach[public] | self._down.reach[other]
-        return reach
-
-    def _externals_needed(self, lost: list[int], after: dict[int, int]) -> list[int]:
-        """Of the standard headers, those that someone still names. Any other may be needed, for all that we know."""
+    def _libraries_to_keep(self, edge: Edge, gone: int, after: dict[int, int]) -> list[int]:
+        """Of the libraries' headers that are `gone`, those that some file may need, for all that its names show."""
         indexed = self._indexed
-        spare = {node for node in lost if indexed.files[node].name in self._standard and not is_kept(indexed, node)}
-        for node, reach in after.items():
+        remaining = members(self._firm.reach[edge[0]] & ~gone & ~indexed.project_bits)
+        # <cstring> stands in for <string.h>.
+        through_cpp = {
+            f"{name[1:]}.h" for node in remaining if (name := indexed.files[node].name).startswith("c")
+        } & OF_C
+        movable = (node for node in self._movable(edge[1], gone) if node in indexed.externals)
+        lost = [node for node in movable if indexed.files[node].name not in through_cpp]
+        kept = [node for node in lost if is_kept(indexed, node)]
+        reaches = after or {edge[0]: indexed.down.reach[edge[0]] & ~gone}
+        if all(indexed.files[node].names_no_library for node in reaches):
+            # Any other library's header may act without being named.
+            return [node for node in lost if node in kept or not _only_declares(indexed.files[node].name)]
+        spare = {node for node in lost if indexed.files[node].name in self._standard and node not in kept}
+        for node, reach in reaches.items():
             if not spare:
                 break
-            still = {name for name, header in self._standard.items() if self._includers[header] & reach}
-            missing = set(indexed.files[node].standard_headers) - still - ({BASIC} if still else set())
+            still = {name for name, header in self._standard.items() if self._includers[header] & reach & ~gone}
+            missing = set(indexed.files[node].standard_headers) - still
+            if still:  # any standard header brings the basics
+                missing.discard(BASIC)
             named = {self._standard.get(name) for name in missing}
             # What it needs and no lost header is, it must have had through one of them.
-            spare = spare - named if ANY not in missing and named <= set(lost) else set()
+            is_explained = ANY not in missing and named <= set(lost)
+            spare = spare - named if is_explained else set()
         return [node for node in lost if node not in spare]
+
+    def _movable(self, included: int, gone: int) -> list[int]:
+        """Those of the files `gone` that no include amid some file's code leads to."""
+
+        def onward(tail: int) -> list[int]:
+            heads = (head for head in self._firm.next[tail] if gone >> head & 1)
+            return [head for head in heads if self._uses.reason((tail, head)) != "amid code"]
+
+        return sorted(node for node, _ in breadth_first(onward, [included]) if gone >> node & 1)
 
     @cached_property
     def _includers(self) -> dict[int, int]:
-        return {header: bit_set(self._indexed.up.next[header]) for header in self._standard.values()}
+        firm_includers = firm_routes(self._indexed).up.next
+        return {header: bit_set(firm_includers[header]) for header in self._standard.values()}
+
+    def _may_miss_something(self, edge: Edge, gone: int) -> bool:
+        """Whether a file with a side effect is gone, or one of C's headers that stood under an #if and cannot move."""
+        indexed = self._indexed
+        if gone & self._with_effects:
+            return True
+        if edge[1] not in indexed.project or all(
+            indexed.files[node].names_no_library for node in members(losers(indexed, edge))
+        ):
+            return False
+        kept = self._firm.reach[edge[0]] & ~gone
+        for tail in members(dropped(indexed, edge) & ~kept):
+            for head in indexed.written[tail]:
+                is_of_c = head in indexed.externals and indexed.files[head].name in OF_C
+                if is_of_c and not (self._firm.reach[edge[0]] >> head & 1):
+                    return True
+        return False
 
 
-def _externals_lost(indexed: IndexedGraph, edge: Edge, gone: int) -> list[int]:
-    """Those that only the files `gone` bring. Unless it is C's, one under an #if or amid code may not move."""
-    reason, kept = uses(indexed).reason, indexed.down.reach[edge[0]] & ~gone
-    found, seen, queue = set(), {edge[1]}, [edge[1]]
-    for tail in queue:
-        for head in indexed.written[tail]:
-            is_portable = head in indexed.externals and indexed.files[head].known_path in OF_C
-            if head not in seen and (is_portable or reason((tail, head)) not in ("conditional", "amid code")):
-                seen.add(head)
-                if gone >> head & 1:
-                    queue.append(head)
-                elif head in indexed.externals:
-                    found.add(head)
-    return sorted(head for head in found if not any(kept >> tail & 1 for tail in indexed.up.next[head]))
+def _only_declares(header: str) -> bool:
+    return header in KNOWN or is_system_name(header)
 
 
-def is_public(indexed: IndexedGraph, node: int) -> bool:
-    """A header under include/ has users that we cannot see."""
-    file = indexed.files[node]
-    return not file.is_source and "/include/" in f"/{file.known_path}"
-
-
-def line_changes(indexed: IndexedGraph, edit: Edit) -> list[LineChange]:
-    """A dependant's new includes follow the one that used to bring them, so they come in where they did."""
-    include, possible = indexed.includes[edit.edge], indexed.possible
-    adds: dict[int, list[str]] = defaultdict(list)
-    for tail, head in edit.added:
-        adds[tail].append(_spelled(indexed, tail, head))
-    removed = include.spelling or indexed.labels[edit.edge[1]]
-    changes = [LineChange(edit.edge[0], include.line or 0, removed, tuple(adds.pop(edit.edge[0], ())))]
-    for node, names in adds.items():
-        leading = (head for head in possible.down.next[node] if possible.down.reach[head] >> edit.edge[0] & 1)
-        written = (possible.includes[node, head] for head in leading)
-        _, line = min(((bool(one.condition), one.line or 0) for one in written), default=(False, 0))
-        changes.append(LineChange(node, line, None, tuple(names)))
-    return changes
-
-
-def _spelled(indexed: IndexedGraph, includer: int, included: int) -> str:
-    """As the includer's other includes are, or else as the project's other includes of that file."""
-    file, folder = indexed.files[included], indexed.files[includer].directory or ""
-    if file.external:
-        written = (indexed.includes[tail, included].spelling or "" for tail in indexed.up.next[included])
-        return next((spelling for spelling in written if spelling.startswith('"')), file.id)
-    path = file.known_path
-    own = _search_roots(indexed, ((includer, head) for head in indexed.down.next[includer]))
-    others = _search_roots(indexed, ((tail, included) for tail in indexed.up.next[included]), only_shared=True)
-    for root, quotes in (*own, *others):
-        name = path.removeprefix(root)
-        is_shadowed = quotes == '""' and (beside := posixpath.join(folder, name)) != path and beside in _paths(indexed)
-        # Of two folders that both lead there, the project has settled on one.
-        if path.startswith(root) and not is_shadowed and (root in dict(others) or "/" not in name or not others):
-            return quotes[0] + name + quotes[1]
-    return f'"{posixpath.relpath(path, folder or ".")}"'
-
-
-@derived_once
-def _paths(indexed: IndexedGraph) -> set[str]:
-    return {file.known_path for file in indexed.graph.project_files}
-
-
-def _search_roots(indexed: IndexedGraph, edges: Iterable[Edge], only_shared: bool = False) -> list[tuple[str, str]]:
-    """The folders from which these includes name their files, each with its quotes, the commonest first."""
-
-    def roots() -> Iterator[tuple[str, str]]:
-        for tail, head in edges:
-            spelling, path = indexed.includes[tail, head].spelling or "", indexed.files[head].known_path
-            if spelling[:1] in ('"', "<") and ends_with(path, spelling[1:-1]):
-                root = path.removesuffix(spelling[1:-1])
-                # A name found beside its includer may work from nowhere else.
-                if not (only_shared and spelling[0] == '"' and root.rstrip("/") == indexed.files[tail].directory):
-                    yield root, spelling[0] + spelling[-1]
-
-    return [root for root, _ in Counter(roots()).most_common()]
+def _by_height(files: int, height: Sequence[int]) -> Iterator[list[int]]:
+    for _, cycle in groupby(sorted(members(files), key=height.__getitem__), height.__getitem__):
+        yield list(cycle)

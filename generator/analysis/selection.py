@@ -2,13 +2,26 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from heapq import nlargest
 
+from msgspec import structs
+
 from generator.analysis.indexed import IndexedGraph
 from generator.model.digraph import breadth_first, reachable_from
-from generator.model.graph import CommandGroup, Commands, Effect, File, IncludeGraph, Libraries, Use, external_file
+from generator.model.graph import (
+    CommandGroup,
+    Commands,
+    Effect,
+    File,
+    IncludeGraph,
+    Libraries,
+    MacroTest,
+    Precompile,
+    Use,
+    external_file,
+)
 from generator.model.lookup import files_called, find_file, matching
 from generator.problems import Notice, UserError, Warnings
 from generator.settings import Selection
@@ -85,6 +98,8 @@ def _without(graph: IncludeGraph, dropped: set[str], exclude: Sequence[str]) -> 
         for file in graph.files
         if file.id not in dropped and (not file.external or file.id in used)
     )
+    files = _with_macros_of_dropped(files, graph, above, dropped)
+    graph = replace(graph, precompile=tuple(_precompile_without(graph.precompile, dropped)))
     if libraries := graph.libraries:
         units = tuple(unit for unit in libraries.units if unit.source not in dropped)
         externals = {name: parts for name, parts in libraries.externals.items() if name in used}
@@ -96,6 +111,44 @@ def _without(graph: IncludeGraph, dropped: set[str], exclude: Sequence[str]) -> 
     uses = _uses_without(graph.uses, [include.ends for include in graph.includes], dropped)
     excluded = graph.excluded + len(dropped)
     return replace(graph, files=files, includes=includes, not_followed=not_followed, uses=uses, excluded=excluded)
+
+
+def _with_macros_of_dropped(
+    kept: Sequence[File], graph: IncludeGraph, above: dict[str, list[str]], dropped: set[str]
+) -> tuple[File, ...]:
+    """What a dropped file defines, tests or checks then counts for the files that bring it in.
+
+    `above` has the includers of each dropped file.
+    """
+    bringers = {file_id: reachable_from(above, [file_id]) - dropped for file_id in dropped}
+    brought: dict[str, list[File]] = defaultdict(list)
+    for file_id in sorted(dropped):
+        for bringer in bringers[file_id]:
+            brought[bringer].append(graph.by_id[file_id])
+    files = []
+    for file in kept:
+        together = [file, *brought[file.id]]
+        tests: set[MacroTest] = set()
+        for one in together:
+            for definer, line in one.tests_macros_of:
+                # A dropped file's test counts as standing at the end of the file that brings it.
+                place = line if one is file else file.lines or 1
+                tests |= {MacroTest(other, place) for other in bringers.get(definer, [definer]) if other != file.id}
+        files.append(
+            file._replace(
+                generated=any(one.generated for one in together),
+                configures_libraries=any(one.configures_libraries for one in together),
+                has_check=any(one.has_check for one in together),
+                tests_macros_of=tuple(sorted(tests)),
+            )
+        )
+    return tuple(files)
+
+
+def _precompile_without(groups: Iterable[Precompile], dropped: set[str]) -> Iterator[Precompile]:
+    for group in groups:
+        if lines := {source: count for source, count in group.lines.items() if source not in dropped}:
+            yield structs.replace(group, lines=lines)
 
 
 def _commands_without(commands: Commands, dropped: set[str]) -> Commands:

@@ -1,5 +1,6 @@
 """`fix`: a patch of the edits that the compiler has proved."""
 
+import shlex
 import signal
 from dataclasses import replace
 from pathlib import Path
@@ -8,12 +9,14 @@ import click
 
 from generator.cli import console, options
 from generator.fix import run
+from generator.fix.patchfile import Patch
 from generator.model.graph import printable
 from generator.pipeline import Pipeline
 from generator.problems import UserError
 from generator.reports.fix import fix_json, fix_text
 from generator.settings import Settings
 from generator.source.assembly import Audience
+from generator.source.git import work_tree_around
 from generator.source.reader import databases_of
 from generator.source.tree import Tree
 
@@ -56,4 +59,14 @@ def fix(
         console.print_json(fix_json(loaded.indexed, fixed))
     else:
         click.echo("\n".join(map(printable, fix_text(loaded.indexed, fixed))), err=True)
-        click.echo(fixed.patch, nl=False)
+        click.echo(fixed.patch.data, nl=False)
+        _say_where_it_applies(fixed.patch)
+
+
+def _say_where_it_applies(patch: Patch) -> None:
+    """Run in any other folder, `git apply` may pass over files without a word."""
+    here = Path.cwd().resolve()
+    starts_here = (work_tree_around(here) or here) == patch.top
+    if patch.files and not (starts_here and all(path.is_relative_to(here) for path in patch.files)):
+        command = f"git -C {shlex.quote(str(patch.top))} apply"
+        console.complain("warning", "yellow", f"the patch does not apply in this folder. Give it to `{command}`.")

@@ -1,37 +1,58 @@
-"""Compiles in copies of the project, and tells whether some edits change the result."""
+"""Compiles one command with and without some edits, and tells whether they change the result."""
 
-import hashlib
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Mapping
+import threading
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from enum import Enum
+from functools import cached_property, lru_cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Literal, NamedTuple
 
-from generator.files import MEGABYTE, is_below
-from generator.source.compiler import Runner, arguments_of
+from generator.fix.copy import Copy, Originals
+from generator.fix.objects import SymbolReader, Symbols, code_digest
+from generator.fix.skipped import Mention, SkippedCode, definition_key
+from generator.language.identifiers import spaced
+from generator.output.cache import digest
+from generator.problems import some_of
+from generator.source.compiler import Finished, Runner, arguments_of, dropped_flags
 from generator.source.database import Command
-from generator.source.drivers import Drivers
-from generator.source.files import Files
-from generator.source.tree import NEVER_INCLUDED, is_code
+from generator.source.reader import Checkout
 
 TIME_LIMIT = 900
-# Without optimising, unused inline functions are emitted, and the bytes differ for no reason that matters.
-_SAME_EACH_TIME = ("-O1", "-g0", "-frandom-seed=0", *(f'-D__{name}__="0"' for name in ("DATE", "TIME", "TIMESTAMP")))
-# C goes on without a declaration, and a build with -Werror would not.
+_SAME_EACH_TIME = ("-g0", "-frandom-seed=0", *(f'-D__{name}__="0"' for name in ("DATE", "TIME", "TIMESTAMP")))
+# C goes on without a declaration, and another build may make any of these an error.
 _WARNINGS = ("-Wall", "-Wextra", "-Wundef", "-Wmissing-declarations", "-Wfatal-errors")
+_OBJECT = ("-c", "-o", "object.o")
 _IN_MAKE_RULE = re.compile(r"(?:\\.|[^\s\\])+")
-_WARNING = re.compile(r".*: warning: .*")
-_ABSOLUTE_INCLUDE = re.compile(rb'(#[ \t]*include[ \t]*")(/[^"\n]+)')
+_WARNING = re.compile(r"^(?P<place>.*?)(:\d+)?: warning: (?P<text>.*)", re.MULTILINE)
+_DEFINITION = re.compile(rb"^#define (.*)", re.MULTILINE)
+_LINE_MARKER = re.compile(rb'^# \d+ ".*', re.MULTILINE)
+
+# The new text of each edited file, by its real path.
+Texts = Mapping[str, bytes]
+
+
+class Stage(Enum):
+    """From the quickest check to the slowest."""
+
+    NAMES = "Checking the names"
+    DEBUG = "Compiling for debugging"
+    CODE = "Comparing object code"
 
 
 class Job(NamedTuple):
-    """A command. With a `header`, its flags are used to check that header alone."""
+    """A command of a database or, with a `manner` such as "alone", one made from it, which need only keep compiling.
+
+    `watches` has the real paths of files that no command opens, whose names it must not lose.
+    """
 
     command: Command
-    header: str | None = None
+    manner: str = ""
+    watches: tuple[str, ...] = ()
 
 
 class Refusal(NamedTuple):
@@ -40,133 +61,266 @@ class Refusal(NamedTuple):
 
 
 class _Compiled(NamedTuple):
+    """Of the preprocessor's output, `names` has the words that some file of the project spells."""
+
     error: str
-    code: bytes
-    warnings: list[str]
-    read_the_copy: bool
+    read_the_copy: bool = True
+    warnings: Mapping[tuple[str, str], str] = {}
+    code: bytes = b""
+    symbols: Symbols | None = None
+    opened: Collection[str] = ()
+    names: frozenset[bytes] = frozenset()
+    definitions: frozenset[bytes] = frozenset()
 
 
 class Trial:
-    """Each compiler has a copy to itself. Paths start at its top, so no object file tells one copy from another."""
+    """Each compiler that runs has a copy to itself. `new_names` are the headers that an edit may include."""
 
-    def __init__(self, files: Files, drivers: Drivers, runner: Runner, scratch: str) -> None:
-        self._drivers = drivers
-        self._files, self._runner, self._scratch = files, runner, os.path.realpath(scratch)
-        self._roots = [files.tree.repository, *files.build_folders]
-        self._idle_copies: SimpleQueue[str] = SimpleQueue()
-        self._before: dict[tuple[Job, bool], _Compiled] = {}
+    def __init__(self, checkout: Checkout, new_names: Collection[str], runner: Runner, scratch: str) -> None:
+        self._checkout, self._files, self._runner = checkout, checkout.files, runner
+        self._new_names, self._scratch = new_names, os.path.realpath(scratch)
+        self._originals = Originals(checkout.files)
+        self._symbols = SymbolReader(runner, self._scratch)
+        self.skipped = SkippedCode(checkout)
+        self._idle_copies: SimpleQueue[Copy] = SimpleQueue()
+        self._needed: dict[Command, set[str]] = {}
+        self._compiled: dict[tuple[Command, tuple[str, ...], bytes], _Compiled] = {}
+        self._one_at_a_time = threading.Lock()
 
-    def judge(self, job: Job, texts: Mapping[str, bytes], quickly: bool) -> Refusal | None:
-        """`texts` has each edited file, by its real path. To judge `quickly` is to make no object code."""
-        name = self._files.shown_paths([path := job.header or job.command.source]).get(self._files.real(path), path)
-        if (driver := self._drivers.of(job.command.compiler)).is_a_stand_in:
-            return Refusal("not_built", f"the compiler of {name} is not here, and {driver.path} cannot vouch for it")
-        quickly = quickly or bool(job.header)
-        after = self._compile(job, texts, quickly)
-        if quickly and not after.error and not after.warnings and not job.header:
+    def judge(self, job: Job, texts: Texts, stage: Stage) -> Refusal | None:
+        driver = self._checkout.drivers.of(job.command.compiler)
+        if driver.is_a_stand_in:
+            return Refusal("not_built", f"the compiler of {self._name(job)} is not here, and {driver.path} is another")
+        if dropped := dropped_flags(job.command, driver):
+            return Refusal("not_built", f"{self._name(job)} is built with {some_of(dropped)}, which was not passed on")
+        if stage is Stage.NAMES:
+            return self._judge_names(job, texts)
+        if stage is Stage.DEBUG:
+            return self._judge_debug_build(job, texts)
+        return None if job.manner else self._judge_code(job, texts)
+
+    def _name(self, job: Job) -> str:
+        return self._shown(job.command.source)
+
+    def _shown(self, path: str) -> str:
+        return self._files.shown_paths([path])[self._files.real(path)]
+
+    def preprocessed(self, command: Command, texts: Texts) -> _Compiled:
+        return self._compile(command, ("-w", "-E", "-dD"), texts)
+
+    def _judge_names(self, job: Job, texts: Texts) -> Refusal | None:
+        """Whether code that no command compiles, or a test of a macro, would lose a name."""
+        before, after = self.preprocessed(job.command, {}), self.preprocessed(job.command, texts)
+        if before.error or after.error:  # the next stage says what that means
             return None
-        if (job, quickly) not in self._before:
-            self._before[job, quickly] = self._compile(job, {}, quickly)
-        if (before := self._before[job, quickly]).error:
-            return None if quickly else Refusal("not_built", f"{name} does not compile as it is: {before.error}")
+        lost = before.names - after.names
+        if not lost:
+            return None
+        skipped = self.skipped
+        for path in sorted(after.opened):
+            for name, _, line in skipped.in_tests(path):
+                if name in lost:
+                    reason = f"{self._shown(path)}:{line} tests {name.decode()}, which would no longer be defined"
+                    return Refusal("not_built", reason)
+        mentions: list[Mention] = []
+        for path in sorted(after.opened):
+            mentions += skipped.in_skipped_branches(path)
+            mentions += skipped.in_skipped_macros(path, before.definitions)
+        for path in job.watches:
+            mentions += skipped.in_whole_file(path)
+        for name, path, line in mentions:
+            if name in lost and name not in skipped.declared_in(path):
+                place = f"{self._shown(path)}:{line}"
+                return Refusal("not_built", f"no command compiles the code at {place}, which may need {name.decode()}")
+        return None
+
+    def _judge_debug_build(self, job: Job, texts: Texts) -> Refusal | None:
+        """Without optimising and with assertions, code needs more than the build at hand may show."""
+        flags = _for_debugging(job)
+        after = self._compile(job.command, flags, texts)
+        if job.manner and not (after.error or after.warnings):
+            return None
+        before = self._compile(job.command, flags, {})
+        if before.error:
+            return None
+        return self._judge_messages(job, before, after) or self._judge_needed_symbols(job, before, after)
+
+    def _judge_code(self, job: Job, texts: Texts) -> Refusal | None:
+        name, command = self._name(job), job.command
+        before = self._compile(command, _OBJECT, {})
+        if before.error:
+            return Refusal("not_built", f"{name} does not compile as it is: {before.error}")
+        after = self._compile(command, _OBJECT, texts)
+        if refusal := self._judge_messages(job, before, after):
+            return refusal
+        if after.code != before.code:
+            if _is_optimised(command):
+                return Refusal("changes_code", f"{name} compiles to other code")
+            if refusal := self._judge_unoptimised(job, texts, before, after):
+                return refusal
+        return self._judge_offered_symbols(job, _for_debugging(job), texts)
+
+    def _judge_unoptimised(self, job: Job, texts: Texts, before: _Compiled, after: _Compiled) -> Refusal | None:
+        """Without optimising, unused functions and constants are written out too, so the bytes may differ."""
+        name, flags = self._name(job), (*_OBJECT, "-O1", "-U__OPTIMIZE__")
+        optimised, edited = self._compile(job.command, flags, {}), self._compile(job.command, flags, texts)
+        if optimised.error:
+            return Refusal("not_built", f"{name} compiles to other bytes, and cannot be optimised: {optimised.error}")
+        if edited.error or edited.code != optimised.code:
+            return Refusal("changes_code", f"{name} compiles to other code")
+        if not (before.symbols and after.symbols):
+            return Refusal("not_built", f"{name} compiles to other bytes, and no `nm` here can read its symbols")
+        return self._judge_needed_symbols(job, before, after) or self._judge_offered_symbols(job, _OBJECT, texts)
+
+    def _judge_messages(self, job: Job, before: _Compiled, after: _Compiled) -> Refusal | None:
+        name, manner = self._name(job), f" {job.manner}".rstrip()
         if after.error:
-            return Refusal("fails", f"{name} no longer compiles{' alone' * bool(job.header)}: {after.error}")
-        if not after.read_the_copy:
+            return Refusal("fails", f"{name} no longer compiles{manner}: {after.error}")
+        if not after.read_the_copy and not job.manner:
             return Refusal("not_built", f"for {name}, the compiler did not read the edited copy")
-        if len(after.warnings) > len(before.warnings):
-            known = {warning.partition("warning:")[2] for warning in before.warnings}
-            new = (warning for warning in after.warnings if warning.partition("warning:")[2] not in known)
-            return Refusal("fails", f"{name} gets a new warning: {next(new, after.warnings[-1])}")
-        return None if after.code == before.code else Refusal("changes_code", f"{name} compiles to other code")
+        new = [warning for key, warning in after.warnings.items() if key not in before.warnings]
+        return Refusal("fails", f"{name} gets a new warning{manner}: {new[0]}") if new else None
 
-    def _in_copy(self, path: str) -> str:
-        """From the top of a copy."""
-        for whole in (os.path.normpath(path), os.path.realpath(path)):
-            if any(is_below(whole, root) for root in self._roots):
-                return "." + os.path.splitdrive(whole)[1]
-        return path
+    def _judge_needed_symbols(self, job: Job, before: _Compiled, after: _Compiled) -> Refusal | None:
+        if before.symbols and after.symbols and (new := after.symbols.needed - before.symbols.needed):
+            return Refusal("changes_code", f"without optimising, {self._name(job)} would need the symbol {min(new)}")
+        return None
 
-    def _compile(self, job: Job, texts: Mapping[str, bytes], quickly: bool) -> _Compiled:
-        top, command = self._copy(), job.command
-        command = self._files.with_forced_paths(command)
-        if job.header:
-            is_c = command.source.endswith(".c") and "++" not in command.compiler
-            command = command._replace(source=job.header, language="c" if is_c else "c++")
-        is_optimised = next((flag for flag in reversed(command.flags) if flag[:2] == "-O"), "-O0") != "-O0"
-        output = ("-fsyntax-only",) if quickly else ("-c", "-o", "object.o")
-        flags = [*_SAME_EACH_TIME, *_WARNINGS, *_as_warnings(command.warnings), "-MD", "-MF", "opened.d", *output]
-        flags += ["-U__OPTIMIZE__"] * (not is_optimised)
-        flags += ["-UNDEBUG"] * quickly  # what an assertion needs must stay too
-        for path, text in texts.items():
-            Path(top, self._in_copy(path)).unlink()
-            Path(top, self._in_copy(path)).write_bytes(text)
-        done = self._runner.run(
-            [*arguments_of(command, self._drivers.of(command.compiler), self._in_copy), *flags],
-            top,
-            TIME_LIMIT,
-            TMPDIR=top,
-        )
-        code = b"" if quickly or done.error else hashlib.sha256(Path(top, "object.o").read_bytes()).digest()
-        rule = "" if done.error else os.fsdecode(Path(top, "opened.d").read_bytes()).replace("$$", "$")
-        opened = _identities(top, (re.sub(r"\\([ #])", r"\1", path) for path in _IN_MAKE_RULE.findall(rule)))
-        copies, originals = _identities(top, map(self._in_copy, texts)), _identities(top, texts)
-        for path in texts:
-            Path(top, self._in_copy(path)).unlink()
-            Path(top, self._in_copy(path)).symlink_to(path)
-        self._idle_copies.put(top)
-        start = self._in_copy(self._files.tree.repository) + os.sep
-        warnings = [warning.replace(start, "") for warning in _WARNING.findall(done.said)]
-        read_the_copy = bool(opened & copies) and not opened & originals
-        return _Compiled(done.error.replace(start, ""), code, warnings, read_the_copy)
+    def _judge_offered_symbols(self, job: Job, flags: tuple[str, ...], texts: Texts) -> Refusal | None:
+        before, after = self._compile(job.command, flags, {}), self._compile(job.command, flags, texts)
+        if not before.symbols or not after.symbols or before.symbols.offered <= after.symbols.offered:
+            return None
+        with self._one_at_a_time:
+            missed = (before.symbols.offered - after.symbols.offered) & self._needed_by_any_source
+        if missed:
+            return Refusal("changes_code", f"{self._name(job)} would lose the symbol {min(missed)}, which others use")
+        return None
 
-    def _copy(self) -> str:
+    @cached_property
+    def _needed_by_any_source(self) -> set[str]:
+        """This takes a whole build, and is seldom asked for."""
+        needed: set[str] = set()
+        for command, answer in self._checkout.answers.items():
+            if not answer.error and not command.checks_a_header:
+                symbols = self._compile(command, _for_debugging(Job(command)), {}).symbols
+                needed.update(symbols.needed if symbols else ())
+        return needed
+
+    def _compile(self, command: Command, flags: tuple[str, ...], texts: Texts) -> _Compiled:
+        key = command, flags, digest([(os.fsencode(path), text) for path, text in sorted(texts.items())])
+        if key not in self._compiled:
+            copy = self._idle_copy()
+            try:
+                self._compiled[key] = self._compile_in(copy, self._files.with_forced_paths(command), flags, texts)
+            except OSError as error:
+                return _Compiled(f"it cannot be copied or run: {error}".replace(copy.top, ""))
+            self._idle_copies.put(copy)
+        return self._compiled[key]
+
+    def _idle_copy(self) -> Copy:
         with suppress(Empty):
             return self._idle_copies.get_nowait()
-        top = tempfile.mkdtemp(dir=self._scratch)
-        for root in self._roots:
-            self._mirror(root, os.path.join(top, self._in_copy(root)), top)
-        return top
+        return Copy(self._originals, tempfile.mkdtemp(dir=self._scratch))
 
-    def _mirror(self, folder: str, copy: str, top: str) -> None:
-        """Folders are real, so that `..` stays inside. Files are links, until one is edited."""
-        os.makedirs(copy, exist_ok=True)
-        with suppress(OSError):
-            entries = {entry.name: entry for entry in os.scandir(folder) if entry.path != self._scratch}
-            for name in entries.keys() - NEVER_INCLUDED(folder, list(entries)):
-                entry, place = entries[name], os.path.join(copy, name)
-                with suppress(OSError):
-                    if entry.is_symlink():
-                        os.symlink(os.path.join(top, self._in_copy(os.path.realpath(entry))), place)
-                    elif entry.is_dir():
-                        self._mirror(entry.path, place, top)
-                    elif not self._redirected(entry.path, place):
-                        os.symlink(entry.path, place)
+    def _compile_in(self, copy: Copy, command: Command, flags: tuple[str, ...], texts: Texts) -> _Compiled:
+        for path in self._files_for(command):
+            copy.provide(path)
+        driver = self._checkout.drivers.of(command.compiler)
+        arguments = arguments_of(command, driver, self._originals.from_top)
+        arguments += [
+            *_SAME_EACH_TIME,
+            *_WARNINGS,
+            *_without_errors(command.warnings),
+            "-MD",
+            "-MF",
+            "opened.d",
+            *flags,
+        ]
+        with copy.edited(texts):
+            finished = self._runner.run(arguments, copy.top, TIME_LIMIT, TMPDIR=copy.top)
+        start = self._originals.from_top(self._files.tree.repository) + os.sep
+        if finished.error:
+            return _Compiled(finished.error.replace(start, ""))
+        opened = _opened(copy.top)
+        in_copy = {path.removeprefix(copy.top) for path in opened if path.startswith(copy.top)}
+        in_copy = {path for path in self._checkout.real.values() if os.path.splitdrive(path)[1] in in_copy}
+        compiled = _Compiled("", read_the_copy=bool(in_copy & texts.keys()) and opened.isdisjoint(texts))
+        if "-E" in flags:
+            return self._with_names(compiled._replace(opened=in_copy), finished)
+        compiled = compiled._replace(warnings=_warnings(finished.said.replace(start, "")))
+        if "-c" not in flags:
+            return compiled
+        path = os.path.join(copy.top, "object.o")
+        return compiled._replace(
+            code=code_digest(Path(path).read_bytes()), symbols=self._symbols.symbols(driver.path, path)
+        )
 
-    def _redirected(self, path: str, place: str) -> bool:
-        """A unity source or a precompiled header names the code by absolute paths, which would lead out of the copy."""
-        if path in self._files.listed or not is_code(path) or os.path.getsize(path) > MEGABYTE:
-            return False
+    def _files_for(self, command: Command) -> set[str]:
+        if command not in self._needed:
+            self._needed[command] = self._originals.needed_by(command, self._further_names)
+        return self._needed[command]
 
-        def relative(found: re.Match[bytes]) -> bytes:
-            target = os.fsdecode(found[2])
-            inside = self._in_copy(target) != target
-            return found[1] + os.fsencode(os.path.relpath(target, os.path.dirname(path))) if inside else found[0]
+    @cached_property
+    def _further_names(self) -> set[str]:
+        """Those that no project file's text shows: new ones, and those of macros, probes and libraries."""
+        steps = set().union(*(answer.steps for answer in self._checkout.answers.values()))
+        names = set(self._new_names)
+        for step in steps:
+            is_written = step.place is not None and self._files.scan(step.includer).directives.includes[step.place].name
+            if not is_written and step.spelling != '""':
+                names.add(step.spelling[1:-1])
+        return names
 
-        Path(place).write_bytes(_ABSOLUTE_INCLUDE.sub(relative, Path(path).read_bytes()))
-        return True
+    def _with_names(self, compiled: _Compiled, finished: Finished) -> _Compiled:
+        text = _LINE_MARKER.sub(b"", finished.output)
+        definitions = frozenset(map(definition_key, _DEFINITION.findall(text))) & self._project_definitions
+        return compiled._replace(names=self._project_words.intersection(spaced(text).split()), definitions=definitions)
+
+    @cached_property
+    def _project_words(self) -> frozenset[bytes]:
+        readable = (path for path in self._checkout.real.values() if path not in self._files.unreadable)
+        return frozenset(word for path in readable for word in set(spaced(self._files.data(path)).split()))
+
+    @cached_property
+    def _project_definitions(self) -> frozenset[bytes]:
+        lines = (line for path in self._checkout.real.values() for line in self._files.scan(path).lines)
+        return frozenset(definition_key(line.rest) for line in lines if line.keyword == "define")
 
 
-def _as_warnings(flags: Iterable[str]) -> list[str]:
-    """Without those that silence a warning, or make it an error."""
-    enabling = (flag for flag in flags if flag.startswith("-W") and flag != "-Werror" and not flag.startswith("-Wno-"))
-    return [flag.replace("-Werror=", "-W") for flag in enabling]
+def _is_optimised(command: Command) -> bool:
+    levels = [flag for flag in command.flags if re.fullmatch(r"-O(\d*|s|z|g|fast)", flag)]
+    return bool(levels) and levels[-1] != "-O0"
 
 
-def _identities(top: str, paths: Iterable[str]) -> set[tuple[int, int]]:
-    """The same for a file under any name. An edited file is the copy's own, and any other a link to the user's."""
-    found = set()
-    for path in paths:
-        with suppress(OSError):
-            stat = os.stat(os.path.join(top, path))
-            found.add((stat.st_dev, stat.st_ino))
-    return found
+def _for_debugging(job: Job) -> tuple[str, ...]:
+    """For a debug build these are its own flags, so that it is not compiled twice."""
+    flags: tuple[str, ...] = ("-fsyntax-only",) if job.manner else _OBJECT
+    if _is_optimised(job.command):
+        flags += ("-O0",)
+    if any(macro.startswith("-DNDEBUG") for macro in job.command.macros):
+        flags += ("-UNDEBUG",)
+    return flags
+
+
+def _without_errors(flags: Iterable[str]) -> list[str]:
+    """Warnings stay warnings, and are not switched off all at once, so that they can be compared."""
+    kept = (flag for flag in flags if flag not in ("-Werror", "-w"))
+    return [
+        flag.replace("-Werror=", "-W").replace("-Werror-", "-W").replace("-pedantic-errors", "-pedantic")
+        for flag in kept
+    ]
+
+
+def _warnings(said: str) -> dict[tuple[str, str], str]:
+    """Each by its place and its words. A header may come to be reached by another path, so only its name counts."""
+    return {(os.path.basename(found["place"]), found["text"]): found[0] for found in _WARNING.finditer(said)}
+
+
+_real = lru_cache(maxsize=65_536)(os.path.realpath)
+
+
+def _opened(top: str) -> set[str]:
+    """The real paths in the rule that -MD wrote."""
+    rule = os.fsdecode(Path(top, "opened.d").read_bytes()).replace("$$", "$")
+    names = (re.sub(r"\\([ #])", r"\1", name) for name in _IN_MAKE_RULE.findall(rule))
+    return {_real(os.path.join(top, name)) for name in names}

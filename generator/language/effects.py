@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from generator.language.macros import DIRECTIVE
 from generator.model.graph import EffectKind
 
-_DIRECTIVE = re.compile(rb"^ *# *(\w+) *((?:\\ *\n|[^\n])*)", re.MULTILINE)
 _MACRO = re.compile(rb"(\w+)(\([^()]*\))?(.*)", re.DOTALL)
 _QUIET_PRAGMA = re.compile(rb"once|mark|(end)?region|message|(GCC|clang) +system_header")
 _ABOUT_WARNINGS = re.compile(rb"warning|(GCC|clang) +diagnostic")
@@ -89,7 +89,7 @@ class _OwnTypes(NamedTuple):
 
 def effects_in(text: bytes, own_types: set[bytes]) -> Effects:
     """`text` has no comments, and a 0 or nothing for each string."""
-    code = _DIRECTIVE.sub(lambda directive: b"\n" * directive[0].count(b"\n"), text).replace(b"\\", b" ")
+    code = DIRECTIVE.sub(lambda directive: b"\n" * directive[0].count(b"\n"), text).replace(b"\\", b" ")
     own_types = own_types.intersection(_DEFINED_TYPE.findall(code))  # neither a macro nor a specialisation makes one
     foreign = (pair for pair in _CONVERTING.findall(code) if not re.match(_PLAIN, pair[1]))
     closed = own_types - {name for name, source in foreign if source not in own_types}
@@ -100,7 +100,7 @@ def effects_in(text: bytes, own_types: set[bytes]) -> Effects:
             break
     if member := _INLINE_MEMBER.search(code):
         found.setdefault(b"", Found("object", code.count(b"\n", 0, member.start())))
-    defines = (_MACRO.match(rest) for keyword, rest in _DIRECTIVE.findall(text) if keyword == b"define")
+    defines = (_MACRO.match(rest) for keyword, rest in DIRECTIVE.findall(text) if keyword == b"define")
     bodies = [(macro[1], re.sub(rb"\\ *\n| *## *", b"", macro[3])) for macro in defines if macro and macro[3].strip()]
     return Effects(
         list(found.values()),
@@ -116,7 +116,7 @@ def _balanced(body: bytes) -> bytes:
 def _directives(text: bytes, code: bytes) -> Iterator[Found]:
     defined: set[bytes] = set()
     tested = b""
-    for directive in _DIRECTIVE.finditer(text):
+    for directive in DIRECTIVE.finditer(text):
         keyword, rest = directive.groups()
         kind: EffectKind | None = None
         word = b""

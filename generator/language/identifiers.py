@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from generator.language.effects import Effects, effects_in
+from generator.language.macros import Macros, macros_in
 from generator.language.standard import headers_needed
 
 _NAME_BYTES = bytes(byte if chr(byte).isalnum() or byte in b"_\n" or byte > 127 else ord(" ") for byte in range(256))
-_KEYWORDS = b"""
+_RESERVED = b"""
     alignas alignof and asm auto bool break case catch char class const const_cast consteval constexpr continue decltype
     default define defined delete do double dynamic_cast elif else endif enum explicit extern false final float for
     friend goto if ifdef ifndef inline int long mutable namespace new noexcept not nullptr operator or override private
@@ -21,7 +22,7 @@ _LIBRARY = b"""
     uint64_t uintptr_t va_list istream ostream string vector
 """
 _STANDARD_TYPES = frozenset(_LIBRARY.split())
-_NOT_NAMES = frozenset(_KEYWORDS.split())
+KEYWORDS = frozenset(_RESERVED.split())
 
 _STANDARD = re.compile(rb"std::(?<!\wstd::)\w+")
 _MEMBER = re.compile(rb"\.(?<!\.\.\.)\w+")
@@ -109,13 +110,23 @@ class Code(NamedTuple):
     effects: Effects
     pragmas: list[Pragma]
     standard_headers: list[str]
+    macros: Macros
 
     def first_lines(self) -> dict[bytes, int]:
         return dict(zip(self.words.split(), self.numbers, strict=True))
 
 
-def code_of(count: int, numbers: Sequence[int], whole: bytes, comments: Iterable[tuple[int, str]]) -> Code:
-    """`whole` has a line for each of `numbers`. `comments` has what follows each `IWYU pragma:`, with its line."""
+def code_of(
+    count: int,
+    numbers: Sequence[int],
+    whole: bytes,
+    comments: Iterable[tuple[int, str]],
+    switched_off: Iterable[bytes] = (),
+) -> Code:
+    """`whole` has a line for each of `numbers`. `comments` has what follows each `IWYU pragma:`, with its line.
+
+    `switched_off` are the macros that a comment defines, as in `/* #undef HAVE_POLL */`.
+    """
     text = _NOT_CODE.sub(b"", whole)
     first = _FIRST_CODE.search(_CONTINUED.sub(b"\n#", text))
     start = None if first is None else numbers[first.string.count(b"\n", 0, first.start())]
@@ -136,6 +147,7 @@ def code_of(count: int, numbers: Sequence[int], whole: bytes, comments: Iterable
         effects._replace(found=[found._replace(place=numbers[found.place]) for found in effects.found]),
         [Pragma(line, found[1] or found[0], found[2]) for line, found in said if found],
         headers_needed(text, set(first_lines)),
+        macros_in(whole, numbers, switched_off),
     )
 
 
@@ -167,12 +179,12 @@ def identifiers_in(text: bytes, refuses: Iterable[bytes] = ()) -> Identifiers:
             b"%s=%s" % (name, word)
             for name, own, body in macros
             if b"(" in body
-            for word in _words(body) - _words(own) - _NOT_NAMES
+            for word in _words(body) - _words(own) - KEYWORDS
         },
         {first + second for first, second in _MACRO_ARGUMENTS.findall(text)},
         set(refuses),
     )
-    return Identifiers(*(b" ".join(sorted(words - _NOT_NAMES)) for words in found))
+    return Identifiers(*(b" ".join(sorted(words - KEYWORDS)) for words in found))
 
 
 def _pasted(parameters: bytes, body: bytes) -> set[bytes]:

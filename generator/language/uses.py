@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from generator.language.hazards import Hazards
 from generator.language.identifiers import Code, Identifiers, identifiers_in
+from generator.language.macros import ProjectMacros
 from generator.model.digraph import (
     bit_set,
     breadth_first,
@@ -116,7 +117,27 @@ def with_uses(graph: IncludeGraph, code: dict[str, Code], precompiled: Container
     if not code:
         return graph
     hazards = Hazards(graph, code, precompiled)
-    return replace(graph, files=tuple(map(hazards.noted, graph.files)), uses=tuple(_Uses(graph, code, hazards).all()))
+    macros = ProjectMacros({file_id: own.macros for file_id, own in code.items()})
+    declared = _declared_in_project(code.values())
+    files = []
+    for file in map(hazards.noted, graph.files):
+        if own := code.get(file.id):
+            file = macros.noted(file, own.words)
+            names_a_library = file.standard_headers or not declared.issuperset(own.names.mentions.split())
+            file = file._replace(names_no_library=not names_a_library)
+        files.append(file)
+    return replace(graph, files=tuple(files), uses=tuple(_Uses(graph, code, hazards).all()))
+
+
+def _declared_in_project(code: Iterable[Code]) -> set[bytes]:
+    """The types, macros, functions and variables of every file, and the numbers."""
+    declared: set[bytes] = set()
+    for own in code:
+        names = own.names
+        for words in (names.types, names.values, names.forward_declares, names.namespaces):
+            declared.update(words.split())
+        declared.update(word for word in names.mentions.split() if word[:1].isdigit())
+    return declared
 
 
 class _Uses:

@@ -70,6 +70,9 @@ SOURCE_ENDINGS = (
     *(".cu", ".hip", ".m", ".mm", ".ino", ".s", ".sx"),
 )
 CODE_ENDINGS = (*SOURCE_ENDINGS, ".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inl", ".ipp", ".tpp", ".txx", ".tcc")
+# Names that mean nothing else to CMake or Meson.
+PLAIN_HEADER = re.compile(r"<[\w./+-]+>")
+PLAIN_TARGET = re.compile(r"[\w.+-]+")
 _SHORT_BRIEF = 160
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -129,6 +132,13 @@ class Effect(msgspec.Struct, frozen=True, omit_defaults=True):
     line: int | None = None
 
 
+class MacroTest(NamedTuple):
+    """A line at which a file tests a macro that another, the `definer`, defines or may define."""
+
+    definer: str
+    line: int
+
+
 class File(NamedTuple):
     """A project file or an external header. docs/graph-json.md describes each field."""
 
@@ -154,6 +164,13 @@ class File(NamedTuple):
     standard_headers: tuple[str, ...] = ()
     code_lines: int | None = None
     ignored: bool = False
+    generated: bool = False
+    configures_libraries: bool = False
+    test_lines: tuple[int, ...] = ()
+    open_test_lines: tuple[int, ...] = ()
+    tests_macros_of: tuple[MacroTest, ...] = ()
+    has_check: bool = False
+    names_no_library: bool = False
 
     @property
     def is_scanned(self) -> bool:
@@ -248,6 +265,23 @@ class Libraries(msgspec.Struct, frozen=True):
     units: tuple[Unit, ...]
 
 
+class Target(msgspec.Struct, frozen=True):
+    """A library or program of the build. If it `mixes_languages`, a precompiled header must be kept to one of them."""
+
+    name: str
+    mixes_languages: bool = False
+
+
+class Precompile(msgspec.Struct, frozen=True):
+    """Libraries' `headers` worth precompiling for sources with the same flags, and their `lines` in each source."""
+
+    language: Literal["c", "c++"]
+    headers: tuple[str, ...]
+    lines: dict[str, int]
+    targets: tuple[Target, ...] = ()
+    build: str | None = None
+
+
 class CommandGroup(msgspec.Struct, frozen=True):
     """Compile commands of one build that take the same includes in every file that two of them open.
 
@@ -282,6 +316,7 @@ class IncludeGraph:
     omits_undocumented: bool = False
     libraries: Libraries | None = None
     commands: Commands | None = None
+    precompile: tuple[Precompile, ...] = ()
 
     @cached_property
     def by_id(self) -> dict[str, File]:
@@ -290,6 +325,11 @@ class IncludeGraph:
     @cached_property
     def project_files(self) -> list[File]:
         return [file for file in self.files if not file.external]
+
+    @property
+    def has_advice(self) -> bool:
+        """Whether anything is known from which to tell a spare include."""
+        return bool(self.uses or self.libraries)
 
     @cached_property
     def is_scanned(self) -> bool:

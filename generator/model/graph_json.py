@@ -9,6 +9,8 @@ from typing import Annotated, Any, get_args
 import msgspec
 
 from generator.model.graph import (
+    PLAIN_HEADER,
+    PLAIN_TARGET,
     Commands,
     Effect,
     Evidence,
@@ -19,7 +21,9 @@ from generator.model.graph import (
     IncludeGraph,
     KnownFrom,
     Libraries,
+    MacroTest,
     NotFollowed,
+    Precompile,
     Reason,
     Use,
     external_file,
@@ -73,6 +77,13 @@ class StoredFile(msgspec.Struct):
     standard_headers: tuple[str, ...] = ()
     code_lines: _Count | None = None
     ignored: bool = False
+    generated: bool = False
+    configures_libraries: bool = False
+    test_lines: tuple[_Count, ...] = ()
+    open_test_lines: tuple[_Count, ...] = ()
+    tests_macros_of: tuple[MacroTest, ...] = ()
+    has_check: bool = False
+    names_no_library: bool = False
     page: object = None
 
 
@@ -112,6 +123,7 @@ class StoredGraph(msgspec.Struct, dict=True):
     records_effects: bool = False
     libraries: Libraries | None = None
     commands: Commands | None = None
+    precompile: tuple[Precompile, ...] = ()
 
     @cached_property
     def is_ours(self) -> bool:
@@ -142,7 +154,7 @@ def to_json(graph: IncludeGraph) -> str:
     for key, rows in tables.items():
         body = ",\n".join(map(_line, rows))
         parts.append(f'"{key}": [\n{body}\n]')
-    for key, value in (("libraries", graph.libraries), ("commands", graph.commands)):
+    for key, value in (("libraries", graph.libraries), ("commands", graph.commands), ("precompile", graph.precompile)):
         if value:
             parts.append(f'"{key}": {msgspec.json.encode(value).decode()}')
     return ",\n".join(parts) + "}\n"
@@ -190,11 +202,13 @@ def from_json(text: str) -> IncludeGraph:
         omits_undocumented=bool(stored.omits_undocumented),
         libraries=stored.libraries,
         commands=stored.commands,
+        precompile=stored.precompile,
     )
     _check_references(graph)
     if graph.libraries:
         _check_libraries(graph.libraries)
     _check_commands(graph)
+    _check_precompile(graph)
     return graph
 
 
@@ -277,6 +291,8 @@ def _check_references(graph: IncludeGraph) -> None:
         "an include": (end for include in includes for end in include.ends),
         "also_reaches": (other for file in graph.files for other in file.also_reaches),
         "a file": (other for file in graph.files for other in (*file.shares_names, file.public_header) if other),
+        "tests_macros_of": (test.definer for file in graph.files for test in file.tests_macros_of),
+        "precompile": (source for group in graph.precompile for source in group.lines),
         "a use": (end for use in graph.uses for end in (use.user, use.used)),
     }
     if graph.libraries:
@@ -304,6 +320,14 @@ def _check_libraries(libraries: Libraries) -> None:
     )
     if not fits:
         raise Unreadable("its libraries do not fit together")
+
+
+def _check_precompile(graph: IncludeGraph) -> None:
+    """Its names go into lines that people paste into their build."""
+    for group in graph.precompile:
+        has_plain_headers = all(PLAIN_HEADER.fullmatch(header) for header in group.headers)
+        if not has_plain_headers or not all(PLAIN_TARGET.fullmatch(target.name) for target in group.targets):
+            raise Unreadable("its precompile names a header or a target that is no plain name")
 
 
 def _check_commands(graph: IncludeGraph) -> None:

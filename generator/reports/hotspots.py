@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from generator.analysis.advice import uses
+from generator.analysis.build_files import cmake_lines, meson_lines
 from generator.analysis.cuts import Cut, ExternalCut, Hotspot, cuts, dropped_files, external_cuts, hotspots
-from generator.analysis.edits import Edit, edits, is_public, line_changes, try_first
+from generator.analysis.edits import Edit, Obstacle, editor
 from generator.analysis.indexed import Count, Edge, IndexedGraph, weights
+from generator.analysis.line_changes import is_public, line_changes
+from generator.analysis.ranking import edits, is_plainly_needed, ranking, seems_spare, try_first
+from generator.model.graph import Precompile
 from generator.model.lookup import display_path
 from generator.problems import plural
 from generator.wording import (
@@ -14,9 +18,15 @@ from generator.wording import (
     NO_LISTINGS,
     PROJECT_LINES_ONLY,
     PUBLIC,
+    TRIAL,
+    minor_text,
     nothing_suggested,
+    obstacle_text,
+    precompile_text,
     reservation,
     saving_text,
+    share_text,
+    use_text,
     why_unknown,
 )
 
@@ -65,12 +75,35 @@ def hotspots_json(indexed: IndexedGraph) -> Json:
             "saves_lines": edit.lines if edit else None,
             "saves_compiled_lines": edit.compiled if edit else None,
             "cut_compiled_lines": cut.compiled,
-            "reason": why_unknown(indexed, purpose) or None,
+            "reason": _reason(indexed, cut.edge) or None,
             "public": is_public(indexed, cut.edge[0]),
-            "changes": [
-                {"file": files[file].id, "line": line, "remove": removes, "add": adds}
-                for file, line, removes, adds in (line_changes(indexed, edit) if edit else ())
-            ],
+            "changes": changes(edit) if edit else [],
+        }
+
+    def changes(edit: Edit) -> list[Json]:
+        return [
+            {"file": files[file].id, "line": line, "remove": removes, "add": adds}
+            for file, line, removes, adds in line_changes(indexed, edit)
+        ]
+
+    def ranked_entry(edit: Edit) -> Json:
+        return ends(edit.edge) | {
+            "line": indexed.includes[edit.edge].line,
+            "trial": edit.needs_trial,
+            "saves_lines": edit.lines,
+            "saves_compiled_lines": edit.compiled,
+            "share": round(edit.saving / ranking(indexed).whole, 6),
+            "changes": changes(edit),
+        }
+
+    def precompile_entry(precompile: Precompile) -> Json:
+        return {
+            "headers": precompile.headers,
+            "sources": sorted(display_path(indexed.graph.by_id[source]) for source in precompile.lines),
+            "lines": sum(precompile.lines.values()),
+            "language": precompile.language,
+            "build": precompile.build,
+            "cmake": "\n".join(cmake_lines(precompile)),
         }
 
     return {
@@ -88,16 +121,36 @@ def hotspots_json(indexed: IndexedGraph) -> Json:
             for cut in external_cuts(indexed)
         ],
         "try_first": [ends(edit.edge) for edit in try_first(found)],
+        "ranking": list(map(ranked_entry, ranking(indexed).worthwhile)),
+        "whole_build_lines": ranking(indexed).whole if indexed.graph.libraries else None,
+        "precompile": list(map(precompile_entry, indexed.graph.precompile)),
     }
 
 
+def _reason(indexed: IndexedGraph, edge: Edge) -> str:
+    """Why an include is not suggested, though its includer names nothing of it."""
+    if not indexed.graph.uses or not seems_spare(indexed, edge):
+        return why_unknown(indexed, uses(indexed).purpose(edge))
+    edit = editor(indexed).edit(edge)
+    if isinstance(edit, Obstacle):
+        return obstacle_text(indexed, edit)
+    return "what it brings may be needed in a way that only a compiler can tell" if edit.needs_trial else ""
+
+
 def hotspots_text(indexed: IndexedGraph, top: int) -> Iterator[str]:
-    found, spots, outside = cuts(indexed), hotspots(indexed), external_cuts(indexed)
+    spots = hotspots(indexed)
+    found = [cut for cut in cuts(indexed) if not is_plainly_needed(indexed, cut.edge)]
+    outside = [cut for cut in external_cuts(indexed) if not is_plainly_needed(indexed, cut.edge)]
+    yield from _precompile(indexed, top)
     yield from _try_first(indexed, top)
     if indexed.graph.libraries:
         ranked: list[Cut | ExternalCut] = sorted([*found[:top], *outside[:top]], key=lambda cut: -(cut.compiled or 0))
         rows = [
-            {"Compiled": _figure(cut.compiled), "Include": _include(indexed, cut.edge)}
+            {
+                "Compiled": _figure(cut.compiled),
+                "Share": share_text(cut.compiled, ranking(indexed).whole),
+                "Include": _include(indexed, cut.edge),
+            }
             for cut in ranked
             if cut.compiled
         ]
@@ -124,7 +177,7 @@ def hotspots_text(indexed: IndexedGraph, top: int) -> Iterator[str]:
             for cut in sparing
         ],
     )
-    if uncertain := sum(not cut.certain for cut in found):
+    if uncertain := sum(not cut.certain for cut in cuts(indexed)):
         yield f"The cuts of {plural(uncertain, 'include')} are uncertain, as the input is incomplete; --json has them."
     weighed = ", and its lines weigh each by the file reached" if weights(indexed).known else ""
     yield f"A cut counts the pairs (file, file it reaches) lost without an include{weighed}."
@@ -135,21 +188,44 @@ def hotspots_text(indexed: IndexedGraph, top: int) -> Iterator[str]:
         yield PROJECT_LINES_ONLY if weighed else NO_LISTINGS
 
 
+def _precompile(indexed: IndexedGraph, top: int) -> Iterator[str]:
+    for precompile in indexed.graph.precompile[:top]:
+        meson = meson_lines(precompile)
+        yield "Precompile these headers"
+        yield f"  {precompile_text(precompile, ranking(indexed).whole)}"
+        yield "  For CMake:"
+        yield from (f"    {line}" for line in cmake_lines(precompile))
+        yield f"  For Meson, give the target `{meson.argument}`, and save this as {meson.path}:"
+        yield from (f"    {line}" for line in meson.header)
+        yield ""
+
+
 def _try_first(indexed: IndexedGraph, top: int) -> Iterator[str]:
-    if not indexed.graph.uses:
+    if not indexed.graph.has_advice:
         return
-    listed = try_first(edits(indexed))
-    yield "Try these first" + (f" ({top:,} of {len(listed):,})" if len(listed) > top else "")
-    for edit in listed[:top]:
+    ranked = ranking(indexed)
+    shown = ranked.worthwhile[:top]
+    count = len(ranked.worthwhile)
+    yield f"Try these first ({top:,} of {count:,})" if count > top else "Try these first"
+    for edit in shown:
         yield from (f"  {line}" for line in _edit(indexed, edit))
-    yield (f"  {CAVEAT}" if listed else f"  Nothing: {nothing_suggested(indexed.graph)}")
+    if not shown:
+        yield f"  Nothing: {nothing_suggested(indexed.graph, ranked)}"
+    if ranked.minor:
+        yield f"  {minor_text(ranked)}; --json lists them."
+    if any(edit.needs_trial for edit in shown):
+        yield f"  {TRIAL}"
+    if shown:
+        yield f"  {CAVEAT}"
     yield ""
 
 
 def _edit(indexed: IndexedGraph, edit: Edit) -> Iterator[str]:
-    named = list(dict.fromkeys(name.text for name in edit.purpose.names))
-    names = ", ".join(named[:_MOST_NAMES]) + " and more" * bool(edit.purpose.more or named[_MOST_NAMES:])
-    yield f"{_include(indexed, edit.edge)}: {KIND_WORDS[edit.purpose.kind]} {names}".rstrip()
+    named = list(dict.fromkeys(name.text for name in edit.purpose.names if not edit.needs_trial))
+    names = ", ".join(named[:_MOST_NAMES])
+    if named and (edit.purpose.more or named[_MOST_NAMES:]):
+        names += " and more"
+    yield f"{_include(indexed, edit.edge)}: {use_text(edit)} {names}".rstrip()
     own, *others = line_changes(indexed, edit)
     yield f"  - #include {own.removes}"
     yield from (f"  + #include {name}" for name in own.adds)
@@ -158,8 +234,9 @@ def _edit(indexed: IndexedGraph, edit: Edit) -> Iterator[str]:
         yield from (f"  + #include {name}" for name in adds)
     if more := len(others[_MOST_NEEDS:]):
         yield f"  {plural(more, 'more file needs', 'more files need')} an include; --json lists them"
-    public = PUBLIC * is_public(indexed, edit.edge[0])
-    yield "  " + " ".join(filter(None, [f"Saves {saving_text(edit)}.", reservation(edit), public]))
+    saving = saving_text(edit, ranking(indexed).whole)
+    public = PUBLIC if is_public(indexed, edit.edge[0]) else ""
+    yield "  " + " ".join(filter(None, [f"Saves {saving}.", reservation(edit), public]))
 
 
 def _file_table(indexed: IndexedGraph, title: str, spots: list[Hotspot]) -> Iterator[str]:

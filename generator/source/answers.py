@@ -101,7 +101,8 @@ class _Asker:
             return Finished(b"", "", f"{arguments[0]} cannot be started: {error.strerror}", was_stopped=True)
 
     def _ask(self, command: Command) -> Answer:
-        command = self._files.with_forced_paths(command)
+        # With -imacros the compiler would print nothing of the header, not even what it includes.
+        command = self._files.with_forced_paths(command)._replace(macro_files=())
         finished, trace = self._preprocess(command)
         told = search_path(finished.said)
         if finished.was_stopped or not told:

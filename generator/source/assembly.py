@@ -24,14 +24,22 @@ from generator.model.graph import (
     to_hex,
 )
 from generator.model.paths import is_system_name, mangle, shared_folders
+from generator.problems import Unreadable
 from generator.source.answer_cache import Answer
 from generator.source.database import Build, Command
 from generator.source.files import Files
 from generator.source.groups import Compilation, Grouping
 from generator.source.resolve import IMPORTS, Finding, Resolved, Status, Unit
+from generator.source.scan import source_text
 
 # Keeps the quotes and the file's name of "/home/me/build/config.h" or <C:\build\config.h>.
 _ABSOLUTE_NAME = re.compile(r"""(["<])(?:[A-Za-z]:)?[/\\](?:[^"<>\n]*[/\\])?([^"<>\n/\\]+[">])""")
+_OF_A_DEPENDENCY = re.compile(r"(^|/)(_?deps|libdeps|node_modules|subprojects|vcpkg_installed|third[_-]?party|vendor)/")
+# In a template: a line that the build fills in, or a macro of the kind that libraries test.
+_OPEN_ENDED = re.compile(
+    r"""^[ \t]* (?: [@$] | \{[{%] | \#[ \t]*(?:\w*define\w*|undef)[ \t]+(?:[@$_] | NDEBUG | NOMINMAX | WIN32) )""",
+    re.MULTILINE | re.VERBOSE,
+)
 # Past so many files that a name may mean, it counts as a gap.
 _MOST_RIVALS = 20
 
@@ -167,6 +175,7 @@ class Assembly:
 
     def _file(self, path: str, gaps: tuple[Gap, ...]) -> File:
         scan, shown = self._files.scan(path), printable(self.shown[path])
+        is_generated = self._is_generated(path, shown)
         is_compiled = path in self._resolved.compiled
         return File(
             id=self.ids[path],
@@ -178,7 +187,26 @@ class Assembly:
             gaps=gaps,
             built=path in self._resolved.built or (is_compiled and self._files.is_source(path)),
             ignored=self._files.is_ignored(path),
+            generated=is_generated,
+            configures_libraries=is_generated and self._may_configure_libraries(posixpath.basename(shown)),
         )
+
+    def _is_generated(self, path: str, shown: str) -> bool:
+        """Whether the build writes the file, so that another build may write it otherwise."""
+        name = posixpath.basename(shown)
+        if name in self._files.templates:
+            return True
+        if not self._files.is_ignored(path):
+            return False
+        return not _OF_A_DEPENDENCY.search(shown) or "conf" in name.lower()
+
+    def _may_configure_libraries(self, name: str) -> bool:
+        """Whether a generated header may set a macro such as _GNU_SOURCE. Only a template can rule that out."""
+        try:
+            texts = [source_text(self._files.data(template)) for template in self._files.templates.get(name, ())]
+        except Unreadable:
+            return True
+        return not texts or any(map(_OPEN_ENDED.search, texts))
 
     def _gaps(self, path: str, findings: Sequence[Finding]) -> Iterator[Gap]:
         if path in self._files.unreadable:

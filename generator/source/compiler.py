@@ -8,8 +8,8 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import IO, NamedTuple
 
@@ -46,16 +46,21 @@ class Runner:
         environment = {key: value for key, value in os.environ.items() if not key.startswith(_UNSAFE_VARIABLES)}
         self._environment = environment | {"LC_ALL": "C", "CCACHE_DISABLE": "1"}
 
-    def map(self, label: str, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    def map(self, label: str, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         with ThreadPoolExecutor(self._jobs) as pool:
             try:
-                for done, result in enumerate(pool.map(work, items), start=1):
+                futures = [pool.submit(work, item) for item in items]
+                for done, future in enumerate(futures, start=1):
+                    # A signal that another thread receives would not end a wait that has no time limit.
+                    while not wait([future], _SECONDS_BETWEEN_LOOKS).done:
+                        pass
+                    future.result()
                     self._progress(label, done, len(items))
-                    yield result
             except BaseException:
                 self._is_stopping.set()
                 pool.shutdown(wait=False, cancel_futures=True)
                 raise
+        return [future.result() for future in futures]
 
     def run(self, arguments: Sequence[str], directory: str, seconds: int, **variables: str) -> Finished:
         """Raises OSError if the program cannot be started."""
@@ -74,7 +79,7 @@ class Runner:
             )
             broke_a_limit = self._wait(process, seconds, (output, messages))
             messages.seek(0)
-            said = os.fsdecode(messages.read(MEGABYTE)).replace("\r", "")
+            said = os.fsdecode(messages.read()).replace("\r", "")
             if broke_a_limit or process.returncode < 0:
                 error = f"it was stopped, for taking over {seconds} s or too much memory"
                 return Finished(b"", said, error, was_stopped=True)
@@ -160,5 +165,6 @@ def arguments_of(command: Command, driver: Driver, on_disk: Callable[[str], str]
     for name in command.forced:
         path = on_disk(name) if os.path.isabs(name) else os.path.join(".", name)
         # Given plainly, -include would make Clang load a precompiled header of that name.
-        arguments += ["-Xpreprocessor", "-include", "-Xpreprocessor", path]
+        flag = "-imacros" if name in command.macro_files else "-include"
+        arguments += ["-Xpreprocessor", flag, "-Xpreprocessor", path]
     return [*arguments, on_disk(command.source)]

@@ -20,6 +20,7 @@ DATABASE = "compile_commands.json"
 
 # GCC also takes a folder of precompiled headers, such as qmake's `app.gch/c++`.
 _PRECOMPILED_ENDING = re.compile(r"\.(gch|pch)([/\\][^/\\]+)?$")
+_OF_A_TARGET = re.compile(r"CMakeFiles[/\\]([\w.+-]+)\.dir[/\\]")
 
 
 class _Entry(msgspec.Struct):
@@ -50,7 +51,7 @@ class Command(NamedTuple):
     """How one translation unit is compiled. `Flags` describes most fields.
 
     `compiler` is a bare name or an absolute path. `forced` has the headers of -include, and first those of -imacros,
-    which are also in `macro_files`. `precompiled` has the bare names of such headers.
+    which are also in `macro_files`. `precompiled` has the bare names of the headers that its build precompiles.
     """
 
     source: str
@@ -80,11 +81,14 @@ class Command(NamedTuple):
 
 
 class Build(NamedTuple):
-    """One database. `name` is that of its folder, and None if it is the only one."""
+    """One database. `name` is that of its folder, and None if it is the only one.
+
+    `commands` has each distinct command, with the targets that it is for, where its object file's path tells them.
+    """
 
     name: str | None
     database: Path
-    commands: list[Command]
+    commands: dict[Command, list[str]]
 
     @property
     def folder(self) -> str:
@@ -141,8 +145,8 @@ class _Compilation(NamedTuple):
     flags: Flags
 
 
-def read_database(path: Path, folders: tuple[str, ...] = (), macros: tuple[str, ...] = ()) -> list[Command]:
-    """Each distinct command."""
+def read_database(path: Path, folders: tuple[str, ...] = (), macros: tuple[str, ...] = ()) -> dict[Command, list[str]]:
+    """Each distinct command, with its targets."""
     base = os.path.dirname(os.path.realpath(path))
     try:
         entries = msgspec.json.decode(read_text(str(path)), type=list[_Entry])
@@ -159,7 +163,11 @@ def read_database(path: Path, folders: tuple[str, ...] = (), macros: tuple[str, 
             headers[_PRECOMPILED_ENDING.sub("", compilation.flags.output)] = compilation.source
         elif not compilation.flags.is_internal or os.path.normpath(compilation.source) not in driven:
             translation_units.append(compilation)
-    return list(dict.fromkeys(_command(one, headers, folders, macros) for one in translation_units))
+    commands: dict[Command, list[str]] = {}
+    for compilation in translation_units:
+        targets = commands.setdefault(_command(compilation, headers, folders, macros), [])
+        targets += _OF_A_TARGET.findall(compilation.flags.output)[-1:]
+    return commands
 
 
 def _compilation(entry: _Entry, base: str) -> _Compilation | None:
@@ -208,10 +216,7 @@ def _command(
         forced=(*flags.macro_files, *forced),
         macro_files=tuple(flags.macro_files),
         precompiled=_distinct(
-            [
-                *(os.path.basename(_PRECOMPILED_ENDING.sub("", path)) for path in flags.precompiled),
-                *(os.path.basename(name) for name in forced if name in headers.values()),
-            ]
+            os.path.basename(_PRECOMPILED_ENDING.sub("", path)) for path in (*flags.precompiled, *headers)
         ),
         flags=tuple(flags.passed),
         warnings=tuple(flags.warnings),

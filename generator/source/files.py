@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, partial
@@ -25,6 +25,12 @@ _BUILD_FOLDER, _ELSEWHERE = "(build)", "(outside)"
 
 # These may go through the preprocessor, but other languages use the endings too.
 _MAYBE_CODE = (".m", ".inc", ".pch", ".pde", ".rc", ".cl", ".metal", ".idl", ".l", ".y", ".F", ".F90", ".dts", ".dtsi")
+_TEMPLATE = re.compile(
+    r"""(?P<header>.+\.\w+) \.(in|cmake|cmake\.in|cmakein|meson|tmpl|template|j2|jinja2?)   # config.h.in
+      | (?P<stem>.+) (\.in(?P<ending>\.\w+) | \.proto)                                       # config.in.h, api.proto
+    """,
+    re.VERBOSE,
+)
 _SNIFFED = 16_384
 _SIGN_OF_CODE = re.compile(rb"""^[ \t]*#[ \t]*(?:(?:include|import)[ \t]*["<]|pragma once)""", re.MULTILINE)
 
@@ -52,6 +58,15 @@ class Files:
     def code(self) -> list[str]:
         """The listed files that are read, whether or not another includes them."""
         return [path for path in (*self.tree.listing.files, *self.tree.listing.absent) if self._is_code(path)]
+
+    @cached_property
+    def templates(self) -> dict[str, list[str]]:
+        """The listed files from which a build makes headers, by the name of the header that each gives."""
+        templates = defaultdict(list)
+        for path in self.tree.listing.files:
+            if found := _TEMPLATE.fullmatch(os.path.basename(path)):
+                templates[found["header"] or found["stem"] + (found["ending"] or ".pb.h")].append(path)
+        return templates
 
     def _is_code(self, path: str) -> bool:
         if is_code(path):

@@ -31,9 +31,13 @@ def git(folder: str | Path, *arguments: str, stdin: bytes = b"", variables: Mapp
     return os.fsdecode(done.stdout).removesuffix("\0").split("\0") if done.stdout else []
 
 
+def work_tree_around(folder: Path) -> Path | None:
+    return next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
+
+
 def repository_of(folder: Path) -> Path:
     """The top of the repository that tracks files in this folder, or else the folder itself."""
-    top = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), folder)
+    top = work_tree_around(folder) or folder
     try:
         return top if top == folder or git(folder, "ls-files", "-z") else folder
     except GitFailed:  # it is missing, or refuses a folder of another owner

@@ -18,7 +18,7 @@ from generator.source.answers import ask
 from generator.source.assembly import Assembly, Audience
 from generator.source.compiled import idle_regions, libraries_of, with_code_lines
 from generator.source.compiler import Runner
-from generator.source.database import Command, find_databases, read_builds
+from generator.source.database import Build, Command, find_databases, read_builds
 from generator.source.drivers import Drivers
 from generator.source.files import Files
 from generator.source.resolve import Resolved, Resolver
@@ -32,6 +32,7 @@ class Checkout(NamedTuple):
     graph: IncludeGraph
     files: Files
     real: dict[str, str]
+    builds: list[Build]
     answers: dict[Command, Answer]
     drivers: Drivers
     idle: dict[str, set[int]]
@@ -90,7 +91,7 @@ def read_tree(
     if not tree.newer and all(path in files.unreadable for path in assembly.shown):
         raise UserError(f"none of the code in {tree.top} can be read.")
     real = {file_id: path for path, file_id in assembly.ids.items()}
-    return Checkout(graph, files, real, answers, drivers, idle)
+    return Checkout(graph, files, real, builds, answers, drivers, idle)
 
 
 def _project_files(files: Files, resolved: Resolved, answers: Mapping[Command, Answer], audience: Audience) -> set[str]:

@@ -37,6 +37,7 @@ _LITERAL = re.compile(r"""["'](?:(?<=")(?:[^"\\\n]++|\\.)*+"?|(?<=\D')(?:[^'\\\n
 _BROKEN_DIRECTIVE = re.compile(r"#(?:[^\n\\]++|\\ *\n?)*+")
 _HEADER_NAME = re.compile(r"#[ \t]*include[ \t]*<[^>\n]*>")
 _IWYU = re.compile(r"IWYU pragma:(.*)")
+_SWITCHED_OFF = re.compile(r"/[/*][ \t]*#[ \t]*(?:define|undef)[ \t]+(\w+)")
 _CODE_LINE = re.compile(r"\n[ \t\v]*+[^\s#]")
 _PROBE = re.compile(
     r"""__has_include\w* \s*\(\s* ("[^"]+" | <[^>]+>)
@@ -136,18 +137,23 @@ def _probes(lines: Iterable[Line], directives: Directives) -> list[Directive]:
     ]
 
 
-def scan_code(text: str) -> Code:
-    """Lines are not spliced here, so that each name keeps the line on which it is written."""
+def bare_code(text: str) -> bytes:
+    """Without comments, and with a 0 for each literal. Lines are not spliced, so that each name keeps its line."""
     bare = _TOKEN.sub(_without_comment, text)
     # A comment within a directive continues it.
     bare = _BROKEN_DIRECTIVE.sub(lambda line: line[0].replace(_SOFT_BREAK, "\\\n"), bare)
     bare = bare.replace(_SOFT_BREAK, "\n")
     bare = _HEADER_NAME.sub("#include", bare)
     bare = _LITERAL.sub(lambda literal: "0" + "\n" * literal[0].count("\n"), bare)
-    code = bare.replace("\t", " ").encode()
+    return bare.replace("\t", " ").encode()
+
+
+def scan_code(text: str) -> Code:
+    code = bare_code(text)
     count = code.count(b"\n") + 1
     pragmas = [(text.count("\n", 0, found.start()) + 1, found[1]) for found in _IWYU.finditer(text)]
-    return code_of(count, range(1, count + 1), code, pragmas)
+    switched_off = [name.encode() for name in _SWITCHED_OFF.findall(text)]
+    return code_of(count, range(1, count + 1), code, pragmas, switched_off)
 
 
 def _joined(spliced: re.Match[str]) -> str:

@@ -43,14 +43,14 @@ class Namesakes:
         parts = posixpath.normpath(name.replace("\\", "/")).split("/")
         end = "/".join(part for part in parts if part != "..")
         paths = {path: path.replace(os.sep, "/") for path in self._by_name.get(folded(parts[-1]), ())}
-        ends = [end, *_in_frameworks(end)]
+        ends = [end, *in_frameworks(end)]
         found = [path for path, whole in paths.items() if any(ends_with(whole, one) for one in ends)]
         if not found and not is_system_name(end.lower()):
             found = [path for path, whole in paths.items() if ends_with(folded(whole), folded(end))]
         return found
 
 
-def _in_frameworks(name: str) -> list[str]:
+def in_frameworks(name: str) -> list[str]:
     """`Foo/a.h` may be `Foo.framework/Headers/a.h`."""
     framework, slash, rest = name.partition("/")
     return [f"{framework}.framework/{folder}/{rest}" for folder in _FRAMEWORK_FOLDERS] if slash else []
@@ -134,7 +134,7 @@ class Finder:
     def _framework_hits(self, name: str, path: SearchPath) -> list[str]:
         if not path.frameworks:
             return []
-        return [hit for inside in _in_frameworks(name) for hit in self.hits(inside, path.frameworks)]
+        return [hit for inside in in_frameworks(name) for hit in self.hits(inside, path.frameworks)]
 
     def search(self, includer: str, spelling: str, path: SearchPath) -> Match:
         return self._search(includer.rpartition(os.sep)[0] or os.sep, spelling, path)

@@ -18,12 +18,6 @@ from generator.source.files import Files
 from generator.source.search import Namesakes
 from generator.source.walk import Walk, Walker, always, heads
 
-_TEMPLATE = re.compile(
-    r"""(?P<header>.+\.\w+) \.(in|cmake|cmake\.in|cmakein|meson|tmpl|template|j2|jinja2?)   # config.h.in
-      | (?P<stem>.+) (\.in(?P<ending>\.\w+) | \.proto)                                       # config.in.h, api.proto
-    """,
-    re.VERBOSE,
-)
 # An include, a line that the build fills in, or protobuf's import.
 _MAY_INCLUDE = re.compile(r"^[ \t]*(#[ \t]*include|[@$]|\{[{%]|import\b)", re.MULTILINE)
 
@@ -95,17 +89,8 @@ class Unlisted:
 
     def _has_template(self, name: str) -> bool:
         """Whether the project makes a header of this name, from a template that may include others."""
-        for template in self._templates.get(name, ()):
+        for template in self._files.templates.get(name, ()):
             with suppress(Unreadable):
                 if _MAY_INCLUDE.search(read_text(self._files.tree.on_disk(template), MEGABYTE)):
                     return True
         return False
-
-    @cached_property
-    def _templates(self) -> dict[str, list[str]]:
-        """By the name of the header that each gives."""
-        templates = defaultdict(list)
-        for path in self._files.tree.listing.files:
-            if found := _TEMPLATE.fullmatch(os.path.basename(path)):
-                templates[found["header"] or found["stem"] + (found["ending"] or ".pb.h")].append(path)
-        return templates

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from generator.analysis.advice import uses
-from generator.analysis.edits import edits, try_first
+from generator.analysis.ranking import edits, try_first
 from generator.analysis.indexed import IndexedGraph
 from generator.analysis.selection import select
 from generator.model.graph import Gap

@@ -7,6 +7,7 @@ from generator.analysis.architecture import Architecture
 from generator.analysis.cuts import Cut, ExternalCut, cuts, external_cuts
 from generator.analysis.doubts import unseen_files
 from generator.analysis.indexed import Count, IndexedGraph, weights
+from generator.analysis.ranking import is_plainly_needed
 from generator.model.graph import Direction, File
 from generator.site.addresses import HOME, Addresses
 from generator.site.pages.architecture import leading_picture
@@ -83,11 +84,13 @@ def home_page(
     mapped = _mapped(indexed) if 2 * incomplete > len(files) else []
     weigh = weights(indexed)
     pulled_in = weigh.pulled_in if weigh.known else indexed.count_below
+    open_cuts = [cut for cut in cuts(indexed) if not is_plainly_needed(indexed, cut.edge)]
     sized: list[tuple[Cut | ExternalCut, Count | None]] = [
-        (cut, cut.lines if weigh.known else Count(cut.pairs, cut.pairs, True)) for cut in cuts(indexed)
+        (cut, cut.lines if weigh.known else Count(cut.pairs, cut.pairs, True)) for cut in open_cuts
     ]
     if indexed.graph.libraries:
-        ranked: list[Cut | ExternalCut] = [*cuts(indexed)[:_TOP], *external_cuts(indexed)[:_TOP]]
+        outside = [cut for cut in external_cuts(indexed) if not is_plainly_needed(indexed, cut.edge)]
+        ranked: list[Cut | ExternalCut] = [*open_cuts[:_TOP], *outside[:_TOP]]
         sized = [(cut, Count(cut.compiled or 0, cut.compiled or 0, True)) for cut in ranked]
     largest = _bars([Bar(links[cut.edge[0]], size, links[cut.edge[1]]) for cut, size in sized if size and cut.certain])
     least = largest[-1].value.total if largest else 0

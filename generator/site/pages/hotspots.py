@@ -3,22 +3,30 @@
 from math import log1p
 
 from generator.analysis.advice import uses
+from generator.analysis.build_files import MesonLines, cmake_lines, meson_lines
 from generator.analysis.cuts import Cut, ExternalCut, Hotspot, cuts, dropped_files, external_cuts, hotspots
-from generator.analysis.edits import Edit, edits, is_public, line_changes, try_first
+from generator.analysis.edits import Edit
 from generator.analysis.indexed import Count, Edge, IndexedGraph, weights
+from generator.analysis.line_changes import is_public, line_changes
+from generator.analysis.ranking import is_plainly_needed, ranking
 from generator.draw.view import shortened, text_width
+from generator.model.graph import Precompile
 from generator.site.addresses import Addresses
 from generator.site.pages.common import file_table, line_link
-from generator.site.values import Column, Group, Link, Page, Part, Row, Rows
+from generator.site.values import Column, Group, Link, NameRow, Page, Part, Row, Rows
 from generator.wording import (
     CAVEAT,
     KIND_WORDS,
     NO_LISTINGS,
     PROJECT_LINES_ONLY,
     PUBLIC,
+    TRIAL,
+    minor_text,
     nothing_suggested,
+    precompile_text,
     reservation,
     saving_text,
+    use_text,
 )
 
 WIDTH, HEIGHT = 1340, 400
@@ -31,7 +39,7 @@ _FIRST_ROWS = 15
 # Rows this high up name the files that drop out; lower ones leave that to the file's own page.
 _ROWS_WITH_NAMES = 40
 _NAMES_SHOWN = 25
-_FIRST_EDITS = 8
+_FIRST_EDITS = 10
 _NEEDS_SHOWN = 40
 _MOST_ROWS = 1000
 
@@ -166,11 +174,22 @@ class ExternalCutRow(Row, frozen=True):
     certain: bool
 
 
+class PrecompileCard(Part, frozen=True):
+    summary: str
+    cmake: list[str]
+    meson: MesonLines
+    sources: Rows
+
+
 class HotspotsPage(Page, frozen=True):
     """`unlisted` counts the files whose lines are unknown. `edits` is None if no use is known."""
 
     template = "hotspots.html"
+    precompiles: list[PrecompileCard]
     edits: Rows | None
+    minor_edits: Rows
+    minor_summary: str
+    trial_note: str
     most_rows: int
     caveat: str
     no_listings: str | None
@@ -190,36 +209,51 @@ class HotspotsPage(Page, frozen=True):
 def hotspots_page(indexed: IndexedGraph, addresses: Addresses) -> HotspotsPage:
     ranked = [spot for spot in hotspots(indexed) if not indexed.is_isolated(spot.node)]
     external = [spot.node for spot in hotspots(indexed, external=True)]
-    listed = [_edit_row(indexed, addresses, edit) for edit in try_first(edits(indexed))[:_MOST_ROWS]]
-    first = Rows(
-        "try-first",
-        "Try these first",
-        [Group(listed)],
-        style="edits",
-        first_rows=_FIRST_EDITS,
-        note=CAVEAT.replace("`", ""),
-    )
+    found = ranking(indexed)
+    first = _edit_list(indexed, addresses, "try-first", "Try these first", found.worthwhile)
+    open_cuts = [cut for cut in cuts(indexed) if not is_plainly_needed(indexed, cut.edge)]
+    open_external_cuts = [cut for cut in external_cuts(indexed) if not is_plainly_needed(indexed, cut.edge)]
+    precompiles = enumerate(indexed.graph.precompile, start=1)
     return HotspotsPage(
         page=PAGE,
         title="Hotspots",
-        edits=first if indexed.graph.uses else None,
+        precompiles=[_precompile_card(indexed, addresses, number, one) for number, one in precompiles],
+        edits=first if indexed.graph.has_advice else None,
+        minor_edits=_edit_list(indexed, addresses, "minor", "Small savings", found.minor),
+        minor_summary=minor_text(found),
+        trial_note=TRIAL if any(edit.needs_trial for edit in found.worthwhile) else "",
         most_rows=_MOST_ROWS,
         caveat=CAVEAT,
         no_listings=None if weights(indexed).known else NO_LISTINGS,
-        no_edits=nothing_suggested(indexed.graph),
+        no_edits=nothing_suggested(indexed.graph, found),
         lines_note="" if indexed.graph.libraries else PROJECT_LINES_ONLY,
         unlisted=sum(file.lines is None for file in indexed.graph.project_files),
         chart=scatter(addresses.links, ranked),
         exact=all(spot.includes.exact and spot.dependants.exact for spot in ranked),
         headers_only=not indexed.sources,
         files=file_table(indexed, addresses, "files", [spot.node for spot in ranked], _FIRST_ROWS),
-        cuts=_cut_table(indexed, addresses, "cuts", [cut for cut in cuts(indexed) if cut.certain]),
-        uncertain_cuts=_cut_table(
-            indexed, addresses, "uncertain-cuts", [cut for cut in cuts(indexed) if not cut.certain]
-        ),
-        external_cuts=_external_table(indexed, addresses, external_cuts(indexed)),
+        cuts=_cut_table(indexed, addresses, "cuts", [cut for cut in open_cuts if cut.certain]),
+        uncertain_cuts=_cut_table(indexed, addresses, "uncertain-cuts", [cut for cut in open_cuts if not cut.certain]),
+        external_cuts=_external_table(indexed, addresses, open_external_cuts),
         externals=file_table(indexed, addresses, "external", external, _FIRST_ROWS),
     )
+
+
+def _precompile_card(
+    indexed: IndexedGraph, addresses: Addresses, number: int, precompile: Precompile
+) -> PrecompileCard:
+    sources = [NameRow(addresses.links[node]) for node in sorted(map(indexed.number.__getitem__, precompile.lines))]
+    return PrecompileCard(
+        summary=precompile_text(precompile, ranking(indexed).whole),
+        cmake=cmake_lines(precompile),
+        meson=meson_lines(precompile),
+        sources=Rows(f"precompile-{number}", "Sources that can share a precompiled header", [Group(sources)]),
+    )
+
+
+def _edit_list(indexed: IndexedGraph, addresses: Addresses, name: str, title: str, edits: list[Edit]) -> Rows:
+    rows = [_edit_row(indexed, addresses, edit) for edit in edits[:_MOST_ROWS]]
+    return Rows(name, title, [Group(rows)], style="edits", first_rows=_FIRST_EDITS, note=CAVEAT.replace("`", ""))
 
 
 def _place(indexed: IndexedGraph, addresses: Addresses, edge: Edge) -> Place:
@@ -231,7 +265,7 @@ def _edit_row(indexed: IndexedGraph, addresses: Addresses, edit: Edit) -> EditRo
     includer, changes = edit.edge[0], line_changes(indexed, edit)
     return EditRow(
         place=_place(indexed, addresses, edit.edge),
-        use=KIND_WORDS[edit.purpose.kind],
+        use=use_text(edit),
         names=[(name.text, addresses.line_of(includer, name.line)) for name in edit.purpose.names[:_NAMES_SHOWN]],
         hunks=[
             Hunk(
@@ -243,8 +277,8 @@ def _edit_row(indexed: IndexedGraph, addresses: Addresses, edit: Edit) -> EditRo
             for file, line, removes, adds in changes[:_NEEDS_SHOWN]
         ],
         more_hunks=len(changes[_NEEDS_SHOWN:]),
-        saving=saving_text(edit),
-        reservation=f"{reservation(edit)} {PUBLIC * is_public(indexed, includer)}".strip(),
+        saving=saving_text(edit, ranking(indexed).whole),
+        reservation=f"{reservation(edit)} {PUBLIC if is_public(indexed, includer) else ''}".strip(),
     )
 
 

@@ -1,0 +1,222 @@
+"""What edits must leave whole in the builds that nobody compiled: the macros that are tested, and the checks."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from generator.analysis.advice import uses
+from generator.analysis.indexed import Edge, IndexedGraph, Routes, derived_once
+from generator.model.digraph import bit_set, breadth_first, members
+
+
+class Addition(NamedTuple):
+    """A new include of `header` in `file`, after `line`. Unless it `is_firm`, it stands under that line's #if."""
+
+    file: int
+    header: int
+    line: int
+    is_firm: bool = True
+
+
+class CutOff(NamedTuple):
+    """Without the `removed` include, `tester` may test a macro of `definer` before that has been read."""
+
+    removed: Edge
+    definer: int
+    tester: int
+
+
+class _Test(NamedTuple):
+    file: int
+    line: int
+
+
+class _Line(NamedTuple):
+    number: int
+    header: int
+    is_firm: bool
+
+
+@derived_once
+def firm_routes(indexed: IndexedGraph) -> Routes:
+    """The includes that every build takes: none under an #if, none that a flag forces, and no precompiled header."""
+    witnesses = indexed.witnesses
+
+    def is_firm(edge: Edge) -> bool:
+        reason = uses(indexed).reason(edge)
+        is_precompiled = reason == "precompiled" and indexed.files[edge[0]].is_source
+        is_disputed = witnesses.skipping(edge) & ~witnesses.no_command
+        return not (indexed.includes[edge].condition or reason == "forced" or is_precompiled or is_disputed)
+
+    return Routes(indexed, filter(is_firm, indexed.includes))
+
+
+class _Project:
+    """What is the same for all edits."""
+
+    def __init__(self, indexed: IndexedGraph) -> None:
+        possible, firm = indexed.possible, set(firm_routes(indexed).edges)
+        self.lines: list[list[_Line]] = [[] for _ in indexed.files]
+        for edge, include in possible.includes.items():
+            self.lines[edge[0]].append(_Line(include.line or 0, edge[1], edge in firm))
+        for lines in self.lines:
+            lines.sort()
+        # For each file that defines a tested macro, the lines at which each other file tests one.
+        self.testers: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for node, file in enumerate(indexed.files):
+            for definer, line in file.tests_macros_of:
+                self.testers[indexed.number[definer]][node].append(line)
+        self.definers = bit_set(self.testers) | bit_set(
+            node for node in indexed.project if indexed.files[node].generated
+        )
+        self.checks = bit_set(node for node in indexed.project if indexed.files[node].has_check)
+        built = bit_set(node for node in indexed.project if indexed.files[node].built)
+        self.sources = built or indexed.sources
+        self.independent_tests: dict[int, set[_Test]] = {}
+
+
+@derived_once
+def _project(indexed: IndexedGraph) -> _Project:
+    return _Project(indexed)
+
+
+class EditedGraph:
+    """The includes of every configuration, once some are removed and others added."""
+
+    def __init__(self, indexed: IndexedGraph, removed: Collection[Edge], added: Collection[Addition]) -> None:
+        self._indexed, self._project = indexed, _project(indexed)
+        self._removed, self._added = removed, added
+        self._lines: dict[int, list[_Line]] = {}
+        for tail, head in removed:
+            self._lines[tail] = [line for line in self._lines_of(tail) if line.header != head]
+        for file, header, number, is_firm in added:
+            # The sort is stable, so a new include follows the line that it is put after.
+            lines = [*self._lines_of(file), _Line(number, header, is_firm)]
+            self._lines[file] = sorted(lines, key=lambda line: line.number)
+
+    def _lines_of(self, node: int) -> list[_Line]:
+        return self._lines[node] if node in self._lines else self._project.lines[node]
+
+    def lost_check(self) -> int | None:
+        """A file with a static_assert or an #error that some source read, and that none would."""
+        indexed, project = self._indexed, self._project
+
+        def includers(node: int) -> list[int]:
+            kept = [tail for tail in indexed.up.next[node] if (tail, node) not in self._removed]
+            return kept + [addition.file for addition in self._added if addition.header == node]
+
+        at_stake = indexed.down.reach_of(head for _, head in self._removed) & project.checks
+        for check in members(at_stake):
+            if indexed.up.reach[check] & project.sources:
+                above = (node for node, _ in breadth_first(includers, [check]))
+                if not any(project.sources >> node & 1 for node in above):
+                    return check
+        return None
+
+    def cut_offs(self) -> Iterator[CutOff]:
+        """Each header that a removed include brought, and that some test of a macro may now have to do without."""
+        for removed in self._removed:
+            if self._indexed.possible.down.reach[removed[1]] & self._project.definers:
+                gone = self._no_longer_in_place(removed)
+                for definer in sorted(node for node in gone if self._project.definers >> node & 1):
+                    yield from self._cut_off_from(definer, removed, gone)
+
+    def _no_longer_in_place(self, removed: Edge) -> set[int]:
+        """What the include brought that has not been read, in every build, by the time that its line is passed."""
+        includer, included = removed
+        number = self._indexed.includes[removed].line or 0
+        earlier = [line.header for line in self._lines_of(includer) if line.is_firm and line.number <= number]
+        kept = self._reached(earlier, lambda tail, line: line.is_firm and line.header != includer) | {includer}
+
+        def not_kept(node: int) -> list[int]:
+            return [line.header for line in self._project.lines[node] if line.header not in kept]
+
+        return set() if included in kept else {node for node, _ in breadth_first(not_kept, [included])}
+
+    def _reached(self, starts: Iterable[int], follows: Callable[[int, _Line], bool]) -> set[int]:
+        def following(node: int) -> list[int]:
+            return [line.header for line in self._lines_of(node) if follows(node, line)]
+
+        return {node for node, _ in breadth_first(following, starts)}
+
+    def _cut_off_from(self, definer: int, removed: Edge, gone: set[int]) -> Iterator[CutOff]:
+        indexed, includer = self._indexed, removed[0]
+
+        def is_taken_now(tail: int, line: _Line) -> bool:
+            """A file that is gone brings, when it is read again, whatever it brought before."""
+            return line.is_firm or tail in gone or line.header == definer
+
+        def cut_off_in(start: int) -> tuple[set[_Test], bool]:
+            without, arrives = self._tests_before(definer, start, self._lines_of, is_taken_now)
+            tests = without - self._tests_before_edits(definer, start)
+            return tests - self._independent_tests(definer) if tests else tests, arrives
+
+        tests, arrives = cut_off_in(includer)
+        # Unless the includer still brings it in time, whatever comes after the includer may miss it.
+        dependants = [] if arrives else members(indexed.possible.up.reach[includer] & ~(1 << includer))
+        for start in dependants:
+            if tests:
+                break
+            is_a_root = indexed.files[start].is_source or not indexed.possible.up.next[start]
+            if is_a_root or self._test_lines(definer, start):
+                tests, _ = cut_off_in(start)
+        if tests:
+            yield CutOff(removed, definer, min(tests).file)
+
+    def _independent_tests(self, definer: int) -> set[_Test]:
+        """The tests that do not wait for a generated header: its template lacks their macros, and some source that has
+        the header runs them before it.
+        """
+        indexed, project = self._indexed, self._project
+        if not indexed.files[definer].generated or indexed.files[definer].configures_libraries:
+            return set()
+        if definer not in project.independent_tests:
+            early: set[_Test] = set()
+            for source in members(indexed.up.reach[definer] & project.sources):
+                early |= self._tests_before_edits(definer, source)
+            named = project.testers[definer]
+            project.independent_tests[definer] = {test for test in early if test.line not in named.get(test.file, ())}
+        return project.independent_tests[definer]
+
+    def _tests_before_edits(self, definer: int, start: int) -> set[_Test]:
+        tests, _ = self._tests_before(definer, start, self._project.lines.__getitem__, lambda tail, line: True)
+        return tests
+
+    def _test_lines(self, definer: int, node: int) -> Sequence[int]:
+        """Where a file may test a macro of the definer.
+
+        A generated header may define anything. If its template names all that it defines, that leaves out the macros
+        of libraries, and those that only other files of the project define.
+        """
+        header, file = self._indexed.files[definer], self._indexed.files[node]
+        if header.configures_libraries:
+            return (0,) if file.external else file.test_lines
+        lines = self._project.testers[definer].get(node, [])
+        return [*lines, *file.open_test_lines] if header.generated else lines
+
+    def _tests_before(
+        self, definer: int, start: int, lines_of: Callable[[int], list[_Line]], is_taken: Callable[[int, _Line], bool]
+    ) -> tuple[set[_Test], bool]:
+        """Reads on from `start` until the definer is certain to have been read. Returns the tests that may come first,
+        and whether it was.
+        """
+        tests: set[_Test] = set()
+        seen = {(start, True)}
+        stack = [(start, True, iter(lines_of(start)))]
+        while stack:
+            node, is_certain, remaining = stack[-1]
+            line = next(remaining, None)
+            for number in self._test_lines(definer, node):
+                if line is None or number < line.number:
+                    tests.add(_Test(node, number))
+            if line is None:
+                stack.pop()
+                continue
+            is_read = is_certain and is_taken(node, line)
+            if line.header == definer:
+                if is_read:
+                    return tests, True
+            elif (line.header, is_read) not in seen:
+                seen.add((line.header, is_read))
+                stack.append((line.header, is_read, iter(lines_of(line.header))))
+        return tests, False

@@ -1,0 +1,111 @@
+"""Which macros a file defines and tests, in every branch. No compiler tells this of the branches that it skips."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from generator.model.digraph import reachable_from
+from generator.model.graph import File, MacroTest
+
+DIRECTIVE = re.compile(rb"^ *# *(\w+) *((?:\\ *\n|[^\n])*)", re.MULTILINE)
+_NAME = re.compile(rb"\b[A-Za-z_]\w*")
+_ASSERTION = re.compile(rb"static_?assert|compile_?(time_?)?assert", re.IGNORECASE)
+
+
+class Macros(NamedTuple):
+    """`tested` has the lines that test each macro, and `bodies` the names that each expands to.
+
+    `has_error` if the file has an #error.
+    """
+
+    defined: list[bytes]
+    tested: dict[bytes, list[int]]
+    bodies: dict[bytes, bytes]
+    has_error: bool
+
+
+def macros_in(text: bytes, numbers: Sequence[int], switched_off: Iterable[bytes]) -> Macros:
+    """`text` has no comments, and a line for each of `numbers`. `switched_off` are the macros defined in comments."""
+    defined = dict.fromkeys(switched_off)
+    tested: dict[bytes, list[int]] = {}
+    bodies: dict[bytes, set[bytes]] = defaultdict(set)
+    directives = list(_directives(text, numbers))
+    guard = _guard(directives)
+    for keyword, names, line in directives:
+        if keyword in (b"define", b"undef") and names:
+            defined[names[0]] = None
+            bodies[names[0]].update(names[1:])
+        elif keyword.startswith((b"if", b"elif")):
+            for name in names:
+                if name not in (b"defined", guard):
+                    tested.setdefault(name, []).append(line)
+    return Macros(
+        defined=list(defined),
+        tested=tested,
+        bodies={name: b" ".join(sorted(words)) for name, words in bodies.items() if words},
+        has_error=any(keyword == b"error" for keyword, _, _ in directives),
+    )
+
+
+class _Directive(NamedTuple):
+    keyword: bytes
+    names: list[bytes]
+    line: int
+
+
+def _directives(text: bytes, numbers: Sequence[int]) -> Iterator[_Directive]:
+    place = offset = 0
+    for found in DIRECTIVE.finditer(text):
+        place += text.count(b"\n", offset, found.start())
+        offset = found.start()
+        yield _Directive(found[1], _NAME.findall(found[2]), numbers[place])
+
+
+def _guard(directives: Sequence[_Directive]) -> bytes | None:
+    """`#ifndef A`, `#define A`, and then more than an `#endif`."""
+    first = [directive for directive in directives[:4] if directive.keyword != b"pragma"]
+    if len(first) < 3 or not first[0].keyword.startswith(b"if") or first[1].keyword != b"define":
+        return None
+    is_a_default = first[2].keyword == b"endif" and first[2].line == first[1].line + 1
+    return first[1].names[0] if first[0].names[-1:] == first[1].names and first[1].names and not is_a_default else None
+
+
+class ProjectMacros:
+    """The same for a whole project, by file id."""
+
+    def __init__(self, macros: Mapping[str, Macros]) -> None:
+        self._macros = macros
+        self._definers: dict[bytes, list[str]] = defaultdict(list)
+        self._expands_to: dict[bytes, list[bytes]] = defaultdict(list)
+        expanded_by: dict[bytes, list[bytes]] = defaultdict(list)
+        for file_id, own in macros.items():
+            for name in own.defined:
+                self._definers[name].append(file_id)
+            for name, body in own.bodies.items():
+                self._expands_to[name] += body.split()
+                for word in body.split():
+                    expanded_by[word].append(name)
+        self._asserting = reachable_from(expanded_by, [word for word in expanded_by if _ASSERTION.search(word)])
+
+    def noted(self, file: File, words: bytes) -> File:
+        """`words` are those of the file's code."""
+        own = self._macros[file.id]
+        tests: set[MacroTest] = set()
+        every_line: set[int] = set()
+        open_lines: set[int] = set()
+        for name, lines in own.tested.items():
+            expansion = reachable_from(self._expands_to, [name])
+            definers = {definer for word in expansion for definer in self._definers.get(word, ())} - {file.id}
+            tests.update(MacroTest(definer, line) for definer in definers for line in lines)
+            if not name.startswith(b"__"):  # those are the compiler's own, and no generated header sets them
+                every_line.update(lines)
+                if name not in self._definers and not name.startswith((b"_", b"NDEBUG")):
+                    open_lines.update(lines)
+        asserts = bool(_ASSERTION.search(words)) or not self._asserting.isdisjoint(words.split())
+        return file._replace(
+            test_lines=tuple(sorted(every_line)),
+            open_test_lines=tuple(sorted(open_lines)),
+            tests_macros_of=tuple(sorted(tests)),
+            has_check=own.has_error or asserts,
+        )
