@@ -4,7 +4,7 @@ import compileall
 import os
 import sys
 
-from benchmarks import accuracy, browser, code, diagrams, release, shapes, speed, uses
+from benchmarks import accuracy, browser, code, diagrams, release, savings, shapes, speed, uses
 from benchmarks.projects import REPOSITORY
 
 PARTS = {
@@ -28,7 +28,8 @@ PARTS = {
     "column": browser.long_column,
     "uses": uses.suggestions,
     "compiled": uses.compiled_lines,
-    "fix": uses.fixes,
+    "fix": savings.fixes,
+    "precompile": savings.precompiled_headers,
 }
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from generator.analysis.advice import uses
-from generator.analysis.ranking import edits, try_first
 from generator.analysis.indexed import IndexedGraph
+from generator.analysis.ranking import edits, try_first
 from generator.analysis.selection import select
 from generator.model.graph import Gap
 from generator.settings import Selection
