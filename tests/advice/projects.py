@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 from pathlib import Path
 
 from tests.support.cli import run, write
@@ -38,3 +39,18 @@ def hotspots(source=".", *arguments):
 
 def suggested(found):
     return [(edit["from"], edit["to"]) for edit in found["try_first"]]
+
+
+def declarations(name, count):
+    return "\n".join(f"int {name}_{number}(void);" for number in range(count))
+
+
+def tool(*arguments):
+    """Runs a program that must succeed, and returns all that it said."""
+    done = subprocess.run(arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+def run_cmake(*options):
+    tool("cmake", "-S", ".", "-B", "build", "-G", "Ninja", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *options)

@@ -213,8 +213,8 @@ def test_a_dependant_adds_as_few_includes_as_will_do(graph):
     assert edit_of(graph, "fewest") == ([], [("top.h", "lib.h")], 3)
 
 
-def test_a_dependant_behind_a_followed_if_is_remembered(graph):
-    assert edit_of(graph, "behind") == ([], [("top.h", "deep.h")], 2)
+def test_a_dependant_behind_a_followed_if_gets_its_include_under_that_if(graph):
+    assert edit_of(graph, "behind") == ([], [("port.h", "deep.h")], 1)
 
 
 def test_an_edit_is_uncertain_if_dependants_may_be_missing(graph):

@@ -494,9 +494,10 @@ def test_an_added_include_is_spelled_as_the_file_spells_its_others(big, small, a
     assert change == {"file": "src/main.c", "line": 1, "remove": big, "add": [added]}
 
 
-def test_a_header_of_c_that_came_under_an_if_is_put_instead():
+def test_a_header_of_c_that_came_under_an_if_is_not_put_instead():
     sized = "#ifdef HAVE_STDINT\n#include <stdint.h>\n#endif\nint sized(void);"
     project({"sized.h": sized, "main.c": '#include "sized.h"\nuintptr_t x;'})
     database(command("main.c", "-DHAVE_STDINT"))
-    (change,) = hotspots(".", "-p", "build")["includes"]["main.c", "sized.h"]["changes"]
-    assert change["add"] == ["<stdint.h>"]
+    found = hotspots(".", "-p", "build")
+    assert suggested(found) == []
+    assert "only a compiler can tell" in found["includes"]["main.c", "sized.h"]["reason"]

@@ -97,7 +97,7 @@ def test_text_opens_with_the_edits(html):
         "    + #include <cstdio>",
         "    In top.cpp, after line 1:",
         '    + #include "colour.h"',
-        "    Saves 347 lines over 3 files.",
+        "    Saves 347 lines over 3 files, 46.8% of what all files reach.",
         "  This is evidence from the code, not proof. `includemap fix` proves edits with your compiler.",
     ]
 
@@ -107,7 +107,8 @@ def test_the_page_opens_with_the_edits(html, tmp_path):
     assert words(page, "(//main//h2)[1]") == "Try these first"
     assert "not proof" in words(page, "//h2[@id='im-try-first']/following-sibling::p[1]")
     assert words(page, "//ul[@class='edits']/li[1]") == (
-        'middle.h:5 → heavy.h saves 347 lines over 3 files only passes on Small:7 - #include "heavy.h"'
+        "middle.h:5 → heavy.h saves 347 lines over 3 files, 46.8% of what all files reach "
+        'only passes on Small:7 - #include "heavy.h"'
         '+ #include "small.h"+ #include <cstdio> top.cpp, after line 1+ #include "colour.h"'
     )
     assert words(page, "(//tbody)[1]/tr[1]/td[position() < 6]").replace(" ", "") == "middle.h:5heavy.honlypasseson3729"
