@@ -107,10 +107,11 @@ def _precompiled(name: str) -> Row:
         lists.writelines(f"\n{group['cmake']}\n" for group in answer["precompile"])
     folder = project.configure()
     after, now = project.build(folder), _objects(folder)
+    share = sum(group["lines"] for group in answer["precompile"]) / answer["whole_build_lines"]
     return {
         "Project": name,
         "Headers": sum(len(group["headers"]) for group in answer["precompile"]),
-        "Share of the lines": f"{sum(group['lines'] for group in answer['precompile']) / answer['whole_build_lines']:.0%}",
+        "Share of the lines": f"{share:.0%}",
         "Processor time": f"{before:.0f} s to {after:.0f} s ({1 - after / before:.0%} less)",
         "Same object files": f"{sum(now.get(path) == data for path, data in objects.items())} of {len(objects)}",
     }

@@ -63,7 +63,7 @@ def affected_as_built(indexed: IndexedGraph, change: Change) -> Affected:
     """In the builds whose databases were read."""
     witnesses = indexed.witnesses
     starts, unknown = _changed_files(indexed, change)
-    reaching = witnesses.reaching(starts)
+    reaching = witnesses.reaching(_changed_files(indexed, change, as_built=True)[0])
     opened = {node for node, groups in reaching.items() if groups & witnesses.opening(node)}
     compiled = {node for node in opened if reaching[node] & witnesses.compiling(node)}
     # Where the compiler gave no answer, any branch may be the one that is taken.
@@ -84,13 +84,22 @@ def has_database(indexed: IndexedGraph) -> bool:
     return any(file.built for file in indexed.files)
 
 
-def _changed_files(indexed: IndexedGraph, change: Change) -> tuple[set[int], list[str]]:
+def _changed_files(indexed: IndexedGraph, change: Change, as_built: bool = False) -> tuple[set[int], list[str]]:
     """The files that the changed paths mean, and the paths that mean none."""
     names = _Names(indexed, change.tracked, change.is_gone)
     named = {path: names.files(path) for path in change.paths}
+    if as_built:
+        named = {path: _without_found_namesakes(indexed, nodes) for path, nodes in named.items()}
     starts = {node for nodes in named.values() for node in nodes}
     starts.update(node for path in change.former if change.is_gone(path) for node in names.files(path))
     return starts, [path for path, nodes in named.items() if not nodes]
+
+
+def _without_found_namesakes(indexed: IndexedGraph, nodes: set[int]) -> set[int]:
+    """A header that the compiler found in a library is not the project's file of that name."""
+    if not any(node in indexed.project for node in nodes):
+        return nodes
+    return {node for node in nodes if node in indexed.project or not indexed.files[node].known_from}
 
 
 def _doubts(

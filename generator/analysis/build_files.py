@@ -17,16 +17,22 @@ class MesonLines(NamedTuple):
 
 
 def cmake_lines(precompile: Precompile) -> list[str]:
-    """Further targets have the same flags, so they share the first one's header."""
-    first, *others = precompile.targets or [_UNKNOWN_TARGET]
+    targets = precompile.targets or (_UNKNOWN_TARGET,)
+    lines = []
+    for target in targets:
+        if target.shares:
+            lines.append(f"target_precompile_headers({target.name} REUSE_FROM {targets[0].name})")
+        else:
+            lines += _cmake_list(precompile, target)
+    return lines
+
+
+def _cmake_list(precompile: Precompile, target: Target) -> list[str]:
     headers = list(precompile.headers)
-    if first.mixes_languages:
+    if target.mixes_languages:
         language = _CMAKE_LANGUAGES[precompile.language]
         headers = [f'"$<$<COMPILE_LANGUAGE:{language}>:{header[:-1]}$<ANGLE-R>>"' for header in headers]
-    lines = [f"target_precompile_headers({first.name} PRIVATE", *(f"  {header}" for header in headers), ")"]
-    # A target with another language too would look in vain for that language's header.
-    sharing = (target for target in others if not target.mixes_languages)
-    return lines + [f"target_precompile_headers({target.name} REUSE_FROM {first.name})" for target in sharing]
+    return [f"target_precompile_headers({target.name} PRIVATE", *(f"  {header}" for header in headers), ")"]
 
 
 def meson_lines(precompile: Precompile) -> MesonLines:

@@ -10,7 +10,7 @@ from generator.analysis.advice import Purpose, is_kept, uses
 from generator.analysis.compiled import compiled_lines
 from generator.analysis.cuts import dropped, edge_dominators, in_doubt, losers
 from generator.analysis.indexed import Edge, IndexedGraph, derived_once, weights
-from generator.analysis.other_builds import Addition, EditedGraph, firm_routes
+from generator.analysis.other_builds import Addition, EditedGraph, firm_routes, may_be_generated
 from generator.language.standard import ANY, BASIC, KNOWN, OF_C
 from generator.model.digraph import bit_set, breadth_first, members
 from generator.model.paths import is_system_name
@@ -106,9 +106,8 @@ class Editor:
                 break
             carrier = self._carrier(included, cut_off.definer)
             if carrier == included or carrier in instead:
-                raise _Blocked(
-                    Obstacle("generated" if indexed.files[cut_off.definer].generated else "macro", cut_off.definer)
-                )
+                is_generated = may_be_generated(indexed, cut_off.definer)
+                raise _Blocked(Obstacle("generated" if is_generated else "macro", cut_off.definer))
             instead.append(carrier)
         if (check := edited.lost_check()) is not None:
             raise _Blocked(Obstacle("check", check))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from generator.analysis.advice import uses
-from generator.analysis.indexed import Edge, IndexedGraph, Routes, derived_once
+from generator.analysis.indexed import Edge, IndexedGraph, Routes, Traversal, derived_once
 from generator.model.digraph import bit_set, breadth_first, members
 
 
@@ -51,6 +51,15 @@ def firm_routes(indexed: IndexedGraph) -> Routes:
     return Routes(indexed, filter(is_firm, indexed.includes))
 
 
+def may_be_generated(indexed: IndexedGraph, node: int) -> bool:
+    """A header that only another build generates is missing here, and has a name such as "options.h" or <config.h>."""
+    file, possible = indexed.files[node], indexed.possible
+    if not file.external or file.known_from or not indexed.graph.is_scanned:
+        return file.generated
+    spellings = (possible.includes[includer, node].spelling or "" for includer in possible.up.next[node])
+    return file.name == "config.h" or any(name[:1] == '"' and not {"/", "\\"} & set(name) for name in spellings)
+
+
 class _Project:
     """What is the same for all edits."""
 
@@ -66,9 +75,9 @@ class _Project:
         for node, file in enumerate(indexed.files):
             for definer, line in file.tests_macros_of:
                 self.testers[indexed.number[definer]][node].append(line)
-        self.definers = bit_set(self.testers) | bit_set(
-            node for node in indexed.project if indexed.files[node].generated
-        )
+        self.generated = {node for node in range(len(indexed.files)) if may_be_generated(indexed, node)}
+        self.configuring = {node for node, file in enumerate(indexed.files) if file.configures_libraries}
+        self.definers = bit_set({*self.testers, *self.generated, *self.configuring})
         self.checks = bit_set(node for node in indexed.project if indexed.files[node].has_check)
         built = bit_set(node for node in indexed.project if indexed.files[node].built)
         self.sources = built or indexed.sources
@@ -99,19 +108,24 @@ class EditedGraph:
 
     def lost_check(self) -> int | None:
         """A file with a static_assert or an #error that some source read, and that none would."""
-        indexed, project = self._indexed, self._project
+        indexed = self._indexed
+        firm_additions = [addition for addition in self._added if addition.is_firm]
+        for check in members(indexed.down.reach_of(head for _, head in self._removed) & self._project.checks):
+            in_every_build = self._leaves_the_sources(check, firm_routes(indexed).up, firm_additions)
+            if in_every_build or self._leaves_the_sources(check, indexed.up, self._added):
+                return check
+        return None
+
+    def _leaves_the_sources(self, file: int, up: Traversal, added: Collection[Addition]) -> bool:
+        """Whether these routes led from the file to some source, and would no longer."""
+        sources = self._project.sources
 
         def includers(node: int) -> list[int]:
-            kept = [tail for tail in indexed.up.next[node] if (tail, node) not in self._removed]
-            return kept + [addition.file for addition in self._added if addition.header == node]
+            kept = [tail for tail in up.next[node] if (tail, node) not in self._removed]
+            return kept + [addition.file for addition in added if addition.header == node]
 
-        at_stake = indexed.down.reach_of(head for _, head in self._removed) & project.checks
-        for check in members(at_stake):
-            if indexed.up.reach[check] & project.sources:
-                above = (node for node, _ in breadth_first(includers, [check]))
-                if not any(project.sources >> node & 1 for node in above):
-                    return check
-        return None
+        above = (node for node, _ in breadth_first(includers, [file]))
+        return bool(up.reach[file] & sources) and not any(sources >> node & 1 for node in above)
 
     def cut_offs(self) -> Iterator[CutOff]:
         """Each header that a removed include brought, and that some test of a macro may now have to do without."""
@@ -168,7 +182,7 @@ class EditedGraph:
         the header runs them before it.
         """
         indexed, project = self._indexed, self._project
-        if not indexed.files[definer].generated or indexed.files[definer].configures_libraries:
+        if not indexed.files[definer].generated or definer in project.configuring:
             return set()
         if definer not in project.independent_tests:
             early: set[_Test] = set()
@@ -188,11 +202,13 @@ class EditedGraph:
         A generated header may define anything. If its template names all that it defines, that leaves out the macros
         of libraries, and those that only other files of the project define.
         """
-        header, file = self._indexed.files[definer], self._indexed.files[node]
-        if header.configures_libraries:
-            return (0,) if file.external else file.test_lines
-        lines = self._project.testers[definer].get(node, [])
-        return [*lines, *file.open_test_lines] if header.generated else lines
+        project, file = self._project, self._indexed.files[node]
+        if file.external:
+            return (0,) if definer in project.configuring else ()
+        lines = project.testers[definer].get(node, [])
+        if definer not in project.generated:
+            return lines
+        return file.test_lines if definer in project.configuring else [*lines, *file.open_test_lines]
 
     def _tests_before(
         self, definer: int, start: int, lines_of: Callable[[int], list[_Line]], is_taken: Callable[[int, _Line], bool]

@@ -28,7 +28,7 @@ from generator.source.tree import Tree
     type=click.IntRange(min=1),
     default=10,
     show_default=True,
-    help="Try so many suggestions, and as many includes of unknown use.",
+    help="Try so many suggestions, and as many edits that are worth a trial.",
 )
 @options.as_json
 @options.jobs
@@ -36,7 +36,7 @@ from generator.source.tree import Tree
 def fix(
     inputs: tuple[Path, ...], top: int, as_json: bool, jobs: int | None, configuration: options.Configuration
 ) -> None:
-    """Print a patch that removes includes, and leaves every object file as it was. Your files are not changed.
+    """Print a patch that removes includes, and is proved to compile to the same code. Your files are not changed.
 
     With no input, and no folder called `input`, it reads the working folder.
     """

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
+from generator.analysis.advice import uses
 from generator.analysis.cuts import edge_dominators
 from generator.analysis.edits import Edit, editor
 from generator.analysis.indexed import IndexedGraph
@@ -102,7 +103,8 @@ class Prover:
             if reaching := self._indexed.possible.up.reach[self._node_of[path]] & unsure:
                 source = self._indexed.files[lowest(reaching)].known_path
                 return Refusal("not_built", f"{source} may include {name}, and the compiler gave no answer for it")
-            if path not in checkout.idle:
+            # A dependant only gains what it had at that place before.
+            if path == includer and path not in checkout.idle:
                 return Refusal("not_built", f"no command compiles {name}")
         return None
 
@@ -153,10 +155,11 @@ class Prover:
 
     def _further_jobs(self) -> dict[Job, set[str]]:
         """What compiles today must go on compiling: each edited header alone, each dependant that the databases lack,
-        and everything without its forced headers.
+        and everything without its forced and precompiled headers.
         """
         indexed, jobs = self._indexed, {}
         edited_files = set().union(*(self._files[self.steps[place].edit] for place in self.standing()))
+        edited_files &= self._checkout.idle.keys()
         for path in sorted(edited_files):
             command = self._command_opening(path)
             if not self._checkout.files.is_source(path):
@@ -175,7 +178,19 @@ class Prover:
             if job.command.forced:
                 unforced = job.command._replace(forced=(), macro_files=())
                 jobs[Job(unforced, f"{job.manner} without its forced headers".lstrip())] = opened
+            if precompiled := self._precompiled_by(job.command):
+                manner = f"{job.manner} without its precompiled header".lstrip()
+                jobs[Job(job.command, manner, emptied=precompiled)] = opened.difference(precompiled)
         return jobs
+
+    def _precompiled_by(self, command: Command) -> tuple[str, ...]:
+        """The precompiled headers that a command's source includes."""
+        indexed = self._indexed
+        source = self._node_of.get(self._checkout.files.real(command.source))
+        if source is None or not indexed.files[source].is_source:
+            return ()
+        headers = (header for header in indexed.written[source] if header in indexed.project)
+        return tuple(self._path(one) for one in headers if uses(indexed).reason((source, one)) == "precompiled")
 
     def _may_open(self, path: str) -> set[str]:
         return set(map(self._path, members(self._indexed.possible.down.reach[self._node_of[path]])))

@@ -1,17 +1,23 @@
 """The names in code that no command compiles. An edit must not take away what declares one of them."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Set
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
+from generator.files import read_bytes
 from generator.language.identifiers import KEYWORDS
+from generator.problems import Unreadable
 from generator.source.reader import Checkout
 from generator.source.scan import bare_code, scan_code, source_text
 
 # A member's name says nothing of where it is declared.
 _NAME = re.compile(rb"(?<![\w.])(?<!->)[A-Za-z_]\w*")
 _NAMES_NOTHING = re.compile(rb" *# *(include|import|pragma|error|warning|line|endif|else)")
+# Nothing declares the name of an attribute.
+_ATTRIBUTE = re.compile(rb"(__declspec *\(|__attribute__ *\( *\(|\[\[) *\w+")
+_DEFINED = re.compile(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)", re.MULTILINE)
 _MACRO_HEAD = re.compile(r"\w+(?:\((?P<parameters>[^)]*)\))?")
 
 
@@ -28,6 +34,16 @@ def definition_key(text: str | bytes) -> bytes:
     return b"".join((text.encode() if isinstance(text, str) else text).split())
 
 
+def _names_in(code: bytes) -> list[bytes]:
+    return _NAME.findall(_ATTRIBUTE.sub(b" ", code))
+
+
+def _macros_defined_in(path: str) -> frozenset[bytes]:
+    with suppress(Unreadable):
+        return frozenset(_DEFINED.findall(read_bytes(path)))
+    return frozenset()
+
+
 class SkippedCode:
     def __init__(self, checkout: Checkout) -> None:
         self._files, self._idle = checkout.files, checkout.idle
@@ -35,6 +51,12 @@ class SkippedCode:
         self.declared_in = cache(self._declared_in)
         self.in_skipped_branches = cache(self._in_skipped_branches)
         self.in_tests = cache(self._in_tests)
+        self._macros_of = cache(_macros_defined_in)
+
+    def lost_macros(self, before: Set[str], after: Set[str]) -> set[bytes]:
+        """Those that only the libraries' files which are no longer opened define, in any branch."""
+        lost = set().union(*map(self._macros_of, before - after))
+        return lost.difference(*map(self._macros_of, after))
 
     def _text(self, path: str) -> str:
         return "" if path in self._files.unreadable else source_text(self._files.data(path))
@@ -49,7 +71,7 @@ class SkippedCode:
         first: dict[bytes, Mention] = {}
         for number in numbers:
             if number <= len(lines) and not _NAMES_NOTHING.match(lines[number - 1]):
-                for name in _NAME.findall(lines[number - 1]):
+                for name in _names_in(lines[number - 1]):
                     first.setdefault(name, Mention(name, path, number))
         return [mention for name, mention in first.items() if name not in KEYWORDS]
 
@@ -83,5 +105,5 @@ class SkippedCode:
                 continue
             if head := _MACRO_HEAD.match(line.rest):
                 parameters = _NAME.findall((head["parameters"] or "").encode())
-                names = _NAME.findall(bare_code(line.rest[head.end() :]))
+                names = _names_in(bare_code(line.rest[head.end() :]))
                 yield from (Mention(name, path, line.number) for name in names if name not in (*parameters, *KEYWORDS))

@@ -47,12 +47,14 @@ class Stage(Enum):
 class Job(NamedTuple):
     """A command of a database or, with a `manner` such as "alone", one made from it, which need only keep compiling.
 
-    `watches` has the real paths of files that no command opens, whose names it must not lose.
+    `watches` has the real paths of files that no command opens, whose names it must not lose. It is compiled as if
+    the files in `emptied` held nothing.
     """
 
     command: Command
     manner: str = ""
     watches: tuple[str, ...] = ()
+    emptied: tuple[str, ...] = ()
 
 
 class Refusal(NamedTuple):
@@ -69,6 +71,7 @@ class _Compiled(NamedTuple):
     code: bytes = b""
     symbols: Symbols | None = None
     opened: Collection[str] = ()
+    libraries: frozenset[str] = frozenset()
     names: frozenset[bytes] = frozenset()
     definitions: frozenset[bytes] = frozenset()
 
@@ -94,7 +97,7 @@ class Trial:
         if dropped := dropped_flags(job.command, driver):
             return Refusal("not_built", f"{self._name(job)} is built with {some_of(dropped)}, which was not passed on")
         if stage is Stage.NAMES:
-            return self._judge_names(job, texts)
+            return None if job.emptied else self._judge_names(job, texts)
         if stage is Stage.DEBUG:
             return self._judge_debug_build(job, texts)
         return None if job.manner else self._judge_code(job, texts)
@@ -113,14 +116,15 @@ class Trial:
         before, after = self.preprocessed(job.command, {}), self.preprocessed(job.command, texts)
         if before.error or after.error:  # the next stage says what that means
             return None
-        lost = before.names - after.names
+        skipped = self.skipped
+        lost_macros = skipped.lost_macros(before.libraries, after.libraries) - after.names
+        lost = (before.names - after.names) | lost_macros
         if not lost:
             return None
-        skipped = self.skipped
         for path in sorted(after.opened):
             for name, _, line in skipped.in_tests(path):
                 if name in lost:
-                    reason = f"{self._shown(path)}:{line} tests {name.decode()}, which would no longer be defined"
+                    reason = f"{self._shown(path)}:{line} tests {name.decode()}, whose definition would be lost"
                     return Refusal("not_built", reason)
         mentions: list[Mention] = []
         for path in sorted(after.opened):
@@ -137,10 +141,11 @@ class Trial:
     def _judge_debug_build(self, job: Job, texts: Texts) -> Refusal | None:
         """Without optimising and with assertions, code needs more than the build at hand may show."""
         flags = _for_debugging(job)
-        after = self._compile(job.command, flags, texts)
+        emptied = dict.fromkeys(job.emptied, b"")
+        after = self._compile(job.command, flags, {**texts, **emptied})
         if job.manner and not (after.error or after.warnings):
             return None
-        before = self._compile(job.command, flags, {})
+        before = self._compile(job.command, flags, emptied)
         if before.error:
             return None
         return self._judge_messages(job, before, after) or self._judge_needed_symbols(job, before, after)
@@ -246,7 +251,8 @@ class Trial:
         in_copy = {path for path in self._checkout.real.values() if os.path.splitdrive(path)[1] in in_copy}
         compiled = _Compiled("", read_the_copy=bool(in_copy & texts.keys()) and opened.isdisjoint(texts))
         if "-E" in flags:
-            return self._with_names(compiled._replace(opened=in_copy), finished)
+            libraries = frozenset(path for path in opened if not path.startswith(copy.top) and os.path.isfile(path))
+            return self._with_names(compiled._replace(opened=in_copy, libraries=libraries), finished)
         compiled = compiled._replace(warnings=_warnings(finished.said.replace(start, "")))
         if "-c" not in flags:
             return compiled

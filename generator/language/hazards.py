@@ -64,6 +64,7 @@ class Hazards:
         effects = [Effect(found.kind, found.place) for found in own.effects.found if self._is_real(found)]
         if macros := self._for_libraries.intersection(names):
             effects.append(Effect("library macro", min(map(own.first_lines().__getitem__, macros))))
+            file = file._replace(configures_libraries=True)
         kept = (Effect("kept", pragma.line) for pragma in own.pragmas if pragma.word == "always_keep")
         return file._replace(
             effect=next(kept, None) or next(iter(effects), None),

@@ -266,10 +266,14 @@ class Libraries(msgspec.Struct, frozen=True):
 
 
 class Target(msgspec.Struct, frozen=True):
-    """A library or program of the build. If it `mixes_languages`, a precompiled header must be kept to one of them."""
+    """A library or program of the build. If it `mixes_languages`, a precompiled header must be kept to one of them.
+
+    If it `shares`, it loads the first target's precompiled header.
+    """
 
     name: str
     mixes_languages: bool = False
+    shares: bool = False
 
 
 class Precompile(msgspec.Struct, frozen=True):

@@ -158,9 +158,13 @@ class Assembly:
     def _add_include(self, path: str, target: str, findings: Sequence[Finding]) -> None:
         """One for all the lines of a file that lead to the same target."""
         best = max(finding.status for finding in findings)
+        best_lines = {finding.directive for finding in findings if finding.status == best}
+        # Another build may take one of the lines that these builds skip.
+        skipped = [self._condition(path, finding) for finding in findings if finding.directive not in best_lines]
         findings = [finding for finding in findings if finding.status == best]
         first = min(findings, key=lambda finding: bool(self._condition(path, finding)))
         conditions = dict.fromkeys(self._condition(path, finding) for finding in findings)
+        conditions |= dict.fromkeys(filter(None, skipped))
         condition = "" if "" in conditions else " || ".join(conditions)
         includer, spelling, line = self.ids[path], self._spelling(path, first), _line(first)
         if best is Status.POSSIBLE:

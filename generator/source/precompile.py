@@ -4,13 +4,14 @@ import os
 import re
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from generator.files import read_bytes
+from generator.language.directives import Directive
 from generator.language.identifiers import spaced
 from generator.language.standard import OF_C
 from generator.model.digraph import reachable_from
@@ -29,6 +30,7 @@ _FEWEST_LINES_A_SOURCE = 4000
 _LEAST_SHARE_OF_BUILD = 0.01
 # These mean something else each time that NDEBUG changes.
 _NEVER_PRECOMPILED = ("<assert.h>", "<cassert>")
+_MAIN = re.compile(rb"\bint\s+main\s*\(")
 _DEFINITION = re.compile(r"(?P<name>\w+)(?P<parameters>\([^)]*\))?\s*(?P<body>.*)")
 
 Language = Literal["c", "c++"]
@@ -115,7 +117,10 @@ class _Finder:
         brings = {name: paths for name, paths in brings.items() if all(map(self._is_a_librarys, paths))}
         if not self._pays(self._lines(commands, brings)):
             return None
-        brings = {name: brings[name] for name in self._unconfigured(commands[0], answers, brings)}
+        targets = self._targets(build, commands)
+        # CMake gives the header to a target's other sources too.
+        receivers = [*answers, *self._answers_beside(build, commands, targets)]
+        brings = {name: brings[name] for name in self._unconfigured(commands[0], receivers, brings)}
         lines = self._lines(commands, brings)
         if not self._pays(lines):
             return None
@@ -123,13 +128,39 @@ class _Finder:
             language=_language(commands[0]) or "c++",
             headers=tuple(brings),
             lines=lines,
-            targets=_targets(build, commands),
+            targets=targets,
             build=build.name,
         )
 
-    def _common_headers(self, answers: Sequence[Answer], steps: Iterable[Step]) -> dict[str, str]:
+    def _targets(self, build: Build, commands: Sequence[Command]) -> tuple[Target, ...]:
+        """The one with the most sources first. Sharing a header makes a target wait for the one that owns it, which
+        could close a cycle of libraries. So a small target is left out, unless it is a program.
+        """
+        sizes = Counter(name for command in commands for name in build.commands[command])
+        language = _language(commands[0])
+        mixed = {name for one, names in build.commands.items() if _language(one) != language for name in names}
+        programs = {name for command in commands if self._has_main(command) for name in build.commands[command]}
+        targets: list[Target] = []
+        for name in sorted(sizes, key=lambda name: (-sizes[name], name)):
+            if not targets or sizes[name] >= _FEWEST_SOURCES:
+                targets.append(Target(name, name in mixed))
+            elif name in programs and name not in mixed:
+                targets.append(Target(name, shares=True))
+        return tuple(targets)
+
+    def _has_main(self, command: Command) -> bool:
+        return bool(_MAIN.search(bare_code(source_text(self._files.data(command.source)))))
+
+    def _answers_beside(self, build: Build, commands: Sequence[Command], targets: Sequence[Target]) -> list[Answer]:
+        """For the targets' sources of the same language that have flags of their own."""
+        names, language, answers = {target.name for target in targets}, _language(commands[0]), self._checkout.answers
+        others = (one for one in build.commands.keys() - set(commands) if not names.isdisjoint(build.commands[one]))
+        return [answers[one] for one in others if _language(one) == language and one in answers]
+
+    def _common_headers(self, answers: Sequence[Answer], steps: Collection[Step]) -> dict[str, str]:
         """By spelling, the libraries' headers that at least half of the sources read, and that any platform has."""
         readers = Counter(path for answer in answers for path in answer.opened)
+        hemmed_in = self._hemmed_in(steps)
         by_spelling = defaultdict(list)
         for step in steps:
             is_from_the_project = step.place is not None and not self._is_a_librarys(step.includer)
@@ -142,20 +173,31 @@ class _Finder:
         return {
             spelling: some[0].found or ""
             for spelling, some in sorted(by_spelling.items())
-            if PLAIN_HEADER.fullmatch(spelling) and spelling not in _NEVER_PRECOMPILED and self._can_come_first(some)
+            if PLAIN_HEADER.fullmatch(spelling)
+            and spelling not in _NEVER_PRECOMPILED
+            and self._can_come_first(some, hemmed_in)
         }
 
-    def _can_come_first(self, steps: Sequence[Step]) -> bool:
+    def _hemmed_in(self, steps: Collection[Step]) -> set[str]:
+        """The files that the project includes under an #if or inside braces, and its own files below those."""
+        includes: dict[str, list[str]] = defaultdict(list)
+        starts = []
+        for step in steps:
+            if step.found and step.place is not None and not self._is_a_librarys(step.includer):
+                includes[step.includer].append(step.found)
+                line = self._line(step)
+                if line.condition or self._is_inside_braces(step.includer, line.line):
+                    starts.append(step.found)
+        return reachable_from(includes, starts)
+
+    def _line(self, step: Step) -> Directive:
+        return self._files.scan(step.includer).directives.includes[step.place or 0]
+
+    def _can_come_first(self, steps: Sequence[Step], hemmed_in: set[str]) -> bool:
         """Whether the header may be included by itself, before all else. `steps` are the project's includes of it."""
-        lines = [
-            (step.includer, self._files.scan(step.includer).directives.includes[step.place or 0]) for step in steps
-        ]
-        if len({step.found for step in steps}) > 1 or not all(line.name for _, line in lines):
+        if len({step.found for step in steps}) > 1 or not all(self._line(step).name for step in steps):
             return False
-        if _is_standard(steps[0].spelling):
-            return True
-        is_conditional = any(line.condition for _, line in lines)
-        return not is_conditional and not any(self._is_inside_braces(path, line.line) for path, line in lines)
+        return _is_standard(steps[0].spelling) or steps[0].found not in hemmed_in
 
     def _stands_inside_braces(self, path: str, line: int) -> bool:
         """As in `extern "C" {`, which changes what the header declares."""
@@ -270,11 +312,3 @@ class _Finder:
 
 def _name_in(flag: str) -> str:
     return re.split("[(=]", flag[2:])[0]
-
-
-def _targets(build: Build, commands: Sequence[Command]) -> tuple[Target, ...]:
-    """The one with the most sources first."""
-    sizes = Counter(name for command in commands for name in build.commands[command])
-    language = _language(commands[0])
-    mixed = {name for command, names in build.commands.items() if _language(command) != language for name in names}
-    return tuple(Target(name, name in mixed) for name in sorted(sizes, key=lambda name: (-sizes[name], name)))

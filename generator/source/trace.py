@@ -93,10 +93,10 @@ def read_trace(output: bytes) -> Trace:
             stack.append(top)
             lines.setdefault(top.name, 0)
             is_pending = False
-        elif flag == b"2" and len(stack) > 1 and stack[-2].goes_by == name:
+        elif flag == b"2" and len(stack) > 1 and _returns_to(stack[-2], name, int(number)):
             stack.pop()
             top = stack[-1]
-            top.line = int(number)
+            top.goes_by, top.line = name, int(number)
             is_pending = False
         elif flag:
             top.line += 1
@@ -111,6 +111,13 @@ def read_trace(output: bytes) -> Trace:
         else:
             top.goes_by, top.line = summary.goes_by, summary.line
     return Trace(includes, lines, printed)
+
+
+def _returns_to(includer: _OpenFile, name: bytes, line: int) -> bool:
+    """Clang calls a file by the latest path that led to it, which may not be the one by which it was entered."""
+    if name == includer.goes_by:
+        return True
+    return line == includer.line or os.path.basename(name) == os.path.basename(includer.goes_by)
 
 
 def _events(output: bytes) -> Iterator[tuple[bytes, ...]]:

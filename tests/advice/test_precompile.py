@@ -191,8 +191,8 @@ def test_cmake_with_c_and_cpp_in_one_target():
 
 
 def test_cmake_with_two_targets():
-    names = sources("a.c b.c c.c d.c")
-    paste_into_cmake("add_library(mill a.c b.c c.c)\nadd_library(sieve d.c)")
+    names = sources("a.c b.c c.c") + sources("d.c", f"{BOTH}\nint main(void) {{ return 0; }}")
+    paste_into_cmake("add_library(mill a.c b.c c.c)\nadd_executable(sieve d.c)")
     assert "target_precompile_headers(sieve REUSE_FROM mill)" in Path("CMakeLists.txt").read_text()
     assert built_with_a_precompiled_header() == names
 
@@ -219,3 +219,25 @@ def test_none_where_meson_has_one_of_any_name():
     project({"meson.build": MESON.format(sources=listed, argument="c_pch: 'first/common.h'")})
     tool("meson", "setup", "build")
     assert precompiles() == []
+
+
+def test_cmake_with_a_program_that_links_a_smaller_library():
+    sources("a.c b.c c.c main.c")
+    paste_into_cmake("add_library(mill a.c)\nadd_executable(app b.c c.c main.c)\ntarget_link_libraries(app mill)")
+    assert built_with_a_precompiled_header() == ["b.c", "c.c", "main.c"]
+
+
+def test_cmake_with_a_source_that_has_flags_of_its_own():
+    sources("a.c b.c c.c")
+    sources("d.c", "#define WIDE_BELTS\n#include <belts.h>\nbelt widest;")
+    paste_into_cmake("add_library(mill a.c b.c c.c d.c)\nset_property(SOURCE d.c PROPERTY COMPILE_DEFINITIONS OWN)")
+    assert {"a.c", "b.c", "c.c"} <= set(built_with_a_precompiled_header())
+
+
+@pytest.mark.parametrize(
+    "belts", ['extern "C" {\n#include "wrapper.h"\n}', '#ifdef __linux__\n#include "wrapper.h"\n#endif']
+)
+def test_a_header_whose_includer_cannot_come_first_is_left_out(belts):
+    project({"wrapper.h": "#include <belts.h>"})
+    database(*commands(sources("a.cc b.cc c.cc", f"{belts}\n#include <gears.h>")))
+    assert headers() == [["<gears.h>"]]

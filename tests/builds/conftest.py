@@ -8,7 +8,7 @@ TREES = int(os.environ.get("TREES", 6))
 COMPILERS = ["gcc", "clang"]
 
 
-@pytest.fixture(scope="session", params=["gcc"])
+@pytest.fixture(scope="session", params=COMPILERS)
 def projects(request, tmp_path_factory):
     """Each compiler has random projects of its own. Do not change them."""
     compiler = request.param

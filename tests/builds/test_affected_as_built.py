@@ -86,3 +86,9 @@ def test_the_baseline_flag_wins_over_the_setting():
     write(".", COMPUTED | {"empty.json": '{"format": 3, "breaches": []}'})
     run("check", "-i", ".", "--write-baseline")
     assert affected("led.h", "--baseline", "empty.json") == (["led.c", "led.h"], False)
+
+
+def test_a_system_header_that_a_command_found_is_not_our_namesake():
+    write(".", {"compat/limits.h": "", "main.c": "#include <limits.h>\n"})
+    database("gcc -c main.c")
+    assert affected("compat/limits.h", "--as-built", "--sources") == ([], True)

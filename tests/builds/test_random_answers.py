@@ -28,6 +28,20 @@ def leading_to(project, path):
     return found
 
 
+def test_affected_as_built_is_what_the_compiler_lists(sites):
+    fewer_than_joined = 0
+    for project, site in sites:
+        built = {command.source for command in project.commands}
+        for path in project.files:
+            question = "affected", path, "-i", site / "graph.json", "--json", "--as-built"
+            sources = {command.source for command in project.commands if path in command.opened}
+            found = ask(*question, "--sources")
+            assert (found["files"], found["complete"]) == (sorted(sources), True), (project.seed, path)
+            assert ask(*question)["files"] == sorted(leading_to(project, path)), (project.seed, path)
+            fewer_than_joined += any(path in reached(project.joined, source) for source in built - sources)
+    assert fewer_than_joined
+
+
 def test_affected_by_default_holds_all_that_any_command_leads_from(sites):
     more_than_built = 0
     for project, site in sites:

@@ -73,3 +73,26 @@ def test_why_prefers_a_longer_chain_with_fewer_conditions():
     write(".", files)
     found = answer("why", "app.h", "tick.h", "-i", ".", "--json", status=1)
     assert found["conditional_path"] == ["app_8h", "timer_8h", "clock_8h", "tick_8h"]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_header_that_is_entered_again_by_another_path_gets_no_later_include(compiler):
+    """On the way back into a file, Clang calls it by the last path that led there."""
+    files = {
+        "net/socket.h": '#ifndef SOCKET_H\n#define SOCKET_H\n#include "../io/stream.h"\n#endif\n',
+        "io/stream.h": '#ifndef STREAM_H\n#define STREAM_H\n#include "../net/socket.h"\n#endif\n',
+        "log.h": "",
+        "main.c": '#include "net/socket.h"\n#include "log.h"\n',
+    }
+    write(".", files)
+    database(f"{compiler} -c main.c")
+    assert answer("why", "main.c", "log.h", "-i", ".", "--json", "--all")["paths"] == [["main_8c", "log_8h"]]
+    assert answer("why", "stream.h", "log.h", "-i", ".", "--json", status=1)["paths"] == []
+
+
+def test_a_second_line_that_no_command_takes_may_still_close_a_cycle():
+    lock = HALVES["lock.h"] + '#ifdef SIGNALS\n#include "queue.h"\n#endif\n'
+    write(".", HALVES | {"lock.h": lock, "queue.h": '#pragma once\n#ifndef THREADS\n#include "lock.h"\n#endif\n'})
+    assert not check()["verified"]
+    database("gcc -DTHREADS -c server.c")
+    assert not check()["verified"]

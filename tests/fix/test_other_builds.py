@@ -262,3 +262,85 @@ def test_a_header_that_is_included_again_under_an_if_stays_there():
     configured({"width.h": "typedef int width;", "main.c": main})
     apply([command("main.c", "-DRARE")])
     assert "width.h" in Path("main.c").read_text()
+
+
+def test_a_macro_that_only_a_library_tests_still_arrives():
+    options = "#ifdef RACING\n#define NDEBUG\n#endif\nint options(void);"
+    main = ENTER + "#include <assert.h>\nvoid check(int n) { assert(n > 77); }"
+    apply(configured({"options.h": options, "door.h": DOOR, "main.c": main}))
+    assert "77" not in preprocessed("main.c", "-DRACING")
+
+
+def test_a_macro_that_configures_the_c_library_in_another_build_still_arrives():
+    options = "#ifdef RACING\n#define _GNU_SOURCE\n#endif\nint options(void);"
+    apply(configured({"options.h": options, "door.h": DOOR, "main.c": ENTER + "#include <sched.h>\nint c = SCHED_RR;"}))
+    assert "sched_getcpu" in preprocessed("main.c", "-DRACING")
+
+
+def test_a_macro_of_a_library_that_a_dependant_tests_still_arrives():
+    door = "#include <fcntl.h>\nint door(void);"
+    apply(configured({"door.h": door, "main.c": ENTER + SPEED.replace("FAST", "O_DIRECT")}))
+    assert "speed = 9" in preprocessed("main.c", "-D_GNU_SOURCE")
+
+
+def test_a_macro_of_a_library_that_only_an_if_uses_still_arrives():
+    main = "#include <fcntl.h>\n#ifdef O_DIRECT\n#define SPEED 9\n#else\n#define SPEED 1\n#endif\nint speed = SPEED;"
+    apply(configured({"main.c": main}))
+    assert "speed = 9" in preprocessed("main.c", "-D_GNU_SOURCE")
+
+
+def test_a_generated_header_that_comes_under_an_if_still_arrives():
+    project({"build/options.h": "int options(void);"})
+    hinge = '#ifdef HAVE_CONFIG_H\n#include "options.h"\n#endif\nint hinge(void);'
+    apply(configured({"hinge.h": hinge, "main.c": f'#include "hinge.h"\n{SPEED}'}, "-I."))
+    project({"build/options.h": "#define FAST"})
+    assert "speed = 9" in preprocessed("main.c", "-DHAVE_CONFIG_H")
+
+
+def test_a_header_that_only_another_build_generates_still_arrives():
+    hinge = '#ifdef HAVE_CONFIG_H\n#include "options.h"\n#endif\nint hinge(void);'
+    apply(configured({"hinge.h": hinge, "main.c": f'#include "hinge.h"\n{SPEED}'}, "-I."))
+    project({"build/options.h": "#define FAST"})
+    assert "speed = 9" in preprocessed("main.c", "-DHAVE_CONFIG_H")
+
+
+def test_a_check_is_not_left_to_an_include_under_an_if():
+    files = {
+        "limits32.h": CHECKS["_Static_assert"] + "\nint limits(void);",
+        "main.c": '#include "limits32.h"\nint x;',
+        "other.c": '#ifdef CAREFUL\n#include "limits32.h"\n#endif\nint y;',
+    }
+    configured(files, "-DCAREFUL")
+    assert changed_lines(fix()) == []
+
+
+def test_no_edit_leans_on_a_library_in_a_precompiled_header():
+    files = {
+        "pch.h": "#ifndef LEAN\n#include <stdio.h>\n#endif",
+        "door.h": "#include <stdio.h>\nint door(void);",
+        "main.c": f'#include "pch.h"\n{ENTER}FILE *held;',
+        "other.c": ENTER,
+    }
+    configured(files)
+    apply([command("main.c", "-DLEAN")])
+    assert "<stdio.h>" in Path("door.h").read_text() + Path("main.c").read_text()
+
+
+def test_a_dependant_that_no_command_compiles_is_given_the_header_that_it_uses():
+    files = {
+        "latch.h": declarations("latch", 50) + "\nint latch(void);",
+        "door.h": '#include "latch.h"\nint door(void);',
+        "main.c": ENTER,
+    }
+    project({"windows.c": ENTER + "int lock(void) { return latch(); }"})
+    apply(configured(files))
+    assert "latch.h" not in Path("door.h").read_text()
+    assert "int latch(void);" in preprocessed("windows.c")
+
+
+def test_an_attribute_in_skipped_code_needs_no_header():
+    door = "#ifdef _MSC_VER\n__declspec(noreturn) void slam(void);\n#endif\nint door(void);"
+    files = {"hinge.h": declarations("hinge", 50) + "\nextern int noreturn;", "door.h": door}
+    files["main.c"] = '#include "hinge.h"\n' + ENTER
+    apply(configured(files))
+    assert "hinge.h" not in Path("main.c").read_text()
