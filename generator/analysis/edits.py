@@ -10,7 +10,7 @@ from generator.analysis.advice import Purpose, is_kept, uses
 from generator.analysis.compiled import compiled_lines
 from generator.analysis.cuts import dropped, edge_dominators, in_doubt, losers
 from generator.analysis.indexed import Edge, IndexedGraph, derived_once, weights
-from generator.analysis.other_builds import Addition, EditedGraph, firm_routes, may_be_generated
+from generator.analysis.other_builds import Addition, EditedGraph, firm_routes, generated_headers
 from generator.language.standard import ANY, BASIC, KNOWN, OF_C
 from generator.model.digraph import bit_set, breadth_first, members
 from generator.model.paths import is_system_name
@@ -106,7 +106,7 @@ class Editor:
                 break
             carrier = self._carrier(included, cut_off.definer)
             if carrier == included or carrier in instead:
-                is_generated = may_be_generated(indexed, cut_off.definer)
+                is_generated = cut_off.definer in generated_headers(indexed)
                 raise _Blocked(Obstacle("generated" if is_generated else "macro", cut_off.definer))
             instead.append(carrier)
         if (check := edited.lost_check()) is not None:
@@ -142,7 +142,7 @@ class Editor:
         """What to include for a header that `included` brought: itself, or the last file before an #if on the way."""
         indexed, firmly = self._indexed, self._firm.reach[included]
         carriers: dict[int, int] = {}
-        for node, previous in breadth_first(indexed.possible.down.next.__getitem__, [included]):
+        for node, previous in breadth_first(indexed.possible.written.__getitem__, [included]):
             carriers[node] = node if firmly >> node & 1 else carriers[previous]
         return self._public(carriers[wanted])
 

@@ -1,5 +1,6 @@
 """What edits must leave whole in the builds that nobody compiled: the macros that are tested, and the checks."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -7,6 +8,8 @@ from typing import NamedTuple
 from generator.analysis.advice import uses
 from generator.analysis.indexed import Edge, IndexedGraph, Routes, Traversal, derived_once
 from generator.model.digraph import bit_set, breadth_first, members
+
+_OF_A_NEIGHBOUR = re.compile(r'"[^/\\]+"|<config\.h>')
 
 
 class Addition(NamedTuple):
@@ -51,13 +54,17 @@ def firm_routes(indexed: IndexedGraph) -> Routes:
     return Routes(indexed, filter(is_firm, indexed.includes))
 
 
-def may_be_generated(indexed: IndexedGraph, node: int) -> bool:
-    """A header that only another build generates is missing here, and has a name such as "options.h" or <config.h>."""
-    file, possible = indexed.files[node], indexed.possible
-    if not file.external or file.known_from or not indexed.graph.is_scanned:
-        return file.generated
-    spellings = (possible.includes[includer, node].spelling or "" for includer in possible.up.next[node])
-    return file.name == "config.h" or any(name[:1] == '"' and not {"/", "\\"} & set(name) for name in spellings)
+@derived_once
+def generated_headers(indexed: IndexedGraph) -> set[int]:
+    """One that only another build generates is missing here, and has a name such as "options.h" or <config.h>."""
+    found = {node for node in indexed.project if indexed.files[node].generated}
+    if not indexed.graph.is_scanned:
+        return found
+    for (_, included), include in indexed.possible.includes.items():
+        file = indexed.files[included]
+        if file.external and not file.known_from and _OF_A_NEIGHBOUR.fullmatch(include.spelling or ""):
+            found.add(included)
+    return found
 
 
 class _Project:
@@ -75,9 +82,10 @@ class _Project:
         for node, file in enumerate(indexed.files):
             for definer, line in file.tests_macros_of:
                 self.testers[indexed.number[definer]][node].append(line)
-        self.generated = {node for node in range(len(indexed.files)) if may_be_generated(indexed, node)}
+        self.generated = generated_headers(indexed)
         self.configuring = {node for node, file in enumerate(indexed.files) if file.configures_libraries}
         self.definers = bit_set({*self.testers, *self.generated, *self.configuring})
+        self.including_definers = bit_set(tail for tail, head in possible.includes if self.definers >> head & 1)
         self.checks = bit_set(node for node in indexed.project if indexed.files[node].has_check)
         built = bit_set(node for node in indexed.project if indexed.files[node].built)
         self.sources = built or indexed.sources
@@ -130,7 +138,8 @@ class EditedGraph:
     def cut_offs(self) -> Iterator[CutOff]:
         """Each header that a removed include brought, and that some test of a macro may now have to do without."""
         for removed in self._removed:
-            if self._indexed.possible.down.reach[removed[1]] & self._project.definers:
+            brought = self._indexed.possible.down.reach[removed[1]] | 1 << removed[1]
+            if brought & (self._project.definers | self._project.including_definers):
                 gone = self._no_longer_in_place(removed)
                 for definer in sorted(node for node in gone if self._project.definers >> node & 1):
                     yield from self._cut_off_from(definer, removed, gone)

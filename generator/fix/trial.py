@@ -1,5 +1,6 @@
 """Compiles one command with and without some edits, and tells whether they change the result."""
 
+import hashlib
 import os
 import re
 import tempfile
@@ -13,7 +14,7 @@ from queue import Empty, SimpleQueue
 from typing import Literal, NamedTuple
 
 from generator.fix.copy import Copy, Originals
-from generator.fix.objects import SymbolReader, Symbols, code_digest
+from generator.fix.objects import ObjectReader, Symbols, without_time
 from generator.fix.skipped import Mention, SkippedCode, definition_key
 from generator.language.identifiers import spaced
 from generator.output.cache import digest
@@ -63,12 +64,12 @@ class Refusal(NamedTuple):
 
 
 class _Compiled(NamedTuple):
-    """Of the preprocessor's output, `names` has the words that some file of the project spells."""
+    """`code` is the object file's path. `names` has the preprocessor's words that some project file spells."""
 
     error: str
     read_the_copy: bool = True
     warnings: Mapping[tuple[str, str], str] = {}
-    code: bytes = b""
+    code: str = ""
     symbols: Symbols | None = None
     opened: Collection[str] = ()
     libraries: frozenset[str] = frozenset()
@@ -83,7 +84,7 @@ class Trial:
         self._checkout, self._files, self._runner = checkout, checkout.files, runner
         self._new_names, self._scratch = new_names, os.path.realpath(scratch)
         self._originals = Originals(checkout.files)
-        self._symbols = SymbolReader(runner, self._scratch)
+        self._objects = ObjectReader(runner, self._scratch)
         self.skipped = SkippedCode(checkout)
         self._idle_copies: SimpleQueue[Copy] = SimpleQueue()
         self._needed: dict[Command, set[str]] = {}
@@ -158,7 +159,7 @@ class Trial:
         after = self._compile(command, _OBJECT, texts)
         if refusal := self._judge_messages(job, before, after):
             return refusal
-        if after.code != before.code:
+        if not self._is_same_code(job, before, after):
             if _is_optimised(command):
                 return Refusal("changes_code", f"{name} compiles to other code")
             if refusal := self._judge_unoptimised(job, texts, before, after):
@@ -171,7 +172,7 @@ class Trial:
         optimised, edited = self._compile(job.command, flags, {}), self._compile(job.command, flags, texts)
         if optimised.error:
             return Refusal("not_built", f"{name} compiles to other bytes, and cannot be optimised: {optimised.error}")
-        if edited.error or edited.code != optimised.code:
+        if edited.error or not self._is_same_code(job, optimised, edited):
             return Refusal("changes_code", f"{name} compiles to other code")
         if not (before.symbols and after.symbols):
             return Refusal("not_built", f"{name} compiles to other bytes, and no `nm` here can read its symbols")
@@ -256,10 +257,22 @@ class Trial:
         compiled = compiled._replace(warnings=_warnings(finished.said.replace(start, "")))
         if "-c" not in flags:
             return compiled
-        path = os.path.join(copy.top, "object.o")
-        return compiled._replace(
-            code=code_digest(Path(path).read_bytes()), symbols=self._symbols.symbols(driver.path, path)
-        )
+        code = self._kept(os.path.join(copy.top, "object.o"))
+        return compiled._replace(code=code, symbols=self._objects.symbols(driver.path, code))
+
+    def _kept(self, object_file: str) -> str:
+        """Moves it to a name made from its bytes, so that equal objects have equal paths."""
+        data = without_time(Path(object_file).read_bytes())
+        kept = os.path.join(self._scratch, f"{hashlib.sha256(data).hexdigest()}.o")
+        os.replace(object_file, kept)
+        return kept
+
+    def _is_same_code(self, job: Job, before: _Compiled, after: _Compiled) -> bool:
+        if before.code == after.code:
+            return True
+        compiler = self._checkout.drivers.of(job.command.compiler).path
+        sections = self._objects.sections_digest(compiler, before.code)
+        return bool(sections) and sections == self._objects.sections_digest(compiler, after.code)
 
     def _files_for(self, command: Command) -> set[str]:
         if command not in self._needed:

@@ -64,13 +64,20 @@ class Hazards:
         effects = [Effect(found.kind, found.place) for found in own.effects.found if self._is_real(found)]
         if macros := self._for_libraries.intersection(names):
             effects.append(Effect("library macro", min(map(own.first_lines().__getitem__, macros))))
-            file = file._replace(configures_libraries=True)
         kept = (Effect("kept", pragma.line) for pragma in own.pragmas if pragma.word == "always_keep")
         return file._replace(
             effect=next(kept, None) or next(iter(effects), None),
+            configures_libraries=file.configures_libraries or self._configures_libraries(file.id, macros),
             shares_names=tuple(sorted(sharing - {file.id})),
             public_header=self._public.get(file.id),
         )
+
+    def _configures_libraries(self, file_id: str, macros: set[bytes]) -> bool:
+        """Whether it sets a macro for libraries that come later. A library that it includes itself is not one."""
+        included = {_library_of(self._graph.by_id[other]) for other in self._below[file_id]}
+        if any(macro.partition(b"_")[0] not in included for macro in macros):
+            return True
+        return any(found.kind == "library macro" for found in self._code[file_id].effects.found)
 
     def _is_real(self, found: Found) -> bool:
         if found.kind == "macro call":
@@ -81,9 +88,7 @@ class Hazards:
 
     def _library_macros(self) -> set[bytes]:
         """Named after a library that the project includes, and spelled by no other file of the project."""
-        libraries = {
-            re.split(r"[/.]", file.known_path)[0].upper().encode() for file in self._graph.files if file.external
-        }
+        libraries = {_library_of(file) for file in self._graph.files if file.external}
         named = {name for name in self._definers if (found := _SETTING.fullmatch(name)) and found[1] in libraries}
         files = Counter(word for own in self._code.values() if named for word in named.intersection(own.words.split()))
         return {name for name, count in files.items() if count == 1} - self._values
@@ -156,3 +161,8 @@ class Hazards:
 
 def _pairs(entries: bytes) -> Iterator[tuple[bytes, bytes]]:
     return (entry.partition(b"=")[::2] for entry in entries.split())
+
+
+def _library_of(header: File) -> bytes:
+    """As its macros start: ZSTD for <zstd.h>."""
+    return re.split(r"[/.]", header.known_path)[0].upper().encode()

@@ -63,25 +63,23 @@ def test_top_limits_the_edits_to_those_that_save_most():
         (PACKED, "#include <assert.h>\nint f(int n) { assert(n); return __LINE__; }", "proved", None),
         (PACKED, "const char *made = __FILE__ __DATE__ __TIME__ __TIMESTAMP__;", "proved", None),
         (PACKED, RECORD, "changes_code", "main.c compiles to other code"),
-        ("#define NDEBUG\nint f(int);", "#include <assert.h>\nvoid g(int n) { assert(n); }", "changes_code", "main.c"),
         (
             "__attribute__((constructor)) static void start(void) { *(volatile int *)8 = 1; }",
             "int x;",
             "changes_code",
             "main.c",
         ),
-        ("#define _GNU_SOURCE\nint f(int);", "#include <fcntl.h>\nint x = O_DIRECT;", "fails", "O_DIRECT"),
         (
-            "#define _GNU_SOURCE\nint f(int);",
-            "#include <sched.h>\nint g(void) { return sched_getcpu(); }",
+            PACKED,
+            'struct pair { char c; int n; };\n_Static_assert(sizeof(struct pair) == 5, "tight");',
             "fails",
-            "sched_getcpu",
+            "tight",
         ),
         (PACKED, "int x = ;", "not_built", "main.c does not compile as it is"),
         (PACKED, f"int x;\n#ifdef RARE\n{RECORD}\n#endif", "not_built", "main.c:"),
         (PACKED, f"#ifndef RARE\nint x;\n#else\n{RECORD}\n#endif", "not_built", "main.c:"),
     ],
-    ids=["idle", "line", "date", "layout", "assert", "constructor", "error", "prototype", "broken", "if", "else"],
+    ids=["idle", "line", "date", "layout", "constructor", "error", "broken", "if", "else"],
 )
 def test_results(header, code, result, reason, compiler):
     configured({"spare.h": header, "main.c": f'#include "spare.h"\n{code}'}, compiler=compiler)

@@ -264,6 +264,14 @@ def test_a_header_that_is_included_again_under_an_if_stays_there():
     assert "width.h" in Path("main.c").read_text()
 
 
+@pytest.mark.parametrize("macro", ["NDEBUG", "_GNU_SOURCE", "_FILE_OFFSET_BITS 64"])
+def test_a_header_that_configures_a_later_library_stays_even_if_this_build_is_the_same(macro):
+    configured(
+        {"spare.h": f"#define {macro}\nint f(int);", "main.c": '#include "spare.h"\n#include <stdio.h>\nFILE *x;'}
+    )
+    assert changed_lines(fix()) == []
+
+
 def test_a_macro_that_only_a_library_tests_still_arrives():
     options = "#ifdef RACING\n#define NDEBUG\n#endif\nint options(void);"
     main = ENTER + "#include <assert.h>\nvoid check(int n) { assert(n > 77); }"
@@ -290,9 +298,10 @@ def test_a_macro_of_a_library_that_only_an_if_uses_still_arrives():
 
 
 def test_a_generated_header_that_comes_under_an_if_still_arrives():
-    project({"build/options.h": "int options(void);"})
     hinge = '#ifdef HAVE_CONFIG_H\n#include "options.h"\n#endif\nint hinge(void);'
-    apply(configured({"hinge.h": hinge, "main.c": f'#include "hinge.h"\n{SPEED}'}, "-I."))
+    commands = configured({"hinge.h": hinge, "main.c": f'#include "hinge.h"\n{SPEED}'}, "-I.")
+    project({"build/options.h": "int options(void);", ".gitignore": "build"})
+    apply(commands)
     project({"build/options.h": "#define FAST"})
     assert "speed = 9" in preprocessed("main.c", "-DHAVE_CONFIG_H")
 

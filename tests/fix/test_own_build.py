@@ -1,8 +1,14 @@
 """`fix` proves an edit with each command's own compiler and flags, in every database."""
 
+import os
+import subprocess
+from pathlib import Path
+
 import pytest
 
-from generator.fix.objects import code_digest
+from generator.fix.objects import ObjectReader, without_time
+from generator.problems import no_progress
+from generator.source.compiler import Runner
 from tests.advice.projects import command, database, project
 from tests.fix.projects import (
     EDGE,
@@ -132,6 +138,40 @@ def test_an_object_for_windows_is_proved():
 
 @pytest.mark.parametrize("start", [b"\x64\x86\x03\x00", b"\x4c\x01\x03\x00", b"\0\0\xff\xff\x02\x00\x64\x86"])
 def test_the_time_in_an_object_for_windows_does_not_count(start):
-    digest = code_digest(start + b"noon" + b"code")
-    assert digest == code_digest(start + b"dusk" + b"code")
-    assert digest != code_digest(start + b"noon" + b"more")
+    digest = without_time(start + b"noon" + b"code")
+    assert digest == without_time(start + b"dusk" + b"code")
+    assert digest != without_time(start + b"noon" + b"more")
+
+
+UP = "inline int up() { return lift(1); }"
+DOWN = "inline int down() { return drop(2); }"
+
+
+def compiled(*functions):
+    """Returns the object's bytes, and the digest of its sections."""
+    kept = "\n".join(f"__attribute__((used)) {function}" for function in functions)
+    Path("gears.cc").write_text(f"int lift(int), drop(int);\n{kept}\n")
+    subprocess.run(["g++", "-O2", "-c", "gears.cc"], check=True)
+    reader = ObjectReader(Runner(1, no_progress), os.getcwd())
+    return Path("gears.o").read_bytes(), reader.sections_digest("g++", os.path.abspath("gears.o"))
+
+
+def test_the_order_of_sections_makes_no_difference():
+    (data, sections), (other_data, other_sections) = compiled(UP, DOWN), compiled(DOWN, UP)
+    assert data != other_data
+    assert sections
+    assert sections == other_sections
+
+
+@pytest.mark.parametrize(
+    "functions",
+    [
+        (UP.replace("1", "3"), DOWN),
+        (UP.replace("lift", "drop"), DOWN.replace("drop", "lift")),
+        (f'__attribute__((visibility("hidden"))) {UP}', DOWN),
+        (f"__attribute__((aligned(64))) {UP}", DOWN),
+    ],
+    ids=["value", "callee", "visibility", "alignment"],
+)
+def test_all_else_in_an_object_makes_a_difference(functions):
+    assert compiled(UP, DOWN)[1] != compiled(*functions)[1]
