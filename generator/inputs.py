@@ -15,7 +15,7 @@ from generator.doxygen.facts import Facts
 from generator.doxygen.folders import GRAPH_JSON, Folder, list_folders
 from generator.doxygen.reader import read_inputs
 from generator.files import MEGABYTE, files_below, is_below, overlap, read_text
-from generator.language.uses import with_uses
+from generator.language.uses import with_used_externals, with_uses
 from generator.model.graph import IncludeGraph
 from generator.output.folder import MANIFEST
 from generator.problems import Progress, Unreadable, UserError, Warnings, no_progress
@@ -198,9 +198,11 @@ def read_input(
 def _with_advice(checkout: Checkout, jobs: int | None) -> IncludeGraph:
     """Adds what only `hotspots`, `fix` and a site need."""
     precompiled = {name for command in checkout.answers for name in command.precompiled}
-    graph = with_uses(checkout.graph, checkout.code(jobs), precompiled)
+    code = checkout.code(jobs)
+    graph = with_uses(checkout.graph, code, precompiled)
     if not graph.libraries:
         return graph
+    graph = with_used_externals(graph, code, checkout.external_names(jobs))
     return replace(graph, precompile=find_precompiles(checkout, Runner(jobs, no_progress)))
 
 

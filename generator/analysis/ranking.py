@@ -82,11 +82,13 @@ def worth_a_trial(
 
 
 def _may_be_tried(indexed: IndexedGraph, edge: Edge) -> bool:
-    """Unless its use is plain, or someone has said that it must stay."""
+    """Unless its use is plain, its file is generated, or someone has said that it must stay."""
+    if indexed.files[edge[0]].generated:
+        return False
     purpose = uses(indexed).purpose(edge)
     if purpose.kind == "used" or (purpose.kind == "unknown" and purpose.why not in _WORTH_A_TRIAL):
         return False
-    if not indexed.includes[edge].line or uses(indexed).reason(edge) or _is_a_named_standard_header(indexed, edge):
+    if not indexed.includes[edge].line or uses(indexed).reason(edge) or _is_a_used_external(indexed, edge):
         return False
     lost = members(dropped(indexed, edge)) if edge[1] in indexed.project else []
     return not any(is_kept(indexed, node) for node in (*edge, *lost))
@@ -100,16 +102,16 @@ def is_plainly_needed(indexed: IndexedGraph, edge: Edge) -> bool:
         return True
     if not indexed.graph.has_advice:
         return False
-    if uses(indexed).reason(edge) in _MUST_STAY:
+    if includer.generated or uses(indexed).reason(edge) in _MUST_STAY:
         return True
     # A header might do with less, such as a forward declaration. A source that uses a header has no such way out.
-    is_used = uses(indexed).purpose(edge).kind == "used" or _is_a_named_standard_header(indexed, edge)
+    is_used = uses(indexed).purpose(edge).kind == "used" or _is_a_used_external(indexed, edge)
     return includer.is_source and (is_used or uses(indexed).reason(edge) == "precompiled")
 
 
-def _is_a_named_standard_header(indexed: IndexedGraph, edge: Edge) -> bool:
+def _is_a_used_external(indexed: IndexedGraph, edge: Edge) -> bool:
     includer, included = (indexed.files[node] for node in edge)
-    return included.external and included.name in includer.standard_headers
+    return included.external and (included.name in includer.standard_headers or included.id in includer.used_externals)
 
 
 def _by_saving(edit: Edit) -> tuple[int, int, Edge]:

@@ -129,6 +129,20 @@ def with_uses(graph: IncludeGraph, code: dict[str, Code], precompiled: Container
     return replace(graph, files=tuple(files), uses=tuple(_Uses(graph, code, hazards).all()))
 
 
+def with_used_externals(graph: IncludeGraph, code: dict[str, Code], declares: dict[str, set[bytes]]) -> IncludeGraph:
+    """Notes in each file the external headers that it includes and names something of, which is not the project's."""
+    ours = _declared_in_project(code.values())
+    used: dict[str, list[str]] = defaultdict(list)
+    for include in graph.includes:
+        if include.includer in code and include.included in declares:
+            names = code[include.includer].names
+            named = declares[include.included].intersection(names.mentions.split())
+            if named.difference(names.inner.split()) - ours:
+                used[include.includer].append(include.included)
+    files = (file._replace(used_externals=tuple(sorted(used[file.id]))) for file in graph.files)
+    return replace(graph, files=tuple(files))
+
+
 def _declared_in_project(code: Iterable[Code]) -> set[bytes]:
     """The types, macros, functions and variables of every file, and the numbers."""
     declared: set[bytes] = set()

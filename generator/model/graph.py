@@ -162,6 +162,7 @@ class File(NamedTuple):
     shares_names: tuple[str, ...] = ()
     public_header: str | None = None
     standard_headers: tuple[str, ...] = ()
+    used_externals: tuple[str, ...] = ()
     code_lines: int | None = None
     ignored: bool = False
     generated: bool = False

@@ -75,6 +75,7 @@ class StoredFile(msgspec.Struct):
     shares_names: tuple[str, ...] = ()
     public_header: str | None = None
     standard_headers: tuple[str, ...] = ()
+    used_externals: tuple[str, ...] = ()
     code_lines: _Count | None = None
     ignored: bool = False
     generated: bool = False

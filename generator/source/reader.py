@@ -22,12 +22,12 @@ from generator.source.database import Build, Command, find_databases, read_build
 from generator.source.drivers import Drivers
 from generator.source.files import Files
 from generator.source.resolve import Resolved, Resolver
-from generator.source.scan import scan_code
+from generator.source.scan import declared_names, scan_code
 from generator.source.tree import Tree
 
 
 class Checkout(NamedTuple):
-    """A tree that has been read. `real` has the real path of each project file, by its id."""
+    """A tree that has been read. By id, `real` has each project file's real path, and `externals` those of a header."""
 
     graph: IncludeGraph
     files: Files
@@ -36,12 +36,22 @@ class Checkout(NamedTuple):
     answers: dict[Command, Answer]
     drivers: Drivers
     idle: dict[str, set[int]]
+    externals: Mapping[str, set[str]]
 
     def code(self, jobs: int | None) -> dict[str, Code]:
         """By id. This takes longer than all the rest, and only the questions about uses need it."""
         readable = {file_id: path for file_id, path in self.real.items() if path not in self.files.unreadable}
         found = self.files.read_each(list(readable.values()), scan_code, Code, jobs)
         return {file_id: found[path] for file_id, path in readable.items() if path in found}
+
+    def external_names(self, jobs: int | None) -> dict[str, set[bytes]]:
+        """By id, what each external header that the compiler found declares in its own text."""
+        paths = sorted(set().union(*self.externals.values()))
+        found = self.files.read_each(paths, declared_names, bytes, jobs)
+        return {
+            file_id: {name for path in some for name in found.get(path, b"").split()}
+            for file_id, some in self.externals.items()
+        }
 
 
 def databases_of(tree: Tree, settings: CodeSettings) -> list[Path]:
@@ -91,7 +101,7 @@ def read_tree(
     if not tree.newer and all(path in files.unreadable for path in assembly.shown):
         raise UserError(f"none of the code in {tree.top} can be read.")
     real = {file_id: path for path, file_id in assembly.ids.items()}
-    return Checkout(graph, files, real, builds, answers, drivers, idle)
+    return Checkout(graph, files, real, builds, answers, drivers, idle, assembly.externals)
 
 
 def _project_files(files: Files, resolved: Resolved, answers: Mapping[Command, Answer], audience: Audience) -> set[str]:

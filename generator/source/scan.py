@@ -193,3 +193,9 @@ def _brief(text: str) -> str | None:
             words = found[1].split() if found else []
             return printable(" ".join(words))[:_LONGEST_BRIEF] or None
     return None
+
+
+def declared_names(text: str) -> bytes:
+    """The file's types, macros, functions and variables, with spaces between them."""
+    names = scan_code(text).names
+    return names.types + b" " + names.values

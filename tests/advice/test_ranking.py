@@ -114,3 +114,25 @@ def test_a_cpp_header_whose_names_a_source_spells_is_not_ranked():
     project({"main.cc": "#include <utility>\nstd::pair<int, int> both;"})
     database(command("main.cc"))
     assert hotspots()["ranking"] == []
+
+
+@pytest.mark.parametrize(
+    ("code", "ranked"),
+    [
+        ('int main(void) { return printf("hello"); }', []),
+        ("int main(void) { return EOF; }", []),
+        ("int main(void) { int rename = 0; return rename; }", ["<stdio.h>"]),
+    ],
+)
+def test_a_header_of_a_library_is_ranked_unless_the_file_uses_one_of_its_names(code, ranked):
+    project({"main.c": f"#include <stdio.h>\n{code}"})
+    database(command("main.c"))
+    assert [edit["to"] for edit in hotspots()["ranking"]] == ranked
+
+
+def test_the_includes_of_a_generated_header_are_not_ranked():
+    project({"options.h.in": "#include <stdio.h>", "options.h": "#include <stdio.h>", "main.c": '#include "options.h"'})
+    database(command("main.c"))
+    printed = run("hotspots", "-i", ".", "-p", "build").stdout
+    assert "main.c:1 includes options.h" in printed
+    assert "includes <stdio.h>" not in printed
