@@ -110,9 +110,10 @@ class _Group:
         self.otherwise = None if known else both(self.otherwise, "" if known is False else _negated(test))
 
 
-def read_directives(given: Iterable[Line]) -> Directives:
+def read_directives(given: Iterable[Line], late_guards: bool = False) -> Directives:
+    """`late_guards` follow an include, which may define their macro. They are for a caller that can rule that out."""
     lines = list(given)
-    guard, groups = _guard(lines), [_Group("", None)]
+    guard, groups = _guard(lines, late_guards), [_Group("", None)]
     includes: list[Directive] = []
     header_macros: dict[str, list[str]] = {}
     declared = next((line.rest for line in lines if line.keyword == "unit"), None)
@@ -140,7 +141,7 @@ def read_directives(given: Iterable[Line]) -> Directives:
     return Directives(includes, header_macros, guard, once, declared)
 
 
-def _guard(lines: Sequence[Line]) -> Guard | None:
+def _guard(lines: Sequence[Line], may_be_late: bool) -> Guard | None:
     """The outermost #if that keeps a file from being read twice. Something may come before it, such as an include."""
     groups = _outermost_groups(lines)
     if not groups:
@@ -152,7 +153,7 @@ def _guard(lines: Sequence[Line]) -> Guard | None:
         return _spanning_guard(lines[first])
     # A default such as `#ifndef _GNU_SOURCE` looks the same, so of two the longer is the guard.
     candidates = [lines[first]] if is_at_the_top else []
-    if reaches_the_end:
+    if reaches_the_end and may_be_late:
         candidates.append(lines[last])
     guards = [group for group in candidates if _defines_at_once(group)]
     if not guards:

@@ -86,7 +86,7 @@ def scan(text: str) -> Scan:
     placed = list(_directive_lines(bare))
     lines = [line for _, line in placed]
     _check_nesting(lines)
-    directives = read_directives(lines)
+    directives = read_directives(lines, late_guards=True)
     directives.includes.extend(_probes(lines, directives))
     has_open_last_line = bool(text) and not text.endswith("\n")
     length = text.count("\n") + has_open_last_line
