@@ -169,11 +169,12 @@ def test_every_command_for_a_source_counts():
 
 @pytest.mark.parametrize(
     "code",
-    ["FILE *f(void) { return stdout; }", "#define OUT stdout", "#if BUFSIZ > 9\nint big;\n#endif"],
+    ["int f(void) { return O_CREAT; }", "#define MODE O_CREAT", "#if O_CREAT > 9\nint big;\n#endif"],
 )
 def test_code_that_no_command_takes_may_need_a_library(code):
-    configured({"main.c": f"#include <stdio.h>\nint x;\n#ifdef RARE\n{code}\n#endif"})
-    assert results(fix()) == {("main.c", "<stdio.h>"): "not_built"}
+    """<fcntl.h> has the name from another header. If it declared the name itself, it would not even be tried."""
+    configured({"main.c": f"#include <fcntl.h>\nint x;\n#ifdef RARE\n{code}\n#endif"})
+    assert results(fix()) == {("main.c", "<fcntl.h>"): "not_built"}
 
 
 def test_an_assertion_that_no_command_compiles_may_need_a_library():
