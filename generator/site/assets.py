@@ -15,11 +15,12 @@ from generator.model.lookup import display_path
 from generator.site.addresses import Addresses
 from generator.wording import explain, takers
 
-_PICTURE_STYLES = ("graph", "figure")
+_PICTURE_STYLES = ("graph", "figure", "fullscreen", "paper")
 _SITE_STYLES = ("colours", "base", "header", "file", "walk", "lists", "overview", "prose", *_PICTURE_STYLES)
 _PAGE_STYLES = ("pages/architecture", "pages/changes", "pages/directives", "pages/hotspots", "pages/rules")
 _PICTURE_SCRIPTS = (
     *("dom", "data", "graph", "commands", "links", "address"),
+    *("clicks", "panning", "camera", "paper"),
     *("highlight", "beyond", "arrows", "fullscreen", "doxygen", "figure"),
 )
 _SITE_SCRIPTS = (
@@ -27,7 +28,7 @@ _SITE_SCRIPTS = (
     *("names", "match", "picker", "search"),
     *("routes", "why", "answers", "rest"),
     *("walk-rows", "walk-column", "walk", "tabs"),
-    *("table", "reveal"),
+    *("table", "reveal", "menu", "chart"),
 )
 
 _Row = dict[str, object]

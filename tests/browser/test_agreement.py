@@ -18,7 +18,11 @@ OTHER_CONDITIONS = "Under other conditions, these would lead there too"
 ASK = """async (hash) => {
   document.querySelector(".answer")?.remove();
   location.hash = hash;
-  while (!document.querySelector(".answer")) await new Promise((resolve) => setTimeout(resolve));
+  const deadline = Date.now() + 15_000;
+  while (!document.querySelector(".answer")) {
+    if (Date.now() > deadline) throw new Error(`No answer to ${hash}`);
+    await new Promise((resolve) => setTimeout(resolve));
+  }
   const answer = document.querySelector(".answer");
   const filesOf = (chain) => [...chain.querySelectorAll("a:not(.hop)")].map((link) => link.textContent);
   const lists = [...answer.querySelectorAll("h3")].map((heading) => [heading.textContent, [...heading.nextSibling.children].map(filesOf)]);

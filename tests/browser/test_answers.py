@@ -94,3 +94,18 @@ def test_a_name_is_ambiguous_even_if_it_is_one_files_page(open_page, tmp_path):
     page = open_page(f"{(site / 'files/top.h.html').as_uri()}#why=Types.h")
     page.locator(".answer").get_by_role("link", name="solver/Types.h").click()
     expect(page.locator(".answer h2")).to_contain_text("Why does top.h include solver/Types.h?")
+
+
+def test_the_question_box_follows_the_tab(visit):
+    """The two include each other, so only the tab can tell which way the question goes."""
+    page = visit("large/files/ping.h.html")
+    box = page.get_by_label("Ask why")
+    for tab, words, question in [
+        ("What includes it", "Why is it included by…", "Why does pong.h include ping.h?"),
+        ("What it includes", "Why does it include…", "Why does ping.h include pong.h?"),
+    ]:
+        page.get_by_role("tab", name=tab).click()
+        expect(box).to_have_attribute("placeholder", words)
+        box.fill("pong.h")
+        box.press("Enter")
+        expect(page.locator(".answer h2")).to_have_text(question)

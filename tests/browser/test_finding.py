@@ -123,3 +123,24 @@ def test_back_restores_a_tables_filter_and_order(visit):
     expect(rows.first).to_contain_text("Kind69Socket.h")
     expect(page.get_by_label("Filter the table").first).to_have_value("socket")
     expect(page.locator("th[aria-sort=descending]")).to_have_text("File")
+
+
+def test_a_slip_in_any_word_of_a_name_is_forgiven(open_page, tmp_path):
+    found_by = {
+        "db/write_batch.h": ["bacth", "wirte", "bacth.h", "write bacth", "betch", "battch"],
+        "db/log_reader_internal.h": ["raeder", "intenral", "raeder_internal", "reader_itner"],
+        "ui/HTTPServerSocket.hpp": ["htpt", "sevrer", "sokcet", "SevrerSocket"],
+        "ui/drop-down-menu.h": ["donw", "mneu"],
+        "util/crc32table.h": ["tabel"],
+        "util/env_posix.h": ["evn"],
+        "third_party/": ["patry"],
+    }
+    project = {name: [] for name in found_by if not name.endswith("/")} | {"third_party/x.h": ["db/write_batch.h"]}
+    page = open_page(f"{build(tmp_path / 'site', saved('in/graph.json', project)).as_uri()}/index.html")
+    box, first = page.get_by_role("combobox"), page.get_by_role("option").first
+    for path, slips in found_by.items():
+        for typed in slips:
+            box.fill("bcaht")
+            expect(first).to_have_text("No such file")
+            box.fill(typed)
+            expect(first, typed).to_have_attribute("title", path)

@@ -1,15 +1,27 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import SMALLEST_TEXT, on_disk_too
+from tests.support.browser import SMALLEST_TEXT, on_disk_too, violations
 from tests.support.cli import build
 from tests.support.graphs import saved
 
 HIDDEN_BOXES = """() => [...document.querySelectorAll("dialog .im-box")].filter((box) => {
   const { left, top, right, bottom } = box.getBoundingClientRect();
   const tools = document.querySelector(".im-tools").getBoundingClientRect();
-  return left < 0 || top < tools.bottom || right > innerWidth || bottom > innerHeight;
+  const pane = document.querySelector("dialog .im-pan").getBoundingClientRect();
+  return left < 0 || top < tools.bottom || right > pane.right || bottom > pane.bottom;
 }).length"""
+# How much of the picture is in the view, across and down, as a share of the most that could be.
+SHARE_IN_VIEW = """(svg) => {
+  const view = svg.viewBox.baseVal;
+  const share = (start, room, size) => (Math.min(start + room, size) - Math.max(start, 0)) / Math.min(room, size);
+  const [width, height] = ["width", "height"].map((name) => Number(svg.getAttribute(name)));
+  return Math.min(share(view.x, view.width, width), share(view.y, view.height, height));
+}"""
+RECORD_PRESSES = """() => {
+  window.presses = [];
+  for (const type of ["mousedown", "click", "dblclick"]) document.addEventListener(type, () => presses.push(type));
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -73,8 +85,7 @@ def test_closing_it_leaves_no_step_for_back(visit, base, how):
     else:
         page.pdf()
     expect(page.locator("dialog")).to_have_count(0)
-    while page.evaluate("history.state"):
-        page.wait_for_timeout(20)
+    page.wait_for_function("() => !history.state")
     expect(page.locator("h1")).to_have_text("Oven.h")
     page.go_back()
     expect(page).to_have_url(f"{base}sample/index.html")
@@ -96,3 +107,67 @@ def test_an_arrow_that_leads_into_the_page_leaves_it(visit):
     page.locator("dialog a:has([data-from])").first.press("Enter")
     expect(page.locator("dialog")).to_have_count(0)
     expect(page.locator(".cell[open]")).to_be_in_viewport()
+
+
+def middle_of(part):
+    box = part.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+@pytest.mark.parametrize("width", [390, 1440])
+def test_a_double_click_on_close_only_closes(visit, width):
+    page = visit("sample/files/Oven.h.html", width=width)
+    enter(page)
+    page.evaluate("scrollTo(0, 0)")
+    page.evaluate(RECORD_PRESSES)
+    page.mouse.dblclick(*middle_of(page.get_by_role("button", name="Close")))
+    expect(page.locator("dialog")).to_have_count(0)
+    expect(page.locator("html")).to_have_css("color-scheme", "light dark")
+    assert page.evaluate("presses") == ["mousedown", "click"]
+    page.locator("button.scheme").click()
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+
+
+@pytest.mark.parametrize("control", ["#includes .im-expand", ".answer .close"])
+def test_a_double_click_presses_nothing_that_its_first_click_uncovers(visit, control):
+    page = visit("sample/files/Oven.h.html#why=limits.h")
+    expect(page.locator(".answer")).to_be_visible()
+    page.evaluate(RECORD_PRESSES)
+    page.mouse.dblclick(*middle_of(page.locator(control)), delay=20)
+    assert page.evaluate("presses") == ["mousedown", "click"]
+
+
+@pytest.mark.parametrize(("width", "height"), [(390, 800), (800, 320), (1440, 900)])
+def test_the_key_is_shown_below_the_picture(visit, width, height):
+    page = visit("armnn/files/ResizeLayer.cpp.html")
+    page.set_viewport_size({"width": width, "height": height})
+    words = page.locator("#includes figcaption .im-key").all_text_contents()
+    enter(page)
+    expect(page.locator("dialog .im-key")).to_have_text(words)
+    for key in page.locator("dialog .im-key").all():
+        expect(key).to_be_in_viewport(ratio=1)
+    picture = page.locator("dialog .im-svg").bounding_box()
+    assert picture["height"] >= 0.7 * height
+    assert picture["y"] + picture["height"] <= page.locator("dialog .im-legend").bounding_box()["y"]
+    assert violations(page, "dialog") == []
+
+
+@pytest.mark.parametrize("name", ["armnn/files/ResizeLayer.cpp.html", "sample/files/Oven.h.html"])
+@pytest.mark.parametrize("width", [390, 1440])
+def test_neither_keys_nor_dragging_pan_the_picture_out_of_view(visit, name, width):
+    page = visit(name, width=width)
+    enter(page)
+    svg = page.locator("dialog .im-svg")
+    views = set()
+    for key in ("ArrowLeft", "ArrowUp", "ArrowRight", "ArrowDown"):
+        for _ in range(30):
+            page.keyboard.press(key)
+        assert svg.evaluate(SHARE_IN_VIEW) > 0.7, key
+        views.add(svg.get_attribute("viewBox"))
+    assert len(views) == 4
+    for _ in range(5):
+        page.mouse.move(20, 80)
+        page.mouse.down()
+        page.mouse.move(width - 20, 600, steps=2)
+        page.mouse.up()
+    assert svg.evaluate(SHARE_IN_VIEW) > 0.7

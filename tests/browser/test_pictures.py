@@ -2,6 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import SMALLEST_TEXT, click_arrow, on_disk_too
+from tests.support.cli import build, write
+from tests.support.graphs import saved
 
 FIT = """() => [...document.querySelectorAll("figure svg")].filter((svg) => svg.checkVisibility()).map((svg) => {
   const box = svg.getBoundingClientRect();
@@ -164,3 +166,33 @@ def test_the_dot_link_downloads(visit):
     assert "digraph" in download.value.path().read_text()
     # Without this it depends on the type that the host gives the file.
     assert link.get_attribute("download") is not None
+
+
+def test_on_disk_a_dot_file_that_the_browser_shows_leaves_the_page_open(open_page, tmp_path):
+    site = build(tmp_path / "site", saved("in/graph.json", {"a.h": ["b.h"]}))
+    page = open_page(f"{site.as_uri()}/files/a.h.html")
+    address, link = page.url, page.get_by_role("link", name="DOT")
+    # The system gives a file its type. This ending stands for a system that takes DOT for plain text.
+    dot = site / "graphs/files/a.h.includes.dot"
+    dot.rename(f"{dot}.txt")
+    link.evaluate("link => link.href += '.txt'")
+    with page.context.expect_page(timeout=15_000) as opened:
+        link.click()
+    expect(opened.value.locator("body")).to_contain_text("digraph")
+    assert page.url == address
+
+
+@pytest.mark.parametrize("width", [390, 768])
+def test_without_scripts_a_wide_picture_fits_its_frame(visit, width):
+    page = visit("armnn/files/ResizeLayer.cpp.html", width=width, java_script_enabled=False)
+    page.locator("#includes figure").evaluate("figure => figure.scrollIntoView()")
+    expect(page.locator("#includes .im-svg")).to_be_in_viewport(ratio=0.99)
+
+
+@pytest.mark.parametrize("width", [390, 1440])
+def test_a_files_note_is_on_the_first_screen(open_page, tmp_path, width):
+    write(".", {"pages/notes/f0.h.md": "Include this last.", "includemap.toml": 'pages = "pages"'})
+    chain = {f"f{n}.h": [f"f{n + 1}.h"] for n in range(16)}
+    site = build(tmp_path / "site", saved("in/graph.json", chain))
+    page = open_page(f"{site.as_uri()}/files/f0.h.html", width=width)
+    expect(page.get_by_label("Note")).to_be_in_viewport(ratio=1)

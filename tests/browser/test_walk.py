@@ -185,3 +185,16 @@ def test_odd_names_stay_text_and_survive_the_address(open_page, sites):
         expect(odd).to_have_attribute("aria-current", "true")
         page.reload()
         expect(page.locator(".walk-column header a").nth(1)).to_have_text(odd.locator(".name").text_content())
+
+
+@pytest.mark.parametrize("width", [390, 1440])
+def test_tab_from_a_long_column_goes_on_to_what_follows_the_walk(open_page, tmp_path, width):
+    project = {f"part{number}.h": ["core.h"] for number in range(130)}
+    site = build(tmp_path / "site", saved("in/graph.json", project))
+    page = open_page(f"{site.as_uri()}/files/core.h.html#included-by&walk=", width=width)
+    page.locator(".step").first.press("Tab")
+    expect(page.locator(".im-expand")).to_be_focused()
+    page.keyboard.press("Shift+Tab")
+    expect(page.locator(".step").first).to_be_focused()
+    page.keyboard.press("End")
+    expect(page.locator(".step")).to_have_count(130)

@@ -54,6 +54,12 @@ def row(page, name, column=-1):
     return page.locator(".walk-column").nth(column).locator(f'.step[aria-label^="{name},"]')
 
 
+def next_frames(page):
+    """Lets the page's observers see a change, and draw what follows from it."""
+    for _ in range(3):
+        page.evaluate("new Promise(requestAnimationFrame)")
+
+
 def click_arrow(page, arrow, miss=0):
     x, y = arrow.evaluate(_MIDDLE)
     page.mouse.click(x + miss, y + miss)

@@ -3,6 +3,10 @@ const filePage = document.querySelector(".file");
 const ownFile = (graph) => graph.byKey.get(filePage.dataset.key);
 const ANSWERS = { why: whyAnswer, "why-from": (own, other, graph) => whyAnswer(other, own, graph), drops: dropsAnswer };
 const NO_QUESTION = { why: undefined, "why-from": undefined, drops: undefined };
+const QUESTIONS = {
+  includes: { kind: "why", words: "Why does it include…" },
+  "included-by": { kind: "why-from", words: "Why is it included by…" },
+};
 let answered, askingRow;
 
 // A key that is also the end of a namesake's path would be a doubtful name, so the whole path stands for it.
@@ -54,19 +58,29 @@ function addWhyButtons(list) {
   }
 }
 
+// The box asks in the direction of the tab that is shown.
+function aimQuestionBox(direction) {
+  const box = document.querySelector(".why");
+  if (!box) return;
+  box.dataset.direction = direction;
+  box.querySelector("input").placeholder = QUESTIONS[direction].words;
+}
+
 function enableQuestionBox(box) {
-  let below, above;
+  const reached = {};
   function entriesOf(graph) {
-    below ??= reachedFrom(ownFile(graph), "includes", isAny);
-    above ??= reachedFrom(ownFile(graph), "included-by", isAny);
+    const { direction } = box.dataset;
+    reached[direction] ??= reachedFrom(ownFile(graph), direction, isAny);
     return graph.files;
   }
   function pick(file) {
-    const upwards = !below.has(file) && (above.has(file) || box.dataset.direction !== "includes");
-    ask(upwards ? "why-from" : "why", file.key);
+    ask(QUESTIONS[box.dataset.direction].kind, file.key);
   }
   // Files with a chain are favoured; any other can still be asked about, and gets a "no".
-  enablePicker(box, "why", entriesOf, pick, (file) => (below.has(file) ? 14 : above.has(file) ? 7 : 0));
+  function bonusOf(file) {
+    return reached[box.dataset.direction].has(file) ? 14 : 0;
+  }
+  enablePicker(box, "why", entriesOf, pick, bonusOf);
 }
 
 if (filePage) {

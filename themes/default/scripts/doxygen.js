@@ -10,6 +10,16 @@ function borrowColours(figure) {
   if (link) figure.style.setProperty("--im-accent", getComputedStyle(link).color);
 }
 
+// A member's documentation is a table as wide as its signature, so its pictures are told how wide the pane is.
+function followPaneWidth() {
+  const contents = document.querySelector("div.contents:has(.memdoc .includemap-block)");
+  if (!contents) return;
+  const setWidth = (width) => contents.style.setProperty("--im-pane-width", `${width}px`);
+  // The new width changes the height of what is observed, which an observer may not do.
+  new ResizeObserver(([entry]) => requestAnimationFrame(() => setWidth(entry.contentRect.width))).observe(contents);
+  setWidth(contents.clientWidth);
+}
+
 // A site that is always dark, or always light, has made the choice for its readers. scheme.js follows it.
 function noteFixedScheme() {
   const [red, green, blue] = getComputedStyle(document.body).color.match(/[\d.]+/g).map(Number);

@@ -1,5 +1,4 @@
-// Brings each picture to life. A picture that is wider than its place pans, and its text stays readable.
-const SMALLEST_SCALE = 11.05 / 12;
+// Brings each picture to life.
 
 // Grey boxes only give context.
 function busiest(boxes, arrows) {
@@ -25,26 +24,6 @@ function pictureIn(figure) {
   pane.append(svg);
   const boxes = [...svg.querySelectorAll(".im-box")];
   return { figure, svg, pane, boxes, arrows, arrowAt, centre: svg.querySelector(".im-root") ?? busiest(boxes, arrows) };
-}
-
-function enablePanning({ svg, pane, centre }) {
-  svg.style.minWidth = `${Math.ceil(svg.viewBox.baseVal.width * SMALLEST_SCALE)}px`;
-  svg.style.maxWidth = "100%";
-  new ResizeObserver(() => {
-    const [root, frame] = [centre.getBoundingClientRect(), pane.getBoundingClientRect()];
-    pane.scrollLeft += root.left + root.width / 2 - frame.left - frame.width / 2;
-    pane.classList.toggle("im-wide", pane.scrollWidth > pane.clientWidth);
-  }).observe(pane);
-  let travelled = 0;
-  pane.addEventListener("pointerdown", () => (travelled = 0));
-  pane.addEventListener("dragstart", (event) => event.preventDefault());
-  pane.addEventListener("pointermove", (event) => {
-    if (event.pointerType !== "mouse" || event.buttons !== 1 || !svg.contains(event.target)) return;
-    travelled += Math.abs(event.movementX);
-    pane.scrollLeft -= event.movementX;
-  });
-  // The end of a drag is not a click on the box under it.
-  pane.addEventListener("click", (event) => event.detail && travelled > 4 && event.preventDefault(), true);
 }
 
 // A picture is one stop for Tab. Left and right move among its boxes and marks; up and down visit their arrows too.
@@ -75,8 +54,12 @@ function enableFigure(figure, number) {
 // A page can hold hundreds of call graphs, so all but the first few wait until they come near.
 function enableFigures() {
   const AT_ONCE = 6;
-  if (inDoxygenPage) noteFixedScheme();
+  if (inDoxygenPage) {
+    noteFixedScheme();
+    followPaneWidth();
+  }
   const figures = [...document.querySelectorAll("figure.includemap-graph")];
+  figures.forEach(prepareForPaper);
   const nearing = new IntersectionObserver((entries) => {
     for (const target of new Set(entries.filter((entry) => entry.isIntersecting).map((entry) => entry.target))) {
       nearing.unobserve(target);

@@ -22,55 +22,25 @@ function backFromFullScreen() {
   return new Promise((resolve) => addEventListener("popstate", () => setTimeout(resolve), { once: true }));
 }
 
+// A copy, because the caption keeps the page behind at its height.
+function keyOf(figure) {
+  const legend = figure.querySelector("figcaption .im-legend");
+  if (!legend) return null;
+  // In a low window it scrolls, so the keyboard has to reach it.
+  return element("div", { class: "im-full-key", role: "group", "aria-label": "Key", lang: "en", tabindex: "0" }, legend.cloneNode(true));
+}
+
 // Returns what closes it.
-function openFullScreen({ figure, svg, pane, centre }) {
-  const [MARGIN, TOOLS] = [12, 60];
+function openFullScreen(picture) {
+  const { figure, svg, pane } = picture;
   const natural = svg.getAttribute("viewBox");
-  const { width, height } = svg.viewBox.baseVal;
-  const root = centre.getBBox();
+  const camera = cameraFor(picture);
+  const { pan, zoom } = camera;
   const printing = matchMedia("print");
   const listening = new AbortController();
   const pointers = new Map();
-  let x, y, scale, dragged, floor;
-
-  function draw() {
-    svg.setAttribute("viewBox", `${x} ${y} ${dialog.clientWidth / scale} ${dialog.clientHeight / scale}`);
-  }
-
-  function wholeScale() {
-    return Math.min((dialog.clientWidth - 2 * MARGIN) / width, (dialog.clientHeight - TOOLS - MARGIN) / height, 1.6);
-  }
-
-  // Wastes no room on one side while the picture is cut off on the other.
-  function keepInView() {
-    const between = (value, one, other) => Math.max(Math.min(one, other), Math.min(value, Math.max(one, other)));
-    x = between(x, -MARGIN / scale, width - (dialog.clientWidth - MARGIN) / scale);
-    y = between(y, -TOOLS / scale, height - (dialog.clientHeight - MARGIN) / scale);
-    draw();
-  }
-
-  // As much as shows at the scale `least` or more. Where that is not all, the picture's own file is in view.
-  function show(least) {
-    floor = least;
-    scale = Math.max(least, wholeScale());
-    const start = (size, room, middle) => (size <= room ? size / 2 : middle) - room / 2;
-    x = start(width, dialog.clientWidth / scale, root.x + root.width / 2);
-    y = start(height, dialog.clientHeight / scale, root.y + root.height / 2);
-    keepInView();
-  }
-
-  function pan(across, down) {
-    x -= across / scale;
-    y -= down / scale;
-    draw();
-  }
-
-  function zoom(factor, atX = dialog.clientWidth / 2, atY = dialog.clientHeight / 2) {
-    pan(-atX, -atY);
-    scale = Math.min(6, Math.max(Math.min(SMALLEST_SCALE, wholeScale()), scale * factor));
-    pan(atX, atY);
-    if (factor < 1) keepInView();
-  }
+  let dragged;
+  let leastScale = SMALLEST_SCALE;
 
   function move(event) {
     const before = pointers.get(event.pointerId);
@@ -86,11 +56,7 @@ function openFullScreen({ figure, svg, pane, centre }) {
   }
 
   function bringIntoView(event) {
-    const box = event.target.getBoundingClientRect();
-    const outside = box.left < 0 || box.top < 0 || box.right > innerWidth || box.bottom > innerHeight;
-    if (outside && !pointers.size && svg.contains(event.target)) {
-      pan(innerWidth / 2 - box.left - box.width / 2, innerHeight / 2 - box.top - box.height / 2);
-    }
+    if (!pointers.size && svg.contains(event.target)) camera.reveal(event.target);
   }
 
   function close() {
@@ -109,11 +75,16 @@ function openFullScreen({ figure, svg, pane, centre }) {
     history.back();
   }
 
-  const fit = () => show(0);
+  function fit() {
+    leastScale = 0;
+    camera.show(leastScale);
+  }
+
   const keys = {
     "+": () => zoom(1.3), "=": () => zoom(1.3), "-": () => zoom(1 / 1.3), 0: fit,
     ArrowLeft: () => pan(60, 0), ArrowRight: () => pan(-60, 0), ArrowUp: () => pan(0, 60), ArrowDown: () => pan(0, -60),
   };
+  const key = keyOf(figure);
   const release = (event) => pointers.delete(event.pointerId);
   const dialog = element("dialog", {
     class: "im-full",
@@ -132,7 +103,7 @@ function openFullScreen({ figure, svg, pane, centre }) {
     },
     keydown(event) {
       dragged = false;
-      if (!keys[event.key] || hasModifier(event) || event.defaultPrevented || event.target.closest(".im-note")) return;
+      if (!keys[event.key] || hasModifier(event) || event.defaultPrevented || event.target.closest(".im-note, .im-full-key")) return;
       event.preventDefault();
       keys[event.key]();
     },
@@ -147,11 +118,12 @@ function openFullScreen({ figure, svg, pane, centre }) {
   dialog.addEventListener("click", (event) => dragged && event.preventDefault(), true);
   figure.style.minHeight = `${figure.offsetHeight}px`;
   pane.replaceWith(dialog);
-  dialog.append(pane);
+  dialog.append(element("div", { class: "im-stage" }, pane));
+  if (key) dialog.append(key);
   dialog.showModal();
-  addEventListener("resize", () => show(floor), { signal: listening.signal });
+  addEventListener("resize", () => camera.show(leastScale), { signal: listening.signal });
   addEventListener("beforeprint", leave, { signal: listening.signal });
   printing.addEventListener("change", leave, { signal: listening.signal });
-  show(SMALLEST_SCALE);
+  camera.show(leastScale);
   return close;
 }

@@ -31,8 +31,9 @@ function bestMatches(entries, typed, most, bonusOf) {
   // Looser matches rank below all of those, and cost far more to score.
   if (best.length < most) {
     const words = path.split(/\s+/);
+    const nameLetters = wordsOf(name).join("");
     for (const entry of others) {
-      const match = matchSlip(entry, query, name) ?? matchLetters(entry, query) ?? matchRest(entry, words);
+      const match = matchSlip(entry, query, name) ?? matchSlipInWords(entry, nameLetters) ?? matchLetters(entry, query) ?? matchRest(entry, words);
       if (match) offer(entry, match.score, match.places);
     }
   }
@@ -77,6 +78,30 @@ function matchSlip({ lowerPath }, query, name) {
   if (differsByOneSlip(name, own)) return { score: 940 };
   if (differsByOneSlip(name, own.replace(/\.\w+$/, ""))) return { score: 920 };
   return name.length > 5 && differsByOneSlip(name, own.slice(0, name.length)) ? { score: 900 } : null;
+}
+
+// "HTTPServer_v2.h" has HTTP, Server, v, 2 and h.
+function wordsOf(name) {
+  const parted = name
+    .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+    .replace(/(\p{Lu})(\p{Lu}\p{Ll})/gu, "$1 $2");
+  return parted.match(/[\p{L}\p{M}]+|\p{N}+/gu) ?? [];
+}
+
+// A slip in any word of the name, or in several words in a row. What stands between words does not count.
+function matchSlipInWords(entry, typed) {
+  if (typed.length < 3) return null;
+  entry.words ??= wordsOf(lastPart(ownPath(entry).replace(/\/$/, ""))).map((word) => word.toLowerCase());
+  for (let first = 0; first < entry.words.length; first++) {
+    let run = "";
+    for (let last = first; last < entry.words.length && run.length <= typed.length; last++) {
+      run += entry.words[last];
+      if (run.length >= 3 && differsByOneSlip(typed, run)) return { score: 880, places: placesOf(entry, run) };
+    }
+    // The last word may not be typed to its end yet.
+    if (typed.length > 5 && differsByOneSlip(typed, run.slice(0, typed.length))) return { score: 860 };
+  }
+  return null;
 }
 
 function matchLetters({ label, lower }, query) {

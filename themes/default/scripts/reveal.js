@@ -23,16 +23,3 @@ document.querySelector(".skip")?.addEventListener("click", (event) => {
   main.focus({ preventScroll: true });
   main.scrollIntoView();
 });
-
-// Where the chart has to scroll, its upright axis and the name of the other stay in view.
-for (const frame of document.querySelectorAll(".chart .scroll")) {
-  const svg = frame.querySelector("svg");
-  function follow() {
-    const [chart, seen] = [svg.getBoundingClientRect(), frame.getBoundingClientRect()];
-    const scale = chart.width / svg.viewBox.baseVal.width;
-    svg.style.setProperty("--hidden", `${(seen.left - chart.left) / scale}px`);
-    svg.style.setProperty("--hidden-after", `${(chart.right - seen.right) / scale}px`);
-  }
-  frame.addEventListener("scroll", follow);
-  new ResizeObserver(follow).observe(frame);
-}

@@ -27,6 +27,7 @@ function enableTabs(pictures) {
       panel.classList.toggle("inactive", panel !== shown);
       tabs[index].setAttribute("aria-selected", panel === shown);
     });
+    aimQuestionBox(shown.id);
     toggle.hidden = narrow.matches || !shown.querySelector("figure");
     const open = toggle.hidden || address.walk !== undefined;
     toggle.setAttribute("aria-expanded", open);

@@ -40,7 +40,8 @@ function walkColumn(graph, file, direction, path, pick, narrowed) {
   const showAll = button({ click: () => (narrow(undefined, ""), narrowed({ only: undefined, filter: undefined }), focus()) }, "Show all");
   const status = element("p", { class: "narrowed", role: "status" });
   const body = element("div", {});
-  const more = button({ class: "more", click: () => addRows()?.focus() });
+  // No stop for Tab: that would scroll to it, which loads the rows and takes it away. The arrow keys load them too.
+  const more = button({ class: "more", tabindex: "-1", click: () => addRows()?.focus() });
   const marks = all.some((include) => !include[end].external && beyond(include[end], direction, root).doubt) ? [DOUBT_MARKS] : [];
   const remarks = [...columnRemarks(file, direction, !all.length, graph), ...marks].map((remark) => element("p", { class: "remark" }, remark));
   const scroller = element("div", { class: "rows" }, body, more, remarks);
