@@ -1,6 +1,5 @@
 """Applies `exclude` and `strip_prefix`, and notices other people's code that might be excluded."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -9,6 +8,7 @@ from heapq import nlargest
 from msgspec import structs
 
 from generator.analysis.indexed import IndexedGraph
+from generator.analysis.own_code import vendored_folder
 from generator.model.digraph import breadth_first, reachable_from
 from generator.model.graph import (
     CommandGroup,
@@ -26,11 +26,6 @@ from generator.model.lookup import files_called, find_file, matching
 from generator.problems import Notice, UserError, Warnings
 from generator.settings import Selection
 
-_VENDORED = re.compile(
-    r"(.*?/)??(third[_-]?party|3rd[_-]?party|vendor(ed)?|extern(als?)?|_?deps|bundled|subprojects|googletest|"
-    r"[a-z][\w+-]*[_-]v?\d+\.\d+[\w.-]*)(?=/)",
-    re.IGNORECASE,
-)
 _TOP = 20
 
 
@@ -169,8 +164,8 @@ def _stripped(file: File, folders: list[str]) -> File:
 
 def suggest_exclude(indexed: IndexedGraph, exclude: Sequence[str], warnings: Warnings) -> None:
     """Says nothing of a folder that `exclude` names, so that "!folder/**" keeps it without a warning."""
-    matches = {file.id: _VENDORED.match(file.path or "") for file in indexed.graph.project_files}
-    folders = {file_id: match[0] for file_id, match in matches.items() if match}
+    matches = {file.id: vendored_folder(file.path or "") for file in indexed.graph.project_files}
+    folders = {file_id: folder for file_id, folder in matches.items() if folder}
     if not folders or len(folders) == len(matches) or len(matches) <= _TOP:
         return
     share: Counter[str] = Counter()

@@ -32,6 +32,7 @@ _BOX_STYLE: dict[BoxKind, dict[str, str]] = {
     "root": {"fillcolor": "#2957c4", "color": "#2957c4", "fontcolor": "white"},
     "external": {"fontcolor": "#5b6472"},
     "directory": {"fillcolor": "#f0f3fb", "color": "#2957c4"},
+    "grouped": {"fillcolor": "#f0f3fb", "color": "#2957c4", "style": "rounded,filled,dashed"},
     "fold": {"fillcolor": "#e6e7e8"},
     "undocumented": {"style": "rounded,dashed"},
 }
@@ -50,7 +51,7 @@ _ARROW_STYLE: dict[ArrowKind, dict[str, str]] = {
 }
 # Takes the room of an arrow's label, whatever the fonts.
 _BLANK_LABEL = '<<TABLE FIXEDSIZE="TRUE" WIDTH="{}" HEIGHT="{}" BORDER="0"><TR><TD></TD></TR></TABLE>>'
-_ID_ENDINGS: dict[BoxKind, str] = {"list": "_etc", "fold": "_etc", "directory": "_dir"}
+_ID_ENDINGS: dict[BoxKind, str] = {"list": "_etc", "fold": "_etc", "directory": "_dir", "grouped": "_files"}
 _NOT_IN_ID = re.compile(r"[^A-Za-z0-9]+")
 
 

@@ -24,6 +24,9 @@ def to_mermaid(view: View, sideways: bool, warnings: Warnings) -> str:
     if view.boxes[0].kind == "root":
         lines.append("  style n0 stroke-width:3px")
     lines += [f"  style n{number} stroke-width:2px" for number, box in enumerate(view.boxes) if box.direct]
+    for number, box in enumerate(view.boxes):
+        if box.kind == "grouped":
+            lines.append(f"  style n{number} stroke-dasharray:5 3")
     if numbers := [str(number) for number, arrow in enumerate(view.arrows) if arrow.kind == "back"]:
         lines.append(f"  linkStyle {','.join(numbers)} stroke:#c2410c")
     if words := wrapped(sentences(view)):

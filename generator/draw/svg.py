@@ -29,9 +29,6 @@ from generator.draw.view import (
 from generator.problems import plural
 
 _BASELINE = 13
-# Keeps a page small however many files include its header; the page's lists have them all.
-_MOST_MEMBERS = 2000
-
 
 _SVG = "{http://www.w3.org/2000/svg}"
 _INK, _MUTED, _ACCENT, _BAD = "#1a2130", "#596377", "#2957c4", "#c2410c"
@@ -41,11 +38,12 @@ _FRAME = {"fill": "#f8f8f9", "stroke": "#b4b8c0"}
 _FRAME_BY_CLASS = {
     "im-direct": _MARKED | {"stroke-width": "2"},
     "im-directory": _MARKED,
+    "im-grouped": _MARKED | {"stroke-dasharray": "5 3"},
     "im-root": {"fill": "#d0daf2", "stroke": _ACCENT, "stroke-width": "2"},
     "im-fold": {"fill": "#e6e7e8"},
     "im-external": {"fill": "#ffffff"},
 }
-_HEADED = {"im-root", "im-fold", "im-directory"}
+_HEADED = {"im-root", "im-fold", "im-directory", "im-grouped"}
 _ARROW = {"fill": "none", "stroke": "#8993a4", "stroke-linecap": "round"}
 _ARROW_BY_CLASS = {
     "im-likely": {"stroke-dasharray": "6 4", "stroke-linecap": "butt"},
@@ -87,14 +85,11 @@ class SvgWriter:
             if box.kind == "list":
                 parts.append(f"<g{classes}>{frame}{self._list(box, left, baseline, target, link_attributes)}</g>")
                 continue
+            attributes = classes + link_attributes + _selector(box.part) + _members(box, target)
             if box.kind == "fold":
-                quota = _MOST_MEMBERS // sum(other.kind == "fold" for other in view.boxes)
-                keys = html.escape(" ".join([target(member).key for member in box.members[:quota]]))
-                members = f' data-count="{len(box.members)}" data-members="{keys}"'
-                leads_to = Target(fold_href or None, f"{first.text}: {box.cells[1].text}")
-                parts += _link(leads_to, classes + link_attributes + members), frame
+                parts += _link(Target(fold_href or None, f"{first.text}: {box.cells[1].text}"), attributes), frame
             else:
-                parts += self._link(target(first.subject), classes + link_attributes + _selector(box.part)), frame
+                parts += self._link(target(first.subject), attributes), frame
             if box.kind == "root" and len(box.cells) == 1:
                 left = x + (box.width - text_width(first.text + first.marker)) // 2
             for cell in box.cells:
@@ -143,6 +138,14 @@ def _selector(part: Selector | None) -> str:
         return ""
     values = {"directory": part.directory, "shallow": "" if part.shallow else None, "component": part.component}
     return "".join(f' data-{name}="{html.escape(value)}"' for name, value in values.items() if value is not None)
+
+
+def _members(box: Box, target: Targets) -> str:
+    """Tells scripts which files a box stands for without naming them."""
+    if not box.members:
+        return ""
+    keys = " ".join([target(member).key for member in box.members])
+    return f' data-members="{html.escape(keys)}"'
 
 
 def _arrow(arrow: Arrow, backwards: bool) -> str:

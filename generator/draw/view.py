@@ -28,7 +28,7 @@ _TALLEST_COLUMN = 14
 # Many pictures differ only in their root's name. With few widths for the root, they share a layout.
 _ROOT_WIDTH_STEP = 112
 
-BoxKind = Literal["root", "file", "external", "list", "fold", "directory", "undocumented"]
+BoxKind = Literal["root", "file", "external", "list", "fold", "directory", "grouped", "undocumented"]
 ArrowKind = Literal["", "likely", "conditional", "breaks", "back", "added", "removed"] | RelationKind
 
 DOUBT = " ?"
@@ -46,7 +46,8 @@ _KEYS = {
     "fold": "Grey box: many files; an arrow concerns at least one.",
     "beyond": "+N: leads to N files that are left out.",
     "doubt": "?: may lead further, under an #if or unseen.",
-    "star": "*: only the files directly in that directory.",
+    "grouped": "Dashed box: no folder, but our grouping of files by their names.",
+    "star": "dir/*: only the files directly in that directory.",
 }
 _DIAGRAM_KEYS = {
     "public": "Solid: public base.",
@@ -84,7 +85,7 @@ class Selector(NamedTuple):
 
 
 class Box(Struct, frozen=True, array_like=True, gc=False):
-    """`members` are the files that a fold stands for without naming them."""
+    """`members` are the files that a fold, or a group of our own making, stands for without naming them."""
 
     kind: BoxKind
     cells: tuple[Cell, ...]

@@ -14,13 +14,13 @@ from generator.doxygen.marks import SITE_FOLDER
 from generator.doxygen.names import decode_name, stem_of, without_listing_suffix
 from generator.draw.file_views import FilePictures, external_views
 from generator.draw.layout import PAGE_FRAME, Drawing, Frame, Graphviz, fit
-from generator.draw.overviews import directory_views
+from generator.draw.level_views import aside_in_words, directory_title, level_views, subject_of
 from generator.draw.view import Target
 from generator.model.graph import Direction, File
 from generator.output.incremental import Build
 from generator.patch.survey import DirectoryPages, page_title
 from generator.problems import plural
-from generator.site.addresses import Addresses, url_path
+from generator.site.addresses import Addresses, needs_card, targets_of, url_path
 from generator.site.values import Link, Page, Picture
 
 _decode = msgspec.msgpack.Decoder(Drawing).decode
@@ -151,26 +151,43 @@ class DirectoryBlocks:
     ) -> None:
         self._graphviz = graphviz
         self._architecture, self._pages, self._frame = architecture, pages, frame
-        self._own_pages = {path: f"{SITE_FOLDER}/{page}" for path, page in addresses.directories.items()}
-        hrefs = self._own_pages | {path: page for page, path in pages.paths.items() if path}
-        self._targets = {f"{path}/": Target(href, _label(path)) for path, href in hrefs.items()}
+        self._addresses = addresses
+        self._doxygen_pages = {path: page for page, path in pages.paths.items() if path}
 
     def of(self, page: str, linked: tuple[str, ...]) -> Block:
         """`linked` holds the old picture's links."""
         path = self._pages.paths.get(page, "")
-        views = directory_views(self._architecture, path) if page in self._pages.paths else []  # else it holds no code
-        drawing = fit(views, self._frame, self._graphviz) if views else None
-        present = {page, *(self._targets[subject].href for subject in (drawing.view.subjects() if drawing else ()))}
+        figure = self._picture(path) if page in self._pages.paths else None  # else it holds no code
+        present = {page, *(target.href for target in (figure.targets.values() if figure else ()))}
         links = sorted(Link(self._title(href), href) for href in linked if href not in present and is_plain_link(href))
         return Block(
             page=page,
             title=_label(path),
-            figure=drawing and Picture(drawing, self._targets),
+            figure=figure,
             if_empty="No known include links it with another directory.",
-            explore=Link(f"Explore {_label(path)}", self._own_pages[path]),
+            explore=Link(f"Explore {_label(path)}", f"{SITE_FOLDER}/{self._addresses.directories[path]}"),
             links=links,
             summary=plural(len(links), "related page"),
         )
+
+    def _picture(self, path: str) -> Picture | None:
+        """A box leads to Doxygen's page for its directory or, if that has other files too, to ours."""
+        architecture, addresses = self._architecture, self._addresses
+        level = architecture.around(path)
+        if not level.dependencies:
+            return None
+        view, layout = fit(level_views(architecture, level, directory_title(path)), self._frame, self._graphviz)
+        ours = targets_of(architecture, addresses, level, addresses.directories[path])
+        targets = {
+            subject: structs.replace(ours[subject], href=f"{SITE_FOLDER}/{ours[subject].href}")
+            for subject in view.subjects()
+        }
+        for part in level.parts:
+            doxygen_page = self._doxygen_pages.get(part.path)
+            if subject_of(part) in targets and doxygen_page and not needs_card(architecture, part):
+                targets[subject_of(part)] = Target(doxygen_page, _label(part.path))
+        caption = f"{view.caption} {aside_in_words(level)}".strip()
+        return Picture(Drawing(replace(view, caption=caption), layout), targets)
 
     def _title(self, href: str) -> str:
         path = self._pages.paths.get(href)

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from generator.analysis.architecture import Architecture, directory_tree
+from generator.analysis.architecture import Architecture
+from generator.analysis.directories import directory_tree
 from generator.analysis.indexed import IndexedGraph
+from generator.analysis.levels import Aside
 from generator.draw.dot import DotWriter
 from generator.draw.file_views import file_views, full_view, pictured
 from generator.draw.layout import PAGE_FRAME, Drawing, Graphviz, fit
+from generator.draw.level_views import aside_in_words, directory_title, level_views, overview_title, whole_view
 from generator.draw.mermaid import to_mermaid
-from generator.draw.overviews import directory_title, level_views, overview_title, whole_view
 from generator.draw.svg import to_plain_svg
 from generator.draw.view import Target, View
 from generator.model.graph import Direction
@@ -20,7 +22,7 @@ from generator.model.lookup import files_called, find_file, pasted_path
 from generator.model.paths import ends_with
 from generator.problems import UserError, Warnings, did_you_mean, plural, some_of
 from generator.settings import SiteSettings
-from generator.site.addresses import Addresses, targets_of
+from generator.site.addresses import ARCHITECTURE, Addresses, targets_of
 
 
 class Request(NamedTuple):
@@ -99,13 +101,17 @@ def _level(architecture: Architecture, path: str, request: Request, settings: Si
     else:
         level = architecture.at_depth(request.depth) if request.depth else architecture.overview
         title = overview_title(architecture)
+    if request.full:
+        level = architecture.with_drawn(level, *Aside)
     if not level.dependencies:
         between = f"{path}/ and another directory" if path else "two directories at this level"
         unplaced = " The input does not tell the directory of every file." if architecture.unplaced else ""
         raise UserError(f"there is nothing to draw: no known include links {between}.{unplaced}")
     views = [whole_view(architecture, level, title)] if request.full else list(level_views(architecture, level, title))
+    notes = [aside_in_words(level)]
     if architecture.unplaced:
-        note = f" Leaves out {plural(architecture.unplaced, 'file')} of unknown directory."
-        views = [dataclasses.replace(view, caption=view.caption + note) for view in views]
+        notes.append(f"Leaves out {plural(architecture.unplaced, 'file')} of unknown directory.")
+    views = [dataclasses.replace(view, caption=" ".join(filter(None, [view.caption, *notes]))) for view in views]
     addresses = Addresses(architecture.indexed, architecture.tree, settings.links)
-    return Subject(views, targets_of(architecture, addresses, level))
+    cards_page = addresses.directories[path] if path else ARCHITECTURE
+    return Subject(views, targets_of(architecture, addresses, level, cards_page))

@@ -1,12 +1,15 @@
 """Where everything is: pages within the site, and Doxygen's pages and the source outside it."""
 
+import hashlib
 import re
+from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from urllib.parse import quote
 
-from generator.analysis.architecture import Architecture, FileSet, Level
+from generator.analysis.architecture import Architecture
 from generator.analysis.indexed import IndexedGraph
-from generator.draw.overviews import subject_of
+from generator.analysis.levels import FileSet, Level, PartKind
+from generator.draw.level_views import subject_of
 from generator.draw.view import Target
 from generator.model.graph import Direction, File
 from generator.model.lookup import display_path
@@ -117,12 +120,31 @@ def _tooltip(file: File) -> str:
     return f"{display_path(file)}\n{file.short_brief}" if file.brief else display_path(file)
 
 
-def page_of(architecture: Architecture, addresses: Addresses, part: FileSet) -> str:
+def needs_card(architecture: Architecture, part: FileSet) -> bool:
+    """Whether no directory's page has just this part's files, so that the page which draws it has to list them."""
+    return not part.outside and not architecture.is_whole(part)
+
+
+def card_anchor(architecture: Architecture, part: FileSet) -> str:
     if part.is_component:
         names = [component.name for component in architecture.components]
-        return f"{ARCHITECTURE}#im-component-{names.index(part.name) + 1}"
-    return addresses.directories[part.path]
+        return f"im-component-{names.index(part.name) + 1}"
+    return f"im-part-{hashlib.sha256(part.name.encode()).hexdigest()[:8]}"
 
 
-def targets_of(architecture: Architecture, addresses: Addresses, level: Level) -> dict[str, Target]:
-    return {subject_of(part): Target(page_of(architecture, addresses, part), part.name) for part in level.parts}
+def page_of(architecture: Architecture, addresses: Addresses, part: FileSet, cards_page: str) -> str:
+    """Where a part's box leads: to just the files that it counts."""
+    if needs_card(architecture, part):
+        return f"{cards_page}#{card_anchor(architecture, part)}"
+    page = addresses.directories[part.path]
+    return f"{page}#im-files" if part.kind is PartKind.LOOSE_FILES and not part.outside else page
+
+
+def targets_of(
+    architecture: Architecture, addresses: Addresses, level: Level, cards_page: str
+) -> ChainMap[str, Target]:
+    """For the parts of a level, and for the files that they hold."""
+    of_parts = {
+        subject_of(part): Target(page_of(architecture, addresses, part, cards_page), part.name) for part in level.parts
+    }
+    return ChainMap(of_parts, addresses.targets)

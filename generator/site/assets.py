@@ -3,9 +3,10 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from generator.analysis.architecture import Architecture
 from generator.analysis.cycles import cycles
 from generator.analysis.doubts import maybe_own
 from generator.analysis.indexed import Count, IndexedGraph, weights
@@ -70,9 +71,10 @@ def _scripts(*names: str) -> str:
 
 
 def shared_data(
-    indexed: IndexedGraph, addresses: Addresses, guides: Sequence[tuple[str, str]], components: Mapping[int, str]
+    architecture: Architecture, addresses: Addresses, guides: Sequence[tuple[str, str]]
 ) -> dict[str, object]:
     """`guides` holds the title and the page of each Markdown page."""
+    indexed = architecture.indexed
     texts: dict[str | None, int] = {None: 0}
 
     def numbered(text: str | None) -> int:
@@ -81,7 +83,7 @@ def shared_data(
     places = [(f"{path}/", page, "directory") for path, page in addresses.directories.items() if path]
     places += [(title, page, "page") for title, page in guides]
     return {
-        "files": _columns(_files(indexed, addresses, components, numbered)),
+        "files": _columns(_files(architecture, addresses, numbered)),
         "includes": _columns(_includes(indexed, numbered)),
         "gaps": _columns(_gaps(indexed, numbered)),
         "places": _columns({"label": label, "page": page, "brief": kind} for label, page, kind in places),
@@ -100,9 +102,8 @@ def _columns(rows: Iterable[_Row]) -> dict[str, list[object]]:
     return columns
 
 
-def _files(
-    indexed: IndexedGraph, addresses: Addresses, components: Mapping[int, str], numbered: _Numbering
-) -> Iterator[_Row]:
+def _files(architecture: Architecture, addresses: Addresses, numbered: _Numbering) -> Iterator[_Row]:
+    indexed = architecture.indexed
     in_cycle = {node for cycle in cycles(indexed) for node in cycle.files}
     for node, file in enumerate(indexed.files):
         below, above = indexed.count_below(node), indexed.up.count(node)
@@ -115,7 +116,8 @@ def _files(
             "wholePath": file.path is not None,
             "brief": file.short_brief,
             "lines": file.lines,
-            "component": components.get(node, ""),
+            "component": architecture.component_of.get(node, ""),
+            "umbrellaOf": numbered(architecture.umbrellas.get(node)),
             "isSource": file.is_source or file.built,
             "openedBy": numbered(to_hex(indexed.witnesses.opening(node))),
             "compiledBy": numbered(to_hex(indexed.witnesses.compiling(node))),

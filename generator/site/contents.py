@@ -138,9 +138,7 @@ class Contents:
 
     def _data(self, guides: Sequence[tuple[str, str]]) -> Asset:
         if not self._script:  # costly, and needed twice
-            self._script = data_script(
-                shared_data(self._indexed, self.addresses, guides, self._architecture.component_of)
-            )
+            self._script = data_script(shared_data(self._architecture, self.addresses, guides))
         return Asset("assets/data.js", self._script)
 
     def _data_version(self, guides: Sequence[tuple[str, str]]) -> Asset:

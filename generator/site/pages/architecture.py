@@ -1,17 +1,17 @@
 """The architecture page, and the picture and matrix of any level."""
 
-from collections import Counter
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from generator.analysis.architecture import Architecture, Dependency, Directory, FileSet, Level
-from generator.draw.overviews import labels_of, level_views, overview_title
+from generator.analysis.architecture import Architecture
+from generator.analysis.levels import Aside, Dependency, FileSet, Level
+from generator.draw.level_views import labels_of, level_views, overview_title, word_for_parts
 from generator.draw.view import Target
 from generator.model.paths import OutputNames
 from generator.problems import plural
 from generator.site.addresses import ARCHITECTURE, Addresses, page_of, targets_of
 from generator.site.pages.common import Pictures, edge_row
-from generator.site.values import Group, Link, Page, Part, Picture, Row, Rows
+from generator.site.pages.parts import Beside, Cards, beside_picture, cards_of, directory_list
+from generator.site.values import Group, Link, Page, Part, Picture, Rows
 
 _LARGEST_MATRIX = 40
 _FIRST_BYTES = 60_000
@@ -20,21 +20,6 @@ _FIRST_BYTES = 60_000
 _MOST_OPENED = 16
 _MOST_ARROWS_OPENED = 380
 _FEWEST_ARROWS_TO_LEAD = 3
-
-
-class DirectoryRow(Row, frozen=True):
-    macro = "directory_row"
-    directory: Link
-    files: int
-
-
-def directory_list(addresses: Addresses, directories: Iterable[Directory], above: str) -> Rows:
-    rows = [DirectoryRow(directory_link(addresses, one, above), one.file_count) for one in directories]
-    return Rows("directories", "Directories", [Group(rows)])
-
-
-def directory_link(addresses: Addresses, directory: Directory, above: str) -> Link:
-    return Link(f"{directory.path.removeprefix(above).lstrip('/')}/", addresses.directories[directory.path])
 
 
 class MatrixCell(NamedTuple):
@@ -54,30 +39,43 @@ class Matrix(Part, frozen=True):
     includes: Rows
 
 
-def level_picture(
+class LevelFigure(Part, frozen=True):
+    picture: Picture
+    beside: Beside
+
+
+class Host(NamedTuple):
+    """The page that has the cards of a level's parts. It may have the level's matrix too."""
+
+    page: str
+    has_matrix: bool
+
+
+def level_figure(
     architecture: Architecture,
     addresses: Addresses,
     pictures: Pictures,
     level: Level,
     title: str,
     name: str,
-    matrix_page: str | None = None,
-) -> Picture:
+    host: Host,
+) -> LevelFigure:
     """An arrow leads to its includes: under the level's matrix if a page has that. Elsewhere a script lists them."""
-    targets, labels = targets_of(architecture, addresses, level), labels_of(level)
-    in_matrix = set(_linked_parts(level)[:_LARGEST_MATRIX] if matrix_page else ())
+    targets, labels = targets_of(architecture, addresses, level, host.page), labels_of(level)
+    in_matrix = set(_linked_parts(level)[:_LARGEST_MATRIX] if host.has_matrix else ())
 
     def arrow_subject(dependency: Dependency) -> str:
         if not in_matrix.issuperset((dependency.user, dependency.used)):
             return ""
         words = f"{labels[dependency.user]} → {labels[dependency.used]}: {plural(len(dependency.includes), 'include')}"
-        targets[_anchor(dependency)] = Target(f"{matrix_page}#{_anchor(dependency)}", words)
+        targets[_anchor(dependency)] = Target(f"{host.page}#{_anchor(dependency)}", words)
         return _anchor(dependency)
 
-    return pictures.fitted(level_views(architecture, level, title, arrow_subject), name, targets)
+    picture = pictures.fitted(level_views(architecture, level, title, arrow_subject), name, targets)
+    return LevelFigure(picture, beside_picture(architecture, addresses, level, picture, host.page))
 
 
-def matrix(architecture: Architecture, addresses: Addresses, level: Level, title: str) -> Matrix:
+def matrix(architecture: Architecture, addresses: Addresses, level: Level, title: str, page: str) -> Matrix:
     """Outside parts are left out."""
     labels = labels_of(level)
     inner, linked = _inner(level), _linked_parts(level)
@@ -93,7 +91,7 @@ def matrix(architecture: Architecture, addresses: Addresses, level: Level, title
     ]
     shown = sorted(linked[:_LARGEST_MATRIX])
     return Matrix(
-        parts=[Link(labels[part], page_of(architecture, addresses, level.parts[part])) for part in shown],
+        parts=[Link(labels[part], page_of(architecture, addresses, level.parts[part], page)) for part in shown],
         cells=[[cells.get((user, used)) for used in shown] for user in shown],
         parts_left_out=len(linked) - len(shown),
         includes=Rows("includes", title, groups, style="edges", first_bytes=_FIRST_BYTES),
@@ -123,67 +121,77 @@ def _cell(dependency: Dependency, heaviest: int) -> MatrixCell:
 class OtherLevel(Part, frozen=True):
     label: str
     anchor: str
-    figure: Picture
-
-
-class ComponentCard(Part, frozen=True):
-    name: str
-    file_count: int
-    directories: Rows
+    figure: LevelFigure
 
 
 class ArchitecturePage(Page, frozen=True):
+    """`wider` has the levels that show more than the overview, and `opened` those that open one of its parts."""
+
     template = "architecture.html"
-    figure: Picture
+    word_for_parts: str
+    figure: LevelFigure
     matrix: Matrix
-    top_level: OtherLevel | None
+    wider: list[OtherLevel]
     opened: list[OtherLevel]
-    components: list[ComponentCard]
+    cards: Cards
     other_levels: Rows
     unplaced: int
 
 
-def leading_picture(architecture: Architecture, addresses: Addresses, pictures: Pictures) -> Picture | None:
+def leading_figure(architecture: Architecture, addresses: Addresses, pictures: Pictures) -> LevelFigure | None:
     """For the home page."""
     if len(architecture.overview.dependencies) < _FEWEST_ARROWS_TO_LEAD:
         return None
-    return _overview_picture(architecture, addresses, pictures)._replace(writes_dot=False)
+    figure = _overview_figure(architecture, addresses, pictures)
+    return LevelFigure(figure.picture._replace(writes_dot=False), figure.beside)
 
 
 def architecture_page(architecture: Architecture, addresses: Addresses, pictures: Pictures) -> ArchitecturePage:
-    overview, top = architecture.overview, architecture.at_depth(1)
-    figure, names = _overview_picture(architecture, addresses, pictures), OutputNames()
+    overview, names = architecture.overview, OutputNames()
+    levels = [overview]
 
     def other_level(label: str, level: Level, how: str) -> OtherLevel:
         name = names.claim(label.lower().replace("/", " ").strip())
-        title = f"{overview_title(architecture)}, {how}"
-        picture = level_picture(architecture, addresses, pictures, level, title, f"architecture/{name}")
-        return OtherLevel(label, f"im-level-{name}", picture)
+        title, host = f"{overview_title(architecture)}, {how}", Host(ARCHITECTURE, has_matrix=False)
+        figure = level_figure(architecture, addresses, pictures, level, title, f"architecture/{name}", host)
+        return OtherLevel(label, f"im-level-{name}", figure)
 
+    wider = []
+    top = architecture.at_depth(1)
+    if top.dependencies and set(top.parts) != set(overview.parts):
+        wider.append(other_level("Top level", top, "at the top level"))
+        levels.append(top)
+    with_tests = architecture.with_drawn(overview, Aside.TESTS, Aside.VENDORED)
+    if set(with_tests.parts) not in (set(overview.parts), set(top.parts)):
+        wider.append(other_level("With tests and vendored code", with_tests, "with tests and vendored code"))
+        levels.append(with_tests)
     opened, room = [], _MOST_ARROWS_OPENED
     for label, part in _to_open(architecture, _MOST_OPENED).items():
-        level = other_level(label, architecture.opened(overview, part), f"with {label} opened")
-        if (room := room - len(level.figure.drawing.view.arrows)) < 0:
+        level = architecture.opened(overview, part)
+        shown = other_level(label, level, f"with {label} opened")
+        room -= len(shown.figure.picture.drawing.view.arrows)
+        if room < 0:
             break
-        opened.append(level)
-    differs = top.dependencies and set(top.parts) != set(overview.parts)
+        opened.append(shown)
+        levels.append(level)
     forks = [directory for path, directory in architecture.tree.items() if path and architecture.has_linked_parts(path)]
     return ArchitecturePage(
         page=ARCHITECTURE,
         title="Architecture",
-        figure=figure,
-        matrix=matrix(architecture, addresses, overview, "Includes between the parts of the project"),
-        top_level=other_level("Top level", top, "at the top level") if differs else None,
+        word_for_parts=word_for_parts(architecture),
+        figure=_overview_figure(architecture, addresses, pictures),
+        matrix=matrix(architecture, addresses, overview, "Includes between the parts of the project", ARCHITECTURE),
+        wider=wider,
         opened=sorted(opened, key=lambda level: level.label),
-        components=[_card(architecture, addresses, number) for number in range(len(architecture.components))],
+        cards=cards_of(architecture, addresses, levels),
         other_levels=directory_list(addresses, forks, ""),
         unplaced=architecture.unplaced,
     )
 
 
-def _overview_picture(architecture: Architecture, addresses: Addresses, pictures: Pictures) -> Picture:
-    title = overview_title(architecture)
-    return level_picture(architecture, addresses, pictures, architecture.overview, title, "directories", ARCHITECTURE)
+def _overview_figure(architecture: Architecture, addresses: Addresses, pictures: Pictures) -> LevelFigure:
+    title, host = overview_title(architecture), Host(ARCHITECTURE, has_matrix=True)
+    return level_figure(architecture, addresses, pictures, architecture.overview, title, "directories", host)
 
 
 def _to_open(architecture: Architecture, most: int) -> dict[str, FileSet]:
@@ -192,14 +200,3 @@ def _to_open(architecture: Architecture, most: int) -> dict[str, FileSet]:
     labels = labels_of(level)
     numbers = [number for number in level.by_importance() if architecture.can_open(level.parts[number])]
     return {labels[number]: level.parts[number] for number in numbers[:most]}
-
-
-def _card(architecture: Architecture, addresses: Addresses, number: int) -> ComponentCard:
-    component = architecture.components[number]
-    counts = Counter(architecture.directory_of(node) for node in component.files)
-    rows = [
-        DirectoryRow(Link(f"{path or '.'}/", addresses.directories[path]), counts[path])
-        for path in sorted(path for path in counts if path is not None)
-    ]
-    directories = Rows(f"component-{number + 1}", f"The directories of {component.name}", [Group(rows)])
-    return ComponentCard(component.name, len(component.files), directories)

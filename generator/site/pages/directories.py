@@ -4,21 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from generator.analysis.architecture import Architecture, Directory
-from generator.analysis.indexed import Edge, IndexedGraph, Traversal
-from generator.draw.overviews import directory_title
+from generator.analysis.architecture import Architecture
+from generator.analysis.directories import Directory
+from generator.analysis.indexed import Edge, Traversal
+from generator.draw.level_views import directory_title
 from generator.output.incremental import Task
 from generator.site.addresses import ARCHITECTURE, DIRECTORIES, Addresses
-from generator.site.pages.architecture import (
-    Matrix,
-    architecture_page,
-    directory_link,
-    directory_list,
-    level_picture,
-    matrix,
-)
+from generator.site.pages.architecture import Host, LevelFigure, Matrix, architecture_page, level_figure, matrix
 from generator.site.pages.common import Pictures, edge_row, file_table
-from generator.site.values import Group, Link, Page, Part, Picture, Rows
+from generator.site.pages.parts import Cards, cards_of, directory_link, directory_list
+from generator.site.values import Group, Link, Page, Part, Rows
 
 # Past this, subdirectories list their own includes, or a deep tree would repeat them all at every level.
 _MOST_REPEATED = 60
@@ -28,8 +23,6 @@ _FIRST_BYTES = 50_000
 _LARGEST_TREE = 900
 _DEEPEST_TREE = 16
 _OPEN_UP_TO = 60
-
-DirectoryTree = dict[str, Directory]
 
 
 class OtherDirectory(Part, frozen=True):
@@ -96,7 +89,9 @@ class DirectoryPage(Page, frozen=True):
     incomplete: int
     subdirectories: Rows
     files: Rows
-    figure: Picture | None
+    umbrellas: list[Link]
+    figure: LevelFigure | None
+    cards: Cards
     uses: Neighbours
     used_by: Neighbours
     matrix: Matrix | None
@@ -108,12 +103,13 @@ class DirectoriesPage(Page, frozen=True):
     subdirectories: Rows
     directory_count: int
     files: Rows
+    has_parts: bool
     unplaced: int
 
 
 def architecture_tasks(architecture: Architecture, addresses: Addresses, pictures: Pictures) -> Iterator[Task]:
     if len(architecture.tree) > 1:
-        yield Task(DIRECTORIES, partial(directories_page, architecture.indexed, addresses, architecture.tree))
+        yield Task(DIRECTORIES, partial(directories_page, architecture, addresses))
     if architecture.overview.dependencies:
         yield Task(ARCHITECTURE, partial(architecture_page, architecture, addresses, pictures))
     for path in filter(None, architecture.tree):
@@ -127,7 +123,7 @@ def directory_page(architecture: Architecture, addresses: Addresses, pictures: P
     figure, has_matrix = None, architecture.has_linked_parts(path)
     if around.dependencies:
         name, title = page.removesuffix(".html"), directory_title(path)
-        figure = level_picture(architecture, addresses, pictures, around, title, name, page if has_matrix else None)
+        figure = level_figure(architecture, addresses, pictures, around, title, name, Host(page, has_matrix))
     inner = f"Includes between the parts of {path}/"
     return DirectoryPage(
         page=page,
@@ -139,14 +135,18 @@ def directory_page(architecture: Architecture, addresses: Addresses, pictures: P
         incomplete=sum(not indexed.files[node].complete for node in directory.all_files()),
         subdirectories=directory_list(addresses, directory.children.values(), path),
         files=file_table(indexed, addresses, "files", directory.files, directories=False),
+        umbrellas=[addresses.links[node] for node in architecture.umbrellas_of(path)],
         figure=figure,
+        cards=cards_of(architecture, addresses, [around]),
         uses=neighbours(architecture, addresses, path, indexed.down),
         used_by=neighbours(architecture, addresses, path, indexed.up),
-        matrix=matrix(architecture, addresses, around, inner) if has_matrix else None,
+        matrix=matrix(architecture, addresses, around, inner, page) if has_matrix else None,
     )
 
 
-def directories_page(indexed: IndexedGraph, addresses: Addresses, tree: DirectoryTree) -> DirectoriesPage:
+def directories_page(architecture: Architecture, addresses: Addresses) -> DirectoriesPage:
+    indexed, tree = architecture.indexed, architecture.tree
+
     def branches(parent: Directory, depth: int) -> list[Branch]:
         is_open = len(tree) <= _OPEN_UP_TO or len(parent.children) == 1
         return [
@@ -163,6 +163,7 @@ def directories_page(indexed: IndexedGraph, addresses: Addresses, tree: Director
         subdirectories=directory_list(addresses, [] if depth else root.children.values(), ""),
         directory_count=len(tree) - 1,
         files=file_table(indexed, addresses, "files", root.files, directories=False),
+        has_parts=any(part.is_our_grouping and not part.path for part in architecture.overview.parts),
         unplaced=len(indexed.project) - root.file_count,
     )
 

@@ -7,11 +7,13 @@ from generator.analysis.architecture import Architecture
 from generator.analysis.cuts import Cut, ExternalCut, cuts, external_cuts
 from generator.analysis.doubts import unseen_files
 from generator.analysis.indexed import Count, IndexedGraph, weights
+from generator.analysis.own_code import origins
 from generator.analysis.ranking import is_plainly_needed
 from generator.model.graph import Direction, File
-from generator.site.addresses import HOME, Addresses
-from generator.site.pages.architecture import leading_picture
+from generator.site.addresses import ARCHITECTURE, HOME, Addresses
+from generator.site.pages.architecture import leading_figure
 from generator.site.pages.common import Pictures
+from generator.site.pages.parts import Beside
 from generator.site.values import Link, Page, Part, Picture, Prose
 from generator.wording import doubt_text, explain
 
@@ -36,6 +38,7 @@ class Lead(Part, frozen=True):
     heading: str
     link: Link
     figure: Picture | None
+    beside: Beside | None = None
 
 
 class Missing(Part, frozen=True):
@@ -61,6 +64,7 @@ class HomePage(Page, frozen=True):
     unseen_files: str | None
     mapped: list[MappedFile]
     lead: Lead | None
+    ranks_own_code: bool
     most_depended_on: list[Bar]
     pulls_in_most: list[Bar]
     largest_cuts: list[Bar]
@@ -84,12 +88,14 @@ def home_page(
     mapped = _mapped(indexed) if 2 * incomplete > len(files) else []
     weigh = weights(indexed)
     pulled_in = weigh.pulled_in if weigh.known else indexed.count_below
-    open_cuts = [cut for cut in cuts(indexed) if not is_plainly_needed(indexed, cut.edge)]
+    own = origins(indexed).own
+    open_cuts = [cut for cut in cuts(indexed) if cut.edge[0] in own and not is_plainly_needed(indexed, cut.edge)]
     sized: list[tuple[Cut | ExternalCut, Count | None]] = [
         (cut, cut.lines if weigh.known else Count(cut.pairs, cut.pairs, True)) for cut in open_cuts
     ]
     if indexed.graph.libraries:
         outside = [cut for cut in external_cuts(indexed) if not is_plainly_needed(indexed, cut.edge)]
+        outside = [cut for cut in outside if cut.edge[0] in own]
         ranked: list[Cut | ExternalCut] = [*open_cuts[:_TOP], *outside[:_TOP]]
         sized = [(cut, Count(cut.compiled or 0, cut.compiled or 0, True)) for cut in ranked]
     largest = _bars([Bar(links[cut.edge[0]], size, links[cut.edge[1]]) for cut, size in sized if size and cut.certain])
@@ -111,8 +117,9 @@ def home_page(
         unseen_files=doubt_text(indexed, unseen) if (unseen := unseen_files(indexed.graph)) else None,
         mapped=[_mapped_file(indexed, links[node], node) for node in mapped[:_MOST_MAPPED_FILES]],
         lead=_lead(indexed, addresses, pictures, architecture, mapped),
-        most_depended_on=_file_bars(links, {node: indexed.up.count(node) for node in indexed.project}),
-        pulls_in_most=_file_bars(links, {node: pulled_in(node) for node in indexed.project}),
+        ranks_own_code=len(own) < len(files),
+        most_depended_on=_file_bars(links, {node: indexed.up.count(node) for node in sorted(own)}),
+        pulls_in_most=_file_bars(links, {node: pulled_in(node) for node in sorted(own)}),
         largest_cuts=largest,
         larger_uncertain=sum(size.total > least for cut, size in sized if size and not cut.certain),
         in_lines=weigh.known,
@@ -140,9 +147,10 @@ def _mapped_file(indexed: IndexedGraph, link: Link, node: int) -> MappedFile:
 def _lead(
     indexed: IndexedGraph, addresses: Addresses, pictures: Pictures, architecture: Architecture, mapped: list[int]
 ) -> Lead | None:
-    if not mapped and (picture := leading_picture(architecture, addresses, pictures)):
-        return Lead(picture.drawing.view.title, Link("Matrix and other levels", "architecture.html"), picture)
-    candidates = [node for node in mapped if indexed.down.next[node]] or indexed.project
+    if not mapped and (figure := leading_figure(architecture, addresses, pictures)):
+        link = Link("Matrix and other levels", ARCHITECTURE)
+        return Lead(figure.picture.drawing.view.title, link, figure.picture, figure.beside)
+    candidates = [node for node in mapped if indexed.down.next[node]] or sorted(origins(indexed).own)
     node = max(candidates, key=lambda node: indexed.count_below(node).total, default=None)
     if node is None or not indexed.down.next[node]:
         return None
@@ -155,4 +163,4 @@ def _file_bars(links: list[Link], counts: Mapping[int, Count | None]) -> list[Ba
 
 
 def _bars(bars: list[Bar]) -> list[Bar]:
-    return sorted((bar for bar in bars if bar.value.total), key=lambda bar: (-bar.value.sure, -bar.value.total))[:_TOP]
+    return sorted((bar for bar in bars if bar.value.total), key=lambda bar: (-bar.value.total, -bar.value.sure))[:_TOP]

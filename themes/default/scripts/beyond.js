@@ -2,18 +2,19 @@
 const OPENS_WALK = "[data-direction] :is(.im-box tspan, .im-fold)";
 const WALK_AT_START = { walk: "", only: undefined, filter: undefined };
 
-// A box of the architecture is a directory, a component, or what a directory holds of a component.
-const IS_PART = "[data-directory], [data-component]";
+// A box of the architecture is a directory, a component, what a directory holds of a component, or a group of our own.
+const IS_PART = "[data-directory], [data-component], .im-grouped";
 
 function isInPart(file, { directory, shallow, component }) {
   if (component !== undefined && file.component !== component) return false;
   if (directory === undefined) return true;
-  return !file.external && file.wholePath && file.path.startsWith(directory) && (shallow === undefined || !file.path.includes("/", directory.length));
+  if (file.external || !file.wholePath) return false;
+  const folder = file.umbrellaOf ? `${file.umbrellaOf}/` : file.path.slice(0, file.path.lastIndexOf("/") + 1);
+  return shallow === undefined ? folder.startsWith(directory) : folder === directory;
 }
 
-// A very large fold names only some of its files.
 function filesIn(graph, box) {
-  if (box.matches(IS_PART)) return graph.files.filter((file) => isInPart(file, box.dataset));
+  if (box.matches(IS_PART) && !box.dataset.members) return graph.files.filter((file) => isInPart(file, box.dataset));
   const links = box.matches("a") ? [box] : [...box.querySelectorAll("a")];
   const files = box.dataset.members?.split(" ").map((key) => graph.byKey.get(key)) ?? links.map((link) => fileOfLink(graph, link));
   return files.filter(Boolean);

@@ -11,7 +11,7 @@ function unpackGraph({ texts, excluded, groups, ...tables }) {
     const external = file.key[0] === "~";
     const page = external ? `${file.key.slice(1)}.html` : `files/${file.key}.html`;
     const alsoReaches = file.alsoReaches.map((other) => files[other]);
-    Object.assign(file, { number, external, page, alsoReaches, lineAnchor: texts[file.lineAnchor], includes: [], includedBy: [], gaps: [] });
+    Object.assign(file, { number, external, page, alsoReaches, lineAnchor: texts[file.lineAnchor], umbrellaOf: texts[file.umbrellaOf], includes: [], includedBy: [], gaps: [] });
     Object.assign(file, { openedBy: groupsOf(texts[file.openedBy]), compiledBy: groupsOf(texts[file.compiledBy]) });
   });
   for (const { from, to, line, likely, clash, spelling, condition, under, skippedBy, takers } of rowsOf(tables.includes)) {
