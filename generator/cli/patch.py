@@ -8,7 +8,7 @@ import click
 
 from generator.cli import console, options
 from generator.cli.console import progress_bar
-from generator.doxygen.diagrams import Obstacle
+from generator.doxygen.diagrams import MOST_RELATIONS, Obstacle
 from generator.patch import run
 from generator.patch.run import Outcome
 from generator.patch.target import target_in
@@ -21,6 +21,7 @@ _CURES: dict[Obstacle, str] = {
     "bitmap": "with only a bitmap (run Doxygen into an empty folder with DOT_CLEANUP = NO, or DOT_IMAGE_FORMAT = svg)",
     "built-in": "built in (set HAVE_DOT = YES and DOT_CLEANUP = NO)",
     "uml": "in UML (set UML_LOOK = NO)",
+    "too large": f"with over {MOST_RELATIONS:,} arrows",
     "unreadable": "missing or damaged (run Doxygen into an empty folder)",
 }
 

@@ -69,7 +69,10 @@ _GROUP_EDGES: dict[tuple[str, bool], RelationKind] = {
     ("grey75", True): "shared-directory",
 }
 
-Obstacle = Literal["bitmap", "uml", "built-in", "unreadable"]
+Obstacle = Literal["bitmap", "uml", "built-in", "too large", "unreadable"]
+
+# Past this many arrows, Graphviz may need longer than we allow it.
+MOST_RELATIONS = 3_000
 
 
 class Shown(NamedTuple):
@@ -145,6 +148,8 @@ def _diagram(kind: DiagramKind, drawn: Drawn, hrefs: list[str]) -> Diagram | Obs
     looks = drawn.looks()
     if any(box.has_compartments for box in drawn.boxes) or any(look.has_open_head for look in looks):
         return "uml"
+    if len(drawn.edges) > MOST_RELATIONS:
+        return "too large"
     # But in a call graph, Doxygen writes each edge against its arrow.
     relations = tuple(
         Relation(*(ends if kind == "call" else ends[::-1]), _relation_kind(kind, look), look.labels)

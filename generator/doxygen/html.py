@@ -5,8 +5,10 @@ import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from msgspec import structs
+
 from generator.doxygen import names, pages
-from generator.doxygen.facts import Facts, Reading, Record
+from generator.doxygen.facts import DoxygenPicture, Facts, Reading, Record
 from generator.doxygen.folders import Folder
 from generator.doxygen.pages import lists_only_documented, omissions, read_file_index
 from generator.doxygen.pictures import FORMS, picture_stem, read_picture
@@ -143,8 +145,17 @@ def _read_picture(folder: Folder, source: str, direction: Direction, reading: Re
     found = read_picture(filter(os.path.isfile, paths))
     reading.warnings += found.warnings
     for picture in found.pictures[:1]:
+        _link_from_root(picture, source)
         picture.root, picture.direction = reading.record.id, direction
         reading.pictures.append(picture)
+
+
+def _link_from_root(picture: DoxygenPicture, source: str) -> None:
+    """An SVG's links to another site lead from its own folder, which CREATE_SUBDIRS puts below the root."""
+    for number, box in enumerate(picture.boxes):
+        if box.link and box.link.external and box.link.href:
+            link = structs.replace(box.link, href=pages.from_root(source, box.link.href))
+            picture.boxes[number] = structs.replace(box, link=link)
 
 
 def _read_unshown_pictures(site: HtmlSite, readings: list[Reading], facts: Facts, warnings: Warnings) -> None:
@@ -169,6 +180,8 @@ def _read_unshown_pictures(site: HtmlSite, readings: list[Reading], facts: Facts
         elif named.root in with_page:
             left_over.add(forms[-1])
         else:
+            for picture in found.pictures:
+                _link_from_root(picture, forms[0])
             facts.pictures += found.pictures
             warnings += found.warnings
     for stale, cause in (

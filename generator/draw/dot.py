@@ -43,12 +43,14 @@ _ARROW_STYLE: dict[ArrowKind, dict[str, str]] = {
     "back": {"color": "#c2410c", "constraint": "false"},
     "added": {"color": "#17693b", "penwidth": "2"},
     "removed": {"color": "#b3340c", "style": "dotted", "penwidth": "2"},
-    "public": {"arrowhead": "empty"},
-    "protected": {"arrowhead": "empty", "style": "dashed", "tooltip": "protected"},
-    "private": {"arrowhead": "empty", "style": "dotted", "tooltip": "private"},
-    "usage": {"style": "dashed", "tooltip": "usage"},
-    "template": {"style": "dotted", "tooltip": "template"},
+    "public": {"color": "#2568c4", "arrowhead": "empty"},
+    "protected": {"color": "#12853a", "arrowhead": "empty", "style": "dashed", "tooltip": "protected"},
+    "private": {"color": "#bb3c38", "arrowhead": "empty", "style": "dotted", "tooltip": "private"},
+    "usage": {"color": "#9649ad", "style": "dashed", "tooltip": "usage"},
+    "template": {"color": "#a35c00", "style": "dotted", "tooltip": "template"},
 }
+# The sides by which an arrow leaves its tail and enters its head, for each direction of the ranks.
+_SIDES = {"TB": (":s", ":n"), "BT": (":n", ":s"), "LR": (":e", ":w"), "RL": (":w", ":e")}
 # Takes the room of an arrow's label, whatever the fonts.
 _BLANK_LABEL = '<<TABLE FIXEDSIZE="TRUE" WIDTH="{}" HEIGHT="{}" BORDER="0"><TR><TD></TD></TR></TABLE>>'
 _ID_ENDINGS: dict[BoxKind, str] = {"list": "_etc", "fold": "_etc", "directory": "_dir", "grouped": "_files"}
@@ -69,7 +71,8 @@ class DotWriter:
 
     def __call__(self, view: View, target: Targets | None, sideways: bool = False) -> str:
         """Without a `target`, the same graph with no words or links, which Graphviz would only spend time measuring."""
-        body = [*self._defaults(rank_direction(view, sideways), sideways, len(view.arrows) > _LARGE)]
+        direction = rank_direction(view, sideways)
+        body = [*self._defaults(direction, sideways, len(view.arrows) > _LARGE)]
         if target:
             names = _identifiers(view, self._word)
             body += self._caption(sentences(view))
@@ -86,13 +89,18 @@ class DotWriter:
                 f"\t{name} [{self._node(box.kind, box.direct, box.width, box.height)}]\n"
                 for name, box in enumerate(view.boxes)
             ]
+        # Graphviz routes arrows through the label of a loop, so those of such a box keep away from the loop's side.
+        has_labelled_loop = {arrow.tail for arrow in view.arrows if arrow.label and arrow.tail == arrow.head}
+        leaving, entering = _SIDES[direction]
         for arrow in view.arrows:
             tail, head = view.ends(arrow)
+            start = names[tail] + (leaving if tail != head and tail in has_labelled_loop else "")
+            end = names[head] + (entering if tail != head and head in has_labelled_loop else "")
             label = arrow.label and (
                 _left_aligned(map(_text, arrow.label)) if target else _BLANK_LABEL.format(*arrow.label_size)
             )
             edge = self._edge(arrow.kind, arrow.includes, arrow.is_directed, label or None)
-            body.append(f"\t{names[tail]} -> {names[head]}{edge}\n")
+            body.append(f"\t{start} -> {end}{edge}\n")
         self._graph.name, self._graph.body = _text(view.title) if target else None, body
         source: str = self._graph.source
         return source

@@ -204,19 +204,14 @@ def fit(views: Iterable[View], frame: Frame, graphviz: Graphviz) -> Drawing:
 
 
 def fit_width(views: Iterable[View], width: int, rather_sideways: bool, graphviz: Graphviz) -> Drawing:
-    """The first view that is narrow enough either way round, however tall."""
+    """The first view that is narrow enough either way round, however tall. Failing that, the last, at its narrowest."""
     for view in views:
         ranks = _ranks(view)
         least = {sideways: _least_size(view, ranks, sideways)[0] for sideways in (False, True)}
         for sideways in (True, False) if rather_sideways or least[False] > _CLOSE * width else (False, True):
             if least[sideways] <= width and (layout := graphviz.layout_within(view, sideways, width, inf)):
                 return Drawing(view, layout)
-    return Drawing(view, graphviz.layout(view, sideways=True))
-
-
-def sideways_width(view: View) -> int:
-    """An estimate."""
-    return _least_size(view, _ranks(view), sideways=True)[0]
+    return Drawing(view, graphviz.layout(view, sideways=least[True] <= least[False]))
 
 
 def _ranks(view: View) -> list[int]:

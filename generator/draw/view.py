@@ -63,7 +63,6 @@ _DIAGRAM_KEYS = {
     "shared-page": "Dash and two dots: both have the pages named.",
     "shared-directory": "Pairs of dots: both have the directories named.",
     "undocumented": "Dashed box: not documented in this site.",
-    "beyond": "+N: is joined to N more, listed below.",
     "cut": "…: has more than Doxygen drew.",
 }
 

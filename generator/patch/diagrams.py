@@ -1,12 +1,13 @@
 """Reads and draws a site's class, call and group graphs, each distinct one once, and makes their blocks."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 import msgspec
+from msgspec import structs
 
 from generator.doxygen.diagrams import Obstacle, Shown, diagrams_in, read_diagram
 from generator.doxygen.folders import Folder
@@ -15,9 +16,9 @@ from generator.doxygen.names import stem_of
 from generator.draw.diagram_views import draw_diagram
 from generator.draw.dot import DotWriter
 from generator.draw.layout import Drawing, Graphviz
-from generator.draw.view import CUT, Target
+from generator.draw.view import Target, legend
 from generator.files import read_bytes
-from generator.model.diagram import Diagram, Entity, RelationKind
+from generator.model.diagram import Diagram, DiagramKind, Entity
 from generator.output.incremental import Build
 from generator.patch.blocks import is_plain_link
 from generator.patch.target import DoxygenSite
@@ -31,24 +32,26 @@ _encode = msgspec.msgpack.Encoder().encode
 _diagram, _drawing = msgspec.msgpack.Decoder(Diagram).decode, msgspec.msgpack.Decoder(Drawing).decode
 
 
-class Folded(Part, frozen=True):
-    """A relation that the picture leaves out, or with no `kind` an entity that has none."""
+class Hierarchy(Part, frozen=True):
+    """What the page of the class hierarchy says once: the key to all its trees, and the classes that are in none."""
 
-    tail: Link
-    kind: RelationKind | None = None
-    head: Link | None = None
-    labels: tuple[str, ...] = ()
+    caption: str
+    legend: dict[str, str]
+    lone_classes: list[Link]
 
 
 class DiagramBlock(Page, frozen=True):
-    """Its paths lead from the root of Doxygen's site."""
+    """Its paths lead from the root of Doxygen's site. A lone class of the hierarchy has no `figure`.
+
+    The first block of the hierarchy is given it as `opens`, and the last as `closes`.
+    """
 
     template = "diagram.html"
-    figure: Picture
-    folded: list[Folded]
-    boxes_folded: int
-    folds_a_cut: bool
-    is_lone: bool
+    figure: Picture | None
+    kind: DiagramKind
+    has_arrows: bool
+    opens: Hierarchy | None = None
+    closes: Hierarchy | None = None
 
 
 class Redrawn(NamedTuple):
@@ -75,6 +78,7 @@ class Diagrams:
             if (readable := {source: one for source, one in some.items() if isinstance(one, bytes)})
         }
         distinct = {one: source for some in reversed(self.on_page.values()) for source, one in some.items()}
+        distinct = {one: source for one, source in distinct.items() if not _is_lone_class(_diagram(one))}
         drawn = turn.map("Redrawing", partial(_draw, width, Graphviz(), DotWriter()), list(distinct.items()))
         self._drawn = dict(zip(distinct, drawn, strict=True))
 
@@ -82,17 +86,43 @@ class Diagrams:
     def dot_files(self) -> list[Asset]:
         return [drawn.dot for drawn in self._drawn.values()]
 
-    def of(self, href: str, unpatched: Unpatched, prune: bool) -> Iterator[Redrawn]:
+    def of(self, href: str, unpatched: Unpatched, prune: bool) -> list[Redrawn]:
         if not (by_source := self.on_page.get(href)):
-            return
+            return []
         stored = _stored(unpatched)
+        redrawn = []
+        lone_classes: list[Entity] = []
         for shown in diagrams_in(unpatched.page, href, href in self._file_pages):
             if encoded := by_source.get(shown.source):
-                diagram, drawn = _diagram(encoded), self._drawn[encoded]
+                diagram = _diagram(encoded)
                 pruned = prune or shown.image in stored
                 original = shown.image if pruned else unpatched.page[shown.start : shown.end]
                 mark = Mark(original.decode("latin-1"), (), diagram.kind, pruned, diagram=diagram if pruned else None)
-                yield Redrawn(shown, _block(href, diagram, _drawing(drawn.drawing), drawn.dot.path), mark)
+                redrawn.append(Redrawn(shown, _block(href, diagram, self._drawn.get(encoded)), mark))
+                if _is_lone_class(diagram):
+                    lone_classes += diagram.entities
+        if redrawn and redrawn[0].block.kind == "hierarchy":
+            return _as_one_hierarchy(redrawn, lone_classes)
+        return redrawn
+
+
+def _is_lone_class(diagram: Diagram) -> bool:
+    return diagram.kind == "hierarchy" and not diagram.relations
+
+
+def _as_one_hierarchy(redrawn: list[Redrawn], lone_classes: list[Entity]) -> list[Redrawn]:
+    caption = ""
+    key: dict[str, str] = {}
+    for one in redrawn:
+        if one.block.figure:
+            view = one.block.figure.drawing.view
+            caption = view.caption
+            key |= legend(view)
+    hierarchy = Hierarchy(caption, key, [Link(entity.name, _href(entity)) for entity in lone_classes])
+    blocks = [one.block for one in redrawn]
+    blocks[0] = structs.replace(blocks[0], opens=hierarchy)
+    blocks[-1] = structs.replace(blocks[-1], closes=hierarchy)
+    return [one._replace(block=block) for one, block in zip(redrawn, blocks, strict=True)]
 
 
 def _stored(unpatched: Unpatched) -> dict[bytes, Diagram]:
@@ -127,25 +157,13 @@ def _href(entity: Entity) -> str | None:
     return entity.href if entity.href and is_plain_link(entity.href) else None
 
 
-def _block(page: str, diagram: Diagram, drawing: Drawing, dot: str) -> DiagramBlock:
-    def link(number: int) -> Link:
-        entity = diagram.entities[number]
-        return Link(entity.name + CUT * entity.cut, _href(entity))
-
-    targets = {
-        str(number): Target(_href(entity), f"{entity.name}\n{entity.brief}".strip())
-        for number, entity in enumerate(diagram.entities)
-    }
-    left_out = set(range(len(targets))).difference(map(int, drawing.view.subjects()))
-    relations = [one for one in diagram.relations if one.tail in left_out or one.head in left_out]
-    folded = [Folded(link(one.tail), one.kind, link(one.head), one.labels) for one in relations]
-    folded += [Folded(link(number)) for number in sorted(left_out.difference(*((r.tail, r.head) for r in relations)))]
-    return DiagramBlock(
-        page=page,
-        title=drawing.view.title,
-        figure=Picture(drawing, targets, f"{SITE_FOLDER}/{url_path(dot)}", writes_dot=False),
-        folded=folded,
-        boxes_folded=len(left_out),
-        folds_a_cut=any(diagram.entities[number].cut for number in left_out),
-        is_lone=not diagram.relations,
-    )
+def _block(page: str, diagram: Diagram, drawn: _Drawn | None) -> DiagramBlock:
+    figure = None
+    if drawn:
+        targets = {
+            str(number): Target(_href(entity), f"{entity.name}\n{entity.brief}".strip())
+            for number, entity in enumerate(diagram.entities)
+        }
+        dot = f"{SITE_FOLDER}/{url_path(drawn.dot.path)}"
+        figure = Picture(_drawing(drawn.drawing), targets, dot, writes_dot=False)
+    return DiagramBlock(page, diagram.entities[0].name, figure, diagram.kind, has_arrows=bool(diagram.relations))
