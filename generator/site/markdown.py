@@ -19,6 +19,7 @@ from markdown.extensions.toc import TocExtension, slugify_unicode
 from markdown.inlinepatterns import HTML_RE, HtmlInlineProcessor, InlineProcessor
 from markdown.preprocessors import Preprocessor
 from markdown.treeprocessors import Treeprocessor
+from markdown.util import AMP_SUBSTITUTE
 from markupsafe import Markup
 
 from generator.analysis.indexed import IndexedGraph
@@ -34,6 +35,12 @@ from generator.site.values import Asset, Picture, Prose
 
 # After fenced code has been set aside, and before raw HTML is.
 _LIST_PRIORITY = 22
+_BLOCK_PRIORITY = 21
+_BLOCK_WITH_MARKDOWN = re.compile(
+    r"""^ [ ]{0,3} < (?:details|div|center|section|blockquote) \b
+        (?= [^<>]*+ > (?: \s*+ <summary\b .{0,1000}? </summary> )? [ ]*+ \n [ ]*+ \n )  # a blank line follows""",
+    re.IGNORECASE | re.MULTILINE | re.DOTALL | re.VERBOSE,
+)
 _ITEM = re.compile(r" *([-*+]|\d+\.) +\S")
 # As on GitHub, these start a list right under a line of text.
 _MAY_INTERRUPT = re.compile(r" *([-*+]|1\.) ")
@@ -60,11 +67,23 @@ _CLOSING_TAG = re.compile(r"</([A-Za-z][\w-]*)\s*>")
 _OPENING_TAG = re.compile(r"<([A-Za-z][^\s/<>]*+)[^<>]*+>")
 _LINK = re.compile(r"""(\s(?:href|src|poster)\s*=\s*)(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""", re.IGNORECASE)
 _HTML_PRIORITY = 90
+_TASK_BOX = '<input type="checkbox" disabled'
 
 _FILE_LINK = r"(!?)\[\[([^\[\]|\n]+?)(?:\\?\|([^\[\]\n]+))?\]\]"
-# Fences work inside lists, and a line that starts with #include is no heading.
-_EXTENSIONS = ("tables", "sane_lists", "pymdownx.superfences", "pymdownx.highlight", "pymdownx.saneheaders")
-_CONFIG = {"pymdownx.highlight": {"use_pygments": False}}
+# Together they read Markdown as GitHub does.
+_EXTENSIONS: dict[str, dict[str, bool]] = {
+    "tables": {},
+    "sane_lists": {},
+    "footnotes": {},
+    "md_in_html": {},
+    "pymdownx.superfences": {},  # fences inside lists
+    "pymdownx.highlight": {"use_pygments": False},
+    "pymdownx.saneheaders": {},  # a line that starts with #include is no heading
+    "pymdownx.tasklist": {},
+    "pymdownx.tilde": {"subscript": False},
+    "pymdownx.quotes": {"callouts": True},  # > [!NOTE]
+    "pymdownx.magiclink": {},  # bare URLs
+}
 _ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|/|#|$")
 # Below code spans, so that `[[nodiscard]]` in backticks stays code; above escapes and ordinary links.
 _FILE_LINK_PRIORITY = 185
@@ -98,6 +117,13 @@ class ListIndents(Preprocessor):
             indented.append(line)
             after_blank = not line.strip()
         return indented
+
+
+class MarkdownInBlocks(Preprocessor):
+    """GitHub reads the Markdown after a blank line in a block such as <details>. This tells Python-Markdown to."""
+
+    def run(self, lines: list[str]) -> list[str]:
+        return _BLOCK_WITH_MARKDOWN.sub(r'\g<0> markdown="1"', "\n".join(lines)).split("\n")
 
 
 def keep_open_tags_as_text(markdown: Markdown, text: str) -> None:
@@ -148,9 +174,10 @@ class Converter:
         """The title, taken from a leading heading, and the rest. A note has no title and no anchors."""
         self._source, self._embedded = source, []
         anchors = [] if is_note else [TocExtension(permalink="#", slugify=slugify_unicode)]
-        markdown = Markdown(extensions=[*_EXTENSIONS, *anchors], extension_configs=_CONFIG, output_format="html")
+        markdown = Markdown(extensions=[*_EXTENSIONS, *anchors], extension_configs=_EXTENSIONS, output_format="html")
         keep_open_tags_as_text(markdown, text)
         markdown.preprocessors.register(ListIndents(), "list_indents", _LIST_PRIORITY)
+        markdown.preprocessors.register(MarkdownInBlocks(), "markdown_in_blocks", _BLOCK_PRIORITY)
         tidy = _Tidy(self, markdown, takes_title=not is_note)
         markdown.inlinePatterns.register(_FileLinks(self, markdown), "file_links", _FILE_LINK_PRIORITY)
         markdown.treeprocessors.register(tidy, "tidy", 6)
@@ -181,7 +208,8 @@ class Converter:
 
     def resolved(self, href: str) -> str:
         """A relative link is written from the Markdown file; it must work from the page."""
-        if _ELSEWHERE.match(href):
+        is_mail_address = href.startswith(AMP_SUBSTITUTE)  # which Python-Markdown spells in entities
+        if is_mail_address or _ELSEWHERE.match(href):
             return href
         path, mark, anchor = href.partition("#")
         source = posixpath.normpath(posixpath.join(posixpath.dirname(self._source), unquote(path)))
@@ -216,7 +244,8 @@ class _Tidy(Treeprocessor):
         raw = self.md.htmlStash.rawHtmlBlocks
         for index, block in enumerate(raw):
             if type(block) is str:  # our own links are Markup, and right already
-                raw[index] = with_links_resolved(block, self._converter.resolved)
+                labelled = block.replace(_TASK_BOX, f'{_TASK_BOX} aria-label="Done"')
+                raw[index] = with_links_resolved(labelled, self._converter.resolved)
         for element in root.iter():
             for attribute in ("href", "src"):
                 if attribute in element.attrib:
