@@ -24,7 +24,7 @@ from generator.settings import CodeSettings
 from generator.source.assembly import Audience
 from generator.source.compiler import Runner
 from generator.source.database import find_databases, read_database
-from generator.source.git import GitFailed, revision_spelling, tracked_in
+from generator.source.git import GitFailed, History, history_since, repository_of, revision_spelling, tracked_in
 from generator.source.precompile import find_precompiles
 from generator.source.reader import Checkout, databases_of, include_folders, read_tree
 from generator.source.revisions import older_copy, older_revision
@@ -75,6 +75,14 @@ def older_input(
         else:
             found = find_input([Path(old)], code, given, warnings)
             yield older_copy(newer, found) if isinstance(found, Tree) and isinstance(newer, Tree) else found
+
+
+def history_of(newer: Input, old: str) -> History | None:
+    """None unless `old` is a git revision."""
+    if isinstance(newer, list) or os.path.lexists(old):
+        return None
+    repository = Path(newer.repository) if isinstance(newer, Tree) else repository_of(newer.working_folder)
+    return history_since(repository, old)
 
 
 def _refuse_if_also_a_revision(name: str, repository: Path) -> None:

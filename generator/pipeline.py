@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from generator.analysis.indexed import IndexedGraph
 from generator.analysis.selection import select, suggest_exclude
 from generator.files import files_below, overlap
-from generator.inputs import Input, find_input, older_input, read_input, would_overwrite
+from generator.inputs import Input, find_input, history_of, older_input, read_input, would_overwrite
 from generator.model.graph import IncludeGraph, printable
 from generator.output.cache import fingerprint
 from generator.output.incremental import Build, Task, building
@@ -17,19 +17,26 @@ from generator.output.last_build import Report, keep_report, last_report
 from generator.problems import Progress, UserError, Warnings, no_progress
 from generator.settings import Settings
 from generator.source.assembly import Audience
+from generator.source.git import History
 from generator.source.reader import Checkout
 
 if TYPE_CHECKING:
     from generator.draw.file_views import FilePictures
     from generator.site.values import Asset
 
+_SHORT_COMMIT = 7
+
 
 class Loaded(NamedTuple):
-    """`unfiltered` is the graph before `exclude` and `strip_prefix`, and `older` the one that `since` names."""
+    """`unfiltered` is the graph before `exclude` and `strip_prefix`, and `older` the one that `since` names.
+
+    If that is a git revision, `history` leads from it to the working folder.
+    """
 
     indexed: IndexedGraph
     unfiltered: IncludeGraph
     older: IncludeGraph | None
+    history: History | None
     read: Counter[str]
     checkout: Checkout | None
 
@@ -54,16 +61,18 @@ class Pipeline(NamedTuple):
     ) -> Loaded:
         settings, warnings, jobs, progress = self
         progress("Reading", 0, 1)
-        found, older = self.find() if found is None else found, None
+        found = self.find() if found is None else found
+        older = history = None
         if settings.since:
             with older_input(found, settings.input, settings.code, settings.since, warnings) as old:
                 older = read_input(old, settings.code, False, audience, jobs, warnings, progress).graph
             older = select(older, settings.selection, warnings)
+            history = history_of(found, settings.since)
         graph, read, checkout = read_input(found, settings.code, needs_uses, audience, jobs, warnings, progress)
         indexed = IndexedGraph(select(graph, settings.selection, warnings))
         if not isinstance(found, list):
             suggest_exclude(indexed, settings.exclude, warnings)
-        return Loaded(indexed, graph, older, read, checkout if keeps_checkout else None)
+        return Loaded(indexed, graph, older, history, read, checkout if keeps_checkout else None)
 
     def build(self) -> Report:
         settings, found = self.settings, self.find()
@@ -97,8 +106,8 @@ class Pipeline(NamedTuple):
         from generator.site.render import Renderer
 
         settings, indexed, graph = self.settings, loaded.indexed, loaded.indexed.graph
-        names = (_name_of(paths, settings.output) for paths in ([Path(settings.since or "")], settings.input))
-        older = Older(loaded.older, *names) if loaded.older else None
+        renamed = loaded.history.renamed if loaded.history else {}
+        older = Older(loaded.older, *_names_of_versions(settings, loaded.history), renamed) if loaded.older else None
         drawn = drawn or FilePictures(turn.memo)
         contents = Contents(indexed, older, settings.site, drawn, doxygen_directories, self.warnings)
         render = Renderer(settings.templates, contents.shared_variables)
@@ -120,6 +129,19 @@ def _refuse_overlap(found: Input, settings: Settings) -> None:
             f"the output folder {output} and the input {source} overlap, and includemap never writes over "
             "its input. Choose another folder with -o."
         )
+
+
+def _names_of_versions(settings: Settings, history: History | None) -> tuple[str, str]:
+    """What the Changes page calls the older version, and the newer."""
+    since, newer = settings.since or "", _name_of(settings.input, settings.output)
+    if not history:
+        return _name_of([Path(since)], settings.output), newer
+    old_commit = history.old_commit[:_SHORT_COMMIT]
+    older = f"commit {old_commit}" if history.old_commit.startswith(since) else f"{printable(since)} ({old_commit})"
+    if history.new_commit:
+        edits = ", and uncommitted changes" if history.has_uncommitted_changes else ""
+        newer += f" ({history.new_commit[:_SHORT_COMMIT]}{edits})"
+    return older, newer
 
 
 def _name_of(given: Sequence[Path], output: Path) -> str:

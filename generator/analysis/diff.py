@@ -2,7 +2,7 @@
 
 from bisect import insort
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from generator.analysis.indexed import Count, DigitSums, Edge, IndexedGraph, Rou
 from generator.model.digraph import members
 from generator.model.graph import Direction, File
 from generator.model.lookup import display_path
-from generator.model.paths import PathIndex, Shift, composed, shift_between
+from generator.model.paths import PathIndex, Shift, composed, in_repository, shift_between
 
 _Partners = tuple[int, int]
 
@@ -28,8 +28,12 @@ class Pairing(NamedTuple):
     moved: list[int]
 
 
-def pair_files(old: IndexedGraph, new: IndexedGraph) -> Pairing:
-    """By path; then by the end of it; then among namesakes by their neighbours; then by a name that is left once."""
+def pair_files(old: IndexedGraph, new: IndexedGraph, renamed: Mapping[str, str]) -> Pairing:
+    """Finds each old file in the new graph. `renamed` has the moves that git sees.
+
+    By path; then by those moves; then by the end of the path; then among namesakes by their neighbours; then by a name
+    that is left once.
+    """
     to_new: dict[int, int] = {}
     shift = _shift_of_top_folder(old, new)
 
@@ -56,6 +60,7 @@ def pair_files(old: IndexedGraph, new: IndexedGraph) -> Pairing:
         return shift_between(composed(old.files[before].known_path), composed(new.files[after].known_path)) is None
 
     by(path)
+    to_new.update(_by_renaming(old, new, *left(), renamed))
     to_new.update(_by_path_end(old, new, *left()))
     by(lambda indexed, node: frozenset(indexed.files[near].name for near in indexed.down.next[node]))
     by(lambda indexed, node: frozenset(indexed.files[near].name for near in indexed.up.next[node]))
@@ -79,6 +84,22 @@ def _shift_of_top_folder(old: IndexedGraph, new: IndexedGraph) -> Shift:
         if shift and count > max(1, votes.total() / 2) and Shift() not in votes:
             return shift
     return Shift()
+
+
+def _by_renaming(
+    old: IndexedGraph, new: IndexedGraph, ours: list[int], theirs: list[int], renamed: Mapping[str, str]
+) -> Iterator[_Partners]:
+    """Git's paths start at the top of the repository, and a graph's may start further down."""
+    old_node = _by_repository_path(old, ours, renamed.keys())
+    new_node = _by_repository_path(new, theirs, renamed.values())
+    for before, after in renamed.items():
+        if before in old_node and after in new_node:
+            yield old_node[before], new_node[after]
+
+
+def _by_repository_path(indexed: IndexedGraph, nodes: list[int], tracked: Iterable[str]) -> dict[str, int]:
+    node_at = {indexed.files[node].known_path: node for node in nodes}
+    return {in_git: node_at[path] for path, in_git in in_repository(node_at.keys(), set(tracked)).items()}
 
 
 def _by_path_end(old: IndexedGraph, new: IndexedGraph, ours: list[int], theirs: list[int]) -> Iterator[_Partners]:
@@ -329,8 +350,8 @@ class Diff(NamedTuple):
     unverified: int
 
 
-def diff(old: IndexedGraph, new: IndexedGraph) -> Diff:
-    to_new, moved = pair_files(old, new)
+def diff(old: IndexedGraph, new: IndexedGraph, renamed: Mapping[str, str] | None = None) -> Diff:
+    to_new, moved = pair_files(old, new, renamed or {})
     to_old = {after: before for before, after in to_new.items()}
 
     def new_name(node: int) -> Named:

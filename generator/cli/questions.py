@@ -165,7 +165,7 @@ def diff(old: str, new: Path, kind: str, configuration: options.Configuration) -
     with console.reporting() as warnings:
         loaded = options.load(configuration.settings([new], since=old), warnings)
     assert loaded.older
-    found = compare(IndexedGraph(loaded.older), loaded.indexed)
+    found = compare(IndexedGraph(loaded.older), loaded.indexed, loaded.history and loaded.history.renamed)
     if kind == "json":
         console.print_json(diff_json(found))
     else:

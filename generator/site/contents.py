@@ -35,11 +35,12 @@ _SECTIONS = ("Files", "Directories", "Architecture", "Hotspots", "Cycles", "Rule
 
 
 class Older(NamedTuple):
-    """The version that a site's own is compared with, and what to call the two."""
+    """The version that a site's own is compared with, and what to call the two. `renamed` has git's moves."""
 
     graph: IncludeGraph
     name: str
     newer_name: str
+    renamed: dict[str, str]
 
 
 class Contents:
@@ -89,7 +90,7 @@ class Contents:
 
     def _changes(self, older: Older) -> tuple[ChangesPage, set[int]]:
         indexed, old = self._indexed, IndexedGraph(older.graph)
-        found = diff(old, indexed)
+        found = diff(old, indexed, older.renamed)
         self._added = {(one.includer.node or 0, one.included.node or 0) for one in found.added.includes}
         before, after = version_of(old, older.name), version_of(indexed, older.newer_name)
         return changes_page(found, before, after, indexed, self.addresses, self._pictures)

@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from generator.problems import UserError
 
@@ -115,6 +116,29 @@ def commit_called(repository: Path, revision: str) -> str:
         raise UserError(
             f"{revision} does not exist, and is no git revision ({error}). A shallow clone may have to fetch it first."
         ) from error
+
+
+class History(NamedTuple):
+    """From an older commit to the working folder. `renamed` has the new path of each old one, from the top."""
+
+    old_commit: str
+    new_commit: str | None
+    has_uncommitted_changes: bool
+    renamed: dict[str, str]
+
+
+def history_since(repository: Path, revision: str) -> History:
+    old_commit = commit_called(repository, revision)
+    fields = git(repository, "diff-index", "-z", "-M", "--name-status", "--diff-filter=R", old_commit, "--")
+    renamed = dict(zip(fields[1::3], fields[2::3], strict=True))
+    changes = git(
+        repository, "--no-optional-locks", "status", "-z", "--untracked-files=no", "--ignore-submodules=dirty"
+    )
+    try:
+        new_commit = commit_called(repository, "HEAD")
+    except UserError:  # a new branch has none yet
+        new_commit = None
+    return History(old_commit, new_commit, bool(changes), renamed)
 
 
 def revision_spelling(repository: Path, name: str) -> str | None:
