@@ -2,10 +2,12 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
+from enum import IntEnum
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from generator.analysis.advice import uses
 from generator.analysis.chains import unavoidable
 from generator.analysis.indexed import Edge, IndexedGraph
 from generator.analysis.witnesses import Witnesses
@@ -16,11 +18,22 @@ from generator.model.digraph import bit_set, members, reachable_from, shortest_p
 _PUT_BACK_BUDGET = 5_000_000
 # Each test that a cycle's includes disagree on doubles the cases. Past so many steps, the rest count as compatible.
 _CASES_BUDGET = 200_000
+# Of one tangle of files, so many configurations are told apart.
+_MOST_CONFIGURATIONS = 4
 
 
 class Cycle(NamedTuple):
     files: list[int]
     edges: list[Edge]
+
+
+class Need(IntEnum):
+    """How much a file seems to need one of its includes. The least needed is the first to offer for removal."""
+
+    NO_NAME_USED = 0
+    CONDITIONAL = 1
+    UNKNOWN = 2
+    NAMES_USED = 3
 
 
 class Remedy(NamedTuple):
@@ -45,6 +58,26 @@ def possible_cycles(indexed: IndexedGraph, edges: Iterable[Edge]) -> list[Cycle]
     for joined in _strongly_connected(edges):
         found += _part_of(joined, _with_agreeing_conditions(indexed, joined))
     return _largest_first(found)
+
+
+def cycles_under_other_conditions(indexed: IndexedGraph) -> list[Cycle]:
+    """Those with an include that was not followed. The conditions of each can all hold at once."""
+    if not indexed.not_followed:
+        return []
+    found = []
+    for joined in cycles(indexed.possible):
+        if any(edge in indexed.not_followed for edge in joined.edges):
+            found += _outermost(_configurations(joined, _demands_of(indexed, joined)))
+    return _largest_first([cycle for cycle in found if any(edge in indexed.not_followed for edge in cycle.edges)])
+
+
+def _outermost(found: Iterable[Cycle]) -> list[Cycle]:
+    """The largest few, less those that lie within another."""
+    kept: list[Cycle] = []
+    for cycle in sorted(found, key=lambda cycle: (-len(cycle.edges), cycle.edges)):
+        if len(kept) < _MOST_CONFIGURATIONS and not any(set(cycle.edges) <= set(other.edges) for other in kept):
+            kept.append(cycle)
+    return kept
 
 
 def _largest_first(found: list[Cycle]) -> list[Cycle]:
@@ -79,27 +112,30 @@ def witnessed_loop(witnesses: Witnesses, cycle: Cycle, edge: Edge) -> list[Edge]
 
 
 def _with_agreeing_conditions(indexed: IndexedGraph, joined: Cycle) -> set[Edge]:
-    demanded = {}
-    for edge in joined.edges:
-        include = indexed.includes.get(edge) or indexed.not_followed.get(edge)
-        if include and include.condition:
-            demanded[edge] = demands(include.condition)
-    return _in_some_configuration(joined, demanded)
+    return {edge for cycle in _configurations(joined, _demands_of(indexed, joined)) for edge in cycle.edges}
 
 
-def _in_some_configuration(whole: Cycle, demanded: dict[Edge, dict[str, bool]]) -> set[Edge]:
-    possible: set[Edge] = set()
+def condition_of(indexed: IndexedGraph, edge: Edge) -> str | None:
+    include = indexed.includes.get(edge) or indexed.not_followed.get(edge)
+    return include.condition if include else None
+
+
+def _demands_of(indexed: IndexedGraph, cycle: Cycle) -> dict[Edge, dict[str, bool]]:
+    return {edge: demands(condition) for edge in cycle.edges if (condition := condition_of(indexed, edge))}
+
+
+def _configurations(whole: Cycle, demanded: dict[Edge, dict[str, bool]]) -> Iterator[Cycle]:
+    """The cycles that are left once each test on which some includes disagree is settled, one way or the other."""
     waiting, budget = [whole], _CASES_BUDGET
     while waiting:
         cycle = waiting.pop()
         wishes = {wish for edge in cycle.edges for wish in demanded.get(edge, {}).items()}
         disputed = min((test for test, holds in wishes if holds and (test, False) in wishes), default=None)
         if disputed is None or (budget := budget - len(cycle.edges)) < 0:
-            possible.update(cycle.edges)
+            yield cycle
             continue
         for holds in (True, False):
             waiting += _strongly_connected(e for e in cycle.edges if demanded.get(e, {}).get(disputed, holds) == holds)
-    return possible
 
 
 def _strongly_connected(edges: Iterable[Edge]) -> Iterator[Cycle]:
@@ -122,20 +158,38 @@ def _following(edges: Iterable[Edge]) -> dict[int, list[int]]:
     return following
 
 
-def remedy(cycle: Cycle, new: Container[Edge] = ()) -> Remedy:
-    """Blames no include unless it is among the `new` ones, and others are not."""
+def need_of(indexed: IndexedGraph, edge: Edge) -> Need:
+    """For an include in a cycle. An include under an #if is spare in some build, whatever names it brings."""
+    purpose = uses(indexed).purpose(edge) if indexed.graph.uses and edge in indexed.includes else None
+    if purpose and purpose.why == "cycle" and not purpose.names:
+        return Need.NO_NAME_USED
+    if condition_of(indexed, edge):
+        return Need.CONDITIONAL
+    return Need.NAMES_USED if purpose and purpose.kind == "used" else Need.UNKNOWN
+
+
+def remedy(indexed: IndexedGraph, cycle: Cycle, new: Container[Edge] = ()) -> Remedy:
+    """Blames no include unless it is among the `new` ones, and others are not. Else the least needed come first."""
     if 0 < len(fresh := [edge for edge in cycle.edges if edge in new]) < len(cycle.edges):
         return Remedy("new", fresh)
+    need = {edge: need_of(indexed, edge) for edge in cycle.edges}
+    together = sorted(feedback_arc_set(cycle, need), key=need.__getitem__)
+    singles = sorted(_on_every_loop(cycle), key=need.__getitem__)
+    is_easier_together = singles and need[together[-1]] < min(need[singles[0]], Need.UNKNOWN)
+    return Remedy("any", singles) if singles and not is_easier_together else Remedy("all", together)
+
+
+def _on_every_loop(cycle: Cycle) -> list[Edge]:
     suspects = loop_through(cycle, cycle.edges[0])
     while suspects:
         tail, head = suspect = suspects[0]
         rest = [edge for edge in cycle.edges if edge != suspect]
         if not (other := next(_strongly_connected(rest), None)):
             way_back = shortest_path(_following(rest).__getitem__, [head], 1 << tail)
-            return Remedy("any", [suspect, *unavoidable(_following(rest), way_back)])
+            return [suspect, *unavoidable(_following(rest), way_back)]
         in_other_loop = set(loop_through(other, other.edges[0]))
         suspects = [edge for edge in suspects if edge in in_other_loop]
-    return Remedy("all", feedback_arc_set(cycle))
+    return []
 
 
 def loop_through(cycle: Cycle, edge: Edge) -> list[Edge]:
@@ -147,22 +201,32 @@ def self_includes(indexed: IndexedGraph) -> list[int]:
     return [node for node in indexed.project if (node, node) in indexed.includes]
 
 
-def feedback_arc_set(cycle: Cycle) -> list[Edge]:
-    """Orders the files so that few includes point backwards, and keeps only those that close a loop."""
+def feedback_arc_set(cycle: Cycle, need: Mapping[Edge, Need] | None = None) -> list[Edge]:
+    """Includes whose removal leaves no loop: few, and the least needed that will do.
+
+    Files are ordered so that few includes point backwards. Then one include after another is kept unless it closes a
+    loop: the most needed first, and of those first the ones that point forwards.
+    """
     local = {node: index for index, node in enumerate(cycle.files)}
-    edges = [(local[tail], local[head]) for tail, head in cycle.edges]
-    place = {node: index for index, node in enumerate(_greedy_order(len(local), edges))}
-    backwards = [(tail, head) for tail, head in edges if place[tail] > place[head]]
-    if len(backwards) * len(edges) <= _PUT_BACK_BUDGET:
-        kept: list[list[int]] = [[] for _ in local]
-        for tail, head in edges:
-            if place[tail] < place[head]:
+    needs = {(local[tail], local[head]): need[tail, head] if need else Need.UNKNOWN for tail, head in cycle.edges}
+    place = {node: index for index, node in enumerate(_greedy_order(len(local), list(needs)))}
+
+    def points_back(edge: Edge) -> bool:
+        return place[edge[0]] > place[edge[1]]
+
+    greatest = max(needs.values())
+    safe = {edge for edge in needs if needs[edge] == greatest and not points_back(edge)}
+    in_doubt = sorted((edge for edge in needs if edge not in safe), key=lambda edge: (-needs[edge], points_back(edge)))
+    if len(in_doubt) * len(needs) > _PUT_BACK_BUDGET:
+        removed = list(filter(points_back, needs))
+    else:
+        kept, removed = _following(safe), []
+        for tail, head in in_doubt:
+            if tail in reachable_from(kept, [head]):
+                removed.append((tail, head))
+            else:
                 kept[tail].append(head)
-        for tail, head in backwards.copy():
-            if tail not in reachable_from(kept, [head]):
-                kept[tail].append(head)
-                backwards.remove((tail, head))
-    return [(cycle.files[tail], cycle.files[head]) for tail, head in backwards]
+    return [(cycle.files[tail], cycle.files[head]) for tail, head in removed]
 
 
 def _greedy_order(count: int, edges: list[Edge]) -> list[int]:

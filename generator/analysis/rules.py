@@ -280,7 +280,7 @@ class NoCycles(Rule):
                 cure = Remedy("new", unproved)
             else:
                 added = {edge for edge in gained if edge in includes.added}
-                cure = remedy(cycle, added or set(gained))
+                cure = remedy(indexed, cycle, added or set(gained))
             first, rest = cure.edges[0], tuple(cure.edges[1:])
             chain = [first[0], *(head for _, head in includes.loop(cycle, first))]
             culprit = Culprit(

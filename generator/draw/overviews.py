@@ -21,11 +21,13 @@ def cycle_views(indexed: IndexedGraph, cycle: Cycle, listed: list[Edge]) -> Iter
         near[tail].append(head)
         near[head].append(tail)
     queue = [node for node, _ in breadth_first(near.__getitem__, reversed(listed[0]))]
-    breaks = set(listed) if len(listed) < len(cycle.edges) else set()
+    kinds: dict[Edge, ArrowKind] = {edge: "conditional" for edge in cycle.edges if edge in indexed.not_followed}
+    if len(listed) < len(cycle.edges):
+        kinds.update(dict.fromkeys(listed, "breaks"))
     for size in sorted({min(size, len(queue)) for size in _CYCLE_SIZES}, reverse=True):
         box_of = {node: index for index, node in enumerate(queue[:size])}
         arrows = [
-            Arrow(box_of[tail], box_of[head], "breaks" if (tail, head) in breaks else "")
+            Arrow(box_of[tail], box_of[head], kinds.get((tail, head), ""))
             for tail, head in cycle.edges
             if tail in box_of and head in box_of
         ]

@@ -49,6 +49,7 @@ class EdgeRow(Row, frozen=True):
     included: Link
     likely: bool
     condition: str | None
+    remark: str
 
 
 def line_link(indexed: IndexedGraph, addresses: Addresses, edge: Edge) -> Link | None:
@@ -56,10 +57,10 @@ def line_link(indexed: IndexedGraph, addresses: Addresses, edge: Edge) -> Link |
     return addresses.line_of(edge[0], line_of(indexed, edge))
 
 
-def edge_row(indexed: IndexedGraph, addresses: Addresses, edge: Edge) -> EdgeRow:
+def edge_row(indexed: IndexedGraph, addresses: Addresses, edge: Edge, remark: str = "") -> EdgeRow:
     includer, included = (addresses.links[node] for node in edge)
     condition = indexed.possible.includes[edge].condition
-    return EdgeRow(includer, line_link(indexed, addresses, edge), included, edge in indexed.likely, condition)
+    return EdgeRow(includer, line_link(indexed, addresses, edge), included, edge in indexed.likely, condition, remark)
 
 
 class FileRow(Row, frozen=True):
