@@ -113,6 +113,7 @@ class IndexedGraph(_Owner):
 
     def __init__(self, graph: IncludeGraph, follow_all: Evidence | None = None) -> None:
         self.graph = graph
+        self.follows_all = follow_all is not None
         label = labels(graph)
         unfollowed = graph.unfollowed_externals
         self.files: list[File] = sorted(

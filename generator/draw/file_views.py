@@ -107,9 +107,15 @@ def _captioned(view: View, excerpt: Excerpt, total: int) -> View:
     has_all_arrows = all(head in heads for tail, heads in shown.items() for head in following[tail] if head in shown)
     how = "with one shortest chain to each" if excerpt.is_tree else "without arrows that longer chains imply"
     if len(shown) <= total:
-        view.caption = f"Shows {len(shown) - 1:,} of {total:,} files{'' if has_all_arrows else f', {how}'}."
-    elif not has_all_arrows:
-        view.caption = f"Shows all {total:,} files, {how}."
+        clauses = [f"Shows {len(shown) - 1:,} of {total:,} files"]
+    else:
+        clauses = [f"Shows all {total:,} files" if total > 1 else "Shows 1 file"]
+    if excerpt.traversal.indexed.follows_all:
+        clauses.append("counting includes that were not followed")
+    if not has_all_arrows:
+        clauses.append(how)
+    if len(shown) <= total or len(clauses) > 1:
+        view.caption = f"{', '.join(clauses)}."
     return view
 
 

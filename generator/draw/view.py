@@ -38,7 +38,7 @@ _MARKS = {"+": "beyond", "?": "doubt", "…": "cut"}
 _KEYS = {
     "direct": "Thick border: included directly, with or without an arrow.",
     "likely": "Dashed: likely, and not proved.",
-    "conditional": "Dotted: under an #if that was not followed, and in no count.",
+    "conditional": "Dotted: under an #if that was not followed.",
     "breaks": "Orange: see the list below.",
     "back": "Orange: runs against the layers, and closes a loop.",
     "added": "Green: added.",

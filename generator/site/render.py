@@ -39,6 +39,8 @@ from generator.site.values import (
 _FURTHER_BYTES = 200_000
 _HEADING_BYTES = 200
 _TABLE_ROWS = 100
+# A first page takes this much more rather than leave a few rows to a page of their own.
+_STRETCH = 1.3
 
 _BACKTICKS = re.compile(r"(?<= has )`(.*)`")
 
@@ -77,9 +79,12 @@ class Listing(NamedTuple):
 
 
 def first_page_bytes(rows: Rows, groups: Sequence[ShownGroup]) -> int:
-    if not (rows.columns or rows.first_rows):
-        return rows.first_bytes
-    return _HEADING_BYTES + min(sum(map(len, groups[0].rows[: rows.first_rows or _TABLE_ROWS])), 2 * rows.first_bytes)
+    room = rows.first_bytes
+    if rows.columns or rows.first_rows:
+        first_rows = groups[0].rows[: rows.first_rows or _TABLE_ROWS]
+        room = _HEADING_BYTES + min(sum(map(len, first_rows)), 2 * rows.first_bytes)
+    whole = sum(_HEADING_BYTES + sum(map(len, group.rows)) for group in groups)
+    return whole if whole <= _STRETCH * room else room
 
 
 def split(groups: Iterable[ShownGroup], first_bytes: int) -> list[list[ShownGroup]]:

@@ -40,6 +40,7 @@ _FIRST_ROWS = 15
 _ROWS_WITH_NAMES = 40
 _NAMES_SHOWN = 25
 _FIRST_EDITS = 10
+_EDITS_BYTES = 100_000
 _NEEDS_SHOWN = 40
 _MOST_ROWS = 1000
 
@@ -253,7 +254,8 @@ def _precompile_card(
 
 def _edit_list(indexed: IndexedGraph, addresses: Addresses, name: str, title: str, edits: list[Edit]) -> Rows:
     rows = [_edit_row(indexed, addresses, edit) for edit in edits[:_MOST_ROWS]]
-    return Rows(name, title, [Group(rows)], style="edits", first_rows=_FIRST_EDITS, note=CAVEAT.replace("`", ""))
+    note = CAVEAT.replace("`", "")
+    return Rows(name, title, [Group(rows)], "edits", first_bytes=_EDITS_BYTES, first_rows=_FIRST_EDITS, note=note)
 
 
 def _place(indexed: IndexedGraph, addresses: Addresses, edge: Edge) -> Place:
