@@ -75,8 +75,10 @@ def level_views(
 ) -> Iterator[View]:
     """None if no include links two parts. Parts in loops are the last to be left out."""
     ranked = level.by_importance()
+    # The parts of a flat folder are many and closely knit, so further arrows would only hide their layers.
+    has_groups = any(part.is_our_grouping for part in level.parts)
     for size in sorted({min(size, len(ranked)) for size in _SIZES if ranked}, reverse=True):
-        drawn = _thinned(_among(level, ranked[:size]), size)
+        drawn = _thinned(_among(level, ranked[:size]), size, with_implied=not has_groups)
         yield _view(architecture, level, title, ranked[:size], drawn, arrow_subject)
 
 
@@ -89,8 +91,8 @@ def _among(level: Level, parts: Iterable[int]) -> list[Dependency]:
     return [one for one in level.dependencies if one.user in shown and one.used in shown]
 
 
-def _thinned(dependencies: list[Dependency], boxes: int) -> list[Dependency]:
-    """Their transitive reduction, then the heaviest while there is room."""
+def _thinned(dependencies: list[Dependency], boxes: int, with_implied: bool) -> list[Dependency]:
+    """Their transitive reduction. `with_implied` keeps every loop and adds the heaviest others, if there is room."""
     kept, room = _transitive_reduction(dependencies), min(max(_FEW_ARROWS, _ARROWS_A_BOX * boxes), MOST_ARROWS)
     heaviest = sorted(dependencies, key=lambda one: -len(one.includes))
     if len(kept) > room:
@@ -100,12 +102,20 @@ def _thinned(dependencies: list[Dependency], boxes: int) -> list[Dependency]:
         kept = _transitive_reduction(
             list({(one.user, one.used): one for one in down[: _HEAVIEST_A_BOX * boxes] + ends}.values())
         )
-        users = {one.user for one in kept}
-        upwards = [one for one in heaviest if one.points_up]
-        only_ways = {one.user: one for one in upwards[::-1] if one.user not in users}.values()
-        return kept + [one for place, one in enumerate(upwards) if place < _LOOPS_SHOWN or one in only_ways]
+        return kept + _main_loops(heaviest, kept)
+    if not with_implied:
+        downwards = [one for one in kept if not one.points_up]
+        return downwards + _main_loops(heaviest, downwards)
     pairs = {(one.user, one.used) for one in kept}
     return kept + [one for one in heaviest if (one.user, one.used) not in pairs][: max(0, room - len(kept))]
+
+
+def _main_loops(heaviest: list[Dependency], downwards: list[Dependency]) -> list[Dependency]:
+    """The heaviest that point up, and one for each part that would otherwise seem to use nothing."""
+    users = {one.user for one in downwards}
+    upwards = [one for one in heaviest if one.points_up]
+    only_ways = {one.user: one for one in upwards[::-1] if one.user not in users}.values()
+    return [one for place, one in enumerate(upwards) if place < _LOOPS_SHOWN or one in only_ways]
 
 
 def _transitive_reduction(dependencies: list[Dependency]) -> list[Dependency]:

@@ -131,9 +131,8 @@ def history_since(repository: Path, revision: str) -> History:
     old_commit = commit_called(repository, revision)
     fields = git(repository, "diff-index", "-z", "-M", "--name-status", "--diff-filter=R", old_commit, "--")
     renamed = dict(zip(fields[1::3], fields[2::3], strict=True))
-    changes = git(
-        repository, "--no-optional-locks", "status", "-z", "--untracked-files=no", "--ignore-submodules=dirty"
-    )
+    only_tracked = "--untracked-files=no", "--ignore-submodules=dirty"
+    changes = git(repository, "--no-optional-locks", "status", "-z", *only_tracked)
     try:
         new_commit = commit_called(repository, "HEAD")
     except UserError:  # a new branch has none yet
