@@ -144,11 +144,12 @@ def test_in_a_list_a_near_miss_goes_to_the_nearest_mark(open_page, tmp_path):
 def test_a_fold_opens_the_walk_at_exactly_its_files(visit):
     page = visit("large/files/base.h.html#included-by")
     fold = page.locator("#included-by .im-fold").first
+    count = len(fold.get_attribute("data-members").split())
     fold.press("Enter")
     rows = page.locator(".walk-column").last.locator(".step")
-    expect(rows).to_have_count(int(fold.get_attribute("data-count")))
+    expect(rows).to_have_count(count)
     page.reload()
-    expect(rows).to_have_count(int(fold.get_attribute("data-count")))
+    expect(rows).to_have_count(count)
     page.get_by_role("button", name="Show all").click()
     expect(page.locator(".walk-group b").last).to_have_text("Included by · 212")
 

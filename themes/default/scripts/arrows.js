@@ -27,8 +27,9 @@ function enableArrows({ svg, pane, boxes, arrows, arrowAt }) {
       const count = `${plural(includes.length, "include")} from ${labelOf(arrow.dataset.from)} to ${labelOf(arrow.dataset.to)}`;
       return [element("b", {}, count), list(includes.map(citation))];
     }
-    const partial = includes.length > MOST_CITED || [from, to].some((box) => box.dataset.count > filesIn(graph, box).length);
-    return list([...includes.slice(0, MOST_CITED).map(citation), ...(partial ? ["The grey box leads to the rest."] : [])]);
+    const rows = includes.slice(0, MOST_CITED).map(citation);
+    if (includes.length > MOST_CITED) rows.push("The grey box leads to the rest.");
+    return list(rows);
   }
 
   // The key's words for its kind, then its label.

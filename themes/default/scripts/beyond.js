@@ -14,26 +14,40 @@ function isInPart(file, { directory, shallow, component }) {
 }
 
 function filesIn(graph, box) {
-  if (box.matches(IS_PART) && !box.dataset.members) return graph.files.filter((file) => isInPart(file, box.dataset));
+  if (box.dataset.members) return filesWithKeys(graph, box.dataset.members.split(" "));
+  if (box.matches(IS_PART)) return graph.files.filter((file) => isInPart(file, box.dataset));
   const links = box.matches("a") ? [box] : [...box.querySelectorAll("a")];
-  const files = box.dataset.members?.split(" ").map((key) => graph.byKey.get(key)) ?? links.map((link) => fileOfLink(graph, link));
-  return files.filter(Boolean);
+  return links.map((link) => fileOfLink(graph, link)).filter(Boolean);
 }
 
+// A shortest way from `start` to each file, by includes that the page of `root` follows wherever there are such.
+function waysFrom(start, direction, root) {
+  const byFollowed = reachedFrom(start, direction, followedOnPage(root, direction));
+  const byAny = reachedFrom(start, direction, () => true);
+  return (file) => wayTo(file, byFollowed.has(file) ? byFollowed : byAny);
+}
+
+// The nearest file whose column has all these files. In a cycle, a fold may hold files that no one column has.
+function fileWithAll(files, root, direction) {
+  const { list, end } = DIRECTIONS[direction];
+  for (const follows of [followedOnPage(root, direction), () => true]) {
+    for (const candidate of [root, ...reachedFrom(root, direction, follows).keys()]) {
+      const neighbours = new Set(candidate[list].filter(follows).map((include) => include[end]));
+      if (files.every((file) => neighbours.has(file))) return candidate;
+    }
+  }
+}
+
+// A mark opens its file's column. A fold opens a column that shows only the fold's files.
 function walkPlace(graph, root, direction, link) {
   const { list, end } = DIRECTIONS[direction];
-  const reached = reachedFrom(root, direction, link.closest("svg").querySelector(".im-conditional") ? () => true : followedOnPage(root, direction));
-  const walkTo = (file) => wayTo(file, reached).map((include) => include[end].key).join();
+  const wayFromRoot = waysFrom(root, direction, root);
+  const walkTo = (file) => wayFromRoot(file).map((include) => include[end].key).join();
   if (!link.matches(".im-fold")) return { walk: walkTo(fileOfLink(graph, link)) };
-  // A fold is a part of one file's fan, so it opens as that file's column with the other rows hidden.
-  const members = new Set(filesIn(graph, link));
-  const fans = [root, ...reached.keys()].map((file) => ({ file, size: file[list].filter((include) => members.has(include[end])).length }));
-  const fullest = fans.reduce((best, fan) => (fan.size > best.size ? fan : best));
-  const walk = walkTo(fullest.file);
-  if (fullest.size === fullest.file[list].length) return { walk };
-  if (members.size === Number(link.dataset.count)) return { walk, only: [...members].map((file) => file.key).join() };
-  const words = link.querySelector("text").textContent.split(/[*…]/).filter((word) => word && [...members].every((file) => file.path.includes(word)));
-  return { walk, filter: words.join(" ") || undefined };
+  const members = filesIn(graph, link);
+  const parent = fileWithAll(members, root, direction);
+  if (parent?.[list].length === members.length) return { walk: walkTo(parent) };
+  return { walk: walkTo(parent ?? root), only: members.map((file) => file.key).join() };
 }
 
 // The pads of a list's rows overlap.

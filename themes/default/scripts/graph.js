@@ -28,6 +28,11 @@ function unpackGraph({ texts, excluded, groups, ...tables }) {
   return { files, places, excluded, groups, byKey: new Map(files.map((file) => [file.key, file])) };
 }
 
+// A page or an address may be older than the data, and name files that are gone.
+function filesWithKeys(graph, keys) {
+  return keys.map((key) => graph.byKey.get(key)).filter(Boolean);
+}
+
 // Each direction, as a file's list of includes and the end that they lead to.
 const DIRECTIONS = { includes: { list: "includes", end: "to" }, "included-by": { list: "includedBy", end: "from" } };
 
