@@ -58,10 +58,10 @@ def test_only_a_directory_that_hides_much_is_opened():
     assert "m0/" in names(overview(modules(6) | busy))
 
 
-def test_a_directory_stays_shut_if_opening_it_would_crowd_the_picture():
+def test_a_directory_that_would_crowd_the_picture_is_opened_only_if_it_has_most_files():
     crowd = {f"m0/d{number}/a.h": ["m1/a.h"] for number in range(30)}
-    assert len(overview(modules(6) | crowd).parts) == 6
-    assert len(overview(modules(2) | crowd).parts) > 30
+    assert len(overview(modules(6, m3=15, m4=15) | crowd).parts) == 6
+    assert len(overview(modules(6) | crowd).parts) > 30
 
 
 def test_a_shared_prefix_is_passed_through_and_own_files_are_a_part():
@@ -124,11 +124,11 @@ def test_levels_and_neighbours_hold_every_include_once(seed):
     architecture = Architecture(indexed)
     edges = {(tail, head) for tail in indexed.project for head in indexed.down.next[tail]}
     for level in (architecture.overview, architecture.at_depth(random.Random(seed).randint(1, 3))):
-        parts = level.parts + level.unlinked
+        parts = level.all_parts
         assert sorted(node for part in parts for node in part.files) == list(indexed.project)
         assert {(one.user, one.used): sorted(one.includes) for one in level.dependencies} == {
             (user, used): found
-            for user, used in permutations(range(len(parts)), 2)
+            for user, used in permutations(range(len(parts) - len(level.set_aside)), 2)
             if (found := sorted((a, b) for a, b in edges if a in parts[user].files and b in parts[used].files))
         }
     for path in filter(None, architecture.tree):

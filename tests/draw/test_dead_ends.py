@@ -10,7 +10,8 @@ from generator.analysis.cycles import cycles
 from generator.analysis.diff import diff
 from generator.analysis.indexed import IndexedGraph
 from generator.draw.file_views import file_views, full_view
-from generator.draw.overviews import change_views, cycle_views, level_views, subject_of
+from generator.draw.level_views import level_views, subject_of
+from generator.draw.overviews import change_views, cycle_views
 from generator.model.graph_json import from_json
 from tests.support.graphs import graph_json, indexed_of
 

@@ -3,9 +3,10 @@ import re
 import pytest
 
 from generator.analysis.architecture import Architecture
-from generator.draw.overviews import directory_views, level_views, whole_view
+from generator.draw.level_views import level_views, whole_view
 from generator.draw.view import legend
 from generator.model.digraph import reachable_from
+from tests.support.flat_projects import flat_project
 from tests.support.graphs import indexed_of
 from tests.support.layouts import SIDE_BY_SIDE, random_layout
 
@@ -73,12 +74,13 @@ def test_of_a_tangle_the_heaviest_dependencies_are_drawn():
 
 
 def test_a_directory_is_shown_among_its_neighbours():
-    view = directory_views(Architecture(indexed_of(SIDE_BY_SIDE)), "lib/net")[0]
-    assert sorted((box.kind, box.cells[0].subject, *(cell.text for cell in box.cells)) for box in view.boxes) == [
-        ("directory", "lib/net/", "lib/net/*", "2 files"),
-        ("directory", "lib/net/tls/", "lib/net/tls/", "1 file"),
-        ("external", "include/core/", "include/core/"),
-        ("external", "include/net/", "include/net/"),
+    architecture = Architecture(indexed_of(SIDE_BY_SIDE))
+    view = next(level_views(architecture, architecture.around("lib/net"), ""))
+    assert sorted((box.kind, *(cell.text for cell in box.cells)) for box in view.boxes) == [
+        ("directory", "lib/net/*", "2 files"),
+        ("directory", "lib/net/tls/", "1 file"),
+        ("external", "include/core/"),
+        ("external", "include/net/"),
     ]
     assert ("lib/net/tls/", "include/net/") in arrows(view) and len(view.arrows) == 3
     assert "star" in legend(view)
@@ -88,3 +90,16 @@ def test_labels_drop_what_all_paths_share_and_idle_parts_are_counted():
     (view,) = level_views(*top_level({"x/y/z/a/a.h": ["x/y/z/b/b.h"], "x/y/z/c/c.h": []}))
     assert arrows(view) == {("z/a/", "z/b/"): ""}
     assert view.caption == "Shows 2 linked parts of 3."
+
+
+def test_a_flat_folder_has_no_arrow_that_a_chain_implies_but_keeps_its_loop():
+    project = flat_project() | {"src/pipe.c": ["src/err.h", "src/tcp_address.h"]}
+    architecture = Architecture(indexed_of(project))
+    view = next(level_views(architecture, architecture.overview, ""))
+    assert arrows(view) == {
+        ("src/session.*", "src/*_engine"): "",
+        ("src/*_engine", "src/tcp_*"): "",
+        ("src/tcp_*", "src/pipe.*"): "",
+        ("src/pipe.*", "src/tcp_*"): "back",
+    }
+    assert view.caption == "Shows 4 of 5 dependencies; longer chains imply the rest."

@@ -7,7 +7,8 @@ import pytest
 
 from tests.support.cli import load_cleanly, run, snapshot, write
 from tests.support.doxygen import VERSIONS, document, run_doxygen
-from tests.support.pages import broken_links, parse
+from tests.support.flat_projects import flat_project
+from tests.support.pages import broken_links, parse, words
 
 BLOCK = "//div[@class='includemap-block']"
 PROJECT = {
@@ -121,3 +122,18 @@ def test_a_folder_keeps_the_space_in_its_name_and_the_two_sites_link_each_other(
         assert parse(html / page).xpath("//a[@href='includemap/index.html']")
     (back,) = parse(html / "includemap/dirs/my-dir/sub-dir.html").xpath("//a[.='Doxygen page']/@href")
     assert "sub dir" in parse(html / "includemap/dirs/my-dir" / back).findtext(".//title")
+
+
+def test_the_parts_of_a_flat_folder_lead_to_their_files_in_our_site(tmp_path):
+    project = flat_project() | {"app/main.h": ["src/session.h"]}
+    options = {"DIRECTORY_GRAPH": "YES", "INCLUDE_GRAPH": "NO", "INCLUDED_BY_GRAPH": "NO", "FILE_PATTERNS": "*.h *.c"}
+    html = document(
+        tmp_path, project | {"src/pipe.h": ["base/types.h"], "base/types.h": []}, INCLUDE_PATH=".", **options
+    )
+    run("patch", html, "--strict")
+    page = page_listing(html, "pipe.h")
+    links = boxes(page)
+    assert links["src/tcp_*"].startswith("includemap/dirs/src.html#im-part-")
+    assert links["base/"].startswith("dir_")
+    assert "Not drawn: src/err.h" in words(page, BLOCK)
+    assert broken_links(html, BLOCK) == []

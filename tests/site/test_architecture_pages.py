@@ -75,7 +75,7 @@ def test_a_component_is_one_box_that_opens_into_its_directories(site):
     assert boxes(site / "index.html", "//figure") == boxes(page)
     assert set(boxes(page, "//*[@class='level'][2]")) == {"lib/core/", "lib/net/", "include/net/", "include/core/"}
     listed = parse(page).xpath("//*[@id='im-component-1']//li")
-    assert [row.text_content() for row in listed] == ["include/net/ 2", "lib/net/ 2", "lib/net/tls/ 1"]
+    assert [row.text_content() for row in listed] == ["include/net/ 2", "lib/net/ 3"]
     assert broken_links(site) == []
 
 
