@@ -77,7 +77,7 @@ def _redrawing(image: str) -> Row:
     return {
         "Format": image.upper(),
         "Pictures": f"{len(pictures):,}",
-        "Redrawn": f"{len(new_blocks(_COPY)):,}",
+        "Redrawn": f"{len(pictures) - len(old_pictures(_COPY)):,}",
         "Distinct": f"{len(list(_COPY.glob('includemap/diagrams/*.dot'))):,}",
         "`dot`": f"{peer:.1f} s",
         "Redrawing": f"{extra:.1f} s ({extra / peer:.2f} of `dot`)",

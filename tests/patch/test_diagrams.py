@@ -11,6 +11,7 @@ import pygraphviz
 import pytest
 from lxml import etree
 
+from generator.draw.layout import PAGE_FRAME
 from tests.support.class_project import LONG_NAME, TAG_URL, document_classes
 from tests.support.cli import REPOSITORY, run, snapshot, write
 from tests.support.diagrams import compare, new_blocks, old_pictures, pages_of
@@ -127,8 +128,9 @@ def test_the_project_has_the_hard_cases(original, patched, program):
         ("Implied", "Base", "public", ""),
         ("brûler", "count", "calls", ""),
     }
-    folded = [block for _, block in new_blocks(patched(program, "svg")) if block.xpath("details")]
-    assert {block.xpath("string(.//@data-diagram)") for block in folded} >= {"call", "collaboration"}
+    pictures = [block.find(".//svg") for _, block in new_blocks(patched(program, "svg"))]
+    too_wide = [svg for svg in pictures if float(svg.get("viewbox").split()[2]) > PAGE_FRAME.width]
+    assert {svg.get("data-diagram") for svg in too_wide} >= {"call", "collaboration"}
 
 
 @each_version
@@ -139,11 +141,47 @@ def test_cut_boxes_are_marked_and_xhtml_stays_well_formed(original, patched, pro
         etree.parse(new / page, etree.XMLParser(resolve_entities=False))
 
 
+def test_the_hierarchy_has_one_key_for_all_its_trees_and_lists_its_lone_classes(patched):
+    site = patched("doxygen", "svg")
+    page = parse(site / "inherits.html")
+    (key,) = page.find_class("im-hierarchy-key")
+    drawn = {name.removeprefix("im-") for name in page.xpath("//figure//path/@class")}
+    keyed = {name.rpartition("im-key-")[2] for name in key.xpath(".//span[@class='im-legend']/span/@class")}
+    assert keyed - {"undocumented"} == drawn
+    assert len(page.find_class("im-notes")) == 1
+
+    (lone_classes,) = page.find_class("im-lone-classes")
+    assert {"Dial", "Émail"} <= set(lone_classes.xpath(".//li/a/text()"))
+    trees = page.xpath("//figure")
+    assert all(tree.xpath(".//path[@data-from]") for tree in trees)
+    assert len(page.xpath("//a[@download]")) == len(trees) > 1
+
+
+@pytest.mark.parametrize("tree_view", ["NO", "YES"])
+def test_a_graph_of_fifty_boxes_loses_none(tmp_path, tree_view):
+    parts = [f"AnotherPartOfTheMachine{number}" for number in range(49)]
+    text = "".join(f"struct {part} {{}};\n" for part in parts)
+    text += f"struct Machine : {', '.join(parts)} {{}};\n"
+    options = {"GENERATE_TREEVIEW": tree_view, "CLASS_GRAPH": "NO", "GRAPHICAL_HIERARCHY": "NO"}
+    old = document_classes(tmp_path, sources={"a.h": text}, DOT_GRAPH_MAX_NODES=51, **options)
+    run("patch", old, "-o", "copy", "--strict", "-j1")
+    assert max(facts.count for facts in redrawn(old, "copy")) == 50
+
+
+def test_a_graph_of_too_many_arrows_stays_and_is_counted(tmp_path, monkeypatch):
+    monkeypatch.setattr("generator.doxygen.diagrams.MOST_RELATIONS", 1)
+    old = document_classes(tmp_path, sources=PAIR)
+    result = run("patch", old, "-o", "copy", "--strict", "-j1")
+    assert "1 with over" in kept_line(result)
+    _, left, different = compare(old, "copy")
+    assert (left, different) == ([("structB.html", "structB__coll__graph.svg")], [])
+
+
 def test_the_key_lists_the_kinds_in_the_picture_and_no_others(patched):
     for page, block in new_blocks(patched("doxygen", "svg")):
         drawn = {name.removeprefix("im-") for name in block.xpath(".//path/@class")} - {"calls"}
         keyed = {name.rpartition("im-key-")[2] for name in block.xpath(".//span[@class='im-legend']/span/@class")}
-        assert keyed - {"undocumented", "beyond", "cut"} == drawn, page
+        assert keyed - {"undocumented", "cut"} == drawn, page
 
 
 @pytest.mark.parametrize("setup", ["svg", "png, short names, subfolders"])

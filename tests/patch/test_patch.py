@@ -74,6 +74,25 @@ def test_a_tag_file_link_gets_a_box(tmp_path):
     )
 
 
+@pytest.mark.parametrize("program", VERSIONS)
+@pytest.mark.parametrize("image", ["png", "svg"])
+@pytest.mark.parametrize("subfolders", ["NO", "YES"])
+def test_a_relative_tag_file_link_leads_to_the_other_sites_page(tmp_path, program, image, subfolders):
+    tag_file = tmp_path / "lib.tag"
+    library = run_doxygen(tmp_path / "lib", program, INPUT="include", HAVE_DOT="NO", GENERATE_TAGFILE=tag_file)
+    options = {"INPUT": "src", "INCLUDE_PATH": "", "CREATE_SUBDIRS": subfolders, "DOT_IMAGE_FORMAT": image}
+    html = run_doxygen(tmp_path / "app", program, TAGFILES=f"{tag_file}=../../lib/html", **options)
+    run("patch", html, "-j1")
+
+    (page,) = (path for path in html.rglob("main_8cpp.html") if not path.is_relative_to(html / "includemap"))
+    (href,) = parse(page).xpath("//svg//a[contains(@href, 'Kiln_8h')]/@href")
+    target = (page.parent / href).resolve()
+    assert target.parent == library.resolve()
+    assert target.is_file()
+    assert broken_links(html, BLOCKS) == []
+    assert broken_links(html / "includemap") == []
+
+
 @pytest.mark.parametrize("image", ["png", "svg"])
 def test_every_file_of_the_old_picture_stays_reachable(tmp_path, image):
     project = {f"part{number}.h": ["core.h"] for number in range(240)} | {"core.h": []}

@@ -35,26 +35,10 @@ _GROUP_KINDS = {
     "shared-page": ("firebrick4", "#8b1a1a"),
     "shared-directory": ("grey75", "#bfbfbf"),
 }
-_VERBS = {
-    "derives publicly from": "public",
-    "derives as protected from": "protected",
-    "derives privately from": "private",
-    "uses": "usage",
-    "has the template or constraint": "template",
-    "calls": "calls",
-    "is a subgroup of": "subgroup",
-    "shares classes with": "shared-class",
-    "shares namespaces with": "shared-namespace",
-    "shares files with": "shared-file",
-    "shares members with": "shared-member",
-    "shares pages with": "shared-page",
-    "shares directories with": "shared-directory",
-}
-_ROW = re.compile(rf"(.+?)(?: ({'|'.join(_VERBS)}) (.+?)(?:: (.*))?)?")
 _RED = ("red", "orangered")
 _ROOT_FILLS = ("grey75", "#bfbfbf", "grey60", "#999999")
 _HEADING = "ancestor::div[contains(@class, 'dyncontent')]/preceding-sibling::div[contains(@class, 'dynheader')][1]"
-_BLOCKS = "//div[contains(@class, 'im-diagram')]"
+_BLOCKS = "//div[contains(@class, 'im-diagram')][figure]"
 
 
 class Box(NamedTuple):
@@ -92,18 +76,19 @@ def compare(original, patched, tag_url=""):
     """`tag_url` is where the tag file leads, which a .dot does not tell."""
     result = Comparison([], [], [])
     for page in pages_of(original):
-        blocks = iter((document := parse(Path(patched, page))).xpath(_BLOCKS))
+        document = parse(Path(patched, page))
+        replacements = _replacements(document, page)
         still_shown = {source for _, source in _pictures(document, page)}
         for kind, source in _pictures(parse(Path(original, page)), page):
             if source in still_shown:
                 result.left.append((page, source))
-            elif (block := next(blocks, None)) is None:
+            elif (new := next(replacements, None)) is None:
                 result.different.append((page, source, "is gone"))
-            elif (old := _old(original, source, kind, tag_url)) == (new := _new(block, page)):
+            elif (old := _old(original, source, kind, tag_url)) == new:
                 result.same.append(new)
             else:
                 result.different.append((page, source, *_differences(old, new)))
-        result.different.extend((page, "has a block too many") for _ in blocks)
+        result.different.extend((page, "has a block too many") for _ in replacements)
     return result
 
 
@@ -212,6 +197,23 @@ def _read_svg(path, source):
     return nodes, edges
 
 
+def _replacements(document, page):
+    """In the order of the old pictures. A lone class leaves a mark in its place, and is listed at the end."""
+    lone_classes = iter(document.xpath("//div[contains(@class, 'im-lone-classes')]//li"))
+    for element in document.xpath(f"{_BLOCKS} | //span[@class='im-listed']"):
+        if element.tag == "div":
+            yield _new(element, page)
+        else:
+            yield _lone_class(next(lone_classes), page)
+    for row in lone_classes:
+        yield _lone_class(row, page)
+
+
+def _lone_class(row, page):
+    box = Box(_spaced(row.text_content()), _from_root(page, row.xpath("string(a/@href)")), cut=False)
+    return Facts("hierarchy", root=None, count=1, boxes={box}, edges=Counter())
+
+
 def _new(block, page):
     def box(name, link):
         return Box(_spaced(name.removesuffix(" …")), _from_root(page, link), name.endswith(" …"))
@@ -230,14 +232,4 @@ def _new(block, page):
             kind += ", with its arrowhead astray"
         lines = path.xpath("following-sibling::*[2][@class='im-label']/text/text()")
         edges[_edge(drawn[tail], drawn[head], kind, _label(lines))] += 1
-    boxes = set(drawn)
-    for row in block.xpath("details//li"):
-        tail, verb, head, label = _ROW.fullmatch(row.text_content()).groups("")
-        links = row.findall("a")
-        ends = [box(tail, None if row.text else links.pop(0).get("href"))]
-        if verb:
-            ends.append(box(head, links[0].get("href") if links else None))
-            edges[_edge(*ends, _VERBS[verb], label)] += 1
-        boxes.update(ends)
-    folded = int(block.xpath("string(details/summary)").partition(" ")[0].replace(",", "") or 0)
-    return Facts(svg.get("data-diagram"), root, len(drawn) + folded, boxes, edges)
+    return Facts(svg.get("data-diagram"), root, len(drawn), set(drawn), edges)
