@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from generator.analysis.cycles import Cycle, cycles, remedy
+from generator.analysis.cycles import cycles, remedy
 from generator.language.directives import demands
 from tests.support.cli import answer, build, run, write
 from tests.support.doxygen import run_doxygen
@@ -60,17 +60,21 @@ def test_the_candidates_are_the_includes_that_break_a_cycle_alone(seed):
             rest = [edge for edge in cycle.edges if edge not in edges]
             return not cycles(indexed_of({f"{n}": [f"{h}" for t, h in rest if t == n] for n in cycle.files}))
 
-        kind, edges = remedy(cycle)
+        kind, edges = remedy(indexed, cycle)
         alone = [edge for edge in cycle.edges if breaks([edge])]
         assert (kind, sorted(edges)) == ("any", sorted(alone)) if alone else kind == "all" and breaks(edges)
 
 
 def test_a_cycle_that_is_all_new_blames_nothing():
-    assert remedy(Cycle([0, 1], [(0, 1), (1, 0)]), {(0, 1), (1, 0)}).kind == "any"
+    indexed = indexed_of(RING)
+    (cycle,) = cycles(indexed)
+    assert remedy(indexed, cycle, new=cycle.edges).kind == "any"
 
 
 def named(page):
-    return [link.text for link in parse(page).xpath("(//main//ul[@class='edges']/li | //p[@class='lead'])/a")]
+    """The files at the ends of the includes that the page offers for removal."""
+    offered = "//main//*[self::h3][not(starts-with(., 'All its'))]/following-sibling::ul[1][@class='edges']/li"
+    return [link.text for link in parse(page).xpath(f"({offered} | //p[@class='lead'])/a")]
 
 
 def test_the_new_include_is_blamed_only_where_it_is_known():
