@@ -2,8 +2,9 @@
 function cameraFor({ svg, pane, centre }) {
   const MARGIN = 12;
   const BELOW_TOOLS = 60;
-  // How far panning may bring the edge of a large picture into the view.
-  const SLACK = 120;
+  // How far panning may bring the edge of a large picture into the view: in pixels, and as a share of a small view.
+  const MOST_SLACK = 120;
+  const SLACK_SHARE = 1 / 4;
   const LARGEST_FIT = 1.6;
   const LARGEST_SCALE = 6;
   const { width, height } = svg.viewBox.baseVal;
@@ -38,7 +39,8 @@ function cameraFor({ svg, pane, centre }) {
   // A small picture stays whole in the view, and a large one covers all of it but the slack.
   function keptInView(start, size, room) {
     const spare = room - size;
-    return between(start, Math.min(0, spare - SLACK), Math.max(SLACK, spare));
+    const slack = Math.min(MOST_SLACK, room * SLACK_SHARE);
+    return between(start, Math.min(0, spare - slack), Math.max(slack, spare));
   }
 
   function centred(size, middleOfSubject, room) {
