@@ -1,5 +1,6 @@
 """Class, call and group graphs inside Doxygen's pages."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -108,11 +109,12 @@ def test_full_screen_shows_the_whole_picture(oven):
     expect(oven.locator(".im-box:visible")).to_have_count(boxes)
 
 
-def test_what_is_folded_is_listed_with_links(open_page, site):
+def test_every_box_of_a_wide_call_graph_is_drawn_and_leads_to_its_member(open_page, site):
     page = open_page((site() / "calls_8cpp.html").as_uri())
-    folded = page.locator(".im-folded").last
-    folded.locator("summary").click()
-    folded.get_by_role("link", name="step_number_0_of_the_firing", exact=True).first.click()
+    figure = page.locator(".im-diagram figure").last
+    steps = figure.locator("svg a").filter(has=page.locator("text", has_text=re.compile(r"^step_number_\d+_")))
+    expect(steps).to_have_count(10)
+    box(figure, "step_number_0_of_the_firing").click()
     expect(
         page.locator(".memtitle", has_text="step_number_0_of_the_firing").filter(has_not_text="check")
     ).to_be_in_viewport()

@@ -7,16 +7,22 @@ function busiest(boxes, arrows) {
   return boxes[ends.indexOf(Math.max(...ends))];
 }
 
+function twinOf(arrow, className) {
+  const twin = document.createElementNS(arrow.namespaceURI, "path");
+  twin.setAttribute("d", arrow.getAttribute("d"));
+  twin.setAttribute("class", className);
+  return twin;
+}
+
 function pictureIn(figure) {
   const svg = figure.querySelector(".im-svg");
   const arrows = [...svg.querySelectorAll("[data-from]")];
   // A line is hard to hit, so each has a wide unseen twin below them all.
-  const twins = new Map(arrows.map((arrow) => {
-    const twin = document.createElementNS(svg.namespaceURI, "path");
-    twin.setAttribute("d", arrow.getAttribute("d"));
-    twin.setAttribute("class", "im-twin");
-    return [twin, arrow];
-  }));
+  // A narrow twin lies above the wide ones, so that a click between two dashes does not go to a neighbour.
+  const twins = new Map();
+  for (const className of ["im-twin", "im-twin im-narrow"]) {
+    for (const arrow of arrows) twins.set(twinOf(arrow, className), arrow);
+  }
   svg.prepend(...twins.keys());
   const arrowAt = (target) => twins.get(target) ?? (target.matches(".im-head") ? target.previousElementSibling : target.closest("[data-from]"));
   const pane = element("div", { class: "im-pan" });
