@@ -105,7 +105,7 @@ def test_a_project_with_no_folder_at_all_has_parts():
 def test_exports_draw_the_parts_and_name_what_they_leave_out(site, subject, kind, dashes):
     text = run("graph", subject, "-i", site, "-T", kind).stdout
     assert text.count(dashes) >= len(PARTS)
-    for word in ("engine", "session", "grouping", "drawn:", "err.h"):  # a caption's lines may break between any two
+    for word in ("engine", "session", "grouping", "throughout", "err.h"):  # a caption's lines may break between any two
         assert word in text
 
 
@@ -144,6 +144,7 @@ def with_units(folder, stems):
         pytest.param(with_units("", NEAR_MISSES), id="near misses"),
         pytest.param(with_units("src/", ODD_STEMS), id="odd names"),
         pytest.param(with_units("src/", ["back\\slash", "st*r", "star", "<angle>", ".hidden", "del\x7f"]), id="odder"),
+        pytest.param(flat_project() | {"src/ws_engine": ["src/pipe.h"]}, id="a header with no ending"),
         pytest.param(flat_project("my [old] *src/"), id="an odd folder"),
         pytest.param(flat_project() | {"src/tcp_more/deep.c": ["src/pipe.h"]}, id="a subfolder that fits a pattern"),
         pytest.param(flat_project() | {"lib/src/tcp_other.c": ["src/pipe.h"]}, id="a namesake of the folder"),
