@@ -4,7 +4,7 @@ set -eu
 
 missing=""
 for pair in doxygen:doxygen dot:graphviz git:git g++:g++ clang:clang cmake:cmake rsvg-convert:librsvg2-bin \
-  meson:meson ninja:ninja-build bear:bear arm-none-eabi-gcc:gcc-arm-none-eabi; do
+  meson:meson ninja:ninja-build bear:bear pdftotext:poppler-utils arm-none-eabi-gcc:gcc-arm-none-eabi; do
   command -v "${pair%:*}" >/dev/null || missing="$missing ${pair#*:}"
 done
 [ -n "${CHROMIUM:-}" ] || command -v chromium >/dev/null || command -v chromium-browser >/dev/null ||

@@ -153,9 +153,11 @@ def fans(excerpt: Excerpt) -> list[Folded] | None:
     siblings: dict[tuple[int, int, bool], list[int]] = defaultdict(list)
     # Files of one depth never include each other, so folding them makes no false cycle.
     for node in sorted(excerpt.nodes[1:], key=traversal.by_reach.__getitem__):
-        above, parent = max(filter(None, map(placed.get, parents[node])), default=(0, root))
+        placed_parents = list(filter(None, map(placed.get, parents[node])))
+        above, parent = max(placed_parents, default=(0, root))
         placed[node] = above + 1, node
-        if node not in named:
+        # In a cycle a file may come before all its parents. It is then in no fan.
+        if placed_parents and node not in named:
             siblings[parent, above, node in direct].append(node)
     folds = [
         group

@@ -51,7 +51,7 @@ def directory_title(path: str) -> str:
 
 def subject_of(part: FileSet) -> str:
     """Tells a part from the others of its level, and from any file: no id holds a line break."""
-    return f"{part.kind.name}\n{part.name}"
+    return f"{part.kind.name}\n{part.name}\n{part.files[0]}"
 
 
 def labels_of(level: Level) -> list[str]:
@@ -164,6 +164,8 @@ def _box(architecture: Architecture, part: FileSet, label: str, marker: str) -> 
 
     # The directory's page counts its own files, so the box counts its umbrella headers apart.
     size = plural(len(part.files) - len(part.umbrellas), "file")
+    if part.by_component and (component := architecture.component_of.get(part.files[0])):
+        size += f" of {component}"
     size += "".join(f" + {files[node].name}" for node in part.umbrellas)
     cells = Cell(shortened(label), subject_of(part)), Cell(shortened(size), "", marker)
     if part.is_our_grouping:

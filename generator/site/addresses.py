@@ -129,7 +129,9 @@ def card_anchor(architecture: Architecture, part: FileSet) -> str:
     if part.is_component:
         names = [component.name for component in architecture.components]
         return f"im-component-{names.index(part.name) + 1}"
-    return f"im-part-{hashlib.sha256(part.name.encode()).hexdigest()[:8]}"
+    # A directory that is split between components has a card for each share.
+    name = part.name + architecture.component_of.get(part.files[0], "")
+    return f"im-part-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
 def page_of(architecture: Architecture, addresses: Addresses, part: FileSet, cards_page: str) -> str:

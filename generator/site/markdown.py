@@ -74,7 +74,7 @@ _FILE_LINK = r"(!?)\[\[([^\[\]|\n]+?)(?:\\?\|([^\[\]\n]+))?\]\]"
 _EXTENSIONS: dict[str, dict[str, bool]] = {
     "tables": {},
     "sane_lists": {},
-    "footnotes": {},
+    "footnotes": {"USE_DEFINITION_ORDER": False},
     "md_in_html": {},
     "pymdownx.superfences": {},  # fences inside lists
     "pymdownx.highlight": {"use_pygments": False},
@@ -241,6 +241,7 @@ class _Tidy(Treeprocessor):
         if self._takes_title and len(root) and root[0].tag == "h1":
             self.title = "".join(root[0].itertext())
             root.remove(root[0])
+        _drop_unused_footnotes(root)
         raw = self.md.htmlStash.rawHtmlBlocks
         for index, block in enumerate(raw):
             if type(block) is str:  # our own links are Markup, and right already
@@ -253,6 +254,15 @@ class _Tidy(Treeprocessor):
             # Table cells are aligned by inline styles, which a content security policy blocks.
             if alignment := re.search(r"left|center|right", element.attrib.pop("style", "")):
                 element.set("class", f"align-{alignment[0]}")
+
+
+def _drop_unused_footnotes(root: Element) -> None:
+    used = {link.get("href") for link in root.iterfind(".//a[@class='footnote-ref']")}
+    for section in root.findall("div[@class='footnote']"):
+        for notes in section.findall("ol"):
+            notes[:] = [note for note in notes if f"#{note.get('id')}" in used]
+        if not used:
+            root.remove(section)
 
 
 @dataclass

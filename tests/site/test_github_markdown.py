@@ -24,6 +24,12 @@ def test_a_footnote_is_linked_both_ways_and_may_link_to_a_file():
     assert note.xpath(".//a/@href") == ["../files/a.h.html", f"#{article.find('.//sup').get('id')}"]
 
 
+def test_footnotes_are_numbered_as_they_are_cited_and_an_uncited_one_is_left_out():
+    article = article_of("One[^b] two[^a].\n\n[^a]: Second.\n[^b]: First.\n[^c]: Never.\n")
+    assert article.xpath(".//sup/a/text()") == ["1", "2"]
+    assert [note.text_content().split()[0] for note in article.xpath(".//ol/li")] == ["First.", "Second."]
+
+
 def test_a_task_list_has_boxes_that_are_named_and_cannot_be_changed():
     boxes = article_of("- [x] Split it\n- [ ] Test it\n").xpath(".//li//input[@disabled][@aria-label]")
     assert [box.checked for box in boxes] == [True, False]
