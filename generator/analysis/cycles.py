@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from enum import IntEnum
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -158,17 +158,27 @@ def _following(edges: Iterable[Edge]) -> dict[int, list[int]]:
     return following
 
 
-def need_of(indexed: IndexedGraph, edge: Edge) -> Need:
-    """For an include in a cycle. An include under an #if is spare in some build, whatever names it brings."""
+def need_by_condition(indexed: IndexedGraph, edge: Edge) -> Need:
+    """All that `check` goes by, since it does not read the names in the code."""
+    return Need.CONDITIONAL if condition_of(indexed, edge) else Need.UNKNOWN
+
+
+def need_by_names(indexed: IndexedGraph, edge: Edge) -> Need:
+    """For an include in a cycle. One under an #if is spare in some build, whatever names it brings."""
     purpose = uses(indexed).purpose(edge) if indexed.graph.uses and edge in indexed.includes else None
     if purpose and purpose.why == "cycle" and not purpose.names:
         return Need.NO_NAME_USED
-    if condition_of(indexed, edge):
-        return Need.CONDITIONAL
-    return Need.NAMES_USED if purpose and purpose.kind == "used" else Need.UNKNOWN
+    if purpose and purpose.kind == "used" and not condition_of(indexed, edge):
+        return Need.NAMES_USED
+    return need_by_condition(indexed, edge)
 
 
-def remedy(indexed: IndexedGraph, cycle: Cycle, new: Container[Edge] = ()) -> Remedy:
+def remedy(
+    indexed: IndexedGraph,
+    cycle: Cycle,
+    new: Container[Edge] = (),
+    need_of: Callable[[IndexedGraph, Edge], Need] = need_by_condition,
+) -> Remedy:
     """Blames no include unless it is among the `new` ones, and others are not. Else the least needed come first."""
     if 0 < len(fresh := [edge for edge in cycle.edges if edge in new]) < len(cycle.edges):
         return Remedy("new", fresh)

@@ -174,8 +174,6 @@ class Checker:
             self.seen[f"fold, {direction}"] += 1
             if with_class(section, "im-conditional"):
                 self.seen["fold among includes that were not followed"] += 1
-            if any(group["heading"].startswith("Through") for group in column["groups"]):
-                self.seen["fold of several fans"] += 1
 
     def click_marks(self, section, direction):
         possible = self.possible[direction]
@@ -310,7 +308,7 @@ def test_every_count_equals_the_set_that_it_opens(open_page, tmp_path):
     assert set(seen) == {
         *("Directly", "Not followed", "Indirectly", "External headers, indirectly"),
         *("caption of a part", "mark", "fold, includes", "fold, included-by"),
-        *("fold among includes that were not followed", "fold of several fans"),
+        "fold among includes that were not followed",
         *("box", "box with a card", "umbrella", "part in a list"),
         *("arrow with a link", "arrow with a note", "caption of a level", "cell"),
     }

@@ -154,19 +154,6 @@ def test_a_fold_opens_the_walk_at_exactly_its_files(visit):
     expect(page.locator(".walk-group b").last).to_have_text("Included by · 212")
 
 
-def test_a_chosen_file_that_is_no_neighbour_is_listed_and_leads_along_its_way(open_page, tmp_path):
-    project = {"top.h": ["near.h", "other.h"], "other.h": ["far.h"]}
-    site = build(tmp_path / "site", saved("in/graph.json", project))
-    page = open_page(f"{site.as_uri()}/files/top.h.html#walk=&only=far.h,near.h,gone.h")
-    expect(page.locator(".walk-group b")).to_have_text(["Includes · 1", "Through other.h · 1"])
-    expect(page.locator(".narrowed")).to_have_text("2 chosen files Show all")
-    row(page, "far.h").click()
-    expect(chain(page)).to_have_text("top.h → other.h → far.h")
-    expect(row(page, "other.h", 0)).to_have_attribute("aria-current", "true")
-    page.go_back()
-    expect(page.locator(".step .name")).to_have_text(["near.h", "far.h"])
-
-
 def test_a_long_column_filters_and_every_row_can_be_reached(visit):
     page = visit("large/files/base.h.html#included-by&walk=")
     rows = page.locator(".walk-column").first.locator(".step")

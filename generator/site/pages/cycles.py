@@ -7,7 +7,7 @@ from generator.analysis.cycles import (
     Need,
     condition_of,
     cycles_under_other_conditions,
-    need_of,
+    need_by_names,
     remedy,
     self_includes,
 )
@@ -66,7 +66,7 @@ def cycles_page(
     """An include is new if it was `added` since an older version, or if a baseline has `accepted` only others."""
 
     def section(cycle: Cycle, name: str, anchor: str, new: Container[Edge]) -> CycleSection:
-        kind, breaking = remedy(indexed, cycle, new)
+        kind, breaking = remedy(indexed, cycle, new, need_by_names)
         title = name.replace("-", " ").capitalize()
         is_conditional = any(edge in indexed.not_followed for edge in cycle.edges)
         views = cycle_views(indexed.possible if is_conditional else indexed, cycle, breaking)
@@ -85,7 +85,7 @@ def cycles_page(
         )
 
     def row(edge: Edge) -> EdgeRow:
-        return edge_row(indexed, addresses, edge, _NEED_IN_WORDS.get(need_of(indexed, edge), ""))
+        return edge_row(indexed, addresses, edge, _NEED_IN_WORDS.get(need_by_names(indexed, edge), ""))
 
     sections, conditional = [], []
     for number, cycle in enumerate(cycles, start=1):

@@ -27,7 +27,7 @@ function waysFrom(start, direction, root) {
   return (file) => wayTo(file, byFollowed.has(file) ? byFollowed : byAny);
 }
 
-// The nearest file whose column has all these files. In a cycle, a fold may hold files that no one column has.
+// The nearest file whose column has all these files.
 function fileWithAll(files, root, direction) {
   const { list, end } = DIRECTIONS[direction];
   for (const follows of [followedOnPage(root, direction), () => true]) {

@@ -14,16 +14,15 @@ function columnRemarks(file, direction, empty, graph) {
   return file.gaps.length ? file.gaps.map((gap) => gap.sentence) : empty ? [`It includes nothing${unless}.`] : [];
 }
 
-// `path` holds the files up to this one. `pick` is told the includes that lead to the row chosen, and `narrowed` each change of the filter.
+// `path` holds the files up to this one. `pick` is told the include chosen, and `narrowed` each change of the filter.
 function walkColumn(graph, file, direction, path, pick, narrowed) {
   const { list, end } = DIRECTIONS[direction];
   const forwards = direction === "includes";
-  const start = forwards ? "from" : "to";
   const [root] = path;
   const countOf = (include) => beyond(include[end], direction, root).count;
   const groups = [forwards ? "Includes" : "Included by", "External", "Not followed"];
   const placeOf = (include) => (whyNotFollowed(include, direction, root) ? 2 : Number(include[end].external));
-  const groupOf = (include) => (include[start] === file ? groups[placeOf(include)] : `Through ${include[start].label}`);
+  const groupOf = (include) => groups[placeOf(include)];
   // Includes keep the order of the source. Dependants have none, so those that lead furthest come first.
   const all = file[list].toSorted((a, b) => placeOf(a) - placeOf(b) || (forwards ? 0 : countOf(b) - countOf(a)));
   const look = {
@@ -32,7 +31,6 @@ function walkColumn(graph, file, direction, path, pick, narrowed) {
     weighed: forwards && all.some((include) => include.to.weight !== null),
   };
   const rows = new Map();
-  const waysFurther = new Map();
   let waiting, only, chosen, group, groupList, matching;
 
   const input = element("input", {
@@ -65,7 +63,7 @@ function walkColumn(graph, file, direction, path, pick, narrowed) {
       body.append(element("p", { class: "walk-group" }, element("b", {}, `${group} · ${members.length.toLocaleString("en")}`), legend), groupList);
     }
     const row = walkRow(include, look);
-    row.addEventListener("click", () => pick(waysFurther.get(include) ?? [include]));
+    row.addEventListener("click", () => pick(include));
     rows.set(include, row);
     groupList.append(element("li", {}, row));
     return row;
@@ -78,30 +76,10 @@ function walkColumn(graph, file, direction, path, pick, narrowed) {
     return first;
   }
 
-  // The rows for just these files. One that is no neighbour gets the last include of the way to it.
-  function includesOf(files) {
-    const wanted = new Set(files);
-    const direct = all.filter((include) => wanted.has(include[end]));
-    for (const include of direct) wanted.delete(include[end]);
-    if (!wanted.size) return direct;
-    const ways = [...wanted].map(waysFrom(file, direction, root)).filter((way) => way.length);
-    for (const way of ways) waysFurther.set(way.at(-1), way);
-    const further = ways.map((way) => way.at(-1));
-    further.sort((a, b) => a[start].number - b[start].number);
-    return [...direct, ...further];
-  }
-
-  function showStatus() {
-    const hasFurtherRows = matching.some((include) => waysFurther.has(include));
-    if (hasFurtherRows) status.replaceChildren(`${plural(matching.length, "chosen file")} `, showAll);
-    else if (matching.length < all.length) status.replaceChildren(`${matching.length.toLocaleString("en")} of ${plural(all.length, "row")} `, showAll);
-    else status.replaceChildren();
-  }
-
   function fill() {
-    const offered = only ? includesOf(filesWithKeys(graph, only.split(","))) : all;
-    const stays = input.value ? pathFilter(offered.map((include) => include[end]), input.value) : isAny;
-    matching = offered.filter((include) => stays(include[end]));
+    const stays = input.value ? pathFilter(all.map((include) => include[end]), input.value) : isAny;
+    const keys = only && new Set(only.split(","));
+    matching = all.filter((include) => (!keys || keys.has(include[end].key)) && stays(include[end]));
     // A chosen row far down would need all the rows above it, so it goes first.
     waiting = matching.indexOf(chosen) < ROWS_AT_ONCE ? [...matching] : [chosen, ...matching.filter((include) => include !== chosen)];
     group = undefined;
@@ -109,7 +87,7 @@ function walkColumn(graph, file, direction, path, pick, narrowed) {
     body.replaceChildren();
     scroller.scrollTop = 0;
     addRows();
-    showStatus();
+    status.replaceChildren(...(matching.length < all.length ? [`${matching.length.toLocaleString("en")} of ${plural(all.length, "row")} `, showAll] : []));
     mark();
   }
 

@@ -54,6 +54,6 @@ function walkRow(include, { root, direction, path, heaviest, weighed }) {
     remark && element("small", {}, remark)),
   !file.external && [amount("beyond", count, doubt, count.toLocaleString("en")),
     weighed && (weight ? amount("weight", lines, file.weightDoubt, compact.format(lines)) : element("span", { class: "weight" }))]);
-  row.style.setProperty("--share", `${100 * Math.min(count / heaviest, 1)}%`);
+  row.style.setProperty("--share", `${(100 * count) / heaviest}%`);
   return row;
 }

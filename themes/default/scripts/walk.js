@@ -45,7 +45,7 @@ async function showWalk(direction) {
   for (let depth = columns.length; depth < files.length; depth++) {
     const before = steps.slice(0, depth);
     const narrowed = (changes) => depth === columns.length - 1 && changeAddress({ anchor: direction, walk: address.walk ?? "", ...changes });
-    columns.push(walkColumn(graph, files[depth], direction, new Set(files.slice(0, depth + 1)), (way) => walkTo([...before, ...way]), narrowed));
+    columns.push(walkColumn(graph, files[depth], direction, new Set(files.slice(0, depth + 1)), (step) => walkTo([...before, step]), narrowed));
     walkColumns.append(columns[depth].view);
   }
   columns.at(-1).narrow(address.only, address.filter ?? "");
