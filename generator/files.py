@@ -83,7 +83,12 @@ def _walk(path: str, above: tuple[Path, ...]) -> Iterator[str]:
 
 
 def is_below(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(os.path.join(folder, ""))
+    return path.startswith(folder) and (path == folder or path.startswith(with_separator(folder)))
+
+
+def with_separator(folder: str) -> str:
+    """As `os.path.join(folder, "")`, which takes ten times as long."""
+    return folder if folder[-1:] in ("", "/", os.sep) else folder + os.sep
 
 
 def overlap(one: Path, other: Path) -> bool:

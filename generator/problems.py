@@ -1,8 +1,12 @@
 """What reaches the user while a command runs: an error that stops it, a warning that does not, and progress."""
 
 import difflib
-from collections.abc import Callable, Collection, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+Item = TypeVar("Item")
+
+_STEPS_BETWEEN_REPORTS = 256
 
 
 class Notice(NamedTuple):
@@ -32,6 +36,14 @@ def not_read(path: object, cause: object) -> Notice:
 
 def no_progress(label: str, done: int, total: int) -> None:
     """For when nobody is watching."""
+
+
+def tracked(items: Collection[Item], label: str, progress: Progress) -> Iterator[Item]:
+    """The items, with a report now and then. A list may grow meanwhile."""
+    for done, item in enumerate(items, start=1):
+        if done % _STEPS_BETWEEN_REPORTS == 0:
+            progress(label, done, len(items))
+        yield item
 
 
 def plural(count: int, noun: str, several: str = "") -> str:

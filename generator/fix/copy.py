@@ -49,7 +49,7 @@ class Originals:
             if path in needed:
                 continue
             needed.add(path)
-            names = {line.name for line in self.files.scan(path).directives.includes if line.name}
+            names = {line.name for line in self.files.outline(path).directives.includes if line.name}
             waiting += [found for name in names for found in self._on_search_path(name, search)]
             folder = self.files.real(os.path.dirname(path))
             waiting += self._found_in(folder, names if folder in beside else names | further)

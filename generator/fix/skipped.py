@@ -76,7 +76,7 @@ class SkippedCode:
         return [mention for name, mention in first.items() if name not in KEYWORDS]
 
     def in_whole_file(self, path: str) -> list[Mention]:
-        return self._mentions(path, range(1, self._files.scan(path).length + 1))
+        return self._mentions(path, range(1, self._files.outline(path).length + 1))
 
     def _in_skipped_branches(self, path: str) -> list[Mention]:
         """Of the branches that hold code."""

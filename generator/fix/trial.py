@@ -285,7 +285,8 @@ class Trial:
         steps = set().union(*(answer.steps for answer in self._checkout.answers.values()))
         names = set(self._new_names)
         for step in steps:
-            is_written = step.place is not None and self._files.scan(step.includer).directives.includes[step.place].name
+            written = self._files.outline(step.includer).directives.includes if step.place is not None else []
+            is_written = step.place is not None and written[step.place].name
             if not is_written and step.spelling != '""':
                 names.add(step.spelling[1:-1])
         return names

@@ -1,8 +1,9 @@
 """Preprocessor directives: under which condition each include stands, and what a condition demands."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from generator.model.graph import printable
@@ -11,7 +12,8 @@ from generator.model.graph import printable
 INCLUDING = ("include", "include_next", "import", "embed", "module", "header unit")
 
 _DIRECTIVE = re.compile(r"(?:#|%:)\s*([a-z_]+|(?=\d))\s*(.*)")
-_MODULE = re.compile(r"""(export\s+)?(import|module)\b\s*(?:("[^"]+"|<[^>]+>)|([\w.:\s]*+))\s*(?:\[\[.*)?;""")
+_MODULE = re.compile(r"""(export\s+)?(import|module)\b\s*+(?:("[^"]+"|<[^>]+>)|([\w.:\s]*+))\s*+(?:\[\[.*)?;""")
+_MACRO_NAME = re.compile(r"[\w$]+")
 _TWO_WORDS = re.compile(r"\w\s+\w")
 _HEADER_NAME = re.compile(r'"[^"]+"|<[^>]+>')
 _UNDEFINED = re.compile(r"! ?defined\W*(\w+)\W*")
@@ -71,23 +73,39 @@ class Line(NamedTuple):
 
 
 def parse_line(number: int, text: str) -> Line | None:
+    parts = _keyword_and_rest(text)
+    return Line(number, *parts, text) if parts else None
+
+
+@lru_cache(maxsize=20_000)  # most directives are written the same in many files
+def _keyword_and_rest(text: str) -> tuple[str, str] | None:
     if found := _DIRECTIVE.match(text):
         keyword, rest = found.groups()
         if keyword in INCLUDING[:4] and rest:
-            return Line(number, keyword, header[0] if (header := _HEADER_NAME.match(rest)) else rest, text)
-        return Line(number, keyword, " ".join(rest.split()), text) if keyword in _CONDITIONAL + _OTHERS else None
+            return keyword, header[0] if (header := _HEADER_NAME.match(rest)) else rest
+        return (keyword, " ".join(rest.split())) if keyword in _CONDITIONAL or keyword in _OTHERS else None
     if not (found := _MODULE.match(text)):
         return None
     exported, keyword, spelling, name = found.groups()
     if spelling:
-        return Line(number, "header unit", spelling, text)
+        return "header unit", spelling
     if _TWO_WORDS.search(name):  # C's `module EXPORTED name;` declares a variable
         return None
     name = "".join(name.split())
     if keyword == "module" and (exported or ":" in name):
-        return Line(number, "unit", name, text) if name[:1] != ":" else None
+        return ("unit", name) if name[:1] != ":" else None
     # `module name;` imports that module's interface.
-    return Line(number, "module", f"<{name}>", text) if name else None
+    return ("module", f"<{name}>") if name else None
+
+
+def defined_name(line: Line) -> str | None:
+    """The macro that a directive changes."""
+    if line.keyword in ("define", "undef") and (found := _MACRO_NAME.match(line.rest)):
+        return found[0]
+    if line.keyword == "pragma" and line.rest.startswith("pop_macro"):
+        found = _MACRO_NAME.search(line.rest, len("pop_macro"))
+        return found[0] if found else None
+    return None
 
 
 def condition_of(line: Line) -> str:
@@ -118,7 +136,7 @@ def read_directives(given: Iterable[Line], late_guards: bool = False) -> Directi
     header_macros: dict[str, list[str]] = {}
     declared = next((line.rest for line in lines if line.keyword == "unit"), None)
     own_module = declared or next((line.rest[1:-1] for line in lines if line.text.startswith("module ")), "")
-    for line in lines:
+    for line in with_their_conditionals(lines, _may_name_a_header):
         number, keyword, rest, text = line
         if keyword == "define":
             name, _, value = rest.partition(" ")
@@ -137,8 +155,34 @@ def read_directives(given: Iterable[Line], late_guards: bool = False) -> Directi
             if keyword == "module" and rest.startswith("<:"):
                 rest = f"<{own_module.partition(':')[0]}{rest[1:]}"
             includes.append(Directive(rest, number, printable(condition), _clipped(text), keyword))
-    once = bool(guard and guard.is_plain) or any(line[1:3] == ("pragma", "once") for line in lines)
+    once = bool(guard and guard.is_plain) or any(line.rest == "once" and line.keyword == "pragma" for line in lines)
     return Directives(includes, header_macros, guard, once, declared)
+
+
+def with_their_conditionals(lines: Iterable[Line], matters: Callable[[Line], bool]) -> list[Line]:
+    """The lines that matter, with the #if, #else and #endif of each group that holds one."""
+    kept: list[Line] = []
+    open_groups: list[int] = []  # where each starts in `kept`
+    last_that_matters = -1
+    for line in lines:
+        if line.keyword.startswith("if"):
+            open_groups.append(len(kept))
+            kept.append(line)
+        elif line.keyword.startswith("el") and open_groups:
+            kept.append(line)
+        elif line.keyword == "endif" and open_groups:
+            kept.append(line)
+            start = open_groups.pop()
+            if last_that_matters < start:
+                del kept[start:]
+        elif matters(line):
+            last_that_matters = len(kept)
+            kept.append(line)
+    return kept
+
+
+def _may_name_a_header(line: Line) -> bool:
+    return line.keyword in INCLUDING or (line.keyword == "define" and line.rest.endswith(('"', ">")))
 
 
 def _guard(lines: Sequence[Line], may_be_late: bool) -> Guard | None:
@@ -219,7 +263,7 @@ def both(one: str | None, other: str) -> str | None:
 
 def _has_open_choice(test: str) -> bool:
     """Whether a || or ? stands outside all brackets."""
-    return any(operator[0] != "&&" for operator in _outer_operators(test))
+    return ("||" in test or "?" in test) and any(operator[0] != "&&" for operator in _outer_operators(test))
 
 
 def _clipped(text: str) -> str:

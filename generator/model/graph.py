@@ -77,7 +77,7 @@ _SHORT_BRIEF = 160
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
-class Use(msgspec.Struct, frozen=True, omit_defaults=True, rename={"user": "from", "used": "to"}):
+class Use(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, rename={"user": "from", "used": "to"}):
     """`names` has the first few, each with a line of the user; `more` counts the rest.
 
     Every include between project files whose includer was read has an entry, if need be with no names.
@@ -94,7 +94,7 @@ class Use(msgspec.Struct, frozen=True, omit_defaults=True, rename={"user": "from
 
 def printable(text: str) -> str:
     """Replace what neither XML nor a terminal can carry."""
-    return _NOT_TEXT.sub("\ufffd", text)
+    return text if text.isprintable() else _NOT_TEXT.sub("\ufffd", text)
 
 
 def to_hex(bits: int) -> HexSet:

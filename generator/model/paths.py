@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -177,17 +178,22 @@ class PathIndex:
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._whole: dict[str, list[int]] = defaultdict(list)
+        self._by_name: dict[str, list[tuple[int, str]]] = defaultdict(list)
         self._by_end: dict[str, list[int]] = defaultdict(list)
         for place, path in enumerate(map(composed, paths)):
             self._whole[path].append(place)
-            for end in path_ends(path)[:-1]:
-                self._by_end[end].append(place)
+            self._by_name[path.rpartition("/")[2]].append((place, path))
 
     def equal(self, path: str) -> list[int]:
         return self._whole.get(composed(path), [])
 
     def longer(self, path: str) -> list[int]:
-        return self._by_end.get(composed(path), [])
+        path = composed(path)
+        # Most names are never asked about, so the ends of their paths are listed only now.
+        for place, namesake in self._by_name.pop(path.rpartition("/")[2], ()):
+            for end in path_ends(namesake)[:-1]:
+                self._by_end[end].append(place)
+        return self._by_end.get(path, [])
 
     def shorter(self, path: str) -> list[list[int]]:
         """Those of one length together, the longest first."""
@@ -218,12 +224,13 @@ def in_repository(paths: Collection[str], tracked: Collection[str]) -> dict[str,
 
 def mangle(name: str, fold_case: bool) -> str:
     """The id for this end of a path, such as `Oven_8h` for `Oven.h`."""
-    stem = "".join(_mangle_char(char, fold_case) for char in name)
+    stem = "".join([_mangle_char(char, fold_case) for char in name])
     if len(stem) < 128:
         return stem
     return stem[:96] + hashlib.md5(stem.encode(), usedforsecurity=False).hexdigest()
 
 
+@cache
 def _mangle_char(char: str, fold_case: bool) -> str:
     if not char.isascii():
         return "".join(f"_x{byte:02X}" for byte in char.encode(errors="replace"))

@@ -22,8 +22,6 @@ Value = TypeVar("Value")
 _SITES_KEPT = 12
 _LIBRARIES = ("graphviz", "pygraphviz", "jinja2", "markdown", "pymdownx", "lxml", "pathspec")
 _OTHERS_KEPT = 200
-# Making a few results again is quicker than writing them all.
-_WORTH_SAVING = 10
 _DIGEST_SIZE = 16
 _encode = msgspec.msgpack.Encoder().encode
 
@@ -58,22 +56,29 @@ def load_cached(output: Path, topic: str, kind: type[Value]) -> Value | None:
     """What this very program remembered for the site in `output`."""
     with suppress(OSError, ValueError):
         data = (_folder(output) / topic).read_bytes()
-        if data[:_DIGEST_SIZE] == digest((_program(), data[_DIGEST_SIZE:])):
-            return msgspec.msgpack.decode(zlib.decompress(data[_DIGEST_SIZE:]), type=kind)
+        content = memoryview(data)[_DIGEST_SIZE:]
+        if data[:_DIGEST_SIZE] == _seal(content):
+            return msgspec.msgpack.decode(content, type=kind)
     return None
 
 
 def save_cached(output: Path, topic: str, value: object) -> None:
     folder = _folder(output)
     with suppress(OSError, UnicodeError):
-        data = zlib.compress(_encode(value), 1)
+        data = _encode(value)
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / topic).write_bytes(digest((_program(), data)) + data)
+        with (folder / topic).open("wb") as stream:
+            stream.writelines([_seal(data), data])
         os.utime(folder)
         for old in sorted(folder.parent.iterdir(), key=os.path.getmtime)[:-_SITES_KEPT]:
             for file in old.iterdir():
                 file.unlink()
             old.rmdir()
+
+
+def _seal(content: bytes | memoryview) -> bytes:
+    """Tells a damaged or half-written file, and one from another version of the program."""
+    return digest((_program(), len(content), zlib.crc32(content)))
 
 
 class Memo:
@@ -93,6 +98,9 @@ class Memo:
     def put(self, key: bytes, value: bytes) -> None:
         self._kept[key] = self.used[key] = value
 
+    def keys(self) -> frozenset[bytes]:
+        return frozenset(self._kept)
+
     def take_used(self) -> dict[bytes, bytes]:
         """For a worker to hand back."""
         used, self.used = self.used, {}
@@ -100,9 +108,10 @@ class Memo:
 
     def save(self) -> None:
         """Some others stay, which may be those of a version that this one is compared with."""
-        if self._place and len(self.used.keys() - self._stored) > min(_WORTH_SAVING, len(self.used) // 10):
+        if self._place and not self.used.keys() <= self._stored:
             others = [entry for entry in self._kept.items() if entry[0] not in self.used]
             save_cached(self._place, self._topic, dict(others[-_OTHERS_KEPT:]) | self.used)
+            self._stored |= self.used.keys()
 
 
 def _folder(output: Path) -> Path:

@@ -18,6 +18,8 @@ from generator.problems import UserError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+# Is told how many items are done, and of how many.
+Counting = Callable[[int, int], None]
 
 # Below this many items for each process, starting one costs more than it saves.
 WORTH_A_PROCESS = {"fork": 60, "spawn": 200}
@@ -35,7 +37,7 @@ def in_parallel(
     work: Callable[[Item], Result],
     items: Sequence[Item],
     jobs: int | None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Counting = lambda done, total: None,
 ) -> list[Result]:
     """Each process gets `work` once, so what it remembers serves all the items of that process."""
     finished: dict[int, list[Result]] = {}
@@ -72,7 +74,7 @@ def _batches(batch: Callable[[int], list[Result]], size: int, jobs: int) -> Iter
     if count < 1:
         yield from ((start, batch(start)) for start in starts)
         return
-    gc.collect()  # else each forked worker would carry what earlier stages left behind
+    gc.freeze()  # a collection would write to every object, and so copy the memory that the workers share
     context = multiprocessing.get_context(method)
     pool = ProcessPoolExecutor(count, context, _start_worker, (batch,))
     sys.setswitchinterval(_SWITCH_INTERVAL)
@@ -93,6 +95,7 @@ def _batches(batch: Callable[[int], list[Result]], size: int, jobs: int) -> Iter
         raise UserError("a worker process died, perhaps for lack of memory. Run again, or use -j 1.") from error
     finally:
         pool.shutdown()
+        gc.unfreeze()
 
 
 def _start_worker(batch: Callable[[int], list[Any]]) -> None:

@@ -21,9 +21,9 @@ from generator.source.files import Files
 from generator.source.scan import Scan
 from generator.source.trace import Piece, Reported, Trace, path_of, printed_lines, read_trace, search_path
 
-_HAS_INCLUDE = re.compile(rb"""(?:has_include|HAS_INCLUDE)\w*\s*\(\s*("[^"\n\0]+"|<[^>\n\0]+>)""")
+_HAS_INCLUDE = re.compile(rb"""(?:has_include|HAS_INCLUDE)\w{0,40}+\s*\(\s*("[^"\n\0]+"|<[^<>\n\0]+>)""")
 # A macro of any name may hand its argument to __has_include, as it is or as a string.
-_HEADER_AS_ARGUMENT = re.compile(r"""[(,]\s*(?:("[^"\0]+"|<[^>\0]+>)|([\w/-]++\.\w+))\s*[,)]""")
+_HEADER_AS_ARGUMENT = re.compile(r"""[(,]\s*(?:("[^"\0]+"|<[^<>\0]+>)|([\w/-]++\.\w+))\s*[,)]""")
 
 
 def ask(commands: Sequence[Command], files: Files, drivers: Drivers, runner: Runner) -> dict[Command, Answer]:

@@ -4,14 +4,16 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from enum import Enum
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from generator.language.directives import Directive, both
 from generator.model.graph import (
     WITHHELD,
+    Evidence,
     File,
     Gap,
     Hides,
@@ -24,7 +26,7 @@ from generator.model.graph import (
     to_hex,
 )
 from generator.model.paths import is_system_name, mangle, shared_folders
-from generator.problems import Unreadable
+from generator.problems import Unreadable, tracked
 from generator.source.answer_cache import Answer
 from generator.source.database import Build, Command
 from generator.source.files import Files
@@ -37,11 +39,14 @@ _ABSOLUTE_NAME = re.compile(r"""(["<])(?:[A-Za-z]:)?[/\\](?:[^"<>\n]*[/\\])?([^"
 _OF_A_DEPENDENCY = re.compile(r"(^|/)(_?deps|libdeps|node_modules|subprojects|vcpkg_installed|third[_-]?party|vendor)/")
 # In a template: a line that the build fills in, or a macro of the kind that libraries test.
 _OPEN_ENDED = re.compile(
-    r"""^[ \t]* (?: [@$] | \{[{%] | \#[ \t]*(?:\w*define\w*|undef)[ \t]+(?:[@$_] | NDEBUG | NOMINMAX | WIN32) )""",
+    r"""^[ \t]* (?: [@$] | \{[{%]
+                 | \#[ \t]*(?:\w{0,20}define\w*+|undef)[ \t]+(?:[@$_] | NDEBUG | NOMINMAX | WIN32) )""",
     re.MULTILINE | re.VERBOSE,
 )
 # Past so many files that a name may mean, it counts as a gap.
 _MOST_RIVALS = 20
+_EVIDENCE: dict[Status, Evidence] = {Status.TAKEN: "stated", Status.LIKELY: "likely"}
+_is_rival = attrgetter("rival")
 
 
 class Audience(Enum):
@@ -59,49 +64,54 @@ class Ambiguity(NamedTuple):
     candidates: list[str]
 
 
-class Assembly:
+class FileNames(NamedTuple):
     """`shown` has the path to show, and `ids` the id, for the real path of each project file."""
 
-    def __init__(self, files: Files, resolved: Resolved, project: set[str], audience: Audience) -> None:
+    shown: dict[str, str]
+    ids: dict[str, str]
+
+
+class Assembly:
+    def __init__(self, files: Files, resolved: Resolved, names: FileNames, audience: Audience) -> None:
         self._files, self._resolved, self._audience = files, resolved, audience
-        self._project = project
-        self.shown = files.shown_paths([*project, *(path for path in resolved.found if files.real(path) in project)])
-        self.ids = _ids(self.shown)
+        self.shown, self.ids = names
         # For each external header, the libraries' files to which its includes led.
         self.externals: dict[str, set[str]] = defaultdict(set)
         self.ambiguities: list[Ambiguity] = []
-        self._written_names = {
-            spelling
-            for path in project
-            if not files.is_ignored(path)
-            for spellings in files.scan(path).directives.header_macros.values()
-            for spelling in spellings
-        }
         self._includes: dict[tuple[str, str], Include] = {}
         self._not_followed: list[NotFollowed] = []
         self._imports: dict[str, set[str]] = defaultdict(set)
         self._ends = cache(self._ends_of)
 
     def graph(self, builds: Sequence[Build], answers: Mapping[Command, Answer]) -> IncludeGraph:
-        files = [self._add_file(path) for path in sorted(self.ids, key=self.ids.__getitem__)]
-        hidden = {gap.hides for file in files for gap in file.gaps}
-        files = [file._replace(dependants_complete="any" not in hidden) for file in files]
+        return self._graph_of(self.ids, builds, answers)
+
+    def part(self, paths: Iterable[str]) -> IncludeGraph:
+        """Only these files and their includes, for code that is read with no database."""
+        return self._graph_of(paths, (), {})
+
+    def _graph_of(
+        self, some: Iterable[str], builds: Sequence[Build], answers: Mapping[Command, Answer]
+    ) -> IncludeGraph:
+        paths = sorted(some, key=self.ids.__getitem__)
+        gaps = [self._add_includes_of(path) for path in tracked(paths, "Joining the graph", self._files.progress)]
+        hidden = {gap.hides for some in gaps for gap in some}
+        files = [self._file(path, own, hidden) for path, own in zip(paths, gaps, strict=True)]
         for file_id, found in self.externals.items():
-            file = external_file(file_id)
-            files.append(
-                file._replace(dependants_complete=hidden <= {"skipped"}, known_from="compiler" if found else None)
-            )
+            file = external_file(file_id)._replace(dependants_complete=has_known_dependants(hidden, is_external=True))
+            files.append(file._replace(known_from="compiler") if found else file)
         grouping = Grouping(self._compilations(builds, answers))
         return IncludeGraph(
             files=tuple(sorted(files, key=lambda file: file.id)),
-            includes=tuple(self._with_takers(grouping)),
+            includes=tuple(self._with_takers(grouping) if self._resolved.units else self._includes.values()),
             not_followed=tuple(self._not_followed),
             project=printable(os.path.basename(self._files.tree.repository)) or None,
             lists_every_file=True,
             commands=grouping.commands(),
         )
 
-    def _add_file(self, path: str) -> File:
+    def _add_includes_of(self, path: str) -> tuple[Gap, ...]:
+        """Returns the file's gaps."""
         every = sorted(self._findings(path), key=_in_source_order)
         findings = self._fit_to_publish(path, every)
         gaps = tuple(dict.fromkeys(self._gaps(path, findings)))
@@ -114,18 +124,21 @@ class Assembly:
             if not is_gap:
                 by_target[self._target_id(path, finding)].append(finding)
         for target, some in by_target.items():
-            if target.startswith("<"):
+            if target[0] == "<":
                 self.externals[target].update(self._files.real(one.target) for one in some if one.target)
             self._add_include(path, target, some)
-        return self._file(path, gaps)
+        return gaps
 
-    def _findings(self, path: str) -> Iterator[Finding]:
+    def _findings(self, path: str) -> Iterable[Finding]:
         """Without the rivals that say nothing new, and with the lines of a library's header."""
-        findings = list(self._resolved.findings.get(path, ()))
+        findings: Collection[Finding] = self._resolved.findings.get(path, ())
         # The compiler's answers do not place the includes of a library's header, so those are matched by spelling.
         if not self._files.is_own(path):
-            written = {line.spelling: line for line in reversed(self._files.scan(path).directives.includes)}
+            written = {line.spelling: line for line in reversed(self._files.outline(path).directives.includes)}
             findings = [one._replace(directive=one.directive or written.get(one.spelling)) for one in findings]
+        return self._without_idle_rivals(findings) if any(map(_is_rival, findings)) else findings
+
+    def _without_idle_rivals(self, findings: Collection[Finding]) -> Iterator[Finding]:
         real = self._files.real
         meant = {(one.directive, one.target and real(one.target)) for one in findings if not one.rival}
         lines_with_a_meaning = {line for line, _ in meant}
@@ -151,58 +164,71 @@ class Assembly:
         return list(filter(is_known, findings))
 
     @cached_property
+    def _written_names(self) -> set[str]:
+        """The headers that a macro is defined as, in a file that may be shown."""
+        shown = (path for path in self.shown if not self._files.is_ignored(path))
+        tables = (self._files.outline(path).directives.header_macros for path in shown)
+        return {spelling for table in tables for spellings in table.values() for spelling in spellings}
+
+    @cached_property
     def _public_names(self) -> set[str | None]:
-        shown = (path for path in self._project if not self._files.is_ignored(path))
-        return {line.name for path in shown for line in self._files.scan(path).directives.includes}
+        shown = (path for path in self.shown if not self._files.is_ignored(path))
+        return {line.name for path in shown for line in self._files.outline(path).directives.includes}
 
     def _add_include(self, path: str, target: str, findings: Sequence[Finding]) -> None:
         """One for all the lines of a file that lead to the same target."""
-        best = max(finding.status for finding in findings)
-        best_lines = {finding.directive for finding in findings if finding.status == best}
-        # Another build may take one of the lines that these builds skip.
-        skipped = [self._condition(path, finding) for finding in findings if finding.directive not in best_lines]
-        findings = [finding for finding in findings if finding.status == best]
-        first = min(findings, key=lambda finding: bool(self._condition(path, finding)))
-        conditions = dict.fromkeys(self._condition(path, finding) for finding in findings)
-        conditions |= dict.fromkeys(filter(None, skipped))
-        condition = "" if "" in conditions else " || ".join(conditions)
+        if len(findings) == 1:
+            first, condition = findings[0], self._condition(path, findings[0])
+        else:
+            findings, condition = self._surest(path, findings)
+            first = min(findings, key=lambda finding: bool(self._condition(path, finding)))
         includer, spelling, line = self.ids[path], self._spelling(path, first), _line(first)
-        if best is Status.POSSIBLE:
+        if first.status is Status.POSSIBLE:
             condition = condition or "configured otherwise"
             self._not_followed.append(NotFollowed(includer, target, spelling, line or 1, condition))
             return
-        self._includes[includer, target] = Include(
-            includer, target, "stated" if best is Status.TAKEN else "likely", spelling, line, condition or None
-        )
-        if any(finding.directive and finding.directive.keyword in IMPORTS for finding in findings):
-            self._imports[includer].add(target)
+        evidence = _EVIDENCE[first.status]
+        self._includes[includer, target] = Include(includer, target, evidence, spelling, line, condition or None)
+        for finding in findings:
+            if finding.directive and finding.directive.keyword in IMPORTS:
+                self._imports[includer].add(target)
 
-    def _file(self, path: str, gaps: tuple[Gap, ...]) -> File:
-        scan, shown = self._files.scan(path), printable(self.shown[path])
-        is_generated = self._is_generated(path, shown)
+    def _surest(self, path: str, findings: Sequence[Finding]) -> tuple[list[Finding], str]:
+        """Those with the best status, and the condition under which any line is taken."""
+        best = max(finding.status for finding in findings)
+        surest = [finding for finding in findings if finding.status == best]
+        best_lines = {finding.directive for finding in surest}
+        # Another build may take one of the lines that these builds skip.
+        skipped = [self._condition(path, finding) for finding in findings if finding.directive not in best_lines]
+        conditions = dict.fromkeys(self._condition(path, finding) for finding in surest)
+        conditions |= dict.fromkeys(filter(None, skipped))
+        return surest, "" if "" in conditions else " || ".join(conditions)
+
+    def _file(self, path: str, gaps: tuple[Gap, ...], hidden_anywhere: Set[Hides]) -> File:
+        outline, shown = self._files.outline(path), printable(self.shown[path])
+        name = shown.rpartition("/")[2]
+        is_generated = name in self._files.templates or self._is_ignored_output(path, shown)
         is_compiled = path in self._resolved.compiled
         return File(
             id=self.ids[path],
-            name=posixpath.basename(shown),
+            name=name,
             path=shown,
-            brief=scan.brief if self._files.is_published(path) else None,
+            brief=outline.brief if self._files.is_published(path) else None,
             known_from="compiler" if is_compiled else "source",
-            lines=None if path in self._files.unreadable else scan.length,
+            lines=None if path in self._files.unreadable else outline.length,
             gaps=gaps,
+            dependants_complete=has_known_dependants(hidden_anywhere, is_external=False),
             built=path in self._resolved.built or (is_compiled and self._files.is_source(path)),
             ignored=self._files.is_ignored(path),
             generated=is_generated,
-            configures_libraries=is_generated and self._may_configure_libraries(posixpath.basename(shown)),
+            configures_libraries=is_generated and self._may_configure_libraries(name),
         )
 
-    def _is_generated(self, path: str, shown: str) -> bool:
-        """Whether the build writes the file, so that another build may write it otherwise."""
-        name = posixpath.basename(shown)
-        if name in self._files.templates:
-            return True
+    def _is_ignored_output(self, path: str, shown: str) -> bool:
+        """Whether git ignores the file because the build writes it, so that another build may write it otherwise."""
         if not self._files.is_ignored(path):
             return False
-        return not _OF_A_DEPENDENCY.search(shown) or "conf" in name.lower()
+        return not _OF_A_DEPENDENCY.search(shown) or "conf" in posixpath.basename(shown).lower()
 
     def _may_configure_libraries(self, name: str) -> bool:
         """Whether a generated header may set a macro such as _GNU_SOURCE. Only a template can rule that out."""
@@ -215,9 +241,10 @@ class Assembly:
     def _gaps(self, path: str, findings: Sequence[Finding]) -> Iterator[Gap]:
         if path in self._files.unreadable:
             yield Gap("unreadable", text=self._files.unreadable[path])
+        in_doubt = {finding.directive for finding in findings if finding.rival or not finding.spelling}
         by_line = defaultdict(list)
-        for finding in findings:
-            if finding.directive:
+        for finding in findings if in_doubt else ():
+            if finding.directive and finding.directive in in_doubt:
                 by_line[finding.directive].append(finding)
         for line, some in by_line.items():
             yield from self._gaps_of_line(path, line, some)
@@ -251,7 +278,7 @@ class Assembly:
 
     def _written(self, path: str, line: Directive) -> str:
         """What follows `#include`. Of a file that git ignores, only a header's name may be shown."""
-        if self._files.is_ignored(path) and not line.name:
+        if not line.name and self._files.is_ignored(path):
             return WITHHELD
         return _without_folders(line.spelling)
 
@@ -262,9 +289,9 @@ class Assembly:
 
     def _condition(self, path: str, finding: Finding) -> str:
         line = finding.directive
-        if not line:
+        if not line or (finding.status and not line.condition):
             return ""
-        condition, guard = line.condition, self._files.scan(path).directives.guard
+        condition, guard = line.condition, self._files.outline(path).directives.guard
         is_rival = finding.rival and finding.target
         if finding.status is Status.POSSIBLE and not (condition or is_rival) and guard and not guard.is_plain:
             condition = f"!defined({guard.macro})"
@@ -332,28 +359,35 @@ class Assembly:
             )
 
 
+def has_known_dependants(hidden: Set[Hides], *, is_external: bool) -> bool:
+    """`hidden` has what the gaps of all the project's files may hide."""
+    return "any" not in hidden and not (is_external and "externals" in hidden)
+
+
 def _line(finding: Finding) -> int | None:
     return finding.directive.line if finding.directive else None
 
 
 def _in_source_order(finding: Finding) -> tuple[int, int, str, str]:
-    return _line(finding) or 0, -finding.status, finding.target or "", finding.spelling
+    directive, spelling, target, status, _ = finding
+    return directive.line if directive else 0, -status, target or "", spelling
 
 
+@lru_cache(maxsize=100_000)
 def _without_folders(text: str) -> str:
     """Generated code names headers by absolute paths, which no site may hold."""
     return printable(_ABSOLUTE_NAME.sub(r"\1…/\2", text))
 
 
-def _ids(shown: Mapping[str, str]) -> dict[str, str]:
+def with_ids(shown: dict[str, str]) -> FileNames:
     """An id is made from the file's name. Namesakes keep the folders below the one that they share."""
     namesakes = defaultdict(list)
     for path, name in shown.items():
-        namesakes[posixpath.basename(name)].append(path)
+        namesakes[name.rpartition("/")[2]].append(path)
     ids: dict[str, str] = {}
     for paths in namesakes.values():
         parts = [shown[path].split("/") for path in paths]
-        shared = shared_folders(parts)
+        shared = shared_folders(parts) if len(parts) > 1 else -1
         for path, own in zip(paths, parts, strict=True):
             ids[path] = mangle("/".join(own[shared:]), fold_case=False)
-    return ids
+    return FileNames(shown, ids)

@@ -27,6 +27,8 @@ def with_code_lines(
     graph: IncludeGraph, files: Files, ids: Mapping[str, str], idle: Mapping[str, set[int]]
 ) -> IncludeGraph:
     """`ids` has each project file's id by its real path."""
+    if not idle:
+        return graph
     lines = {}
     for path in idle.keys() & ids.keys():
         regions = files.scan(path).regions

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 _TOKEN = re.compile(
     r"""[\w$][\w$'.]*                   # a name, or a number such as 1'000
-      | '(?:\\.|[^'\\])*+' | "[^"]*+"
+      | '(?:\\.|[^'\\]){0,16}+' | "[^"]*+"
       | << | >> | [<>=!]= | && | \|\| | \S
     """,
     re.VERBOSE,

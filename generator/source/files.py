@@ -3,19 +3,17 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from functools import cache, cached_property, partial
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
 from pathlib import Path
 
-import msgspec
-
-from generator.files import is_below, read_bytes
+from generator.files import is_below, read_bytes, with_separator
 from generator.model.graph import SOURCE_ENDINGS
-from generator.output.cache import Memo, Value, digest
-from generator.output.workers import in_parallel
-from generator.problems import Unreadable
+from generator.output.cache import Value, digest
+from generator.problems import Progress, Unreadable
 from generator.source.database import Command
+from generator.source.file_cache import FileCache
+from generator.source.outline import Outline, outline
 from generator.source.scan import FILE_LIMIT, Scan, scan, source_text
 from generator.source.search import Finder
 from generator.source.tree import Tree, is_code
@@ -36,10 +34,13 @@ _SIGN_OF_CODE = re.compile(rb"""^[ \t]*#[ \t]*(?:(?:include|import)[ \t]*["<]|pr
 
 
 class Files:
-    """`listed` has the path from the repository's top for each listed file's real path."""
+    """By real path: `listed` has each listed file's path from the repository's top, and `contents` a digest of each
+    file that has been read, which is empty if it could not be opened.
+    """
 
-    def __init__(self, tree: Tree, build_folders: Iterable[str], jobs: int | None) -> None:
+    def __init__(self, tree: Tree, build_folders: Iterable[str], jobs: int | None, progress: Progress) -> None:
         self.tree, self.finder = tree, Finder(tree)
+        self._jobs, self.progress = jobs, progress
         self.real = self.finder.real
         self.unreadable: dict[str, str] = {}
         self.listed: dict[str, str] = {}
@@ -52,7 +53,11 @@ class Files:
         self._absent = set(tree.listing.absent)
         self.is_own = cache(self._is_own)
         self.is_ignored = cache(self._is_ignored)
-        self.scans = self.read_each(list(map(self.real, self.code)), scan, Scan, jobs)
+        self._outline_cache, self._scan_cache = self._file_cache(outline, Outline), self._file_cache(scan, Scan)
+        self._outlines: dict[str, Outline] = {}
+        self._scans: dict[str, Scan] = {}
+        self.contents = dict.fromkeys(map(self.real, self.code), b"")
+        self.contents |= self._outline_cache.read_each(self._on_disk(self.contents), "Reading")
 
     @cached_property
     def code(self) -> list[str]:
@@ -64,7 +69,9 @@ class Files:
         """The listed files from which a build makes headers, by the name of the header that each gives."""
         templates = defaultdict(list)
         for path in self.tree.listing.files:
-            if found := _TEMPLATE.fullmatch(os.path.basename(path)):
+            name = path.rpartition(os.sep)[2]
+            may_be_one = name.count(".") > 1 or name.endswith(".proto")
+            if may_be_one and (found := _TEMPLATE.fullmatch(name)):
                 templates[found["header"] or found["stem"] + (found["ending"] or ".pb.h")].append(path)
         return templates
 
@@ -84,9 +91,11 @@ class Files:
 
     def _is_own(self, path: str) -> bool:
         """Listed, generated or linked: whatever the project has that is no library's."""
+        if self.real(path) in self.listed:
+            return True
         folders = (self.tree.repository, *self.build_folders)
         places = (path, self.real(path))
-        return self.real(path) in self.listed or any(is_below(one, folder) for one in places for folder in folders)
+        return any(is_below(one, folder) for one in places for folder in folders)
 
     def _is_ignored(self, real: str) -> bool:
         """Whether git ignores the file, or it lies outside the repository. Its text is then not ours to show."""
@@ -115,28 +124,66 @@ class Files:
         return read_bytes(self.tree.on_disk(path), FILE_LIMIT)
 
     def read_each(
-        self, paths: Sequence[str], read: Callable[[str], Value], kind: type[Value], jobs: int | None
+        self, paths: Iterable[str], read: Callable[[str], Value], kind: type[Value], label: str
     ) -> dict[str, Value]:
         """What `read` makes of the text of each file that can be read. It is cached by the file's content."""
-        keys = {}
-        for path in paths:
-            with suppress(Unreadable):
-                keys[path] = digest(self.data(path))
-        memo = Memo(Path(self.tree.repository), read.__name__)
-        missing = {key: self.tree.on_disk(path) for path, key in keys.items() if memo.get(key) is None}
-        for key, made in zip(missing, in_parallel(partial(_read_file, read), [*missing.values()], jobs), strict=True):
-            memo.put(key, made)
-        memo.save()
-        decode = msgspec.msgpack.Decoder(kind).decode
-        return {path: decode(memo.used[key]) for path, key in keys.items() if memo.used[key]}
+        kept = self._file_cache(read, kind)
+        contents = kept.read_each(self._on_disk(paths), label)
+        kept.save()
+        return {path: found for path, content in contents.items() if (found := kept.result(content)) is not None}
+
+    def _file_cache(self, read: Callable[[str], Value], kind: type[Value]) -> FileCache[Value]:
+        return FileCache(Path(self.tree.repository), read, kind, self._jobs, self.progress)
+
+    def _on_disk(self, paths: Iterable[str]) -> dict[str, str]:
+        return {path: self.tree.on_disk(path) for path in paths if path not in self._absent}
+
+    def outline(self, path: str) -> Outline:
+        real = self.real(path)
+        if real not in self._outlines:
+            self._outlines[real] = self._outline_cache.result(self.contents.get(real, b"")) or self._read_outline(real)
+        return self._outlines[real]
+
+    def _read_outline(self, real: str) -> Outline:
+        self.contents.setdefault(real, b"")
+        try:
+            data = self.data(real)
+            self.contents[real] = digest(data)
+            return outline(source_text(data))
+        except Unreadable as error:
+            self.unreadable[real] = str(error)
+            return outline("")
 
     def scan(self, path: str) -> Scan:
-        if (real := self.real(path)) not in self.scans:
-            try:
-                self.scans[real] = scan(source_text(self.data(real)))
-            except Unreadable as error:
-                self.scans[real], self.unreadable[real] = UNREAD, str(error)
-        return self.scans[real]
+        """With every directive. For many files, call `scan_each` first."""
+        real = self.real(path)
+        if real not in self._scans:
+            self.outline(real)
+            self._scans[real] = self._scan_cache.result(self.contents[real]) or self._read_scan(real)
+        return self._scans[real]
+
+    def _read_scan(self, real: str) -> Scan:
+        try:
+            return scan(source_text(self.data(real)))
+        except Unreadable:
+            return UNREAD
+
+    def scan_each(self, real_paths: Iterable[str]) -> None:
+        missing = self._on_disk(path for path in real_paths if path not in self._scans)
+        self._scan_cache.read_each(missing, "Reading macros")
+
+    def earlier_outline(self, content: bytes) -> Outline | None:
+        return self._outline_cache.result(content)
+
+    def earlier_scan(self, content: bytes) -> Scan | None:
+        return self._scan_cache.result(content)
+
+    def save_stamps(self) -> None:
+        self._outline_cache.save_stamps()
+
+    def save_caches(self) -> None:
+        self._outline_cache.save()
+        self._scan_cache.save()
 
     def forced(self, command: Command, name: str) -> str | None:
         """-include looks in the compiler's working folder first."""
@@ -173,16 +220,9 @@ class Files:
         return f"{_ELSEWHERE}/{os.path.basename(paths[0])}"
 
 
-def _read_file(read: Callable[[str], object], path: str) -> bytes:
-    try:
-        return msgspec.msgpack.encode(read(source_text(read_bytes(path, FILE_LIMIT))))
-    except Unreadable:
-        return b""
-
-
 def is_outside(shown: str) -> bool:
     return shown.startswith((_BUILD_FOLDER[:-1], _ELSEWHERE[:-1]))
 
 
 def _from(folder: str, path: str) -> str:
-    return path.removeprefix(os.path.join(folder, "")).replace(os.sep, "/")
+    return path.removeprefix(with_separator(folder)).replace(os.sep, "/")

@@ -191,7 +191,7 @@ class _Finder:
         return reachable_from(includes, starts)
 
     def _line(self, step: Step) -> Directive:
-        return self._files.scan(step.includer).directives.includes[step.place or 0]
+        return self._files.outline(step.includer).directives.includes[step.place or 0]
 
     def _can_come_first(self, steps: Sequence[Step], hemmed_in: set[str]) -> bool:
         """Whether the header may be included by itself, before all else. `steps` are the project's includes of it."""
@@ -254,7 +254,7 @@ class _Finder:
 
     def _next_step(self, steps: Sequence[Step], opened_at: Mapping[str, int], path: str, line: int) -> int:
         """The place of the first include that the compiler runs after a line of a project file."""
-        written = self._files.scan(path).directives.includes
+        written = self._files.outline(path).directives.includes
         before = [
             place
             for place, step in enumerate(steps)

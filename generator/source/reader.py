@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,12 +15,13 @@ from generator.settings import CodeSettings
 from generator.source import notices
 from generator.source.answer_cache import Answer
 from generator.source.answers import ask
-from generator.source.assembly import Assembly, Audience
+from generator.source.assembly import Assembly, Audience, with_ids
 from generator.source.compiled import idle_regions, libraries_of, with_code_lines
 from generator.source.compiler import Runner
 from generator.source.database import Build, Command, find_databases, read_builds
 from generator.source.drivers import Drivers
 from generator.source.files import Files
+from generator.source.last_reading import LastReading, Reading
 from generator.source.resolve import Resolved, Resolver
 from generator.source.scan import declared_names, scan_code
 from generator.source.tree import Tree
@@ -38,20 +39,29 @@ class Checkout(NamedTuple):
     idle: dict[str, set[int]]
     externals: Mapping[str, set[str]]
 
-    def code(self, jobs: int | None) -> dict[str, Code]:
+    def code(self) -> dict[str, Code]:
         """By id. This takes longer than all the rest, and only the questions about uses need it."""
         readable = {file_id: path for file_id, path in self.real.items() if path not in self.files.unreadable}
-        found = self.files.read_each(list(readable.values()), scan_code, Code, jobs)
+        found = self.files.read_each(readable.values(), scan_code, Code, "Reading names")
         return {file_id: found[path] for file_id, path in readable.items() if path in found}
 
-    def external_names(self, jobs: int | None) -> dict[str, set[bytes]]:
+    def external_names(self) -> dict[str, set[bytes]]:
         """By id, what each external header that the compiler found declares in its own text."""
         paths = sorted(set().union(*self.externals.values()))
-        found = self.files.read_each(paths, declared_names, bytes, jobs)
+        found = self.files.read_each(paths, declared_names, bytes, "Reading libraries")
         return {
             file_id: {name for path in some for name in found.get(path, b"").split()}
             for file_id, some in self.externals.items()
         }
+
+
+class _Found(NamedTuple):
+    """A reading, and what the compiler told beside it. The fields are those of `Checkout`."""
+
+    reading: Reading
+    answers: dict[Command, Answer]
+    idle: dict[str, set[int]]
+    externals: Mapping[str, set[str]]
 
 
 def databases_of(tree: Tree, settings: CodeSettings) -> list[Path]:
@@ -77,44 +87,64 @@ def read_tree(
     macros = tuple(f"-D{definition}" for definition in settings.defines)
     builds = read_builds(databases_of(tree, settings), tree.repository, folders, macros)
     listed = list(dict.fromkeys(command for build in builds for command in build.commands))
-    files = Files(tree, {*(build.folder for build in builds), *(command.directory for command in listed)}, jobs)
-    commands = list(filter(files.is_compiled, listed))
-    resolver = Resolver(files, folders, macros, commands)
-    commands = resolver.concerning_the_tree(commands)
-
+    build_folders = {*(build.folder for build in builds), *(command.directory for command in listed)}
+    files = Files(tree, build_folders, jobs, progress)
     drivers = Drivers(settings.query_drivers)
-    answers = ask(commands, files, drivers, Runner(jobs, progress)) if commands else {}
-    resolved = resolver.resolve(answers)
-    assembly = Assembly(files, resolved, _project_files(files, resolved, answers, audience), audience)
-    idle = idle_regions(answers, files)
-    graph = with_code_lines(assembly.graph(builds, answers), files, assembly.ids, idle)
-    graph = replace(graph, libraries=libraries_of(answers, files, assembly.ids, assembly.externals))
+    # What a compiler says has a cache of its own, and an older version is seldom read twice.
+    last = None if builds or tree.newer else LastReading(files, folders, macros, audience)
+    if last and (reading := last.brought_up_to_date()):
+        found = _Found(reading, answers={}, idle={}, externals={})
+    else:
+        commands = list(filter(files.is_compiled, listed))
+        resolver = Resolver(files, folders, macros, commands)
+        answers = {}
+        if commands := resolver.concerning_the_tree(commands):
+            files.scan_each(list(files.contents))
+            answers = ask(commands, files, drivers, Runner(jobs, progress))
+        resolved = resolver.resolve(answers)
+        files.save_caches()
+        found = _assembled(files, resolved, builds, answers, audience)
+        if last and resolved.alone:
+            last.replace_with(found.reading, resolved.alone)
 
+    (graph, names, ambiguities), answers = found.reading, found.answers
     about_settings += notices.unused_databases(builds, answers, tree)
     about_settings += notices.stand_ins(answers, drivers)
     about_settings += notices.flags_left_out(answers, drivers)
     warnings += tree.listing.warnings
-    warnings += notices.unreadable(files, assembly.shown)
+    warnings += notices.unreadable(files, names.shown)
     warnings += notices.unanswered(files, answers, drivers)
     if not answers:
-        about_settings += notices.ambiguous(assembly.ambiguities)
-    if not tree.newer and all(path in files.unreadable for path in assembly.shown):
+        about_settings += notices.ambiguous(ambiguities)
+    if not tree.newer and all(path in files.unreadable for path in names.shown):
         raise UserError(f"none of the code in {tree.top} can be read.")
-    real = {file_id: path for path, file_id in assembly.ids.items()}
-    return Checkout(graph, files, real, builds, answers, drivers, idle, assembly.externals)
+    real = {file_id: path for path, file_id in names.ids.items()}
+    return Checkout(graph, files, real, builds, answers, drivers, found.idle, found.externals)
+
+
+def _assembled(
+    files: Files, resolved: Resolved, builds: Sequence[Build], answers: dict[Command, Answer], audience: Audience
+) -> _Found:
+    project = _project_files(files, resolved, answers, audience)
+    names = with_ids(files.shown_paths(project.union(path for path in resolved.found if files.real(path) in project)))
+    assembly = Assembly(files, resolved, names, audience)
+    idle = idle_regions(answers, files)
+    graph = with_code_lines(assembly.graph(builds, answers), files, names.ids, idle)
+    graph = replace(graph, libraries=libraries_of(answers, files, names.ids, assembly.externals))
+    return _Found(Reading(graph, names, assembly.ambiguities), answers, idle, assembly.externals)
 
 
 def _project_files(files: Files, resolved: Resolved, answers: Mapping[Command, Answer], audience: Audience) -> set[str]:
     """Real paths: the listed code, and what it leads to. A library's header counts only if it leads back."""
+    built_in = _built_in_folders(files, answers)
+    found = {files.real(path) for path in resolved.found if files.is_own(path)}
+    own = {path for path in found if path in files.listed or not path.startswith(built_in)}
     below: dict[str, set[str]] = defaultdict(set)
     above: dict[str, list[str]] = defaultdict(list)
     for path, findings in resolved.findings.items():
         below[path] = {files.real(finding.target) for finding in findings if finding.target}
-        for head in below[path]:
+        for head in () if path in own else below[path]:
             above[head].append(path)
-    built_in = _built_in_folders(files, answers)
-    found = {files.real(path) for path in resolved.found if files.is_own(path)}
-    own = {path for path in found if path in files.listed or not path.startswith(built_in)}
     leading_back = reachable_from(above, own)
 
     generated = list(filter(files.is_generated, resolved.built))

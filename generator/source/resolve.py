@@ -6,18 +6,20 @@ and *alone*, as if there were no database. What the last finds possible stays po
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from generator.language.directives import Directive
 from generator.model.digraph import reachable_from
+from generator.problems import tracked
 from generator.source.answer_cache import Answer, Step
 from generator.source.command_line import is_like_msvc
-from generator.source.conditions import Candidates, Definitions, Given, decide, given_macros, macros_after
+from generator.source.conditions import Candidates, Decided, Given, decide, macros_after
 from generator.source.database import Command, SearchPath
+from generator.source.definitions import Definitions, MacroSearch, given_macros
 from generator.source.expressions import Macro
 from generator.source.files import Files
 from generator.source.search import Match
@@ -65,6 +67,14 @@ class Unit(NamedTuple):
     includes: list[int]
 
 
+class Alone(NamedTuple):
+    """The code as it is read with no database. `decided` is by real path."""
+
+    walk: Walk
+    definitions: Definitions
+    decided: Mapping[str, Decided]
+
+
 @dataclass
 class Resolved:
     """By real path, apart from `found`, which has every name by which a file was reached.
@@ -82,6 +92,7 @@ class Resolved:
     certain: dict[str, list[Finding]] = field(default_factory=lambda: defaultdict(list))
     settled: set[tuple[str, int]] = field(default_factory=set)
     ungenerated: dict[str, list[Directive]] = field(default_factory=lambda: defaultdict(list))
+    alone: Alone | None = None
 
 
 # For each file, the line of each include that is certainly taken, with the name that it stands for.
@@ -125,14 +136,37 @@ class Resolver:
         build_folders = tuple(dict.fromkeys(folder for search in groups for folder in search.for_quoted))
         starts = dict.fromkeys([*self._walker.code, *(path for walk in walks.values() for path in walk)])
         alone = self._walker.walk(starts, self._search, always, build_folders)
-        definitions = Definitions(self._files.scans, _external_names(alone))
+        macros = MacroSearch(self._files).run(self._given_values(answers), _external_names(alone))
+        definitions = Definitions(self._files, macros)
         for search, some in groups.items():
             self._add_lines(walks[search], walks[search], {})
             self._add_unanswered([command for command in some if answers[command].error], search, definitions)
-        self._add_alone(alone, definitions)
-        self._add_open_macros(alone, definitions, answers)
-        self._add_unlisted(alone)
+        return self.resolve_alone(Alone(alone, definitions, self.decide_alone(alone, definitions)), answers)
+
+    def walk_alone(self, starts: Iterable[str], known: Container[str]) -> Walk:
+        """Of some files only. It does not enter those that are `known`."""
+        return self._walker.walk(starts, self._search, always, known=known)
+
+    def meanings_alone(self, path: str, line: Directive) -> Sequence[Meaning]:
+        return self._walker.meanings(path, line, self._search, always, ())
+
+    def decide_alone(
+        self, walk: Walk, definitions: Definitions, known: Mapping[str, Decided] | None = None
+    ) -> dict[str, Decided]:
+        given = Given(given_macros(self._macros))
+        return decide(self._leads(walk, is_whole=known is None), definitions, given, self._files.progress, known)
+
+    def resolve_alone(self, alone: Alone, commands: Iterable[Command] = ()) -> Resolved:
+        """Adds what the code alone shows to what the `commands` did."""
+        self._add_alone(alone.walk, alone.decided)
+        self._add_open_macros(alone.walk, alone.definitions, commands)
+        self._add_unlisted(alone.walk)
+        self._result.alone = alone
         return self._result
+
+    def _given_values(self, commands: Iterable[Command]) -> set[Macro]:
+        every_set = {self._macros, *(command.macros for command in commands)}
+        return {macro for flags in every_set for macro in given_macros(flags).values()}
 
     def _is_unsettled(self, path: str, line: Directive) -> bool:
         return (self._real(path), line.line) not in self._result.settled
@@ -158,7 +192,7 @@ class Resolver:
             return None
         includer, line = self._real(step.includer), None
         if step.place is not None:
-            line = self._files.scan(step.includer).directives.includes[step.place]
+            line = self._files.outline(step.includer).directives.includes[step.place]
             self._result.settled.add((includer, line.line))
         return self._place_of(includer, Finding(line, step.spelling, step.found, Status.TAKEN))
 
@@ -213,16 +247,15 @@ class Resolver:
         forced = list(map(self._real, self._forced_files(command)))
         given = Given(macros, unseen=len(forced) < len(command.forced))
         leads = self._leads(walk)
-        outcomes = decide(self._files.scans, leads, definitions, given)
+        outcomes = decide(leads, definitions, given, self._files.progress)
         if forced:
             following = {path: [head for lead in own.values() for head in lead.possible] for path, own in leads.items()}
             in_forced = {path: outcomes[path] for path in reachable_from(following, forced)}
-            given = macros_after(forced, self._files.scans, outcomes, definitions, given)
-            outcomes = decide(self._files.scans, leads, definitions, given) | in_forced
+            given = macros_after(forced, outcomes, definitions, given)
+            outcomes = decide(leads, definitions, given, self._files.progress) | in_forced
         return {path: outcomes[self._real(path)].taken for path in walk}
 
-    def _add_alone(self, alone: Walk, definitions: Definitions) -> None:
-        outcomes = decide(self._files.scans, self._leads(alone), definitions, Given(given_macros(self._macros)))
+    def _add_alone(self, alone: Walk, outcomes: Mapping[str, Decided]) -> None:
         taken = {path: outcomes[self._real(path)].taken for path in alone}
         opened = set().union(*(unit.opened for unit in self._result.units.values()))
         self._add_lines(alone, [path for path in alone if self._real(path) not in opened], taken)
@@ -252,9 +285,10 @@ class Resolver:
         """Notes each `#include MACRO` that another configuration may make name a header that we do not know."""
         flags = {flag for macros in {command.macros for command in commands} for flag in macros}
         from_builds = given_macros(flags).keys() - given_macros(self._macros).keys()
+        may_name_more = cache(lambda text: definitions.may_name_more(text, from_builds))
         for path, lines in alone.items():
             for line in lines:
-                if not line.name and definitions.may_name_more(line.spelling, from_builds):
+                if not line.name and may_name_more(line.spelling):
                     self._result.findings[self._real(path)][Finding(line, "", None, Status.POSSIBLE)] = None
 
     def _add_unlisted(self, alone: Walk) -> None:
@@ -265,28 +299,32 @@ class Resolver:
         for includer, line, spelling, target in leads:
             finding = Finding(line, spelling, target, Status.POSSIBLE, rival=True)
             self._result.findings[self._real(includer)][finding] = None
-        for path, findings in self._result.findings.items():
+        for path, findings in self._result.findings.items() if self._files.templates else ():
             for line in _leading_nowhere(findings):
                 # A plain name in quotes raises a doubt as it is.
                 is_plain = line.spelling.startswith('"') and "/" not in line.spelling
                 if line.name and not is_plain and unlisted.has_template(posixpath.basename(line.name)):
                     self._result.ungenerated[path].append(line)
 
-    def _leads(self, walk: Walk) -> dict[str, dict[int, Candidates]]:
+    def _leads(self, walk: Walk, *, is_whole: bool = True) -> dict[str, dict[int, Candidates]]:
+        """A walk that `is_whole` lacks only libraries, which then count as no candidates."""
+        # Many lines have one meaning in common.
+        candidates = cache(partial(self._candidates, walk if is_whole else None))
         return {
-            self._real(path): {line.line: self._candidates(walk, meanings) for line, meanings in lines.items()}
+            self._real(path): {line.line: candidates(meanings) for line, meanings in lines.items()}
             for path, lines in walk.items()
         }
 
-    def _candidates(self, walk: Walk, meanings: list[Meaning]) -> Candidates:
-        possible = [self._real(path) for _, match in meanings for path in match.candidates if path in walk]
+    def _candidates(self, entered: Container[str] | None, meanings: Sequence[Meaning]) -> Candidates:
+        found = (path for _, match in meanings for path in match.candidates)
+        possible = [self._real(path) for path in found if entered is None or path in entered]
         is_certain = len(meanings) == len(possible) == 1 and meanings[0].match.path and not meanings[0].match.is_guess
         is_missing = not meanings or any(name[0] == '"' and not match.candidates for name, match in meanings)
         is_unreadable = not self._files.unreadable.keys().isdisjoint(possible)
         return Candidates(possible[0] if is_certain else None, possible, unseen=is_missing or is_unreadable)
 
-    def _add_lines(self, walk: Walk, paths: Iterable[str], taken: _TakenLines) -> None:
-        for path in paths:
+    def _add_lines(self, walk: Walk, paths: Collection[str], taken: _TakenLines) -> None:
+        for path in tracked(paths, "Resolving includes", self._files.progress):
             self._result.found.add(path)
             self._result.findings[self._real(path)] |= dict.fromkeys(self._findings(walk, path, taken))
 
@@ -294,6 +332,9 @@ class Resolver:
         taken_here = taken.get(path, {})
         for line, meanings in walk[path].items():
             expanded = taken_here.get(line.line)
+            if line.name and expanded == line.spelling and meanings[0].match.is_certain:
+                yield Finding(line, expanded, meanings[0].match.path, Status.TAKEN)  # nine in ten are so plain
+                continue
             is_settled = not self._is_unsettled(path, line)
             for spelling, match in meanings:
                 is_taken = expanded is not None and (line.name is not None or expanded == spelling)
@@ -324,15 +365,14 @@ def _as_external(line: Directive, spelling: str, match: Match, is_taken: bool) -
 
 def _leading_nowhere(findings: Collection[Finding]) -> list[Directive]:
     """The lines for which no reading found any file."""
-    leading = {finding.directive for finding in findings if finding.target}
-    lines = dict.fromkeys(finding.directive for finding in findings)
+    lines = dict.fromkeys(finding.directive for finding in findings if not finding.target)
+    leading = {finding.directive for finding in findings if finding.target} if lines else ()
     return [line for line in lines if line and line not in leading]
 
 
 def _external_names(walk: Walk) -> Iterator[str]:
-    for lines in walk.values():
-        for meanings in lines.values():
-            yield from (spelling[1:-1] for spelling, match in meanings if not match.path)
+    distinct = set().union(*(lines.values() for lines in walk.values()))
+    return (spelling[1:-1] for meanings in distinct for spelling, match in meanings if not match.path)
 
 
 def _by_search_path(commands: Iterable[Command]) -> dict[SearchPath, list[Command]]:

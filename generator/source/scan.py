@@ -1,4 +1,4 @@
-"""Finds a file's directives, its brief and its code, as the first phases of translation define them."""
+"""Finds a file's directives and its code, as the first phases of translation define them."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,14 +7,13 @@ from typing import NamedTuple
 from generator.files import MEGABYTE, decode
 from generator.language.directives import Directive, Directives, Line, parse_line, read_directives
 from generator.language.identifiers import Code, code_of
-from generator.model.graph import printable
 from generator.problems import Unreadable
 
 FILE_LIMIT = 64 * MEGABYTE
 DEEPEST_NESTING = 256
 # As git does, we take a file for binary if it has a NUL this early.
 _SNIFFED = 8000
-_LONGEST_BRIEF = 1000
+_LONGEST_NUMBER = 80
 # Stands for a line end inside a comment, which counts as a line but ends no directive.
 _SOFT_BREAK = "\v"
 
@@ -22,33 +21,41 @@ _SPLICED = re.compile(r"\\[ \t]*+\n(?:[^\n\\]++|\\[ \t]*+\n?)*+")
 _SPLICE = re.compile(r"\\[ \t]*+\n")
 # All that can hide a directive, or look as if it opened a comment. An open quote ends with its line.
 # One set of first characters, told apart by looking back, lets `re` pass over all else many times faster.
-_TOKEN = re.compile(
-    r"""[/"'\#0-9](?:
-     (?<=/)(?:/(?:[^\n\\]++|\\\n?|\n[ \t]*+//)*+|\*.*?(?:\*/|\Z))
-    |(?<=R")(?:(?<=\bR")|(?<=\b[uUL]R")|(?<=\bu8R"))([^\s()\\]{0,16})\(.*?(?:\)\1"|\Z)
+_TOKENS = r"""
+     (?<=/)(?:/(?:[^\n\\]++|\\\n?|\n[ \t]*+//)*+|\*.*?(?:\*/|\Z))                        # comments
+    |(?<=R")(?:(?<=\bR")|(?<=\b[uUL]R")|(?<=\bu8R"))([^\s()\\]{0,16})\(.*?(?:\)\1"|\Z)   # R"x(raw)x"
     |(?<=")(?:[^"\\\n]++|\\.)*+"?
     |(?<=')(?:[^'\\\n]++|\\.)*+'?
-    |(?<=\#)[ \t]*+(?:include|import|embed)\w*+[ \t]*+(?:<[^>\n]*+>|"[^"\n]*+")
-    |(?<=\b[0-9])[\w.]*+(?:'\w[\w.]*+)++)""",
+    |(?<=\#)[ \t]*+(?:include|import|embed)\w*+[ \t]*+(?:<[^<>\n]*+>|"[^"\n]*+")
+"""
+_TOKEN = re.compile(rf"""[/"'\#] (?: {_TOKENS} )""", re.VERBOSE | re.DOTALL)
+# Stopping at every digit doubles the time, so this is only for a file that may have a number such as 1'000.
+_TOKEN_OR_NUMBER = re.compile(
+    rf"""[/"'\#0-9] (?: {_TOKENS} | (?<=\b[0-9])[\w.]{{0,{_LONGEST_NUMBER}}}+(?:'\w[\w.]*+)++ )""",
     re.VERBOSE | re.DOTALL,
 )
-_DIRECTIVE = re.compile(r"\n[ \t\v]*+((?:#|%:|export\b|import\b|module\b)[^\n]*)")
+_APOSTROPHE_IN_A_WORD = re.compile(r"'(?<=[\w.]')\w")
+_END_OF_A_NUMBER = re.compile(r"[0-9][\w.]*+\Z")
+_DIRECTIVE = re.compile(
+    r"""\n [ \t\v]*+ (?P<text>
+          (?: \# (?: [ \t]*+ (?:define|undef) [ \t]++ (?P<macro> [\w$]++ ) )?
+            | %:
+            | (?:export|import|module) \b )
+          [^\n]*+ )""",
+    re.VERBOSE,
+)
 _LITERAL = re.compile(r"""["'](?:(?<=")(?:[^"\\\n]++|\\.)*+"?|(?<=\D')(?:[^'\\\n]++|\\.)*+'?)""", re.DOTALL)
 _BROKEN_DIRECTIVE = re.compile(r"#(?:[^\n\\]++|\\ *\n?)*+")
-_HEADER_NAME = re.compile(r"#[ \t]*include[ \t]*<[^>\n]*>")
+_HEADER_NAME = re.compile(r"#[ \t]*include[ \t]*+<[^<>\n]*+>")
 _IWYU = re.compile(r"IWYU pragma:(.*)")
 _SWITCHED_OFF = re.compile(r"/[/*][ \t]*#[ \t]*(?:define|undef)[ \t]+(\w+)")
 _CODE_LINE = re.compile(r"\n[ \t\v]*+[^\s#]")
 _PROBE = re.compile(
-    r"""__has_include\w* \s*\(\s* ("[^"]+" | <[^>]+>)
+    r"""__has_include\w{0,40}+ \s*\(\s* ("[^"]+" | <[^<>]+>)
       | \w \s*\(\s* ("[\w/.-]+\.h\w*" | <[\w/.-]+>) \s*\)    # a macro that wraps it, such as HAS_HEADER(<span>)
     """,
     re.VERBOSE,
 )
-_FILE_COMMAND = re.compile(r"[@\\]file\b(?:[ \t]+(?![@\\])\S+)?")
-_COMMENT_MARKS = re.compile(r"\A/\*[*!]*|\*+/\Z|^[ \t]*(?://[/!]*|\*+(?!/))", re.MULTILINE)
-_BRIEF = re.compile(r"[@\\](?:brief|short)\b\s*(.*?)(?=\n\s*(?:\n|[@\\](?![abcep] |ref )\w)|\Z)", re.DOTALL)
-_FIRST_PARAGRAPH = re.compile(r"\s*+(?![@\\])(.*?)(?=\n\s*(?:\n|[@\\](?![abcep] |ref )\w)|\Z)", re.DOTALL)
 
 
 class Region(NamedTuple):
@@ -65,7 +72,6 @@ class Scan(NamedTuple):
     lines: list[Line]
     directives: Directives
     length: int
-    brief: str | None
     regions: list[Region]
 
     @property
@@ -78,19 +84,61 @@ def source_text(data: bytes) -> str:
     text = decode(data)
     if "\0" in text[:_SNIFFED]:
         raise Unreadable("it is a binary file, or UTF-16 without a byte order mark")
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\v", " ").replace("\f", " ")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\v", " ").replace("\f", " ")
 
 
 def scan(text: str) -> Scan:
-    bare = _TOKEN.sub(_without_comment, "\n" + _SPLICED.sub(_joined, text))
-    placed = list(_directive_lines(bare))
+    bare = without_comments(text)
+    placed = list(parsed(bare, find_directives(bare)))
     lines = [line for _, line in placed]
+    directives = directives_of(lines)
+    return Scan(lines, directives, count_lines(text), _regions(bare, placed, directives))
+
+
+def count_lines(text: str) -> int:
+    has_open_last_line = bool(text) and not text.endswith("\n")
+    return text.count("\n") + has_open_last_line
+
+
+def token_pattern(text: str) -> re.Pattern[str]:
+    """Matches the comments of this text, and all in which no comment can start."""
+    for apostrophe in _APOSTROPHE_IN_A_WORD.finditer(text):
+        end = apostrophe.start()
+        if _END_OF_A_NUMBER.search(text, max(0, end - _LONGEST_NUMBER), end):
+            return _TOKEN_OR_NUMBER
+    return _TOKEN
+
+
+def without_comments(text: str) -> str:
+    """With spliced lines joined, and a line end in front."""
+    joined = "\n" + (_SPLICED.sub(_joined, text) if "\\" in text else text)
+    return token_pattern(joined).sub(_without_comment, joined)
+
+
+def find_directives(bare: str) -> Iterator[re.Match[str]]:
+    """Each match has the `text` of a line that may be one, and the `macro` of a plainly written #define or #undef."""
+    return _DIRECTIVE.finditer(bare)
+
+
+def parsed(bare: str, matches: Iterable[re.Match[str]]) -> Iterator[tuple[int, Line]]:
+    """Each directive, with its offset in the `bare` text."""
+    number = done = 0
+    count_line_ends = bare.replace(_SOFT_BREAK, "\n").count
+    for found in matches:
+        start = found.start("text")
+        number += count_line_ends("\n", done, start)
+        done = start
+        if line := parse_line(number, found["text"].replace(_SOFT_BREAK, " ").rstrip()):
+            yield start, line
+
+
+def directives_of(lines: list[Line]) -> Directives:
     _check_nesting(lines)
     directives = read_directives(lines, late_guards=True)
     directives.includes.extend(_probes(lines, directives))
-    has_open_last_line = bool(text) and not text.endswith("\n")
-    length = text.count("\n") + has_open_last_line
-    return Scan(lines, directives, length, _brief(text), _regions(bare, placed, directives))
+    return directives
 
 
 def _check_nesting(lines: Iterable[Line]) -> None:
@@ -139,7 +187,7 @@ def _probes(lines: Iterable[Line], directives: Directives) -> list[Directive]:
 
 def bare_code(text: str) -> bytes:
     """Without comments, and with a 0 for each literal. Lines are not spliced, so that each name keeps its line."""
-    bare = _TOKEN.sub(_without_comment, text)
+    bare = token_pattern(text).sub(_without_comment, text)
     # A comment within a directive continues it.
     bare = _BROKEN_DIRECTIVE.sub(lambda line: line[0].replace(_SOFT_BREAK, "\\\n"), bare)
     bare = bare.replace(_SOFT_BREAK, "\n")
@@ -151,7 +199,11 @@ def bare_code(text: str) -> bytes:
 def scan_code(text: str) -> Code:
     code = bare_code(text)
     count = code.count(b"\n") + 1
-    pragmas = [(text.count("\n", 0, found.start()) + 1, found[1]) for found in _IWYU.finditer(text)]
+    pragmas, number, done = [], 1, 0
+    for found in _IWYU.finditer(text):
+        number += text.count("\n", done, found.start())
+        done = found.start()
+        pragmas.append((number, found[1]))
     switched_off = [name.encode() for name in _SWITCHED_OFF.findall(text)]
     return code_of(count, range(1, count + 1), code, pragmas, switched_off)
 
@@ -170,29 +222,6 @@ def _without_comment(match: re.Match[str]) -> str:
     if match[1] is not None:
         return '""' + _SOFT_BREAK * token.count("\n")
     return token
-
-
-def _directive_lines(text: str) -> Iterator[tuple[int, Line]]:
-    number = done = 0
-    for found in _DIRECTIVE.finditer(text):
-        start = found.start(1)
-        number += text.count("\n", done, start) + text.count(_SOFT_BREAK, done, start)
-        done = start
-        if line := parse_line(number, found[1].replace(_SOFT_BREAK, " ").rstrip()):
-            yield start, line
-
-
-def _brief(text: str) -> str | None:
-    """What follows @brief in the comment with @file, or else that comment's first paragraph."""
-    if "@file" not in text and "\\file" not in text:
-        return None
-    for token in _TOKEN.finditer(text):
-        if token[0][0] == "/" and _FILE_COMMAND.search(token[0]):
-            comment = _COMMENT_MARKS.sub("", token[0])
-            found = _BRIEF.search(comment) or _FIRST_PARAGRAPH.match(_FILE_COMMAND.split(comment, 1)[-1])
-            words = found[1].split() if found else []
-            return printable(" ".join(words))[:_LONGEST_BRIEF] or None
-    return None
 
 
 def declared_names(text: str) -> bytes:

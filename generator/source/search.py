@@ -4,25 +4,36 @@ import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
-from generator.files import is_below
+from generator.files import is_below, with_separator
 from generator.model.paths import ends_with, folded, is_system_name
 from generator.source.database import SearchPath
 from generator.source.tree import Tree
 
+# On Windows, a real path also has its letter case and short names put right.
+_POSIX = os.name == "posix"
+_FEW_FOLDERS = 2
 _FRAMEWORK_FOLDERS = ("Headers", "PrivateHeaders")
 
 
-class Match(NamedTuple):
-    """The file that is meant, for certain or by a guess, and the `rivals` that another search path would find."""
+@dataclass(frozen=True, eq=False)
+class Match:
+    """The file that is meant, for certain or by a guess, and the `rivals` that another search path would find.
+
+    All the includes of one name share theirs, so it is compared by identity.
+    """
 
     path: str | None = None
     is_guess: bool = False
     rivals: Sequence[str] = ()
 
-    @property
+    @cached_property
+    def is_certain(self) -> bool:
+        return bool(self.path) and not self.is_guess and not self.rivals
+
+    @cached_property
     def candidates(self) -> list[str]:
         return [self.path, *self.rivals] if self.path else list(self.rivals)
 
@@ -33,21 +44,43 @@ class Namesakes:
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for path in paths:
-            self._by_name[folded(os.path.basename(path))].append(path)
+            self._by_name[folded(path.rpartition(os.sep)[2])].append(path)
+        self._by_end = cache(self._group_by_end)
 
     def __contains__(self, name: str) -> bool:
         return folded(name) in self._by_name
 
+    def _group_by_end(self, name: str, parts: int) -> dict[str, list[str]]:
+        """The files of one name, by so many of the last parts of their paths, with letter case folded."""
+        groups = defaultdict(list)
+        for path in self._by_name.get(name, ()):
+            groups[folded("/".join(path.split(os.sep)[-parts:]))].append(path)
+        return groups
+
+    def ending_in_any_case(self, end: str) -> list[str]:
+        """`end` has forward slashes."""
+        end = folded(end)
+        return self._by_end(end.rpartition("/")[2], end.count("/") + 1).get(end, [])
+
     def fitting(self, name: str) -> list[str]:
         """The files whose paths end in the name, or in its framework's folder; failing any, in another letter case."""
-        parts = posixpath.normpath(name.replace("\\", "/")).split("/")
-        end = "/".join(part for part in parts if part != "..")
-        paths = {path: path.replace(os.sep, "/") for path in self._by_name.get(folded(parts[-1]), ())}
-        ends = [end, *in_frameworks(end)]
-        found = [path for path, whole in paths.items() if any(ends_with(whole, one) for one in ends)]
+        end = _without_ways_up(name)
+        if end.rpartition("/")[2] not in self:
+            return []
+        found = {
+            path
+            for one in (end, *in_frameworks(end))
+            for path in self.ending_in_any_case(one)
+            if ends_with(path.replace(os.sep, "/"), one)
+        }
         if not found and not is_system_name(end.lower()):
-            found = [path for path, whole in paths.items() if ends_with(folded(whole), folded(end))]
-        return found
+            found.update(self.ending_in_any_case(end))
+        return sorted(found)
+
+
+def _without_ways_up(name: str) -> str:
+    parts = posixpath.normpath(name.replace("\\", "/")).split("/")
+    return "/".join(part for part in parts if part != "..")
 
 
 def in_frameworks(name: str) -> list[str]:
@@ -65,64 +98,103 @@ class Finder:
         self.located = cache(self._located)
         self.file_at = cache(self._file_at)
         self.fitting = cache(self._fitting)
-        self._entries = cache(self._entries_of)
         self._holders = cache(self._holders_among)
         self._on_search_path = cache(self._hits_on)
-        self._search = cache(self._search_from)
+        self._search_beside = cache(self._search_from)
+        self._search_on_path = cache(self._search_folders)
         self._guess = cache(self._guess_for)
 
-        listed = [*tree.listing.files, *tree.listing.absent]
+        # While these folders hold the same of these names, each search has the same result.
+        self.looked_in: set[str] = set()
+        self.sought: set[str] = set()
         self._absent = set(tree.listing.absent)
-        self._namesakes = Namesakes(listed)
-        self._by_folded: dict[str, list[str]] = defaultdict(list)
-        for path in map(self.located, listed):
-            self._by_folded[folded(path)].append(path)
+        # Of these the system need not be asked again whether they are files, or links.
+        self._plain_files = set(tree.listing.files) - tree.listing.links
         self._at_top = (tree.top, os.path.join(tree.top, "include"))
-        # The folders that a project's build is likely to search.
-        self._usual = tuple(dict.fromkeys([*self._at_top, *sorted(_include_folders(tree))]))
+
+    @cached_property
+    def _namesakes(self) -> Namesakes:
+        return Namesakes([*self._tree.listing.files, *self._tree.listing.absent])
+
+    @cached_property
+    def _usual(self) -> tuple[str, ...]:
+        """The folders that a project's build is likely to search."""
+        return tuple(dict.fromkeys([*self._at_top, *sorted(_include_folders(self._tree))]))
 
     def _real(self, path: str) -> str:
+        """Builds on the folder's answer, since `realpath` would ask the system about every folder again."""
+        folder, _, name = path.rpartition(os.sep)
+        is_plain = _POSIX and not self._tree.newer and folder and name not in ("", os.curdir, os.pardir)
+        if is_plain and (path in self._plain_files or not os.path.islink(path)):
+            real_folder = self.real(folder)
+            return path if real_folder == folder else with_separator(real_folder) + name
         return self._tree.from_disk(os.path.realpath(self._tree.on_disk(path)))
 
     def _located(self, path: str) -> str:
         folder, name = os.path.split(path)
-        return os.path.join(self.real(folder), name)
+        real_folder = self.real(folder)
+        return path if real_folder == folder and _POSIX and "//" not in path else with_separator(real_folder) + name
 
     def _file_at(self, folder: str, name: str) -> str | None:
-        path = self.located(os.path.join(folder, name))
-        if path in self._absent:
+        as_named = os.path.join(folder, name)
+        parent, own_name = os.path.split(as_named)
+        self.looked_in.add(parent)
+        self.sought.add(folded(own_name))
+        path = self.located(as_named)
+        if path in self._absent or path in self._plain_files:
             return path
         on_disk = self._tree.on_disk(path)
         if not os.path.isfile(on_disk):
             return None
         # On macOS and Windows, a name in the wrong letter case opens the file too.
-        twins = self._by_folded.get(folded(path), [path])
+        twins = self._listed_in_any_case(path) or [path]
         if path not in twins and os.path.samefile(on_disk, self._tree.on_disk(twins[0])):
             return twins[0]
         return path
+
+    def _listed_in_any_case(self, path: str) -> list[str]:
+        if os.path.basename(path) not in self._namesakes:
+            return []
+        return self._by_folded_path.get(folded(path), [])
+
+    @cached_property
+    def _by_folded_path(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in map(self.located, (*self._tree.listing.files, *self._tree.listing.absent)):
+            paths[folded(path)].append(path)
+        return paths
 
     def hits(self, name: str, folders: tuple[str, ...]) -> list[str]:
         """The files of this name, in the order of the folders."""
         if "\0" in name:
             return []
-        first = name.replace(os.sep, "/").partition("/")[0]
-        if len(folders) > 2 and first not in ("", ".", "..") and not os.path.isabs(name) and not self._absent:
-            folders = self._holders(folders).get(folded(first), ())
-        found = (self.file_at(folder, name) for folder in folders)
+        found = (self.file_at(folder, name) for folder in self._that_may_hold(name, folders))
         return list(dict.fromkeys(filter(None, found)))
 
-    def _holders_among(self, folders: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
-        """For each name, the folders that hold it. That spares looking for every name in every folder."""
+    def _that_may_hold(self, name: str, folders: tuple[str, ...]) -> tuple[str, ...]:
+        """Narrows the folders down by each part of the name in turn. That spares looking for it in every folder."""
+        if os.path.isabs(name) or self._absent:
+            return folders
+        below = ""
+        for part in name.replace(os.sep, "/").split("/"):
+            if len(folders) <= _FEW_FOLDERS or part in ("", os.curdir, os.pardir):
+                break
+            self.sought.add(folded(part))
+            folders = self._holders(folders, below).get(folded(part), ())
+            below = os.path.join(below, part)
+        return folders
+
+    def _holders_among(self, folders: tuple[str, ...], below: str) -> dict[str, tuple[str, ...]]:
+        """For each name, the folders that hold it in their subfolder `below`."""
         holders = defaultdict(list)
         for folder in folders:
-            for name in self._entries(folder):
+            inside = os.path.join(folder, below) if below else folder
+            self.looked_in.add(inside)
+            # An older version may borrow files from the newer one's folder.
+            places = {inside, self._tree.on_disk(inside)}
+            for name in {folded(name) for place in places for name in names_in(place)}:
                 holders[name].append(folder)
         return {name: tuple(some) for name, some in holders.items()}
-
-    def _entries_of(self, folder: str) -> set[str]:
-        """An older version may borrow files from the newer one's folder."""
-        places = {folder, self._tree.on_disk(folder)}
-        return {folded(name) for place in places if os.path.isdir(place) for name in _names_in(place)}
 
     def every_hit(self, includer: str, name: str, path: SearchPath) -> list[str]:
         """All that a name could mean, in quotes or not."""
@@ -137,14 +209,25 @@ class Finder:
         return [hit for inside in in_frameworks(name) for hit in self.hits(inside, path.frameworks)]
 
     def search(self, includer: str, spelling: str, path: SearchPath) -> Match:
-        return self._search(includer.rpartition(os.sep)[0] or os.sep, spelling, path)
+        if spelling[0] == '"' or os.path.isabs(spelling[1:-1]):
+            return self._search_beside(includer.rpartition(os.sep)[0] or os.sep, spelling, path)
+        return self._search_on_path(spelling, path)
 
     def _search_from(self, folder: str, spelling: str, path: SearchPath) -> Match:
-        name, is_quoted = spelling[1:-1], spelling[0] == '"'
-        beside = (folder,) if is_quoted or os.path.isabs(name) else ()
-        folders = path.for_quoted if is_quoted else path.for_angled
-        hits = self.hits(name, beside) or self.hits(name, folders) or self._framework_hits(name, path)
-        return Match(hits[0] if hits else self._misspelled(name, beside + folders))
+        name = spelling[1:-1]
+        if beside := self.hits(name, (folder,)):
+            return Match(beside[0])
+        on_path = self._search_on_path(spelling, path)
+        is_exact = on_path.path and on_path.path in self._on_search_path(name, path)
+        if not is_exact and (misspelled := self._misspelled(name, (folder,))):
+            return Match(misspelled)
+        return on_path
+
+    def _search_folders(self, spelling: str, path: SearchPath) -> Match:
+        name = spelling[1:-1]
+        folders = path.for_quoted if spelling[0] == '"' else path.for_angled
+        hits = self.hits(name, folders) or self._framework_hits(name, path)
+        return Match(hits[0] if hits else self._misspelled(name, folders))
 
     def search_on(self, includer: str, spelling: str, path: SearchPath, *, may_be_beside: bool) -> Match:
         """#include_next goes on after the folder that led to its file. None did, if it lay beside its includer."""
@@ -159,13 +242,13 @@ class Finder:
             return Match(next(iter(found)))
         return Match(rivals=list(filter(None, found)))
 
-    def _misspelled(self, name: str, folders: Iterable[str]) -> str | None:
+    def _misspelled(self, name: str, folders: tuple[str, ...]) -> str | None:
         """Code from Windows may have backslashes, and any letter case."""
         name = name.replace("\\", "/")
-        if is_system_name(name.lower()) or posixpath.basename(name) not in self._namesakes:
+        if is_system_name(name.lower()) or not self._namesakes.ending_in_any_case(_without_ways_up(name).lstrip("/")):
             return None
-        for folder in folders:
-            found = self._by_folded.get(folded(os.path.normpath(os.path.join(folder, name))), [])
+        for folder in self._that_may_hold(name.partition("/")[0], folders):
+            found = self._listed_in_any_case(os.path.normpath(os.path.join(folder, name)))
             if len(found) == 1:
                 return found[0]
         return None
@@ -175,7 +258,7 @@ class Finder:
         # A file that names itself in <> wraps another of its name.
         is_wrapper = (is_next or spelling[0] == "<") and includer.endswith(spelling[1:-1].rpartition("/")[2])
         match = self._guess(self.real(includer) if is_wrapper else "", spelling, build_folders)
-        return match._replace(is_guess=True) if is_next and match.path else match
+        return replace(match, is_guess=True) if is_next and match.path else match
 
     def _guess_for(self, wrapper: str, spelling: str, build_folders: tuple[str, ...]) -> Match:
         name = spelling[1:-1]
@@ -194,8 +277,8 @@ class Finder:
     def _guess_from_the_tree(self, wrapper: str, spelling: str) -> Match:
         name, is_quoted = spelling[1:-1], spelling[0] == '"'
         is_system = not is_quoted and is_system_name(name)
-        misspelled = filter(None, [self._misspelled(name, self._usual)])
-        usual = self._distinct(self.hits(name, self._usual) or misspelled, wrapper)
+        hits = self.hits(name, self._usual) or filter(None, [self._misspelled(name, self._usual)])
+        usual = self._distinct(hits, wrapper)
         if usual and (len(usual) == 1 or usual[0] in self.hits(name, self._at_top)):
             shadows_the_systems = is_system and usual[0] == self.file_at(self._tree.top, name)
             rivals = self._distinct([*usual, *self.fitting(name)], wrapper)[1:]
@@ -217,7 +300,7 @@ class Finder:
         return list(map(self.located, self._namesakes.fitting(name)))
 
 
-def _names_in(folder: str) -> list[str]:
+def names_in(folder: str) -> list[str]:
     try:
         return os.listdir(folder)
     except OSError:

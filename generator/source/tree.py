@@ -2,6 +2,7 @@
 
 import errno
 import filecmp
+import fnmatch
 import os
 import re
 import shutil
@@ -15,7 +16,7 @@ from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
-from generator.files import DOXYGEN_LEAVES, is_below
+from generator.files import DOXYGEN_LEAVES, is_below, with_separator
 from generator.model.graph import CODE_ENDINGS
 from generator.output.folder import MANIFEST, owned_files
 from generator.problems import Notice, UserError, Warnings, not_read
@@ -65,6 +66,7 @@ def folder_kind(folder: str | Path, names: Collection[str]) -> FolderKind:
 class TreeListing:
     """Absolute paths. `absent` has what a sparse checkout leaves out, and `submodules` the nested repositories.
 
+    `folders` has those whose every entry was looked at, and `links` all that may be symbolic links.
     `compared` has the folders of another version, which are no part of this one.
     """
 
@@ -73,6 +75,8 @@ class TreeListing:
     absent: list[str] = field(default_factory=list)
     submodules: list[str] = field(default_factory=list)
     tracked: list[str] = field(default_factory=list)
+    folders: set[str] = field(default_factory=set)
+    links: set[str] = field(default_factory=set)
     compared: Sequence[str] = ()
     warnings: Warnings = field(default_factory=list)
 
@@ -120,11 +124,15 @@ class _Lister:
                 continue
             if kind is FolderKind.SITE:  # its owner may keep other things there too
                 rules = rules._replace(of_a_site=_files_of_site(folder))
+            else:
+                listing.folders.add(folder)
             rules = self._rules_in(folder, entries, rules, is_top=folder == top)
             for name, entry in sorted(entries.items()):
                 if entry.path in rules.of_a_site:
                     continue
                 is_link = entry.is_symlink()
+                if is_link:
+                    listing.links.add(entry.path)
                 is_folder = os.path.isdir(entry) if is_link else entry.is_dir()
                 as_git_sees_it = entry.path + os.sep if is_folder and not is_link else entry.path
                 is_hidden = name.startswith(".") or name in ("CMakeFiles", "__MACOSX")
@@ -149,6 +157,7 @@ class _Lister:
                 continue
             if os.path.isfile(path) and not any(is_below(path, other) for other in others):
                 listing.files.append(path)
+                listing.links.add(path)
 
 
 class _CheckoutLister(_Lister):
@@ -217,12 +226,29 @@ def _is_new(real: str, followed: list[str]) -> bool:
 
 def _ignored_by_file(folder: str) -> _Ignores:
     """For an unpacked archive, or a machine without git."""
-    spec = GitIgnoreSpec([])
+    spec, last_parts = GitIgnoreSpec([]), []
     for line in Path(folder, ".gitignore").read_text(encoding="utf-8-sig", errors="surrogateescape").splitlines():
         with suppress(ValueError, re.error):  # git too passes over a pattern that makes no sense
             spec += GitIgnoreSpec.from_lines([line])
-    start = os.path.join(folder, "")
-    return lambda path: spec.match_file(path.removeprefix(start))
+            if line.strip() and not line.startswith(("#", "!")):
+                last_parts.append(_last_part_as_glob(line))
+    # Trying each pattern on each path takes seconds in a large tree. One search of the name rules out most paths.
+    may_match = re.compile("|".join(map(fnmatch.translate, last_parts)), re.IGNORECASE).match
+    start = with_separator(folder)
+
+    def ignores(path: str) -> bool:
+        name = path.removesuffix(os.sep).rpartition(os.sep)[2]
+        return bool(may_match(name)) and spec.match_file(path.removeprefix(start))
+
+    return ignores
+
+
+def _last_part_as_glob(pattern: str) -> str:
+    """It matches at least the names that the pattern does. fnmatch reads escapes and some brackets otherwise."""
+    unescaped = pattern.replace("\\#", "#")
+    if re.search(r"^\s|\\|\[\W|\[[^]]*/", unescaped):
+        return "*"
+    return unescaped.rstrip().rstrip("/").rpartition("/")[2] or "*"
 
 
 def passed_over_code(listing: TreeListing) -> Iterator[str]:

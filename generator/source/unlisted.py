@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 from generator.files import MEGABYTE, read_text
@@ -35,6 +35,7 @@ class Unlisted:
     def __init__(self, files: Files, walker: Walker, search: SearchPath) -> None:
         """`search` has the user's own folders. What these find is settled."""
         self._files, self._walker, self._search = files, walker, search
+        self._fitting = cache(Namesakes(files.tree.unlisted_code).fitting)
         self.has_template = cache(self._has_template)
 
     def follow(self, listed: Walk) -> tuple[list[Lead], Walk]:
@@ -42,6 +43,8 @@ class Unlisted:
 
         Returns the ways into them, and their own includes. Any other file stays out of the graph, and so of the site.
         """
+        if not self._files.tree.unlisted_code:
+            return [], {}
         walk, leads = dict(listed), []
         waiting = list(walk)
         for path in waiting:
@@ -71,21 +74,19 @@ class Unlisted:
         for line, meanings in walk[path].items():
             for spelling, match in meanings:
                 name = spelling[1:-1]
+                if not self._fitting(name):
+                    continue
                 if "." not in name or is_system_name(name) or line.keyword in ("embed", "module"):
                     continue
                 if self._files.finder.search(path, spelling, self._search).path:
                     continue
-                for target in map(self._files.finder.located, self._namesakes.fitting(name)):
+                for target in map(self._files.finder.located, self._fitting(name)):
                     # A mere copy of a known file, as an install makes, leads nowhere new.
                     if self._names_in([target]) - self._names_in(match.candidates):
                         yield Lead(path, line, spelling, target)
 
     def _names_in(self, paths: Iterable[str]) -> set[str]:
-        return {line.spelling for path in paths for line in self._files.scan(path).directives.includes}
-
-    @cached_property
-    def _namesakes(self) -> Namesakes:
-        return Namesakes(self._files.tree.unlisted_code)
+        return {line.spelling for path in paths for line in self._files.outline(path).directives.includes}
 
     def _has_template(self, name: str) -> bool:
         """Whether the project makes a header of this name, from a template that may include others."""
