@@ -47,6 +47,7 @@ class Uses:
                 self.needs[user][self._entry_point(user, number.get(use.via or "", used))].append(use)
             elif use.reason == "pasted":
                 self.pasted[user] |= 1 << used
+        self._needed = list(map(bit_set, self.needs))
         self._hidden = bit_set(filter(self._hides_code, indexed.project))
         self._with_effects = bit_set(node for node, file in enumerate(indexed.files) if file.effect)
         self._sharing = [bit_set(map(number.__getitem__, file.shares_names)) for file in indexed.files]
@@ -84,7 +85,8 @@ class Uses:
             return Purpose("unknown", why="no listing")
         lost, needs = dropped(indexed, edge), self.needs[includer]
         brought = lost | 1 << included
-        entry_points = sorted((one for one in needs if brought >> one & 1), key=lambda one: one != included)
+        is_brought = set(members(brought & self._needed[includer]))
+        entry_points = sorted(filter(is_brought.__contains__, needs), key=lambda one: one != included)
         found = [use for entry_point in entry_points for use in needs[entry_point]]
         names = tuple(
             Name(printable(text), line, indexed.number[use.used])

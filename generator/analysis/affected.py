@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from generator.analysis.doubts import Doubt, doubts_about
 from generator.analysis.indexed import IndexedGraph, possible_routes, proved_routes
-from generator.model.digraph import members, reachable_from
+from generator.model.digraph import reachable_from
 from generator.model.graph import CODE_ENDINGS, printable
 from generator.model.paths import PathIndex, composed, ends_with, folded, in_repository
 
@@ -44,11 +44,15 @@ class Affected(NamedTuple):
 
 def affected(indexed: IndexedGraph, change: Change) -> Affected:
     """In any build of the project."""
-    starts, unknown = _changed_files(indexed, change)
-    touched = reachable_from(possible_routes(proved_routes(indexed)).up.next, starts)
+    starts, unknown = _changed_files(indexed, _Names(indexed, change), change)
+    if any(file.also_reaches for file in indexed.files):
+        touched = possible_routes(proved_routes(indexed)).up.reached_from(starts)
+    else:
+        touched = indexed.possible.up.reached_from(starts)
     # The sources of a unity build are compiled as one, after its forced includes.
-    built = [[head for head in heads if indexed.files[head].built] for heads in indexed.written]
-    touched |= reachable_from(built, (node for node in touched if indexed.files[node].built))
+    if has_database(indexed):
+        built = [[head for head in heads if indexed.files[head].built] for heads in indexed.written]
+        touched |= reachable_from(built, (node for node in touched if indexed.files[node].built))
     files = [node for node in indexed.project if node in touched]
     if has_database(indexed):
         sources = [node for node in files if indexed.files[node].built]
@@ -62,15 +66,17 @@ def affected(indexed: IndexedGraph, change: Change) -> Affected:
 def affected_as_built(indexed: IndexedGraph, change: Change) -> Affected:
     """In the builds whose databases were read."""
     witnesses = indexed.witnesses
-    starts, unknown = _changed_files(indexed, change)
-    reaching = witnesses.reaching(_changed_files(indexed, change, as_built=True)[0])
+    names = _Names(indexed, change)
+    starts, unknown = _changed_files(indexed, names, change)
+    reaching = witnesses.reaching(_changed_files(indexed, names, change, as_built=True)[0])
     opened = {node for node, groups in reaching.items() if groups & witnesses.opening(node)}
     compiled = {node for node in opened if reaching[node] & witnesses.compiling(node)}
     # Where the compiler gave no answer, any branch may be the one that is taken.
     unasked = [node for node in indexed.project if witnesses.compiling(node) & witnesses.unasked]
-    may_reach = indexed.possible.up.reach_of(starts) if unasked else 0
-    compiled.update(node for node in unasked if may_reach >> node & 1)
-    opened.update(members(may_reach & indexed.possible.down.reach_of(unasked)))
+    if unasked:
+        may_reach = indexed.possible.up.reached_from(starts)
+        compiled.update(may_reach.intersection(unasked))
+        opened.update(may_reach & indexed.possible.down.reached_from(unasked))
     # Nobody can compile a generated unity source by its name, so its parts stand for it.
     for unity in [node for node in compiled if indexed.files[node].ignored]:
         compiled.update(head for head in indexed.written[unity] if indexed.files[head].built)
@@ -84,9 +90,10 @@ def has_database(indexed: IndexedGraph) -> bool:
     return any(file.built for file in indexed.files)
 
 
-def _changed_files(indexed: IndexedGraph, change: Change, as_built: bool = False) -> tuple[set[int], list[str]]:
+def _changed_files(
+    indexed: IndexedGraph, names: "_Names", change: Change, as_built: bool = False
+) -> tuple[set[int], list[str]]:
     """The files that the changed paths mean, and the paths that mean none."""
-    names = _Names(indexed, change.tracked, change.is_gone)
     named = {path: names.files(path) for path in change.paths}
     if as_built:
         named = {path: _without_found_namesakes(indexed, nodes) for path, nodes in named.items()}
@@ -123,18 +130,19 @@ def _doubts(
 class _Names:
     """What a path from git may mean. It can start above or below the graph's top folder."""
 
-    def __init__(self, indexed: IndexedGraph, tracked: Collection[str], is_gone: Callable[[str], bool]) -> None:
-        self._indexed, self._tracked, self._is_gone = indexed, set(map(composed, tracked)), is_gone
+    def __init__(self, indexed: IndexedGraph, change: Change) -> None:
+        tracked = change.tracked
+        self._indexed, self._tracked, self._is_gone = indexed, set(map(composed, tracked)), change.is_gone
         paths = [_UPWARDS.sub("", file.known_path) for file in indexed.files]
         ours = paths[: len(indexed.project)]
         self._ours, self._all = PathIndex(ours), PathIndex(paths)
         # Stripping two prefixes can leave one path, and then git cannot tell which file is which.
-        found = in_repository([path for path in ours if len(self._ours.equal(path)) == 1], tracked)
+        found = in_repository([path for path in ours if len(self._ours.equal(path)) == 1], tracked) if tracked else {}
         self._located = {node: composed(found[path]) for node, path in enumerate(ours) if path in found}
         self._by_location = PathIndex(self._located.get(node, path) for node, path in enumerate(ours))
         self._in_folder: dict[str, list[int]] = defaultdict(list)
         for node, path in enumerate(ours):
-            self._in_folder[posixpath.dirname(self._located.get(node, composed(path)))].append(node)
+            self._in_folder[(self._located.get(node) or composed(path)).rpartition("/")[0]].append(node)
 
     def files(self, given: str) -> set[int]:
         if not self._ours.equal(given):  # a name may really hold a backslash

@@ -52,6 +52,7 @@ class Architecture:
         for node, path in sorted(self.umbrellas.items()):
             self._umbrellas_of[path].append(node)
             self._folders[node] = _folders_of(path)
+        self._parts: dict[tuple[str, int], list[FileSet]] = {}
         self.components = self._components(components, [] if warnings is None else warnings)
         self.component_of = taken = {node: part.name for part in self.components for node in part.files}
         self._rest = [node for node in self.tree[""].all_files() if node not in taken]
@@ -175,9 +176,12 @@ class Architecture:
         return None
 
     def _parts_of(self, path: str, depth: int) -> list[FileSet]:
-        files = self.tree[path].all_files() + self.umbrellas_of(path)
-        # A subdirectory has its own page to show its parts.
-        return self._with_flat_folders_divided(self.split(files, depth), frozenset(files), within=path)
+        if (path, depth) not in self._parts:
+            files = self.tree[path].all_files() + self.umbrellas_of(path)
+            # A subdirectory has its own page to show its parts.
+            parts = self._with_flat_folders_divided(self.split(files, depth), frozenset(files), within=path)
+            self._parts[path, depth] = parts
+        return self._parts[path, depth]
 
     def _with_flat_folders_divided(
         self, parts: list[FileSet], subject: frozenset[int], within: str | None = None

@@ -79,8 +79,12 @@ class Violations(NamedTuple):
     counts: dict[int, int]
 
     def joined(self, other: "Violations") -> "Violations":
+        pairs = self.pairs | other.pairs
+        for node in self.pairs.keys() & other.pairs.keys():
+            if self.pairs[node] & ~other.pairs[node]:
+                pairs[node] |= self.pairs[node]
         return Violations(
-            self.pairs | {node: self.pairs.get(node, 0) | targets for node, targets in other.pairs.items()},
+            pairs,
             self.counts | {node: max(self.counts.get(node, 0), count) for node, count in other.counts.items()},
         )
 

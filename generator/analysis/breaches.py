@@ -2,7 +2,8 @@
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import NamedTuple
 
 from generator.analysis.baseline import Violations
@@ -101,11 +102,13 @@ def includes_to_check(indexed: IndexedGraph, added: Container[Edge]) -> tuple[Pr
 
 def banned_pairs(reading: Reading, bans: Sequence[Ban]) -> dict[int, int]:
     """For each file that reaches banned ones, those files."""
+    reach = reading.routes.down.reach_among(reduce(or_, (ban.targets for ban in bans), 0))
     pairs = {}
+    distinct: dict[int, int] = {}
     for ban in bans:
         for source in members(ban.sources & reading.starts):
-            if reached := reading.routes.down.reach[source] & ban.targets & ~(1 << source):
-                pairs[source] = reached
+            if reach[source] and (reached := reach[source] & ban.targets & ~(1 << source)):
+                pairs[source] = distinct.setdefault(reached, reached)
     return pairs
 
 
@@ -119,27 +122,27 @@ class Crossing(NamedTuple):
 
 def crossings(reading: Reading, ban: Ban, new: Violations, old: Violations) -> Iterator[Crossing]:
     """Without all of these includes, no `new` violation of the ban is left. The `old` ones are accepted."""
-    routes, reach = reading.routes, reading.routes.down.reach
-    starts = ban.sources & reading.starts
-    banned = {source: new.pairs.get(source, 0) & reach[source] for source in members(starts)}
-    breaking = bit_set(source for source, files in banned.items() if files)
-    if not breaking:
+    routes, starts = reading.routes, ban.sources & reading.starts
+    suspects = [source for source in members(starts) if source in new.pairs]
+    if not suspects:
         return
-    targets = 0
-    for files in banned.values():
-        targets |= files
+    reach = routes.down.reach_among(ban.targets)
+    banned = {source: new.pairs[source] for source in suspects if new.pairs[source] & reach[source]}
+    breaking = bit_set(banned)
+    targets = reduce(or_, (files & reach[source] for source, files in banned.items()), 0)
     # What only accepted violators reach lies beyond the line too. That puts the blame on the include that is new.
     accepted = bit_set(old.pairs)
-    beyond = targets | routes.down.reach_of(members(starts & accepted & ~breaking))
-    before = Routes(routes.indexed, (edge for edge in routes.edges if not beyond >> edge[1] & 1)).up
+    beyond = routes.down.reached_from(members(starts & accepted & ~breaking)).union(members(targets))
+    before = Routes(routes.indexed, (edge for edge in routes.edges if edge[1] not in beyond)).up
+    sources_above = before.reach_among(breaking)
     for tail, head in routes.edges:
-        if not beyond >> head & 1 or not reach[head] & targets:
+        if head not in beyond or not reach[head] & targets:
             continue
-        sources = before.reach[tail] & breaking & ~(1 << head)
+        sources = sources_above[tail] & ~(1 << head)
         # For these, all that the include leads to may be accepted.
         in_doubt = sources & accepted if targets >> head & 1 else sources
         sources &= ~bit_set(source for source in members(in_doubt) if not banned[source] & reach[head])
         if sources:
             way_in = shortest_path(before.next.__getitem__, [tail], sources)[::-1]
-            way_on = shortest_path(routes.down.next.__getitem__, [head], banned[way_in[0]])
+            way_on = shortest_path(routes.down.next.__getitem__, [head], banned[way_in[0]] & reach[way_in[0]])
             yield Crossing((tail, head), sources, way_in + way_on)

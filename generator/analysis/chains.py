@@ -8,7 +8,7 @@ from typing import NamedTuple
 from generator.analysis.doubts import Doubts, doubts
 from generator.analysis.indexed import Edge, IndexedGraph
 from generator.analysis.witnesses import Witness
-from generator.model.digraph import shortest_path
+from generator.model.digraph import reachable_from, shortest_path
 
 Chain = list[int]
 
@@ -51,7 +51,8 @@ def why(indexed: IndexedGraph, start: int, goal: int) -> Why:
         crossed = [edge for edge in crossed if edge in in_this_reading]
     open_to = doubts(indexed, [start], [goal])
     untaken = indexed.witnesses.untaken(start, indexed.witnesses.opening(start))
-    of_others = sorted(edge for edge in untaken if indexed.possible.up.reach[goal] >> edge[1] & 1)
+    leading_there = indexed.possible.up.reached_from([goal])
+    of_others = sorted(edge for edge in untaken if edge[1] in leading_there)
     conditional = None
     if not chains and (open_to.not_followed or of_others):
         conditional = _least_conditional_chain(indexed, start, goal, untaken)
@@ -78,7 +79,8 @@ def rests_on_likely(indexed: IndexedGraph, chain: Chain) -> bool:
 def _readings(indexed: IndexedGraph, start: int) -> list[set[Edge]]:
     """For each way in which commands read on from `start`, the includes that they skip."""
     witnesses = indexed.witnesses
-    disputed = [edge for edge in witnesses.disputed if indexed.down.reach[start] >> edge[0] & 1]
+    reached = reachable_from(indexed.written, [start])
+    disputed = [edge for edge in witnesses.disputed if edge[0] in reached]
     alike = witnesses.distinct(witnesses.opening(start), disputed)
     return [{edge for edge in disputed if witnesses.skipping(edge) & groups} for groups in alike]
 

@@ -45,23 +45,24 @@ def doubts(
     Routes through the set of `gateways` do not count.
     """
     possible, files = indexed.possible, indexed.files
-    reached = _reached(possible, sources, gateways)
-    above = indexed.project_bits if targets is None else possible.up.reach_of(targets)
+    avoided = set(members(gateways))
+    reached = _reached(possible, sources, avoided)
+    above = indexed.project if targets is None else possible.up.reached_from(targets)
     about_externals = any_external or any(files[node].external for node in targets or ())
     # If all that leads to the targets is known, no followed include can add a route.
-    closed_above = targets is not None and not any_external and not above & possible.up.incomplete
-    edges = [(tail, head) for tail in reached for head in possible.written[tail] if not gateways >> head & 1]
-    skipped = [(tail, head) for tail, head in edges if (tail, head) in indexed.not_followed and above >> head & 1]
+    closed_above = targets is not None and not any_external and all(files[node].dependants_complete for node in above)
+    edges = [(tail, head) for tail in reached for head in possible.written[tail] if head not in avoided]
+    skipped = [edge for edge in edges if edge in indexed.not_followed and edge[1] in above]
     own = maybe_own(indexed)
     unseen = {head for _, head in edges if files[head].external and (about_externals or head in own)}
     gaps = _gaps(indexed, reached, about_externals, closed_above)
     return Doubts(gaps, skipped, sorted(unseen.difference(targets or ())))
 
 
-def _reached(possible: IndexedGraph, sources: Iterable[int], gateways: int) -> list[int]:
-    if not gateways:
-        return members(possible.down.reach_of(sources))
-    following = [[head for head in heads if not gateways >> head & 1] for heads in possible.down.next]
+def _reached(possible: IndexedGraph, sources: Iterable[int], avoided: set[int]) -> list[int]:
+    following = possible.down.next
+    if avoided:
+        following = [[head for head in heads if head not in avoided] for heads in following]
     return sorted(reachable_from(following, sources))
 
 
@@ -73,7 +74,8 @@ def maybe_own(indexed: IndexedGraph) -> dict[int, bool]:
     names a folder from which the project's own headers are included.
     """
     possible = indexed.possible
-    every_folder = {end.casefold() for file in indexed.graph.project_files for end in path_ends(file.directory or "")}
+    directories = {file.directory or "" for file in indexed.graph.project_files}
+    every_folder = {end.casefold() for directory in directories for end in path_ends(directory)}
     # Doxygen may have passed over a header in any folder. In code that we read ourselves, none was passed over.
     bracketed_folders = _bracketed_folders(possible) if indexed.graph.is_scanned else every_folder
     found = {}
@@ -94,7 +96,8 @@ def maybe_own(indexed: IndexedGraph) -> dict[int, bool]:
 
 def _bracketed_folders(possible: IndexedGraph) -> set[str]:
     """The folders that the project names in <> to get at its own files, such as `kiln` in `<kiln/oven.h>`."""
-    spellings = (include.spelling or "" for (_, head), include in possible.includes.items() if head in possible.project)
+    ours = len(possible.project)
+    spellings = {include.spelling or "" for (_, head), include in possible.includes.items() if head < ours}
     names = (spelling[1:].casefold() for spelling in spellings if spelling.startswith("<") and "/" in spelling)
     return {name.partition("/")[0] for name in names}
 

@@ -1,6 +1,7 @@
 """The graph with its files numbered, and what each file reaches. Sets of files are integers used as bit sets."""
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, lru_cache, wraps
 from typing import Any, NamedTuple, TypeVar, cast
@@ -9,6 +10,8 @@ from generator.analysis.witnesses import Edge as Edge
 from generator.analysis.witnesses import Witnesses
 from generator.model.digraph import (
     bit_set,
+    goals_reached,
+    members,
     reachable_from,
     strongly_connected_components,
     transitive_closure,
@@ -111,55 +114,69 @@ def derived_once(make: Callable[[Owner], Derived]) -> Callable[[Owner], Derived]
 class IndexedGraph(_Owner):
     """Project files come first, in the order of their labels; then `externals`; then the unfollowed externals."""
 
-    def __init__(self, graph: IncludeGraph, follow_all: Evidence | None = None) -> None:
+    def __init__(self, graph: IncludeGraph) -> None:
         self.graph = graph
-        self.follows_all = follow_all is not None
         label = labels(graph)
         unfollowed = graph.unfollowed_externals
         self.files: list[File] = sorted(
             graph.files, key=lambda file: (file.external, file.id in unfollowed, label[file.id].casefold(), file.id)
         )
         self.labels = [label[file.id] for file in self.files]
-        self.number = {file.id: node for node, file in enumerate(self.files)}
+        self.number = number = {file.id: node for node, file in enumerate(self.files)}
         self.project = range(len(graph.project_files))
         self.project_bits = (1 << len(self.project)) - 1
         self.externals = range(len(self.project), len(self.files) - len(unfollowed))
         self.includes: dict[Edge, Include] = {
-            (self.number[include.includer], self.number[include.included]): include for include in graph.includes
+            (number[include.includer], number[include.included]): include for include in graph.includes
         }
         self.not_followed: dict[Edge, NotFollowed] = {
-            (self.number[include.includer], self.number[include.included]): include for include in graph.not_followed
+            (number[include.includer], number[include.included]): include for include in graph.not_followed
         }
-        if follow_all:
-            for edge, skipped in self.not_followed.items():
-                self.includes[edge] = Include(
-                    *skipped.ends, follow_all, skipped.spelling, skipped.line, skipped.condition
-                )
+        self.follows_all = False
         self.likely = {edge for edge, include in self.includes.items() if include.evidence == "likely"}
         # In source order, with external headers and a file's include of itself.
         self.written: list[list[int]] = [[] for _ in self.files]
         for includer, included in self.includes:
             self.written[includer].append(included)
-        # With every include followed, the graph stands for all configurations, so commands have no say in it.
-        commands = None if follow_all else graph.commands
-        self.witnesses = Witnesses(commands, self.number, self.includes, self.written)
+        self.witnesses = Witnesses(graph.commands, number, self.includes, self.written)
         self._own_reach: dict[int, Reach] = {}
+
+    def _following_all(self, evidence: Evidence) -> "IndexedGraph":
+        """A copy in which each include that was not followed is, with this evidence."""
+        whole = copy(self)
+        for name, value in vars(IndexedGraph).items():
+            if isinstance(value, cached_property):
+                vars(whole).pop(name, None)
+        whole.follows_all = True
+        whole.includes = self.includes.copy()
+        whole.written = list(map(list, self.written))
+        for edge, skipped in self.not_followed.items():
+            whole.includes[edge] = Include(*skipped.ends, evidence, skipped.spelling, skipped.line, skipped.condition)
+            whole.written[edge[0]].append(edge[1])
+        if evidence == "likely":
+            whole.likely = self.likely.union(self.not_followed)
+        # It stands for all configurations, so commands have no say in it.
+        whole.witnesses = Witnesses(None, self.number, whole.includes, whole.written)
+        whole._own_reach = {}
+        return whole
 
     @cached_property
     def possible(self) -> "IndexedGraph":
         """The same files under the same numbers, as if one command had taken every include."""
-        if self.not_followed or self.witnesses.disputed:
-            return IndexedGraph(self.graph, follow_all="stated")
-        return self
+        if self.follows_all or not (self.not_followed or self.witnesses.disputed):
+            return self
+        return self._following_all("stated")
 
     @cached_property
     def with_conditions(self) -> "IndexedGraph":
         """The same for pictures, where no chain under an #if may stand in for an include that was followed."""
-        return IndexedGraph(self.graph, follow_all="likely")
+        return self._following_all("likely")
 
     @cached_property
     def clashes(self) -> set[Edge]:
         """Includes that Doxygen led to a project file, and that probably mean the system header of that name."""
+        if self.graph.is_scanned:  # spares the copy
+            return set()
         found = probable_clashes(replace(self.graph, includes=tuple(self.includes.values())))
         return {(self.number[include.includer], self.number[include.included]) for include in found}
 
@@ -337,14 +354,32 @@ class Traversal(_Owner):
         return bit_set(node for node, file in enumerate(files) if not known(file))
 
     @cached_property
-    def open_ended(self) -> int:
+    def open_ended(self) -> set[int]:
         """The files that may lead to more than we follow: by an unknown include, or one that was not followed."""
         untaken = (*self.indexed.not_followed, *self.skipped)
         ends = (self.edge(*edge) for edge in untaken if edge[1] in self.indexed.project)
-        return self.incomplete | bit_set(tail for tail, _ in ends)
+        return {tail for tail, _ in ends}.union(members(self.incomplete))
 
     def reach_of(self, nodes: Iterable[int]) -> int:
         return union(self.reach, nodes)
+
+    def reached_from(self, nodes: Iterable[int]) -> set[int]:
+        """The same by one search. A question asks this, since `reach` takes gigabytes in a large project."""
+        return reachable_from(self.next, nodes)
+
+    def reach_among(self, goals: int) -> list[int]:
+        """`reach`, cut down to a set of files."""
+        return goals_reached(self.next, self.components, goals)
+
+    def reach_of_one(self, node: int) -> int:
+        """`reach[node]`, for a question that asks it of each file once."""
+        return 1 << node | union(self._reach_of_included, self.next[node])
+
+    @cached_property
+    def _reach_of_included(self) -> list[int]:
+        """Most files are sources, which nothing includes. Leaving them out saves most of the memory."""
+        included = set().union(*self.next)
+        return transitive_closure(self.next, [component for component in self.components if component[0] in included])
 
     def direct_count(self, node: int) -> Count:
         return Count(len(self.next[node]), len(self.proved[node]), not self.incomplete >> node & 1)
@@ -377,7 +412,7 @@ class Routes:
 
     def __init__(self, indexed: IndexedGraph, edges: Iterable[Edge], size: int = 0) -> None:
         self.indexed = indexed
-        self.edges = [(tail, head) for tail, head in dict.fromkeys(edges) if tail != head]
+        self.edges = [edge for edge in dict.fromkeys(edges) if edge[0] != edge[1]]
         self.size = size or len(indexed.files)
 
     @cached_property
@@ -398,7 +433,7 @@ class Routes:
 def proved_routes(indexed: IndexedGraph) -> Routes:
     """What a map shows to be reached, by no proved chain, counts as one step."""
     unproved = indexed.likely | indexed.clashes
-    proved = Routes(indexed, (edge for edge in indexed.includes if edge not in unproved))
+    proved = Routes(indexed, [edge for edge in indexed.includes if edge not in unproved])
     known = Routes(indexed, [*proved.edges, *(indexed.clashes - indexed.likely)]) if indexed.clashes else proved
     shown = []
     for node, file in enumerate(indexed.files):

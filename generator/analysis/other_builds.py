@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from generator.analysis.advice import uses
@@ -10,6 +11,8 @@ from generator.analysis.indexed import Edge, IndexedGraph, Routes, Traversal, de
 from generator.model.digraph import bit_set, breadth_first, members
 
 _OF_A_NEIGHBOUR = re.compile(r'"[^/\\]+"|<config\.h>')
+
+_DEFINERS_KEPT = 256
 
 
 class Addition(NamedTuple):
@@ -89,7 +92,16 @@ class _Project:
         self.checks = bit_set(node for node in indexed.project if indexed.files[node].has_check)
         built = bit_set(node for node in indexed.project if indexed.files[node].built)
         self.sources = built or indexed.sources
+        self.tests_before_edits: dict[tuple[int, int], set[_Test]] = {}
         self.independent_tests: dict[int, set[_Test]] = {}
+        self._up = possible.up
+        self.leading_to_tests = lru_cache(_DEFINERS_KEPT)(self._leading_to_tests)
+
+    def _leading_to_tests(self, definer: int) -> Container[int]:
+        """The files that lead to the definer or to a test of its macros. An edit makes no file lead to more."""
+        if definer in self.generated or definer in self.configuring:
+            return range(len(self.lines))
+        return self._up.reached_from([definer, *self.testers[definer]])
 
 
 @derived_once
@@ -171,7 +183,7 @@ class EditedGraph:
 
         def cut_off_in(start: int) -> tuple[set[_Test], bool]:
             without, arrives = self._tests_before(definer, start, self._lines_of, is_taken_now)
-            tests = without - self._tests_before_edits(definer, start)
+            tests = without and without - self._tests_before_edits(definer, start)
             return tests - self._independent_tests(definer) if tests else tests, arrives
 
         tests, arrives = cut_off_in(includer)
@@ -202,8 +214,10 @@ class EditedGraph:
         return project.independent_tests[definer]
 
     def _tests_before_edits(self, definer: int, start: int) -> set[_Test]:
-        tests, _ = self._tests_before(definer, start, self._project.lines.__getitem__, lambda tail, line: True)
-        return tests
+        known, lines_of = self._project.tests_before_edits, self._project.lines.__getitem__
+        if (definer, start) not in known:
+            known[definer, start], _ = self._tests_before(definer, start, lines_of, lambda tail, line: True)
+        return known[definer, start]
 
     def _test_lines(self, definer: int, node: int) -> Sequence[int]:
         """Where a file may test a macro of the definer.
@@ -226,22 +240,25 @@ class EditedGraph:
         and whether it was.
         """
         tests: set[_Test] = set()
+        may_matter = self._project.leading_to_tests(definer).__contains__
         seen = {(start, True)}
-        stack = [(start, True, iter(lines_of(start)))]
+        stack = [(start, True, iter(lines_of(start)), self._test_lines(definer, start))]
         while stack:
-            node, is_certain, remaining = stack[-1]
-            line = next(remaining, None)
-            for number in self._test_lines(definer, node):
-                if line is None or number < line.number:
-                    tests.add(_Test(node, number))
-            if line is None:
+            node, is_certain, remaining, test_lines = stack[-1]
+            for line in remaining:
+                if test_lines:
+                    tests.update(_Test(node, number) for number in test_lines if number < line.number)
+                header = line.header
+                is_read = is_certain and is_taken(node, line)
+                if header == definer:
+                    if is_read:
+                        return tests, True
+                elif (header, is_read) not in seen:
+                    seen.add((header, is_read))
+                    if may_matter(header):
+                        stack.append((header, is_read, iter(lines_of(header)), self._test_lines(definer, header)))
+                        break
+            else:
+                tests.update(_Test(node, number) for number in test_lines)
                 stack.pop()
-                continue
-            is_read = is_certain and is_taken(node, line)
-            if line.header == definer:
-                if is_read:
-                    return tests, True
-            elif (line.header, is_read) not in seen:
-                seen.add((line.header, is_read))
-                stack.append((line.header, is_read, iter(lines_of(line.header))))
         return tests, False

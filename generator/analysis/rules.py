@@ -11,7 +11,7 @@ from generator.analysis.cycles import Remedy, remedy
 from generator.analysis.doubts import Doubt
 from generator.analysis.indexed import Edge, IndexedGraph, Routes, proved_routes, weights
 from generator.analysis.scope import Ban, Scope, Selector
-from generator.model.digraph import members, reachable_from, shortest_path
+from generator.model.digraph import bit_set, members, reachable_from, shortest_path
 from generator.problems import plural
 from generator.settings import RuleTable, check_keys, texts
 
@@ -333,8 +333,8 @@ class Ceiling(Rule):
         return found
 
     def _over_the_ceiling(self, reading: Reading, sources: int) -> dict[int, int]:
-        indexed, reach = reading.routes.indexed, reading.routes.down.reach
-        sizes = {node: self.size(indexed, reach[node] ^ 1 << node) for node in members(sources & reading.starts)}
+        indexed, reach = reading.routes.indexed, reading.routes.down.reach_of_one
+        sizes = {node: self.size(indexed, reach(node) ^ 1 << node) for node in members(sources & reading.starts)}
         return {node: size for node, size in sizes.items() if size > self.most}
 
     def culprits(self, includes: Possible, scope: Scope, new: Violations, old: Violations) -> list[Culprit]:
@@ -347,10 +347,10 @@ class Ceiling(Rule):
             for node, size in self._over_the_ceiling(reading, scope.sources).items():
                 if node in found or size != new.counts.get(node):
                     continue
-                if unproved := down.reach[node] & ~proved.reach[node] & indexed.project_bits:
+                if unproved := down.reach_of_one(node) & ~proved.reach_of_one(node) & indexed.project_bits:
                     chain = shortest_path(down.next.__getitem__, [node], unproved)
                 else:
-                    chain = [node, max(down.next[node], key=lambda head: self.size(indexed, down.reach[head]))]
+                    chain = [node, max(down.next[node], key=lambda head: self.size(indexed, down.reach_of_one(head)))]
                 witness = includes.witness(chain, reading.groups)
                 found[node] = Culprit((chain[-2], chain[-1]), chain, size, built_by=witness)
         return sorted(found.values(), key=lambda culprit: (-culprit.count, culprit.chain))
@@ -382,5 +382,6 @@ class MaxLines(Ceiling):
         routes = includes.joined
         for node in sorted(reachable_from(routes.down.next, members(scope.sources))):
             file = includes.indexed.files[node]
-            if file.lines is None and not file.external and routes.up.reach[node] & scope.sources & ~(1 << node):
+            is_unknown = file.lines is None and not file.external
+            if is_unknown and bit_set(routes.up.reached_from([node]) - {node}) & scope.sources:
                 yield Doubt("no lines", node)

@@ -1,13 +1,15 @@
 """Applies `exclude` and `strip_prefix`, and notices other people's code that might be excluded."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from heapq import nlargest
+from itertools import islice
 
 from msgspec import structs
 
-from generator.analysis.indexed import IndexedGraph
+from generator.analysis.indexed import IndexedGraph, Traversal
 from generator.analysis.own_code import vendored_folder
 from generator.model.digraph import breadth_first, reachable_from
 from generator.model.graph import (
@@ -164,12 +166,15 @@ def _stripped(file: File, folders: list[str]) -> File:
 
 def suggest_exclude(indexed: IndexedGraph, exclude: Sequence[str], warnings: Warnings) -> None:
     """Says nothing of a folder that `exclude` names, so that "!folder/**" keeps it without a warning."""
-    matches = {file.id: vendored_folder(file.path or "") for file in indexed.graph.project_files}
+    vendored_above = cache(lambda directory: vendored_folder(f"{directory}/"))
+    matches = {file.id: vendored_above(file.directory or "") for file in indexed.graph.project_files}
     folders = {file_id: folder for file_id, folder in matches.items() if folder}
     if not folders or len(folders) == len(matches) or len(matches) <= _TOP:
         return
     share: Counter[str] = Counter()
     for traversal in (indexed.up, indexed.down):
+        if not _may_crowd(traversal, folders):
+            continue
         sizes = {indexed.files[node].id: traversal.reach[node].bit_count() for node in indexed.project}
         top = (file_id for file_id in nlargest(_TOP, sizes, key=sizes.__getitem__) if sizes[file_id] > 1)
         share |= Counter(folders[file_id] for file_id in top if file_id in folders)
@@ -185,6 +190,24 @@ def suggest_exclude(indexed: IndexedGraph, exclude: Sequence[str], warnings: War
                 f'In includemap.toml, exclude = ["{folder}/**"] leaves it out, and ["!{folder}/**"] keeps it.',
             )
         )
+
+
+def _may_crowd(traversal: Traversal, folders: Mapping[str, str]) -> bool:
+    """False if a few searches show that no vendored folder has many top places. That spares every file's reach."""
+    indexed = traversal.indexed
+    nodes_in = defaultdict(list)
+    for file_id, folder in folders.items():
+        nodes_in[folder].append(indexed.number[file_id])
+    large = [nodes for nodes in nodes_in.values() if 3 * len(nodes) > _TOP]
+    if not large:
+        return False
+    most_reached = max(len(traversal.reached_from(nodes)) for nodes in large)
+    busiest = nlargest(2 * _TOP, indexed.project, key=lambda node: len(traversal.next[node]))
+
+    def reaches_more(node: int) -> bool:
+        return any(islice(breadth_first(traversal.next.__getitem__, [node]), most_reached, None))
+
+    return 3 * (_TOP - sum(map(reaches_more, busiest))) > _TOP
 
 
 def _uses_without(uses: Iterable[Use], includes: Iterable[tuple[str, str]], dropped: set[str]) -> tuple[Use, ...]:

@@ -1,8 +1,9 @@
 """Algorithms on a directed graph, given as lists of successors. A set of nodes is an integer used as a bit set."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
+from itertools import accumulate
+from operator import or_
 from typing import Any, TypeVar, overload
 
 Node = TypeVar("Node")
@@ -20,7 +21,9 @@ def bit_set(nodes: Iterable[int]) -> int:
 def members(bits: int) -> list[int]:
     """In rising order."""
     if bits.bit_count() > _FEW:
-        return [match.start() for match in re.finditer("1", f"{bits:b}"[::-1])]
+        # The runs of zeros between the ones give the distance from each member to the next.
+        gaps = f"{bits:b}"[::-1].split("1")[:-1]
+        return list(accumulate([len(zeros) + 1 for zeros in gaps], initial=-1))[1:]
     found = []
     while bits:
         found.append(node := lowest(bits))
@@ -156,6 +159,7 @@ def union(sets: Sequence[int], nodes: Iterable[int]) -> int:
 
 
 def transitive_closure(successors: list[list[int]], components: list[list[int]]) -> list[int]:
+    """For each node, itself and all that it leads to. This takes memory as nodes times nodes."""
     reach = [0] * len(successors)
     for component in components:
         bits = bit_set(component)
@@ -164,6 +168,23 @@ def transitive_closure(successors: list[list[int]], components: list[list[int]])
                 bits |= reach[head]
         for node in component:
             reach[node] = bits
+    return reach
+
+
+def goals_reached(successors: list[list[int]], components: list[list[int]], goals: int) -> list[int]:
+    """For each node, the `goals` that it is or leads to. Equal sets share their memory."""
+    is_goal = set(members(goals))
+    reach = [0] * len(successors)
+    distinct: dict[int, int] = {}
+    for component in components:
+        parts = {id(reach[head]): reach[head] for node in component for head in successors[node] if reach[head]}
+        own = [1 << node for node in component if node in is_goal]
+        if parts or own:
+            bits = reduce(or_, [*parts.values(), *own])
+            if id(bits) not in parts:
+                bits = distinct.setdefault(bits, bits)
+            for node in component:
+                reach[node] = bits
     return reach
 
 

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from pathspec import PathSpec, Pattern
 
@@ -126,6 +127,7 @@ def _spec(patterns: Iterable[str]) -> PathSpec[Pattern]:
     return PathSpec([rule for pattern in patterns for rule in _parsed(pattern)])
 
 
+@lru_cache(maxsize=1_000)
 def _parsed(pattern: str) -> Sequence[Pattern]:
     try:
         return PathSpec.from_lines("gitignore", [re.sub(r"^(!?)<(.*?)>?$", r"\1/\2", composed(pattern))]).patterns
