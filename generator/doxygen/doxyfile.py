@@ -19,7 +19,7 @@ from generator.source.revisions import export, lacking_submodules
 from generator.source.tree import is_code
 
 _NAME = re.compile(r"doxyfile|.*\.(doxyfile|doxy)", re.IGNORECASE)
-_TELLING_OPTION = re.compile(r"^\s*(INPUT|PROJECT_NAME|RECURSIVE|EXTRACT_ALL|@INCLUDE)\s*\+?=", re.MULTILINE)
+_TELLING_OPTION = re.compile(r"^[^\S\n]*+(INPUT|PROJECT_NAME|RECURSIVE|EXTRACT_ALL|@INCLUDE)\s*\+?=", re.MULTILINE)
 # As `doxygen -x` prints them.
 _OPTION = re.compile(r"^([A-Z_\d]+) *=((?: \\\n|.)*)", re.MULTILINE)
 _VALUE = re.compile(r'"((?:\\"|[^"])*)"|([^\s"]+)')

@@ -24,7 +24,7 @@ _TABLE_CELL = re.compile(r"<TD\b[^<>]*>([^<>]*)</TD>")
 _CONTINUED = "\xa0\xa0"
 
 _PARSER = etree.XMLParser(
-    encoding="utf-8", resolve_entities=False, no_network=True, remove_comments=True, huge_tree=True
+    encoding="utf-8", resolve_entities=False, no_network=True, remove_comments=True, huge_tree=True, collect_ids=False
 )
 _CODE_LINE = re.compile(r"<codeline .*")
 _UNESCAPED = re.compile(
@@ -70,10 +70,13 @@ class Drawn(NamedTuple):
 
 def parse_xml(data: bytes) -> etree._Element:
     """Doxygen copies bytes that are not UTF-8 from the sources into its XML, and a < or & after one unescaped."""
-    if "\ufffd" in (text := decode(data)):
-        text = _CODE_LINE.sub(lambda line: _UNESCAPED.sub(lambda sign: html.escape(sign[0]), line[0]), text)
+    if not data.isascii():
+        text = decode(data)
+        if "\ufffd" in text:
+            text = _CODE_LINE.sub(lambda line: _UNESCAPED.sub(lambda sign: html.escape(sign[0]), line[0]), text)
+        data = text.encode()
     try:
-        return etree.fromstring(text.encode(), _PARSER)
+        return etree.fromstring(data, _PARSER)
     except etree.XMLSyntaxError as error:
         raise Unreadable(f"it is not well-formed XML ({error.msg})") from error
 

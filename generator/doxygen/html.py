@@ -14,7 +14,7 @@ from generator.doxygen.pages import lists_only_documented, omissions, read_file_
 from generator.doxygen.pictures import FORMS, picture_stem, read_picture
 from generator.files import read_bytes
 from generator.model.graph import SOURCE_ENDINGS, Direction
-from generator.output.workers import in_parallel
+from generator.output.workers import Counting, in_parallel
 from generator.problems import Notice, Unreadable, Warnings, not_read, plural, some_of
 
 _NOT_A_PAGE = (".js", ".xml", ".css", ".map", ".md5", ".dot", ".svg", ".png", ".gif", ".jpg", ".txt", ".md")
@@ -87,14 +87,14 @@ def _titled_file(path: str) -> str | None:
     return match[1].decode(errors="replace").rpartition("/")[2] if match else None
 
 
-def read_site(site: HtmlSite, facts: Facts, jobs: int | None, warnings: Warnings) -> None:
-    readings = in_parallel(_read_file, [_Job(site.folder.root, record) for record in site.records], jobs)
+def read_site(site: HtmlSite, facts: Facts, jobs: int | None, warnings: Warnings, progress: Counting) -> None:
+    readings = in_parallel(_read_file, [_Job(site.folder.root, record) for record in site.records], jobs, progress)
     records = [reading.record for reading in readings]
     if site.has_index and (lack := omissions(records, site.folder)):
         extension = "." + (records[0].page or records[0].listing or "").rpartition(".")[2]
         problem = not_read(site.folder.path(f"files{extension}"), lack)
         site = replace(site, records=_records_by_name(site.folder, extension), has_index=False, index_problem=problem)
-        read_site(site, facts, jobs, warnings)
+        read_site(site, facts, jobs, warnings, progress)
         return
     if not any(record.includes for record in records):
         _doubt_empty_lists(readings)

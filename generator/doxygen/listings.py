@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
@@ -18,7 +19,7 @@ _STARTS = (
     re.compile(rb"%:"),
     re.compile(rb"import(?=[ <&])"),
 )
-_LINE_NUMBER = re.compile(rb'(?:name="l|<codeline lineno=")(\d{1,9})"[^<>]*>')
+_LINE_NUMBER = re.compile(rb'(?:name="l|<codeline lineno=")(\d{1,9})"[^<>]{0,1000}+>')
 _IWYU = re.compile(rb"IWYU(?: |&#160;)pragma:(.*)")
 _PRINTED_NUMBER = re.compile(r"\d+ ?")
 _SPAN = re.compile(rb'<(?:span|highlight) class="(\w+)">|</(?:span|highlight)>')
@@ -29,6 +30,8 @@ _ENDS_IN_BACKSLASH = re.compile(rb"\\(?:<[^<>]*+>)*+\s*\Z")
 _JOINED = re.compile(r"(# ?(?:if|el|endif).*?) (# ?include\b.*)")
 _LONGEST_LINE = 16_384
 _MOST_CONTINUED = 64
+# Each try reads the line up to there again.
+_MOST_STARTS_ON_A_LINE = 20
 
 # A line's number and its code. Lines that hold only a comment are passed over.
 _HTML_LINE = re.compile(
@@ -47,10 +50,14 @@ _ENTITIES = {b"&lt;": b"<", b"&gt;": b">", b"&quot;": b'"', b"&#39;": b"'", b"&a
 def directive_lines(listing: bytes) -> Iterator[Line]:
     """Without comments, and joined where a backslash continues them."""
     done, raw_strings = 0, cache(lambda: [found.span() for found in _RAW_STRING.finditer(listing)])
+    tries: Counter[int] = Counter()
     for start in sorted(match.start() for pattern in _STARTS for match in pattern.finditer(listing)):
         if start < done:
             continue
         line_start = listing.rfind(b"\n", max(0, start - _LONGEST_LINE), start) + 1
+        tries[line_start] += 1
+        if tries[line_start] > _MOST_STARTS_ON_A_LINE:
+            continue
         number = _LINE_NUMBER.search(listing, line_start, start) if start - line_start <= _LONGEST_LINE else None
         if not number:
             continue

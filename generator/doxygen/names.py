@@ -4,6 +4,7 @@ import hashlib
 import re
 import sys
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from generator.doxygen.facts import DoxygenLink
@@ -92,6 +93,7 @@ def picture_name(stem: str, label: str = "") -> PictureName | None:
     return PictureName(match[1], Direction.INCLUDED_BY if match[2] else Direction.INCLUDES)
 
 
+@lru_cache(maxsize=20_000)
 def parse_link(href: str) -> DoxygenLink:
     """Read a link of a map (`$page`, `TAGFILE$page`), a page or an SVG."""
     tag_file, _, page = printable(href).rpartition("$")

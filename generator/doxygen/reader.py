@@ -3,6 +3,7 @@
 import filecmp
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import TypeVar
 
 from generator.doxygen.facts import Facts, Reading
@@ -16,7 +17,7 @@ from generator.files import DOXYGEN_LEAVES, PICTURE_LIMIT, read_text
 from generator.model.graph import IncludeGraph
 from generator.model.graph_json import from_json
 from generator.output.workers import in_parallel
-from generator.problems import Notice, Unreadable, UserError, Warnings, plural, some_of
+from generator.problems import Notice, Progress, Unreadable, UserError, Warnings, no_progress, plural, some_of
 
 _Output = TypeVar("_Output", HtmlSite, XmlOutput)
 _NEVER_A_MAP = (
@@ -41,7 +42,10 @@ def read_saved_graph(path: str) -> IncludeGraph:
         raise UserError(f"{path} cannot be used, because {error}.") from error
 
 
-def read_inputs(folders: Sequence[Folder], jobs: int | None, warnings: Warnings) -> Facts | IncludeGraph:
+def read_inputs(
+    folders: Sequence[Folder], jobs: int | None, warnings: Warnings, progress: Progress = no_progress
+) -> Facts | IncludeGraph:
+    reading_progress = partial(progress, "Reading")
     facts = Facts()
     found: Warnings = []
     sites: list[HtmlSite] = []
@@ -59,10 +63,11 @@ def read_inputs(folders: Sequence[Folder], jobs: int | None, warnings: Warnings)
         pruned_graph = os.path.join(site.folder.root, SITE_FOLDER, PRUNED_GRAPH)
         if os.path.isfile(pruned_graph) and is_pruned(site.page_paths):
             return read_saved_graph(pruned_graph)
-        read_site(site, facts, jobs, found)
+        read_site(site, facts, jobs, found, reading_progress)
     if xml:
-        read_xml_output(_one_copy(xml, warnings), facts, jobs, found)
-    readings = in_parallel(_read_loose, [job for folder in loose for job in _loose_jobs(folder)], jobs)
+        read_xml_output(_one_copy(xml, warnings), facts, jobs, found, reading_progress)
+    loose_jobs = [job for folder in loose for job in _loose_jobs(folder)]
+    readings = in_parallel(_read_loose, loose_jobs, jobs, reading_progress)
     facts.pictures += [picture for reading in readings for picture in reading.pictures]
     found = [*found, *(warning for reading in readings for warning in reading.warnings)]
     # Up to Doxygen 1.5.9 a map has no wrapper, so one without links is an empty file.

@@ -16,7 +16,7 @@ from generator.doxygen.names import is_other_compound, stem_of
 from generator.doxygen.pages import omissions
 from generator.files import read_bytes
 from generator.language.directives import read_directives
-from generator.output.workers import in_parallel
+from generator.output.workers import Counting, in_parallel
 from generator.problems import Unreadable, Warnings, not_read
 
 
@@ -83,12 +83,12 @@ def _by_name(folder: Folder) -> XmlOutput | None:
     return XmlOutput(folder, dict.fromkeys(paths), has_index=False) if paths else None
 
 
-def read_xml_output(output: XmlOutput, facts: Facts, jobs: int | None, warnings: Warnings) -> None:
-    readings = in_parallel(_read_file, list(output.names.items()), jobs)
+def read_xml_output(output: XmlOutput, facts: Facts, jobs: int | None, warnings: Warnings, progress: Counting) -> None:
+    readings = in_parallel(_read_file, list(output.names.items()), jobs, progress)
     records = [reading.record for reading in readings if reading.record.origin or reading.record.lost_list]
     if output.has_index and (problem := omissions(records, output.folder)) and (unindexed := _by_name(output.folder)):
         warnings.append(not_read(output.folder.path("index.xml"), problem))
-        read_xml_output(unindexed, facts, jobs, warnings)
+        read_xml_output(unindexed, facts, jobs, warnings, progress)
         return
     warnings += [warning for reading in readings for warning in reading.warnings]
     if lost := [record for record in records if record.lost_list]:

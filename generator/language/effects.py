@@ -4,7 +4,8 @@ One rule: each declaration and directive must have a form that is known to take 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ _MACRO = re.compile(rb"(\w+)(\([^()]*\))?(.*)", re.DOTALL)
 _QUIET_PRAGMA = re.compile(rb"once|mark|(end)?region|message|(GCC|clang) +system_header")
 _ABOUT_WARNINGS = re.compile(rb"warning|(GCC|clang) +diagnostic")
 _FOR_LIBRARIES = re.compile(
-    rb"_[_A-Z]\w*|N?DEBUG|UNICODE|STRICT|WINVER|\w*_LEAN\w*|FD_SETSIZE|\w*_(IMPLEMENTATION|MAIN)|"
+    rb"_[_A-Z]\w*|N?DEBUG|UNICODE|STRICT|WINVER|\w{0,100}_LEAN\w*|FD_SETSIZE|\w*_(IMPLEMENTATION|MAIN)|"
     rb"NO(?!RETURN|INLINE|EXCEPT|NE)[A-Z]+|"
     rb"(BOOST|EIGEN|FMT|GL|GLM|GTEST|OPENSSL|QT|SPDLOG|ASIO|CATCH|DOCTEST|PY|SDL)_\w+|"
     rb"new|delete|assert|(m|c|re)alloc|free|min|max|private|protected|class|struct|static|virtual|final"
@@ -25,12 +26,19 @@ _RENAMES_A_MEMBER = re.compile(rb"[a-z][a-z\d]* +[a-z]\w* *|[a-z]\w* +\w+(\.\w+)
 _FEATURE_ENDINGS = b"_SOURCE", b"DEBUG", b"_BITS"
 _ENDS_AT_ONCE = re.compile(rb"\s*# *endif")
 _WORD = re.compile(rb"\w+")
-_DEFINED_TYPE = re.compile(rb"(?:class|struct|enum)\s[\w\s]*?(\w+)\s*(?:final\s*)?(?::[^:]|\{)")
+_DEFINED_TYPE = re.compile(rb"(?:class|struct|enum)\s[\w\s]{0,400}?\b(\w++)\s*+(?:final\s*+)?(?::[^:]|\{)")
 _FROM_PARAMETERS_ON = re.compile(rb"(?:\boperator\b|\().*", re.DOTALL)
+# Patterns take more than linear time on a statement, so a longer one than this is not judged.
+_LONGEST_STATEMENT = 10_000
+_MOST_BRACES_IN_A_STATEMENT = 100
+_LONGEST_SCOPE_OPENING = 1_000
+_JOINS = re.compile(rb"\\ *\n|(?<! ) *+## *")
 _BRACE = re.compile(rb"[{}]")
+_GOES_ON = re.compile(rb"\s*[;,{)]|\s*\w+ *[;,]")
 _OPENS_SCOPE = re.compile(rb"(?:\bnamespace +\w[\w :]*|\bextern *0?) *$")
 _ATTRIBUTE = re.compile(
-    rb"\[\[.*?\]\]|\b(?:__attribute__|__declspec|alignas|decltype) *\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+    rb"\[\[(?!\[).{0,500}?\]\]|"
+    rb"\b(?:__attribute__|__declspec|alignas|decltype) *\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 )
 _RUNS_ITSELF = re.compile(rb"\b_*(constructor|destructor|used|section|init_priority)_*\b")
 _MACRO_CALL = re.compile(rb"\s*([A-Z_][A-Z\d_]+)\b *(\((?:[^()]|\([^()]*\))*\))?( *(?:\n|\Z|\{\}))?")
@@ -48,13 +56,16 @@ _SOLE_WORDS = re.compile(rb"(?:^|,) *(?:\w+(?:::|\.))*(\w+) *(?=,|$)")
 _OBJECT_OR_FUNCTION = re.compile(rb"[A-Za-z][\w<>:, ]* \w+ *\(([^()]*)\)")
 _CONVERTING = re.compile(rb"[;{}:>]\s*+(?:constexpr\s+)?(\w++) *\( *(?:const +)?(\w++)[ *&]*\w*\)")
 _FUNCTION = re.compile(
-    rb"(?:[^=({]*?[ *&>])??(?:(\w+)(?:<[^()]*>)? *:: *(?:\w+::)*)?(~?\w+|operator\b *(?:\(\)|[^(]*)) *\((.*)"
+    rb"(?:[^=({]*?[ *&>])??(?:(\w+)(?:<[^()]*>)? *:: *(?:\w+::)*)?"
+    rb"(~?\w+|operator\b *+(?:\(\)|[^(]{0,500}+)) *\((.*)"
 )
 _ARGUMENT = re.compile(rb"(?:^|,) *(?:[\d&\-{\[]|new |\w+\((?! *\*))")
 _STAYS_QUIET = re.compile(rb"\b(?:inline|static|constexpr|consteval)\b|INLINE|__inline")
 _PLAIN = rb"(?:(?:std::)?\w+_t|char|short|int|long|float|double|bool|signed|unsigned|const|static|inline)\b"
-_CONSTANT = re.compile(rb"(?=.*\bconst\b)(?:%s|[ *])+\w+[ \w\[\]]*=(?!.*(?:[\w>}] *\(|\+\+|--))" % _PLAIN)
-_INLINE_MEMBER = re.compile(rb"\b(?:static +inline|inline +static) +(?!const(?:expr)? +%s)[^(;{=]*[;{=]" % _PLAIN)
+_CONSTANT = re.compile(rb"(?=.*\bconst\b)(?:%s|[ *]){1,40}\w+[ \w\[\]]*=(?!.*(?:[\w>}] *\(|\+\+|--))" % _PLAIN)
+_INLINE_MEMBER = re.compile(
+    rb"\b(?:static +inline|inline +static) +(?!const(?:expr)? +%s)[^(;{=]{0,1000}+[;{=]" % _PLAIN
+)
 # The standard library, and others, call these for the types that they are given.
 _CUSTOMISING = re.compile(
     rb"swap|c?r?(begin|end)|get|hash_value|(to|from)_json|PrintTo|format_as|Absl\w+|make_error_\w+"
@@ -93,15 +104,16 @@ def effects_in(text: bytes, own_types: set[bytes]) -> Effects:
     own_types = own_types.intersection(_DEFINED_TYPE.findall(code))  # neither a macro nor a specialisation makes one
     foreign = (pair for pair in _CONVERTING.findall(code) if not re.match(_PLAIN, pair[1]))
     closed = own_types - {name for name, source in foreign if source not in own_types}
+    directives = list(DIRECTIVE.finditer(text))
     found: dict[bytes, Found] = {}
-    for effect in chain(_directives(text, code), _declarations(code, _OwnTypes(own_types, closed))):
+    for effect in chain(_directives(text, directives, code), _declarations(code, _OwnTypes(own_types, closed))):
         found.setdefault(effect.word, effect)
         if not effect.word:
             break
-    if member := _INLINE_MEMBER.search(code):
+    if b"static" in code and (member := _INLINE_MEMBER.search(code)):
         found.setdefault(b"", Found("object", code.count(b"\n", 0, member.start())))
-    defines = (_MACRO.match(rest) for keyword, rest in DIRECTIVE.findall(text) if keyword == b"define")
-    bodies = [(macro[1], re.sub(rb"\\ *\n| *## *", b"", macro[3])) for macro in defines if macro and macro[3].strip()]
+    defines = (_MACRO.match(directive[2]) for directive in directives if directive[1] == b"define")
+    bodies = [(macro[1], _JOINS.sub(b"", macro[3])) for macro in defines if macro and macro[3].strip()]
     return Effects(
         list(found.values()),
         [name for name, body in bodies if any(_declarations(_balanced(body), None))],
@@ -113,10 +125,23 @@ def _balanced(body: bytes) -> bytes:
     return body if body.count(b"{") == body.count(b"}") else body.rstrip(b" {}")
 
 
-def _directives(text: bytes, code: bytes) -> Iterator[Found]:
+class _LineCounter:
+    """Tells the line of each of some rising offsets, and goes over the text only once."""
+
+    def __init__(self, text: bytes) -> None:
+        self._text, self._offset, self._line = text, 0, 0
+
+    def line_at(self, offset: int) -> int:
+        self._line += self._text.count(b"\n", self._offset, offset)
+        self._offset = offset
+        return self._line
+
+
+def _directives(text: bytes, directives: Iterable[re.Match[bytes]], code: bytes) -> Iterator[Found]:
+    lines, words = _LineCounter(text), cache(lambda: set(_WORD.findall(code)))
     defined: set[bytes] = set()
     tested = b""
-    for directive in DIRECTIVE.finditer(text):
+    for directive in directives:
         keyword, rest = directive.groups()
         kind: EffectKind | None = None
         word = b""
@@ -124,7 +149,7 @@ def _directives(text: bytes, code: bytes) -> Iterator[Found]:
             kind = None if _ABOUT_WARNINGS.match(rest) and b"pop" in text else "pragma"
         elif keyword == b"undef" and (name := rest.strip()) not in defined:
             # A file may clear the way for a name of its own, against a system's macro.
-            clears = not _FOR_LIBRARIES.fullmatch(name) and re.search(rb"\b%s\b" % re.escape(name), code)
+            clears = not _FOR_LIBRARIES.fullmatch(name) and name in words()
             kind, word = "undef", name if clears else b""
         elif keyword == b"define" and (macro := _MACRO.match(rest)):
             name = macro[1]
@@ -135,21 +160,26 @@ def _directives(text: bytes, code: bytes) -> Iterator[Found]:
             defined.add(name)
         tested = rest if keyword.startswith(b"if") else b""
         if kind:
-            yield Found(kind, text.count(b"\n", 0, directive.start()), word)
+            yield Found(kind, lines.line_at(directive.start()), word)
 
 
 def _declarations(code: bytes, own_types: _OwnTypes | None) -> Iterator[Found]:
     if code.count(b"{") != code.count(b"}"):
         yield Found("unparsed", 0)
         return
+    lines = _LineCounter(code)
     for start, statement in _statements(code):
-        while (call := _MACRO_CALL.match(statement)) and call[3]:
-            yield Found("macro call", code.count(b"\n", 0, start + call.start(1)), call[1])
-            start, statement = start + call.end(), statement[call.end() :]
-        line = b" ".join(statement.split())
-        kind = _effect_of(line, own_types)
+        done = 0
+        while (call := _MACRO_CALL.match(statement, done)) and call[3]:
+            yield Found("macro call", lines.line_at(start + call.start(1)), call[1])
+            done = call.end()
+        rest = statement[done:].lstrip()
+        if not rest:
+            continue
+        line = b" ".join(rest.split())
+        kind = "unparsed" if len(line) > _LONGEST_STATEMENT else _effect_of(line, own_types)
         if doubts := [(kind, b"")] if kind else list(_depending_on_words(line)):
-            place = code.count(b"\n", 0, start + len(statement) - len(statement.lstrip()))
+            place = lines.line_at(start + len(statement) - len(rest))
             yield from (Found(kind, place, word) for kind, word in doubts)
 
 
@@ -170,8 +200,7 @@ def _statements(code: bytes) -> Iterator[tuple[int, bytes]]:
         if depth:
             depth += 1 if brace[0] == b"{" else -1
             done = brace.end()
-            is_function = b"(" in held and b"=" not in _FROM_PARAMETERS_ON.sub(b"", _TEMPLATE.sub(b"", held))
-            if not depth and is_function and not re.match(rb"\s*[;,{)]|\s*\w+ *[;,]", code[done : done + 200]):
+            if not depth and (_ends_a_function(held, code, done) or held.count(b"{") > _MOST_BRACES_IN_A_STATEMENT):
                 yield start, held
                 start, held = done, b""
             continue
@@ -181,12 +210,18 @@ def _statements(code: bytes) -> Iterator[tuple[int, bytes]]:
             done += len(part) + 1
             start, held = done, b""
         held, done = held + rest, brace.end()
-        scope = _OPENS_SCOPE.search(b" ".join(held.split())) if brace[0] == b"{" else None
+        scope = _OPENS_SCOPE.search(b" ".join(held[-_LONGEST_SCOPE_OPENING:].split())) if brace[0] == b"{" else None
         if scope or brace[0] == b"}":
             yield start, held[: max(held.rfind(b"namespace"), held.rfind(b"extern"))] if scope else held
             start, held = done, b""
         else:
             held, depth = held + b"{}", 1
+
+
+def _ends_a_function(held: bytes, code: bytes, offset: int) -> bool:
+    """Whether the closing brace before this offset is that of a function, whose head is `held`."""
+    is_function = b"(" in held and b"=" not in _FROM_PARAMETERS_ON.sub(b"", _TEMPLATE.sub(b"", held))
+    return is_function and not _GOES_ON.match(code, offset, offset + 200)
 
 
 def _names_one_of(text: bytes, types: set[bytes]) -> bool:
@@ -195,9 +230,10 @@ def _names_one_of(text: bytes, types: set[bytes]) -> bool:
 
 
 def _effect_of(statement: bytes, own_types: _OwnTypes | None) -> EffectKind | None:
-    if any(_RUNS_ITSELF.search(attribute) for attribute in _ATTRIBUTE.findall(statement)):
-        return "object"
-    statement = _ATTRIBUTE.sub(b"auto ", statement).strip()
+    if attributes := _ATTRIBUTE.findall(statement):
+        if any(map(_RUNS_ITSELF.search, attributes)):
+            return "object"
+        statement = _ATTRIBUTE.sub(b"auto ", statement).strip()
     # A macro before a declaration gives its type, or says how it is exported.
     bare, templates = _TEMPLATE.subn(b"", re.sub(rb"^([A-Z_][A-Z\d_]+) *\([^()]*\) +(?=[\w*])", rb"\1 ", statement))
     if b"_Pragma" in bare or re.search(rb"__pragma(?! *\( *warning)", bare):

@@ -3,7 +3,8 @@
 import re
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import takewhile
 
 from generator.language.effects import Found
@@ -48,9 +49,13 @@ class Hazards:
         self._values = {name for own in code.values() for name in own.names.values.split()}
         self._for_libraries = self._library_macros()
         for macro, pieces in list(self._pieces.items()):
-            for user in reachable_from(self._users, [macro]):
+            # The macro itself comes first, since its own body may add to the pieces that its users get.
+            for user in (macro, *reachable_from(self._users, [macro])):
                 self._pieces[user] |= pieces.union(word for word in self._bodies[user] if _PIECE.fullmatch(word))
         self._names = sorted(self._definers)
+        self._names_backwards = sorted(name[::-1] for name in self._names)
+        self._every_piece = set().union(*self._pieces.values())
+        self._names_around = cache(self._find_names_around)
         self._public = {file_id: public for file_id in code if (public := self._public_for(file_id))}
 
     def noted(self, file: File) -> File:
@@ -120,15 +125,17 @@ class Hazards:
             return "precompiled"
         return "private" if included.id in self._public else None
 
-    def exports(self, includes: Iterable[Include], included: str) -> bool:
+    def is_exported(self, include: Include) -> bool:
         """Then what the included file has counts as the includer's own."""
-        return any(self._said_of(one) & {"export", "begin_exports"} for one in includes if one.included == included)
+        return not self._said_of(include).isdisjoint(("export", "begin_exports"))
 
     def _said_of(self, include: Include) -> set[str]:
         """The pragma on its line, and the blocks that are open there."""
         said: set[str] = set()
-        pragmas = own.pragmas if (own := self._code.get(include.includer)) else []
-        for line, word, _ in takewhile(lambda pragma: pragma.line <= (include.line or 0), pragmas):
+        own = self._code.get(include.includer)
+        if not own or not own.pragmas:
+            return said
+        for line, word, _ in takewhile(lambda pragma: pragma.line <= (include.line or 0), own.pragmas):
             said = {open_block for open_block in said if _BLOCKS.get(open_block) != word}
             said.update([word] if word in _BLOCKS or line == include.line else [])
         return said
@@ -143,20 +150,35 @@ class Hazards:
         names = set(self._made_of(handed, pieces - {b""})) | (set(arguments) if pieces else set())
         # A library's macro, which we cannot see into, may add to a type's name, as Qt's Q_D does.
         for start in filter(self._definers.__contains__, arguments):
-            names.update(self._longer_names(start))
+            names.update(_starting_with(self._names, start))
         found = {other for name in names - words for other in self._definers.get(name, ())} - {file_id}
         return sorted(found & reachable_from(self._below, [file_id])) if found else []
 
-    def _longer_names(self, start: bytes) -> list[bytes]:
-        after = bisect(self._names, start)
-        return self._names[after : bisect(self._names, start + b"\xff", after)]
-
     def _made_of(self, words: set[bytes], pieces: set[bytes]) -> Iterator[bytes]:
-        for start in pieces:
-            yield from (word + start for word in words)
-            for name in self._longer_names(start):
-                if any(name[len(start) :].removesuffix(end) in words for end in (b"", *pieces)):
-                    yield name
+        """The defined names that are a word and a piece, a piece and a word, or a word between two pieces."""
+        for piece in pieces:
+            around = self._names_around(piece)
+            for word in around.keys() & words:
+                yield from (name for name, other_piece in around[word] if not other_piece or other_piece in pieces)
+
+    def _find_names_around(self, piece: bytes) -> dict[bytes, list[tuple[bytes, bytes]]]:
+        """By the word that each needs, the names that this piece helps to make, with any piece that ends them."""
+        found = defaultdict(list)
+        for backwards in _starting_with(self._names_backwards, piece[::-1]):
+            found[backwards[::-1].removesuffix(piece)].append((backwards[::-1], b""))
+        for name in _starting_with(self._names, piece):
+            rest = name.removeprefix(piece)
+            found[rest].append((name, b""))
+            for place in range(1, len(rest)):
+                if rest[place:] in self._every_piece:
+                    found[rest[:place]].append((name, rest[place:]))
+        return found
+
+
+def _starting_with(names: list[bytes], start: bytes) -> list[bytes]:
+    """Those of the sorted `names` that are longer."""
+    after = bisect(names, start)
+    return names[after : bisect(names, start + b"\xff", after)]
 
 
 def _pairs(entries: bytes) -> Iterator[tuple[bytes, bytes]]:

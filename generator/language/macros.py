@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from generator.model.digraph import reachable_from
 from generator.model.graph import File, MacroTest
 
-DIRECTIVE = re.compile(rb"^ *# *(\w+) *((?:\\ *\n|[^\n])*)", re.MULTILINE)
+DIRECTIVE = re.compile(rb"^ *+# *+(\w++) *+((?:[^\n\\]++|\\ *+\n|\\)*+)", re.MULTILINE)
 _NAME = re.compile(rb"\b[A-Za-z_]\w*")
 _ASSERTION = re.compile(rb"static_?assert|compile_?(time_?)?assert", re.IGNORECASE)
 
@@ -86,7 +87,13 @@ class ProjectMacros:
                 self._expands_to[name] += body.split()
                 for word in body.split():
                     expanded_by[word].append(name)
+        self._definers_behind = cache(self._find_definers_behind)
         self._asserting = reachable_from(expanded_by, [word for word in expanded_by if _ASSERTION.search(word)])
+
+    def _find_definers_behind(self, name: bytes) -> set[str]:
+        """The files that define this macro, or one that it expands to."""
+        expansion = reachable_from(self._expands_to, [name])
+        return {definer for word in expansion for definer in self._definers.get(word, ())}
 
     def noted(self, file: File, words: bytes) -> File:
         """`words` are those of the file's code."""
@@ -95,8 +102,7 @@ class ProjectMacros:
         every_line: set[int] = set()
         open_lines: set[int] = set()
         for name, lines in own.tested.items():
-            expansion = reachable_from(self._expands_to, [name])
-            definers = {definer for word in expansion for definer in self._definers.get(word, ())} - {file.id}
+            definers = self._definers_behind(name) - {file.id}
             tests.update(MacroTest(definer, line) for definer in definers for line in lines)
             if not name.startswith(b"__"):  # those are the compiler's own, and no generated header sets them
                 every_line.update(lines)

@@ -1,9 +1,10 @@
 """Traces each identifier to the file that it comes from, which tells what each include is for."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from generator.language.hazards import Hazards
 from generator.language.identifiers import Code, Identifiers, identifiers_in
@@ -12,15 +13,19 @@ from generator.model.digraph import (
     bit_set,
     breadth_first,
     members,
-    reachable_from,
     strongly_connected_components,
+    transitive_closure,
     union,
 )
 from generator.model.graph import WITHHELD, File, Include, IncludeGraph, UnnamedNeed, Use, printable
+from generator.problems import Progress, no_progress, tracked
 
 Used = dict[int, set[bytes]]
+# The files that have each word.
+_Holders = dict[bytes, list[int]]
 
 _NAMES_KEPT = 4
+_NAME_TABLES_KEPT = 50_000
 _LIBRARY_HEADER = re.compile(r"<[^.]*(\.h|\.hpp)?>")
 # A header with this many includes is an umbrella if it names something from less than a quarter of them.
 _MANY_INCLUDES = 8
@@ -33,31 +38,43 @@ class _Tracer:
         self._files, self._includes = files, includes
         self._types = {word for file in files for word in file.types.split()}
         self._namespaces = {word for file in files for word in file.namespaces.split()}
-        self._definers: dict[bytes, int] = {}
+        self._definers: _Holders = defaultdict(list)
         # A macro may make the type that a file is named after.
-        self._namesakes: dict[bytes, int] = {}
+        self._namesakes: _Holders = defaultdict(list)
         for node, file in enumerate(files):
-            _note(self._definers, _defines(file) | self._types.intersection(file.extends.split()), node)
-            _note(self._namesakes, {stems[node]}.intersection(file.outer.split()) - self._namespaces, node)
+            for word in _defines(file) | self._types.intersection(file.extends.split()):
+                self._definers[word].append(node)
+            if stems[node] in file.outer.split() and stems[node] not in self._namespaces:
+                self._namesakes[stems[node]].append(node)
         self._deepest: dict[bytes, int] = {}
         self._reach = [0] * len(files)
         # The names that a file leaves to its includer to have defined.
-        self._owed: list[set[bytes]] = [set() for _ in files]
+        self._owed: dict[int, set[bytes]] = {}
 
-    def trace(self) -> list[Used]:
-        """For each file, the words that it takes from each other file that it reaches."""
-        used: list[Used] = [defaultdict(set) for _ in self._files]
-        for part in strongly_connected_components(self._includes):
+    def trace(self, progress: Progress) -> Iterator[tuple[int, Used]]:
+        """Each file, with the words that it takes from each other file that it reaches."""
+        includers_left = Counter(head for heads in self._includes for head in heads)
+        for part in tracked(strongly_connected_components(self._includes), "Tracing names", progress):
             reach = bit_set(part) | union(self._reach, (head for node in part for head in self._includes[node]))
             for node in part:
                 self._reach[node] = reach
             for node in part:
-                file, below = self._files[node], reach ^ 1 << node
-                words, own = set(file.mentions.split()), _defines(file).union(file.forward_declares.split())
-                words -= self._members(file)
-                self._add_defined(node, words, own, below, used[node])
-                self._add_undefined(node, words - own - self._namespaces, below, used[node])
-                _add(used[node], words, self._namesakes, below)
+                yield node, self._used_by(node, reach ^ 1 << node)
+            # Those of all files together would take a third of a large build's memory.
+            heads = [head for node in part for head in self._includes[node]]
+            includers_left.subtract(heads)
+            for node in (*part, *heads):
+                if not includers_left[node]:
+                    self._owed.pop(node, None)
+
+    def _used_by(self, node: int, below: int) -> Used:
+        file, reached = self._files[node], set(members(below))
+        used: Used = defaultdict(set)
+        words = set(file.mentions.split()) - self._members(file)
+        own = _defines(file).union(file.forward_declares.split())
+        self._add_defined(node, words, own, reached, used)
+        self._add_undefined(node, words - own - self._namespaces, below, used)
+        _add(used, words, self._namesakes, reached)
         return used
 
     def _members(self, file: Identifiers) -> set[bytes]:
@@ -66,13 +83,13 @@ class _Tracer:
         free = {name for owner, _, name in owned if owner not in self._types or owner in self._namespaces}
         return {name for *_, name in owned if name not in self._types} - free
 
-    def _add_defined(self, node: int, words: set[bytes], own: set[bytes], below: int, used: Used) -> None:
-        wanted = words.union(*(self._owed[head] for head in self._includes[node]))
+    def _add_defined(self, node: int, words: set[bytes], own: set[bytes], below: set[int], used: Used) -> None:
+        wanted = words.union(*(self._owed.get(head, ()) for head in self._includes[node]))
         # A name that is a parameter or a member in one place may be another file's in the next.
         shadowed = self._definers.keys() & self._files[node].inner.split()
         found = _add(used, wanted | shadowed, self._definers, below)
         self._owed[node] = (wanted & self._definers.keys()) - found - own - shadowed - self._namespaces
-        for origin, names in list(used.items()):
+        for origin, names in sorted(used.items()):
             other = self._files[origin]
             if other.aliased and not names.isdisjoint(other.types.split()):
                 _add(used, set(other.aliased.split()), self._definers, below)
@@ -92,13 +109,14 @@ class _Tracer:
         _note(self._deepest, (set(file.outer.split()) - traced).union(file.forward_declares.split()), node)
 
 
-def _add(used: Used, words: set[bytes], holders: dict[bytes, int], among: int) -> set[bytes]:
+def _add(used: Used, words: set[bytes], holders: _Holders, among: set[int]) -> set[bytes]:
     """Each word comes from all the files `among` that hold it. Returns the words that some do."""
     found = set()
     for word in words & holders.keys():
-        for origin in reversed(members(holders[word] & among)):
-            used[origin].add(word)
+        if origins := among.intersection(holders[word]):
             found.add(word)
+            for origin in origins:
+                used[origin].add(word)
     return found
 
 
@@ -112,7 +130,9 @@ def _note(holders: dict[bytes, int], words: set[bytes], node: int) -> None:
         holders[word] = holders[word] | file if word in holders else file
 
 
-def with_uses(graph: IncludeGraph, code: dict[str, Code], precompiled: Container[str] = ()) -> IncludeGraph:
+def with_uses(
+    graph: IncludeGraph, code: dict[str, Code], precompiled: Container[str] = (), progress: Progress = no_progress
+) -> IncludeGraph:
     """Also notes in each file what it does to code that never names it."""
     if not code:
         return graph
@@ -120,13 +140,13 @@ def with_uses(graph: IncludeGraph, code: dict[str, Code], precompiled: Container
     macros = ProjectMacros({file_id: own.macros for file_id, own in code.items()})
     declared = _declared_in_project(code.values())
     files = []
-    for file in map(hazards.noted, graph.files):
+    for file in map(hazards.noted, tracked(graph.files, "Finding side effects", progress)):
         if own := code.get(file.id):
             file = macros.noted(file, own.words)
             names_a_library = file.standard_headers or not declared.issuperset(own.names.mentions.split())
             file = file._replace(names_no_library=not names_a_library)
         files.append(file)
-    return replace(graph, files=tuple(files), uses=tuple(_Uses(graph, code, hazards).all()))
+    return replace(graph, files=tuple(files), uses=tuple(_Uses(graph, code, hazards).all(progress)))
 
 
 def with_used_externals(graph: IncludeGraph, code: dict[str, Code], declares: dict[str, set[bytes]]) -> IncludeGraph:
@@ -172,9 +192,14 @@ class _Uses:
                 self._any[number[includer]].append(number[included])
         for node, includes in enumerate(self._includes):
             apart = ("conditional", "amid code", "private")
-            heads = (one.included for one in includes if self._reasons[node].get(one.included) not in apart)
-            heads = (head for head in heads if not self._hazards.exports(includes, head))
-            self._plain[node] = [number[head] for head in heads if head in number]
+            for include in includes:
+                is_plain = self._reasons[node].get(include.included) not in apart and not hazards.is_exported(include)
+                if is_plain and include.included in number:
+                    self._plain[node].append(number[include.included])
+        self._plain_reach = transitive_closure(self._plain, strongly_connected_components(self._plain))
+        self._with_other_includes = bit_set(node for node, heads in enumerate(self._any) if heads != self._plain[node])
+        # Most uses have the same few names, and share one table of them.
+        self._as_names = lru_cache(_NAME_TABLES_KEPT)(_as_names)
 
     def _placed_apart(self, node: int) -> Iterator[tuple[str, UnnamedNeed]]:
         if not self._code[node]:
@@ -188,12 +213,15 @@ class _Uses:
             elif include in parts:
                 yield include.included, "amid code"
 
-    def all(self) -> Iterator[Use]:
+    def all(self, progress: Progress) -> Iterator[Use]:
         stems = [_stem(file).encode() for file in self._files]
-        used = _Tracer(list(map(self._identifiers, range(len(self._files)))), stems, self._any).trace()
-        for node, code in enumerate(self._code):
-            if code:
-                yield from self._of(node, code, used[node])
+        tracer = _Tracer(list(map(self._identifiers, range(len(self._files)))), stems, self._any)
+        by_file = {}
+        for node, used in tracer.trace(progress):
+            if code := self._code[node]:
+                by_file[node] = list(self._of(node, code, used))
+        for node in sorted(by_file):
+            yield from by_file[node]
 
     def _identifiers(self, node: int) -> Identifiers:
         """A file that is included amid the code, such as a template's body, counts on its includer's includes."""
@@ -238,8 +266,8 @@ class _Uses:
         for word in set(code.names.inner.split()).difference(code.names.mentions.split()) - self._types:
             first_lines.pop(word, None)
         for other in sorted({*direct, *reasons, *names}):
-            lines = sorted((word not in first_lines, first_lines.get(word, 0), word) for word in names[other])
-            shown = {printable(word.decode(errors="replace")): line for _, line, word in lines[:_NAMES_KEPT]}
+            lines = sorted([(word not in first_lines, first_lines.get(word, 0), word) for word in names[other]])
+            shown = self._as_names(tuple(lines[:_NAMES_KEPT]))
             # A name without a line is not in this file's text, but only in the other's.
             if shown and (file.ignored or (self._is_ignored(other) and not all(shown.values()))):
                 written = {name: line for name, line in shown.items() if line and not file.ignored}
@@ -254,13 +282,23 @@ class _Uses:
         origins = origins.difference(self._any[node])
         if not origins:
             return {}
-        includable = reachable_from(self._plain, self._any[node])
-        if origins <= includable:
+        includable_bits = union(self._plain_reach, self._any[node])
+        includable = set(members(includable_bits))
+        origins -= includable
+        if not origins:
             return {}
+
+        def not_includable(includer: int) -> list[int]:
+            return [head for head in self._any[includer] if head not in includable]
+
         entry_point: dict[int, int] = {}
-        for other, includer in breadth_first(self._any.__getitem__, sorted(includable)):
+        for other, includer in breadth_first(not_includable, members(includable_bits & self._with_other_includes)):
             entry_point[other] = entry_point.get(includer, other)
-        return {self._files[origin].id: self._files[entry_point[origin]].id for origin in origins - includable}
+        return {self._files[origin].id: self._files[entry_point[origin]].id for origin in origins}
+
+
+def _as_names(lines: tuple[tuple[bool, int, bytes], ...]) -> dict[str, int]:
+    return {printable(word.decode(errors="replace")): line for _, line, word in lines}
 
 
 def _stem(file: File) -> str:

@@ -24,7 +24,7 @@ from generator.site.addresses import root_of
 
 _NAME = "\0"
 _ENGLISH = {Direction.INCLUDES: f"What {_NAME} includes:", Direction.INCLUDED_BY: f"What includes {_NAME}:"}
-_HEADING = re.compile(rb'class="dynheader[^<>]*>(.*?)</div>', re.DOTALL)
+_HEADING = re.compile(rb'class="dynheader[^<>]{0,500}+>(.{0,4000}?)</div>', re.DOTALL)
 _SECTION = re.compile(
     r'(<div id="dynsection-\d+"[^<>]*>\s*(?:<img\b[^<>]*>\s*|(?:</?span\b[^<>]*>)+))[^<]*'
     r'(</div>\s*<div id="dynsection-\d+-summary"[^<>]*>\s*</div>\s*<div id="dynsection-\d+-content"[^<>]*>)'

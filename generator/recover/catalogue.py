@@ -121,7 +121,8 @@ class Catalogue:
             if puzzle.ids[position] is None and base_name(box.label)
         ]
         includers = {
-            puzzle: {edge[not puzzle.forwards] for edge in puzzle.picture.edges or ()} for puzzle, *_ in unlinked
+            puzzle: {edge[not puzzle.forwards] for edge in puzzle.picture.edges or ()}
+            for puzzle in {puzzle for puzzle, _, _ in unlinked}
         }
         for puzzle, position, label in unlinked:
             if position in includers[puzzle] and not self._unlinkable(label):
