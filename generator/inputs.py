@@ -194,32 +194,33 @@ def read_input(
     if isinstance(found, Tree):
         checkout = read_tree(found, code, audience, jobs, warnings, progress)
         answered = sum(not answer.error for answer in checkout.answers.values())
-        graph = _with_advice(checkout, jobs) if needs_uses else checkout.graph
+        graph = _with_advice(checkout, jobs, progress) if needs_uses else checkout.graph
         return Read(graph, +Counter({"source file": len(checkout.real), "compile command": answered}), checkout)
     if isinstance(found, Doxyfile):
         with tempfile.TemporaryDirectory(prefix="includemap-") as scratch:
             xml = write_xml(found, *_for_doxygen(found, code, warnings), Path(scratch), warnings, progress)
-            return _read_folders(list_folders([xml], warnings), jobs, warnings, has_whole_paths=True)
-    return _read_folders(found, jobs, warnings)
+            return _read_folders(list_folders([xml], warnings), jobs, warnings, progress, has_whole_paths=True)
+    return _read_folders(found, jobs, warnings, progress)
 
 
-def _with_advice(checkout: Checkout, jobs: int | None) -> IncludeGraph:
+def _with_advice(checkout: Checkout, jobs: int | None, progress: Progress) -> IncludeGraph:
     """Adds what only `hotspots`, `fix` and a site need."""
     precompiled = {name for command in checkout.answers for name in command.precompiled}
-    code = checkout.code(jobs)
-    graph = with_uses(checkout.graph, code, precompiled)
+    code = checkout.code()
+    graph = with_uses(checkout.graph, code, precompiled, progress)
     if not graph.libraries:
         return graph
-    graph = with_used_externals(graph, code, checkout.external_names(jobs))
+    graph = with_used_externals(graph, code, checkout.external_names())
     return replace(graph, precompile=find_precompiles(checkout, Runner(jobs, no_progress)))
 
 
 def _read_folders(
-    folders: Sequence[Folder], jobs: int | None, warnings: Warnings, has_whole_paths: bool = False
+    folders: Sequence[Folder], jobs: int | None, warnings: Warnings, progress: Progress, has_whole_paths: bool = False
 ) -> Read:
-    facts = read_inputs(folders, jobs, warnings)
+    facts = read_inputs(folders, jobs, warnings, progress)
     if not isinstance(facts, Facts):
         return Read(facts, Counter({"saved graph": 1}))
+    progress("Recovering includes", 0, 1)
     graph = recover(replace(facts, has_whole_paths=has_whole_paths), warnings)
     if not graph.files:
         raise UserError("none of the maps could be used. Supply Doxygen's html folder, or its maps as it wrote them.")

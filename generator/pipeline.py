@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -46,6 +46,8 @@ class Pipeline(NamedTuple):
     warnings: Warnings
     jobs: int | None = None
     progress: Progress = no_progress
+    # Shows warnings that should not wait for the end of a long run. They are among the `warnings` too.
+    warn_now: Callable[[Warnings], None] | None = None
 
     def find(self) -> Input:
         settings = self.settings
@@ -59,7 +61,7 @@ class Pipeline(NamedTuple):
         keeps_checkout: bool = False,
         audience: Audience = Audience.PUBLIC,
     ) -> Loaded:
-        settings, warnings, jobs, progress = self
+        settings, warnings, jobs, progress = self.settings, self.warnings, self.jobs, self.progress
         progress("Reading", 0, 1)
         found = self.find() if found is None else found
         older = history = None
@@ -69,6 +71,7 @@ class Pipeline(NamedTuple):
             older = select(older, settings.selection, warnings)
             history = history_of(found, settings.since)
         graph, read, checkout = read_input(found, settings.code, needs_uses, audience, jobs, warnings, progress)
+        progress("Indexing", 0, 1)
         indexed = IndexedGraph(select(graph, settings.selection, warnings))
         if not isinstance(found, list):
             suggest_exclude(indexed, settings.exclude, warnings)
@@ -104,13 +107,19 @@ class Pipeline(NamedTuple):
         from generator.draw.file_views import FilePictures
         from generator.site.contents import Contents, Older
         from generator.site.render import Renderer
+        from generator.site.size import PAGES_LIMIT, foreseen_size, too_large
 
         settings, indexed, graph = self.settings, loaded.indexed, loaded.indexed.graph
         renamed = loaded.history.renamed if loaded.history else {}
         older = Older(loaded.older, *_names_of_versions(settings, loaded.history), renamed) if loaded.older else None
+        self.progress("Planning pages", 0, 1)
         drawn = drawn or FilePictures(turn.memo)
         contents = Contents(indexed, older, settings.site, drawn, doxygen_directories, self.warnings)
         render = Renderer(settings.templates, contents.shared_variables)
+        if (size := foreseen_size(contents.file_tasks, render)) > PAGES_LIMIT:
+            self.warnings.append(too_large(indexed, size))
+            if self.warn_now:
+                self.warn_now(self.warnings[-1:])
         templates = fingerprint(files_below([settings.templates] if settings.templates else []))
         tasks = [*contents.tasks, *(Task(asset.path, type(asset), asset) for asset in further)]
         written = turn.write(tasks, contents.inputs, render, (templates, contents.shared_variables))

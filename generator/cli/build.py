@@ -40,7 +40,7 @@ def build(
 
     with console.reporting(strict or verbose) as warnings, progress_bar(quiet) as progress:
         settings = configuration.settings(inputs, **flags)
-        report = Pipeline(settings, warnings, jobs, progress).build()
+        report = Pipeline(settings, warnings, jobs, progress, console.show_warnings).build()
         warn_of_size(report, warnings)
     if not quiet:
         click.echo("\n".join([*summary(report, warnings, verbose), f"Open      {settings.output / 'index.html'}"]))

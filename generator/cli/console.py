@@ -119,12 +119,12 @@ def progress_bar(quiet: bool) -> Iterator[Progress]:
     # With no thread of its own, so that workers can be forked.
     with Bar(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
         task = bar.add_task("Starting", total=None)
-        shown = 0.0
+        shown, shown_label = 0.0, ""
 
         def update(label: str, done: int, total: int) -> None:
-            nonlocal shown
-            if done in (0, total) or time.monotonic() - shown > _SECONDS_BETWEEN_UPDATES:
+            nonlocal shown, shown_label
+            if label != shown_label or done == total or time.monotonic() - shown > _SECONDS_BETWEEN_UPDATES:
                 bar.update(task, description=label, completed=done, total=total if done else None, refresh=True)
-                shown = time.monotonic()
+                shown, shown_label = time.monotonic(), label
 
         yield update

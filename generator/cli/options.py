@@ -1,6 +1,7 @@
 """What several commands share: options, and how they lead to settings and a graph."""
 
 import posixpath
+import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
 from functools import cache, wraps
@@ -19,6 +20,8 @@ from generator.pipeline import Loaded, Pipeline
 from generator.problems import UserError, Warnings
 from generator.settings import DEFAULT_FILE, Settings, load_settings, with_flags
 from generator.source.assembly import Audience
+
+_SECONDS_BEFORE_A_BAR = 0.5
 
 PATH = click.Path(path_type=Path)
 _FOR_CODE = "For a source folder or Doxyfile:"
@@ -107,12 +110,13 @@ def configured(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def load(settings: Settings, warnings: Warnings, needs_uses: bool = False) -> Loaded:
-    """For a question. Only a run of Doxygen or the compiler takes long enough to deserve a progress bar."""
+    """For a question. Most are answered at once, so the progress bar waits a moment."""
     with ExitStack() as stack:
+        due = time.monotonic() + _SECONDS_BEFORE_A_BAR
         bar = cache(lambda: stack.enter_context(progress_bar(quiet=False)))
 
         def progress(label: str, done: int, total: int) -> None:
-            if total > 1:
+            if time.monotonic() > due:
                 bar()(label, done, total)
 
         return Pipeline(settings, warnings, None, progress).load(needs_uses=needs_uses, audience=Audience.USER)

@@ -57,7 +57,7 @@ def patch(
             if undo:
                 lines = [f"Restored  {plural(undo_patch(target, warnings), 'page')} in {target.root}"]
             else:
-                outcome = run.patch(target, Pipeline(settings, warnings, jobs, progress), prune)
+                outcome = run.patch(target, Pipeline(settings, warnings, jobs, progress, console.show_warnings), prune)
                 lines = [*summary(outcome.site, warnings, verbose), *_patch_summary(outcome)]
                 lines.append(f"Open      {target.root / 'includemap' / 'index.html'}")
     if not quiet:

@@ -2,8 +2,19 @@
 
 import faulthandler
 import pickle
+import signal
 import sys
 import tempfile
+
+
+def end_after(seconds: float) -> None:
+    """Ends this process even amid a call into C. 0 calls that off."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_REAL, seconds)  # the other way starts a thread, which slows every layout
+    elif seconds:
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
 
 
 def main() -> None:
@@ -17,8 +28,7 @@ def main() -> None:
             source.write(dot)
             source.truncate()
             source.seek(0)
-            # The one timer that can end a call into C on every system.
-            faulthandler.dump_traceback_later(seconds, exit=True)
+            end_after(seconds)
             graph = gv.agread(source, None)
             if gv.gvLayout(context, graph, b"dot"):
                 sys.exit(1)
@@ -27,8 +37,8 @@ def main() -> None:
                 sys.exit(1)
             gv.gvFreeLayout(context, graph)
             gv.agclose(graph)
-            faulthandler.cancel_dump_traceback_later()
-            pickle.dump(output, sys.stdout.buffer)
+            end_after(0)
+            sys.stdout.buffer.write(pickle.dumps(output))
             sys.stdout.buffer.flush()
 
 

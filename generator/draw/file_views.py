@@ -75,7 +75,7 @@ def _nearest_first(traversal: Traversal, root: int, depth: int | None, enough: i
 
     At equal distance, files that lead further come first. Stops after `enough` steps, or at too many files to fold.
     """
-    level = traversal.next[root]
+    level, by_reach = traversal.next[root], traversal.by_reach
     steps, seen = [level], {root, *level}
     for _ in range(min(depth or _DEEPEST, _DEEPEST) - 1):
         found: list[list[int]] = []
@@ -85,7 +85,7 @@ def _nearest_first(traversal: Traversal, root: int, depth: int | None, enough: i
             fan = [head for head in traversal.next[tail] if head not in seen]
             seen.update(fan)
             found += [fan] if len(fan) >= folding.WIDE_FAN else [[head] for head in fan]
-        steps += sorted(found, key=lambda step: (-traversal.reach[step[0]].bit_count() - len(step), step[0]))
+        steps += sorted(found, key=lambda step: (by_reach[step[0]][0] - len(step), step[0]))
         level = [node for step in found for node in step]
         if not level or len(seen) > _FOLDABLE + 1 or (enough and len(steps) > enough):
             break

@@ -3,9 +3,9 @@
 import heapq
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from generator.draw.view import (
     PAD_Y,
     Arrow,
     ArrowKind,
+    Box,
     Cell,
     View,
     file_cell,
@@ -37,6 +38,8 @@ _LAST_WORD = re.compile(r"(?:[A-Z][a-z0-9]+|[_-][A-Za-z0-9]+)?(?:\.\w+)?$")
 
 _LONGEST_LIST_AT_ROOT = 16
 _LONGEST_LIST = 4
+_SUMMARIES_KEPT = 2_000
+_BOXES_KEPT = 20_000
 
 
 @dataclass
@@ -67,26 +70,33 @@ class Excerpt:
 
 def reduced(traversal: Traversal, nodes: list[int], is_whole: bool) -> Excerpt:
     """Leaves out the includes that a longer chain implies. `nodes` come nearest first."""
-    transitive_reduction, likely, shown = traversal.transitive_reduction, traversal.indexed.likely, set(nodes)
-    arrows: dict[int, dict[int, ArrowKind]] = {
-        tail: {head: "" for head in transitive_reduction[tail] if head in shown} for tail in nodes
-    }
+    needed, shown = _needed_arrows(traversal), set(nodes)
+    arrows = {}
+    for tail in nodes:
+        heads = needed[tail]
+        arrows[tail] = heads if shown.issuperset(heads) else {head: heads[head] for head in heads if head in shown}
     if not is_whole:
         _reconnect(traversal, nodes, arrows)
-    if likely:
-        for tail, heads in arrows.items():
-            heads.update({head: kind_of(traversal, tail, head) for head in heads})
     return Excerpt(traversal, nodes, arrows)
+
+
+@derived_once
+def _needed_arrows(traversal: Traversal) -> list[dict[int, ArrowKind]]:
+    """For each file, the kind of each arrow that no longer chain implies. Excerpts share these, so none changes one."""
+    reduction = enumerate(traversal.transitive_reduction)
+    return [{head: kind_of(traversal, tail, head) for head in heads} for tail, heads in reduction]
 
 
 def _reconnect(traversal: Traversal, nodes: list[int], arrows: dict[int, dict[int, ArrowKind]]) -> None:
     """The chain that implies an include may run through files that are left out. If no other is drawn, it is."""
     joined = reachable_from(arrows, nodes[:1])
     for tail in nodes:
+        if len(joined) == len(nodes):
+            break
         loose = [head for head in traversal.next[tail] if head in arrows and head not in joined]
         for head in sorted(loose, key=traversal.height.__getitem__, reverse=True):
             if head not in joined:
-                arrows[tail].setdefault(head, "")
+                arrows[tail] = arrows[tail] | {head: kind_of(traversal, tail, head)}
                 joined |= reachable_from(arrows, [head])
 
 
@@ -148,21 +158,26 @@ def twins(excerpt: Excerpt, nodes: Iterable[int]) -> list[Folded]:
 def fans(excerpt: Excerpt) -> list[Folded] | None:
     """Folds each file's wide fan of children. None if there is no such fan."""
     traversal, root = excerpt.traversal, excerpt.nodes[0]
-    placed, parents, direct = {root: (0, root)}, excerpt.parents, excerpt.direct
+    parents, direct = excerpt.parents, excerpt.direct
+    placed = {root: (0, root)}
     named = counterparts(traversal, root)
     siblings: dict[tuple[int, int, bool], list[int]] = defaultdict(list)
     # Files of one depth never include each other, so folding them makes no false cycle.
     for node in sorted(excerpt.nodes[1:], key=traversal.by_reach.__getitem__):
-        placed_parents = list(filter(None, map(placed.get, parents[node])))
-        above, parent = max(placed_parents, default=(0, root))
+        placed_parents = [placed[parent] for parent in parents[node] if parent in placed]
+        if not placed_parents:  # in a cycle, a file may come before all its parents
+            placed[node] = 1, node
+            continue
+        above, parent = max(placed_parents)
         placed[node] = above + 1, node
-        # In a cycle a file may come before all its parents. It is then in no fan.
-        if placed_parents and node not in named:
+        if node not in named:
             siblings[parent, above, node in direct].append(node)
+    wide = [fan for fan in siblings.values() if len(fan) >= WIDE_FAN]
+    if len(excerpt.nodes) - sum(map(len, wide)) > _MOST_NAMED:
+        return None
     folds = [
         group
-        for fan in siblings.values()
-        if len(fan) >= WIDE_FAN
+        for fan in wide
         for group in summarised(traversal.indexed, fan, most=6)
         if group.summary and len(group.nodes) >= (2 * WIDE_FAN if group.summary.endswith("…") else WIDE_FAN // 2)
     ]
@@ -174,6 +189,16 @@ def fans(excerpt: Excerpt) -> list[Folded] | None:
 
 def summarised(indexed: IndexedGraph, nodes: list[int], most: int) -> list[Folded]:
     """At most `most` groups, largest first: by directory or, where that tells nothing, by the end of the name."""
+    return _recent_summaries(indexed)(tuple(nodes), most)
+
+
+@derived_once
+def _recent_summaries(indexed: IndexedGraph) -> Callable[[tuple[int, ...], int], list[Folded]]:
+    """One fan recurs in most of a picture's views, and in the pictures of neighbouring files."""
+    return lru_cache(_SUMMARIES_KEPT)(lambda nodes, most: _summarised(indexed, list(nodes), most))
+
+
+def _summarised(indexed: IndexedGraph, nodes: list[int], most: int) -> list[Folded]:
     keyed = _by_directory(indexed, nodes, most)
     if len(keyed.get("", ())) * 2 > len(nodes):
         keyed = _by_ending(indexed, nodes)
@@ -246,21 +271,30 @@ def view_of(excerpt: Excerpt, groups: list[Folded], title: str) -> View | None:
         if len(kinds) > MOST_ARROWS:
             return None
     traversal, boxes, direct = excerpt.traversal, [root_box(indexed, root)], excerpt.direct
-    for nodes, summary in groups:
-        led_to = {head for node in nodes for head in excerpt.arrows[node] if box_of[head] != box_of[node]}
+    left_out, named_box = excerpt.left_out, _recent_boxes(indexed)
+    for number, (nodes, summary) in enumerate(groups, start=1):
+        led_to = {head for node in nodes for head in excerpt.arrows[node] if box_of[head] != number}
         if summary:
-            cells = (
-                Cell(shortened(summary)),
-                Cell(plural(len(nodes), "file"), "", mark(traversal, nodes, excerpt.left_out, led_to)),
-            )
-            boxes.append(make_box("fold", cells, nodes[0] in direct, tuple([indexed.files[node].id for node in nodes])))
+            count = Cell(plural(len(nodes), "file"), "", mark(traversal, nodes, left_out, led_to))
+            members = tuple([indexed.files[node].id for node in nodes])
+            boxes.append(make_box("fold", (Cell(shortened(summary)), count), nodes[0] in direct, members))
         else:
-            named = tuple(
-                [file_cell(indexed, node, mark(traversal, (node,), excerpt.left_out, led_to)) for node in nodes]
-            )
-            boxes.append(make_box("list" if len(nodes) > 1 else "file", named, nodes[0] in direct))
+            marked = tuple([(node, mark(traversal, (node,), left_out, led_to)) for node in nodes])
+            boxes.append(named_box(marked, nodes[0] in direct))
     arrows = [Arrow(tail, head, kind) for (tail, head), kind in sorted(kinds.items())]
     return View(title, boxes, arrows, reversed=not excerpt.traversal.forwards)
+
+
+@derived_once
+def _recent_boxes(indexed: IndexedGraph) -> Callable[[tuple[tuple[int, str], ...], bool], Box]:
+    """Most boxes recur in many views, and measuring them again took a tenth of the time."""
+
+    @lru_cache(_BOXES_KEPT)
+    def named_box(marked: tuple[tuple[int, str], ...], is_direct: bool) -> Box:
+        cells = tuple([file_cell(indexed, node, marker) for node, marker in marked])
+        return make_box("list" if len(cells) > 1 else "file", cells, is_direct)
+
+    return named_box
 
 
 class Branches:

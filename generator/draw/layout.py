@@ -3,6 +3,7 @@
 import os
 import pickle
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -113,7 +114,7 @@ def _stop(running: dict[int, tuple[subprocess.Popen[bytes], IO[bytes]]]) -> None
 
 
 def _cause(said: str, status: int) -> str:
-    if "Timeout (" in said:
+    if "Timeout (" in said or (sys.platform != "win32" and status == -signal.SIGALRM):
         return f"it took more than {TIME_LIMIT} s. Ask for less with --depth, or for -T dot."
     messages = [line for line in said.splitlines() if _OWN_MESSAGE.match(line)]
     return " ".join(messages[-3:]) or f"it ended with status {status}"

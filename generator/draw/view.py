@@ -196,11 +196,11 @@ def mark(traversal: Traversal, nodes: Collection[int], left_out: int, heads: Con
     A box whose arrows lead on to all of them leaves the count to the boxes there.
     """
     reach = traversal.reach
-    if left_out and any(
-        reach[to] & left_out for node in nodes for to in traversal.transitive_reduction[node] if to not in heads
-    ):
-        return f" +{(traversal.reach_of(nodes) & left_out).bit_count():,}"
-    return DOUBT if not heads and traversal.open_ended & bit_set(nodes) else ""
+    for node in nodes if left_out else ():
+        for head in traversal.transitive_reduction[node]:
+            if head not in heads and reach[head] & left_out:
+                return f" +{(traversal.reach_of(nodes) & left_out).bit_count():,}"
+    return DOUBT if not heads and not traversal.open_ended.isdisjoint(nodes) else ""
 
 
 def end_mark(traversal: Traversal, nodes: Collection[int], shown: int) -> str:

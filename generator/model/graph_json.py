@@ -151,18 +151,22 @@ def to_json(graph: IncludeGraph) -> str:
         "not_followed": (StoredNotFollowed(*include) for include in graph.not_followed),
         "uses": graph.uses,
     }
-    parts = [_line(head).removesuffix("}")]
+    # One buffer, since a large graph takes a hundred megabytes, and a list of its lines three times that.
+    text = bytearray(_line(head).removesuffix(b"}"))
     for key, rows in tables.items():
-        body = ",\n".join(map(_line, rows))
-        parts.append(f'"{key}": [\n{body}\n]')
+        text += f',\n"{key}": [\n'.encode()
+        for number, row in enumerate(rows):
+            text += b",\n" + _line(row) if number else _line(row)
+        text += b"\n]"
     for key, value in (("libraries", graph.libraries), ("commands", graph.commands), ("precompile", graph.precompile)):
         if value:
-            parts.append(f'"{key}": {msgspec.json.encode(value).decode()}')
-    return ",\n".join(parts) + "}\n"
+            text += f',\n"{key}": '.encode() + msgspec.json.encode(value)
+    text += b"}\n"
+    return text.decode()
 
 
-def _line(value: object) -> str:
-    return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+def _line(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=0)
 
 
 def _file_entry(file: File) -> dict[str, object]:

@@ -12,7 +12,8 @@ def megabytes(size: int) -> str:
 
 
 def warn_of_size(report: Report, warnings: Warnings) -> None:
-    if report.size > 0.8 * _PAGES_LIMIT:
+    was_foreseen = any(warning.kind == "site too large" for warning in warnings)
+    if report.size > 0.8 * _PAGES_LIMIT and not was_foreseen:
         warnings.append(
             Notice(
                 "site too large",

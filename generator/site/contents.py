@@ -69,7 +69,8 @@ class Contents:
         self._script = ""
         self._added: set[Edge] = set()
         changes, changed = self._changes(older) if older else (None, set())
-        tasks = [*self._overviews(warnings), *self._files(changed), *self._given_files()]
+        self.file_tasks = list(self._files(changed))
+        tasks = [*self._overviews(warnings), *self.file_tasks, *self._given_files()]
         tasks += [_given(changes)] if changes else []
         names = {task.name for task in tasks}
         sections = [Link(name, f"{name.lower()}.html") for name in _SECTIONS if f"{name.lower()}.html" in names]
@@ -135,7 +136,7 @@ class Contents:
         yield from map(_given, self._documents.attachments)
 
     def _graph_json(self) -> Asset:
-        return Asset("graph.json", to_json(self._indexed.graph))
+        return Asset("graph.json", to_json(self._indexed.graph).encode())
 
     def _data(self, guides: Sequence[tuple[str, str]]) -> Asset:
         if not self._script:  # costly, and needed twice

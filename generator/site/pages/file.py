@@ -22,10 +22,10 @@ from generator.wording import KIND_WORDS, condition_and_takers, explain, takers,
 
 _NAMES_SHOWN = 4
 
-# Past this many files reached by the average file, writing every indirect list out would fill gigabytes.
-# Such lists then stop at the nearest files, and a script loads the rest from the shared data.
-_MOST_PAIRS_A_FILE = 500
-_NEAREST_ROWS = 100
+# Indirect lists grow as files times files. Past so many pairs of a file and one that it reaches, each list stops at its
+# nearest files, and a script loads the rest from the shared data.
+_MOST_PAIRS_WRITTEN = 300_000
+_NEAREST_ROWS = 16
 
 _SOURCE_IN_WORDS: dict[KnownFrom | None, str] = {
     "xml": "Doxygen's XML",
@@ -173,7 +173,7 @@ class FileLists:
         self._rows = list(map(NameRow, addresses.links))
         self._directories = [file.directory for file in indexed.files]
         pairs = sum(indexed.down.reach[node].bit_count() for node in indexed.project)
-        self._writes_all = pairs <= _MOST_PAIRS_A_FILE * len(indexed.project)
+        self._writes_all = pairs <= _MOST_PAIRS_WRITTEN
 
     def _may_have_unseen_dependants(self, node: int) -> bool:
         return not self._indexed.up.next[node] and (

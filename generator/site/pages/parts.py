@@ -12,6 +12,7 @@ from generator.analysis.directories import Directory
 from generator.analysis.levels import Aside, FileSet, Level, PartKind
 from generator.draw.level_views import ASIDE_IN_WORDS, labels_of, subject_of
 from generator.model.lookup import matching
+from generator.model.paths import composed
 from generator.site.addresses import Addresses, card_anchor, needs_card, page_of
 from generator.site.values import Group, Link, NameRow, Part, Picture, Row, Rows
 
@@ -190,7 +191,10 @@ def _patterns_for(architecture: Architecture, group: FileSet) -> list[str]:
         glob += ".*"
     pattern = f"/{escape(group.path)}/{glob}" if group.path else f"/{glob}"
 
-    near = [files[node] for node in architecture.tree[group.path].all_files()]
+    # Only a file with the pattern's words in its path can match, and there may be thousands of others.
+    word = composed(max(name.split("*"), key=len))
+    below = (files[node] for node in architecture.tree[group.path].all_files())
+    near = [file for file in below if word in composed(file.known_path)]
     matched = {file.known_path for file in matching(near, [pattern])}
     wanted = {files[node].known_path for node in group.files}
     missed = [f"/{escape(path)}" for path in sorted(wanted - matched)]
