@@ -4,7 +4,7 @@ import compileall
 import os
 import sys
 
-from benchmarks import accuracy, browser, code, diagrams, release, savings, shapes, speed, uses
+from benchmarks import accuracy, browser, code, diagrams, large, long_lines, release, savings, shapes, speed, uses
 from benchmarks.projects import REPOSITORY
 
 PARTS = {
@@ -13,7 +13,11 @@ PARTS = {
     "sites": speed.sites,
     "release": release.cold_builds,
     "code": code.without_database,
-    "code-release": code.at_release,
+    "linux": large.linux,
+    "boost": large.boost,
+    "boost-site": large.boost_site,
+    "modules": large.modules,
+    "long-lines": long_lines.long_lines,
     "database": code.with_database,
     "stages": speed.stages,
     "listings": speed.listings,

@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.projects import WORK, made_once
-from benchmarks.release import RELEASE, cold, released
 from benchmarks.running import CACHE, COMMAND, SITE, Row, build, cold_build, forget_builds, timed, typical
 from generator.analysis.indexed import IndexedGraph
 from generator.model.digraph import members
@@ -152,11 +151,6 @@ def without_database() -> Iterator[Row]:
     small, large = (row(f"{size:,} generated files", generated_code(size)) for size in _SIZES)
     yield from (small[0], large[0])
     yield {"Project": "Ratio", "Cold build": f"{large[1] / small[1]:.1f}", "Cold check": f"{large[2] / small[2]:.1f}"}
-
-
-def at_release() -> Iterator[Row]:
-    run = cold(released(), checkout("rocksdb"))
-    yield {"Project": "rocksdb", f"Cold build at {RELEASE}": f"{run.seconds:.1f} s, {run.megabytes} MB"}
 
 
 def without_output(entry: Entry) -> list[str]:

@@ -9,7 +9,7 @@ from statistics import median
 from benchmarks.projects import REPOSITORY, html_of, made_once
 from benchmarks.running import COMMAND, SITE, Row, Run, forget_builds, timed
 
-RELEASE = "42c739f"
+RELEASE = "d777937"
 _ROUNDS = 3
 
 

@@ -20,6 +20,7 @@ SITE = WORK / "site"
 CACHE = WORK / "cache"
 Row = dict[str, object]
 _LONG = 10
+_SECONDS_BETWEEN_SAMPLES = 0.5
 
 
 class Run(NamedTuple):
@@ -28,19 +29,26 @@ class Run(NamedTuple):
     output: str
 
 
-def timed(*command: object) -> Run:
+def _memory(process: psutil.Process) -> int:
+    """A page that forked workers share counts once. One process shares none, and is quicker to ask."""
+    if children := process.children(recursive=True):
+        return sum(one.memory_full_info().pss for one in (process, *children))
+    return process.memory_info().rss
+
+
+def timed(*command: object, statuses: tuple[int, ...] = (0,)) -> Run:
     environment = os.environ | {"XDG_CACHE_HOME": str(CACHE)}
     start, peak = time.perf_counter(), 0
     with psutil.Popen([str(part) for part in command], env=environment, stdout=subprocess.PIPE, text=True) as process:
         while True:
             try:
-                output = process.communicate(timeout=0.25)[0]
+                output = process.communicate(timeout=_SECONDS_BETWEEN_SAMPLES)[0]
                 break
             except subprocess.TimeoutExpired:
                 with suppress(psutil.Error):
-                    peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
+                    peak = max(peak, _memory(process))
     seconds = time.perf_counter() - start
-    if process.returncode:
+    if process.returncode not in statuses:
         sys.exit(f"{command} ended with status {process.returncode}")
     return Run(seconds, peak // 10**6, output)
 
