@@ -110,6 +110,8 @@ class MacroSearch:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._outlines = {path: files.outline(path) for path in files.contents}
+        # Linux takes some twenty searches for owners. With a set for each file, none goes over all its macros.
+        self._hashes = {path: set(hashes_in(outline.macro_hashes)) for path, outline in self._outlines.items()}
         self._found = TestedMacros(set(), {}, {}, set(), {}, set())
         self._owners: dict[str, set[str]] = {}
         self._changes: dict[str, MacroChanges] = {}
@@ -139,10 +141,9 @@ class MacroSearch:
         name_of = dict(zip(hashes_in(b"".join(map(name_hash, unknown))), unknown, strict=True))
         wanted = set(name_of)
         self._owners.update((name, set()) for name in unknown)
-        for path, outline in self._outlines.items():
-            if outline.macro_hashes:
-                for found in wanted.intersection(hashes_in(outline.macro_hashes)):
-                    self._owners[name_of[found]].add(path)
+        for path, hashes in self._hashes.items():
+            for found in wanted & hashes:
+                self._owners[name_of[found]].add(path)
 
     def _add_tested(self, names: set[str]) -> set[str]:
         """Returns the further macros that these depend on: by their values, or by an #if around a definition."""
