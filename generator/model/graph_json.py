@@ -132,7 +132,7 @@ class StoredGraph(msgspec.Struct, dict=True):
         return any(entry.page for entry in self.files)
 
 
-def to_json(graph: IncludeGraph) -> str:
+def to_json(graph: IncludeGraph) -> bytes:
     """One file or include on each line, so that a change to the project is a small diff."""
     stems = page_stems(graph)
     files = (file for file in graph.files if file.id not in graph.unfollowed_externals)
@@ -162,7 +162,7 @@ def to_json(graph: IncludeGraph) -> str:
         if value:
             text += f',\n"{key}": '.encode() + msgspec.json.encode(value)
     text += b"}\n"
-    return text.decode()
+    return bytes(text)
 
 
 def _line(value: object) -> bytes:

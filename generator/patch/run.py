@@ -208,6 +208,6 @@ def _keep_graph(target: DoxygenSite, to_be_pruned: IncludeGraph | None, scratch:
     """A saved graph stands in for the pruned pictures, until Doxygen draws them again."""
     path = target.root / SITE_FOLDER / PRUNED_GRAPH
     if to_be_pruned:
-        replace_file(path, to_json(to_be_pruned).encode(), scratch)
+        replace_file(path, to_json(to_be_pruned), scratch)
     elif path.exists() and not is_pruned(target.site.page_paths):
         path.unlink()

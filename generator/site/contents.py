@@ -136,7 +136,7 @@ class Contents:
         yield from map(_given, self._documents.attachments)
 
     def _graph_json(self) -> Asset:
-        return Asset("graph.json", to_json(self._indexed.graph).encode())
+        return Asset("graph.json", to_json(self._indexed.graph))
 
     def _data(self, guides: Sequence[tuple[str, str]]) -> Asset:
         if not self._script:  # costly, and needed twice

@@ -131,7 +131,7 @@ def test_the_compiler_accepts_the_edit_and_no_part_of_it(html, tmp_path):
 
 
 def test_xml_and_the_saved_graph_give_the_same(html, tmp_path):
-    saved = write(tmp_path, {"graph.json": to_json(load_cleanly(html))}) / "graph.json"
+    saved = write(tmp_path, {"graph.json": to_json(load_cleanly(html)).decode()}) / "graph.json"
     assert hotspots(saved) == hotspots(html.with_name("xml")) == hotspots(html)
 
 

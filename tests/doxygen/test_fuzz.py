@@ -65,7 +65,7 @@ def test_damaged_files_and_names_never_crash(folder):
         try:
             graph, _ = load(folder)
             text = to_json(graph)
-            assert to_json(from_json(text.encode().decode())) == text, f"seed {seed}"
+            assert to_json(from_json(text.decode())) == text, f"seed {seed}"
         except UserError as error:
             assert "run" in str(error) or "Supply" in str(error), f"seed {seed}"
         target.unlink()

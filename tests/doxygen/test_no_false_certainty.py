@@ -167,7 +167,7 @@ def test_no_false_certainty():
             originals = damage(folder, chance) if number >= len(inputs) else {}
             print(f"project {seed}, round {number}, {folder}: damaged", *originals)
             try:
-                text = to_json(load(folder)[0])
+                text = to_json(load(folder)[0]).decode()
             except UserError:
                 claims["refused"] += 1
             else:

@@ -65,7 +65,7 @@ def test_the_goals_reached_are_those_of_the_whole_closure():
 def test_pasted_names_do_not_depend_on_the_order_of_sets():
     files = {
         "paste.h": "#define JOIN(a) GLUE(get_, a) a##_id\n#define OUTER(a) JOIN(a)\n",
-        "names.h": "int get_size;\n",
+        "names.h": "int get_size(void);\n",
         "user.h": '#include "paste.h"\n#include "names.h"\nint x = OUTER(size);\n',
     }
     write("tree", files)
