@@ -24,7 +24,7 @@ _TABLE_CELL = re.compile(r"<TD\b[^<>]*>([^<>]*)</TD>")
 _CONTINUED = "\xa0\xa0"
 
 _PARSER = etree.XMLParser(
-    encoding="utf-8", resolve_entities=False, no_network=True, remove_comments=True, huge_tree=True, collect_ids=False
+    encoding="utf-8", resolve_entities=False, no_network=True, remove_comments=True, huge_tree=True
 )
 _CODE_LINE = re.compile(r"<codeline .*")
 _UNESCAPED = re.compile(
