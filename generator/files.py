@@ -3,12 +3,12 @@
 import html
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import webencodings
 
-from generator.problems import Unreadable
+from generator.problems import Unreadable, UserError
 
 MEGABYTE = 1024 * 1024
 PICTURE_LIMIT = 16 * MEGABYTE
@@ -89,6 +89,22 @@ def is_below(path: str, folder: str) -> bool:
 def with_separator(folder: str) -> str:
     """As `os.path.join(folder, "")`, which takes ten times as long."""
     return folder if folder[-1:] in ("", "/", os.sep) else folder + os.sep
+
+
+def shown_from(folder: str, path: str) -> str:
+    """A path for a message: from the folder or, if it lies on another of Windows's drives, whole."""
+    try:
+        return os.path.relpath(path, folder)
+    except ValueError:
+        return path
+
+
+def shared_folder(paths: Sequence[str]) -> str:
+    """The deepest folder that holds all these absolute paths."""
+    try:
+        return os.path.commonpath(paths)
+    except ValueError as error:
+        raise UserError(f"the inputs {', '.join(paths)} lie on different drives. Give those of one drive.") from error
 
 
 def overlap(one: Path, other: Path) -> bool:

@@ -14,7 +14,7 @@ from generator.doxygen.doxyfile import Doxyfile, is_doxyfile, read_doxyfile, wri
 from generator.doxygen.facts import Facts
 from generator.doxygen.folders import GRAPH_JSON, Folder, list_folders
 from generator.doxygen.reader import read_inputs
-from generator.files import MEGABYTE, files_below, is_below, overlap, read_text
+from generator.files import MEGABYTE, files_below, is_below, overlap, read_text, shown_from
 from generator.language.uses import with_used_externals, with_uses
 from generator.model.graph import IncludeGraph
 from generator.output.folder import MANIFEST
@@ -133,8 +133,9 @@ def _refuse_if_all_is_ignored(given: Sequence[Path], listing: TreeListing) -> No
     if not ignored:
         return
     if not any(path.endswith(GRAPH_JSON) or _DOXYGEN_FILE.search(path) for path in files_below(given)):
+        example = shown_from(os.curdir, ignored)
         raise UserError(
-            f"all the code in {', '.join(map(str, given))}, such as {os.path.relpath(ignored)}, is hidden, lies in a "
+            f"all the code in {', '.join(map(str, given))}, such as {example}, is hidden, lies in a "
             "build folder, or is ignored by a .gitignore. Take that line out of the .gitignore, or give the code's own "
             "folder."
         )

@@ -31,7 +31,8 @@ class _Commands(click.Group):
         console.take_over()
         sys.excepthook = console.report_crash
         with console.ending_on_trouble():
-            return super().main(*args, **kwargs)
+            # On Windows, click would expand `~`, `$VAR` and `*` in every argument, even in a title.
+            return super().main(*args, windows_expand_args=False, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
         with console.ending_on_trouble():  # before click can turn an interrupt into status 1

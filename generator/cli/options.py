@@ -1,6 +1,9 @@
 """What several commands share: options, and how they lead to settings and a graph."""
 
+import glob
+import os
 import posixpath
+import sys
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
@@ -56,13 +59,24 @@ class Configuration(NamedTuple):
             raise UserError(f"{self.file or DEFAULT_FILE}: {error}") from error
         return with_flags(
             stored,
-            input=tuple(inputs),
+            input=_expanded(inputs),
             compile_commands=self.compile_commands,
             include_dirs=self.include_dirs + stored.include_dirs,
             defines=stored.defines + self.defines,
             query_drivers=self.query_drivers,
             **flags,
         )
+
+
+def _expanded(inputs: Sequence[Path]) -> tuple[Path, ...]:
+    """The inputs that `maps/*.map` or `~/code` stands for. On Windows, no shell has expanded these."""
+    if sys.platform != "win32":
+        return tuple(inputs)
+    found: list[Path] = []
+    for given in inputs:
+        matches = [] if given.exists() else sorted(glob.glob(os.path.expanduser(given)))
+        found += map(Path, matches) if matches else [given]
+    return tuple(found)
 
 
 def _patterns(settings: Settings) -> list[str]:

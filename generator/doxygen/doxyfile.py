@@ -3,7 +3,6 @@
 import fnmatch
 import os
 import re
-import shutil
 import subprocess
 import tempfile
 from collections import defaultdict
@@ -12,8 +11,9 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
-from generator.files import MEGABYTE, files_below, read_text
+from generator.files import MEGABYTE, files_below, read_text, shared_folder
 from generator.problems import Notice, Progress, Unreadable, UserError, Warnings, plural
+from generator.programs import find_program
 from generator.source.git import repository_of
 from generator.source.revisions import export, lacking_submodules
 from generator.source.tree import is_code
@@ -106,7 +106,7 @@ class Doxyfile(NamedTuple):
             return repository
         if not all(map(os.path.isabs, self.options["INPUT"])):
             inputs.append(self.working_folder)
-        return repository_of(Path(os.path.commonpath(inputs)))
+        return repository_of(Path(shared_folder(list(map(str, inputs)))))
 
 
 def _moved(pattern: str, repository: Path, copy: Path) -> Iterator[str]:
@@ -223,12 +223,12 @@ def _quoted(values: Sequence[str]) -> str:
 
 
 def _program() -> str:
-    if not (program := shutil.which("doxygen")):
+    if not (program := find_program("doxygen")):
         raise UserError(
             "reading a Doxyfile needs Doxygen, which is not on the PATH. Install it with `apt install doxygen`, "
             "`dnf install doxygen`, `brew install doxygen` or `winget install DimitriVanHeesch.Doxygen`."
         )
-    return os.path.abspath(program)
+    return program
 
 
 def _failure(doxyfile: Path, status: int, errors: bytes) -> UserError:

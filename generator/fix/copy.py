@@ -93,13 +93,17 @@ class Copy:
     def _copy(self, path: str) -> str:
         if os.path.islink(path):
             target = self.provide(os.path.realpath(path))
-            os.symlink(os.path.relpath(target, os.path.dirname(path)), self.place(path), os.path.isdir(target))
+            os.symlink(self._way(path, target), self.place(path), os.path.isdir(target))
             return target
         if os.path.isdir(path):
             os.mkdir(self.place(path))
         elif os.path.isfile(path):
             self._copy_file(path)
         return path
+
+    def _way(self, start: str, target: str) -> str:
+        """The relative path from one file to another. In the copy, all lie on one drive."""
+        return os.path.relpath(self.place(target), os.path.dirname(self.place(start)))
 
     def _copy_file(self, path: str) -> None:
         shutil.copyfile(path, self.place(path))
@@ -117,7 +121,7 @@ class Copy:
             if not target:
                 return include[0]
             self.provide(target)
-            return include[1] + os.fsencode(os.path.relpath(target, os.path.dirname(path)))
+            return include[1] + os.fsencode(self._way(path, target))
 
         self._provided[path] = path  # in case it includes itself
         copied = Path(self.place(path))

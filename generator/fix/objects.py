@@ -3,10 +3,10 @@
 import hashlib
 import os
 import re
-import shutil
 from functools import cache
 from typing import NamedTuple
 
+from generator.programs import find_program
 from generator.source.compiler import TIME_LIMIT, Runner
 
 # An object file for Windows starts with its machine, and has the time at which it was written.
@@ -71,5 +71,6 @@ class ObjectReader:
 
     def _programs_for(self, compiler: str, tool: str) -> list[str]:
         named = self._runner.run([compiler, f"-print-prog-name={tool}"], self._scratch, TIME_LIMIT)
-        found = (shutil.which(name) for name in (os.fsdecode(named.output).strip(), f"llvm-{tool}", tool) if name)
-        return list(dict.fromkeys(path for path in found if path and os.path.isabs(path)))
+        names = [os.fsdecode(named.output).strip(), f"llvm-{tool}", tool]
+        found = [find_program(name) for name in names if name]
+        return list(dict.fromkeys(path for path in found if path))

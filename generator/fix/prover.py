@@ -163,8 +163,7 @@ class Prover:
         for path in sorted(edited_files):
             command = self._command_opening(path)
             if not self._checkout.files.is_source(path):
-                is_c = command.source.endswith(".c") and "++" not in command.compiler
-                alone = command._replace(source=path, language="c" if is_c else "c++")
+                alone = command._replace(source=path, language="c" if command.compiles_c else "c++")
                 jobs[Job(alone, "alone", tuple(self._unopened_losers(path)))] = self._may_open(path)
         unbuilt = {}
         for path in sorted(edited_files):

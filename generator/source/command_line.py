@@ -35,6 +35,9 @@ _NO_COMPILER = re.compile(
     """,
     re.VERBOSE,
 )
+# Windows's short names have no plus sign. These tell their compiler even where the file is not at hand.
+_LONG_NAMES = {"clang_": "clang++", "g__": "g++", "c__": "c++"}
+_SHORT_NAME = re.compile(rf"({'|'.join(_LONG_NAMES)})~\d+")
 _ASSIGNMENT = re.compile(r"\w+=")
 _SEARCH_VARIABLES = ("CPATH=", "C_INCLUDE_PATH=", "CPLUS_INCLUDE_PATH=", "OBJC_INCLUDE_PATH=", "SDKROOT=")
 _ON_A_DRIVE = re.compile(r"[A-Za-z]:[\\/]")
@@ -56,8 +59,20 @@ class CommandLine(NamedTuple):
 
 
 def program_name(program: str) -> str:
+    """A program's name as Linux would have it: `clang++` for `C:/LLVM/bin/CLANG_~1.EXE`."""
     name = program.replace("\\", "/").rpartition("/")[2]
-    return name[:-4] if name.lower().endswith(".exe") else name
+    if not name.lower().endswith(".exe"):
+        return name
+    name = name.lower().removesuffix(".exe")
+    short = _SHORT_NAME.fullmatch(name)
+    return _LONG_NAMES[short[1]] if short else name
+
+
+def _with_long_names(program: str) -> str:
+    """CMake writes a path that has a space with Windows's short names, such as `C:/PROGRA~1/LLVM/bin/CLANG-~1.EXE`."""
+    if "~" in program and _ON_A_DRIVE.match(program) and os.path.isfile(program):
+        return os.path.realpath(program)
+    return program
 
 
 def is_gcc_or_clang(program: str) -> bool:
@@ -96,7 +111,8 @@ def _compilers_part(
             directory = os.path.normpath(os.path.join(directory, step[-1]))
         elif (start := _compiler_among(step)) is not None:
             passed_over = [word for word in step[:start] if _may_change_the_command(word)]
-            return CommandLine(directory, step[start], step[start + 1 :], passed_over, is_for_windows)
+            program = _with_long_names(step[start])
+            return CommandLine(directory, program, step[start + 1 :], passed_over, is_for_windows)
     return None
 
 
@@ -136,7 +152,8 @@ def _compiler_among(words: list[str]) -> int | None:
     for place, word in enumerate(words[start : start + _LONGEST_PREFIX], start):
         if (word.startswith("-") and not word.startswith("--")) or word == "--":
             break
-        if is_gcc_or_clang(word) or is_like_msvc(word):
+        program = _with_long_names(word)
+        if is_gcc_or_clang(program) or is_like_msvc(program):
             return place
     return None if is_tool else start
 

@@ -13,7 +13,14 @@ from generator.files import is_below, read_text
 from generator.model.graph import CODE_ENDINGS, SOURCE_ENDINGS, printable
 from generator.model.paths import path_ends
 from generator.problems import Unreadable, UserError
-from generator.source.command_line import CommandLine, command_line, is_gcc_or_clang, is_like_msvc, local_path
+from generator.source.command_line import (
+    CommandLine,
+    command_line,
+    is_gcc_or_clang,
+    is_like_msvc,
+    local_path,
+    program_name,
+)
 from generator.source.flags import Flags, read_flags
 
 DATABASE = "compile_commands.json"
@@ -78,6 +85,13 @@ class Command(NamedTuple):
         """Such a command shows what the header includes, but builds nothing."""
         name = self.source.lower()
         return name.endswith(CODE_ENDINGS) and not name.endswith(SOURCE_ENDINGS)
+
+    @property
+    def compiles_c(self) -> bool:
+        """Whether the source is compiled as C. A driver such as g++ takes even a .c file for C++."""
+        if self.language:
+            return self.language in ("c", "c-header")
+        return self.source.endswith(".c") and "++" not in program_name(self.compiler)
 
 
 class Build(NamedTuple):

@@ -2,11 +2,11 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from generator.programs import find_program
 from generator.source.command_line import is_gcc_or_clang, is_launcher, is_like_msvc, program_name, target_prefix
 
 
@@ -51,14 +51,12 @@ class Drivers:
         return Driver(refusal=f"{compiler} is not on the PATH, so it was not run", needs_trust=True)
 
     def _on_the_path(self, name: str) -> Driver:
-        path = shutil.which(name) or shutil.which(program_name(name)) or ""
-        # A relative folder of the PATH may lie in the clone.
-        is_found = os.path.isabs(path)
-        if is_found and self._is_trusted(path):
+        path = find_program(name) or find_program(program_name(name))
+        if path and self._is_trusted(path):
             return Driver(path, is_trusted=True)
         if not is_gcc_or_clang(name):
             return Driver(refusal=f"{name} is neither GCC nor Clang")
-        return Driver(path) if is_found else Driver(refusal=f"{name} is not on the PATH")
+        return Driver(path) if path else Driver(refusal=f"{name} is not on the PATH")
 
     def _is_trusted(self, path: str) -> bool:
         return any(pattern.fullmatch(path.replace(os.sep, "/")) for pattern in self._trusted)
@@ -98,4 +96,5 @@ def _pattern(glob: str) -> re.Pattern[str]:
         glob = os.path.abspath(os.path.expanduser(glob))
     wildcards = {"**": ".*", "*": "[^/]*"}
     pieces = re.split(r"(\*\*?)", glob.replace(os.sep, "/"))
-    return re.compile("".join(wildcards.get(piece) or re.escape(piece) for piece in pieces))
+    pattern = "".join(wildcards.get(piece) or re.escape(piece) for piece in pieces)
+    return re.compile(pattern, re.IGNORECASE if os.name == "nt" else 0)

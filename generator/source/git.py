@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from generator.problems import UserError
+from generator.programs import find_program
 
 _RECENT_COMMITS = 50
 _SETTINGS = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
@@ -21,12 +22,12 @@ class GitFailed(UserError):
 
 def git(folder: str | Path, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] = {}) -> list[str]:
     """The fields of its answer, which end in NULs."""
+    program = find_program("git")
+    if not program:
+        raise GitFailed("git is not on the PATH")
     environment = {key: value for key, value in os.environ.items() if key not in _OF_A_HOOK}
-    command = ["git", "-C", str(folder), *_SETTINGS, *arguments]
-    try:
-        done = subprocess.run(command, input=stdin, env={**environment, **variables}, capture_output=True)
-    except FileNotFoundError as error:
-        raise GitFailed("git is not on the PATH") from error
+    command = [program, "-C", str(folder), *_SETTINGS, *arguments]
+    done = subprocess.run(command, input=stdin, env={**environment, **variables}, capture_output=True)
     if done.returncode:
         raise GitFailed(" ".join(done.stderr.decode(errors="replace").removeprefix("fatal: ").split()))
     return os.fsdecode(done.stdout).removesuffix("\0").split("\0") if done.stdout else []

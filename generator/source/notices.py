@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from generator.files import shown_from
 from generator.problems import Notice, plural, some_of
 from generator.source.answer_cache import Answer
 from generator.source.assembly import Ambiguity
@@ -56,7 +57,7 @@ def unanswered(files: Files, answers: Mapping[Command, Answer], drivers: Drivers
     if not failed:
         return
     tree, first = files.tree, failed[0]
-    source = os.path.relpath(first.source, tree.repository)
+    source = shown_from(tree.repository, first.source)
     error = answers[first].error.replace(os.path.join(tree.place or tree.repository, ""), "")
     text = (
         f"the compiler gave no answer for {len(failed):,} of {plural(len(answers), 'command')}, so that "

@@ -64,8 +64,8 @@ def find_precompiles(checkout: Checkout, runner: Runner) -> tuple[Precompile, ..
 def _language(command: Command) -> Language | None:
     if command.language:
         return _LANGUAGES.get(command.language)
-    if command.source.endswith(".c"):
-        return "c++" if "++" in os.path.basename(command.compiler) else "c"
+    if command.compiles_c:
+        return "c"
     return "c++" if command.source.lower().endswith((".c", ".cc", ".cp", ".cpp", ".cxx", ".c++")) else None
 
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
-from generator.files import DOXYGEN_LEAVES, is_below, with_separator
+from generator.files import DOXYGEN_LEAVES, is_below, shared_folder, with_separator
 from generator.model.graph import CODE_ENDINGS
 from generator.output.folder import MANIFEST, owned_files
 from generator.problems import Notice, UserError, Warnings, not_read
@@ -289,7 +289,7 @@ class Tree:
 
     @cached_property
     def top(self) -> str:
-        return os.path.commonpath(self.tops)
+        return shared_folder(self.tops)
 
     @cached_property
     def repository(self) -> str:
