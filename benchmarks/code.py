@@ -16,7 +16,7 @@ from typing import Any
 from benchmarks.projects import WORK, made_once
 from benchmarks.running import CACHE, COMMAND, SITE, Row, build, cold_build, forget_builds, timed, typical
 from generator.analysis.indexed import IndexedGraph
-from generator.model.digraph import members
+from generator.model.bitset import members
 from generator.model.graph_json import from_json
 
 # The repository on GitHub, its commit, and the options for CMake.

@@ -37,7 +37,7 @@ def read_bytes(path: str, limit: int = PAGE_LIMIT) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, or what a byte order mark says."""
+    """Text from bytes: UTF-8, or what a byte order mark says."""
     text: str = webencodings.decode(data, webencodings.UTF8)[0]
     return text
 
@@ -62,7 +62,7 @@ def check_box_count(count: int) -> None:
 
 
 def files_below(tops: Iterable[Path]) -> list[str]:
-    """Links to folders are followed, unless they lead back up."""
+    """Every file in or below some paths. Links to folders are followed, unless they lead back up."""
     return sorted(path for top in tops for path in _walk(str(top), ()))
 
 
@@ -87,7 +87,7 @@ def is_below(path: str, folder: str) -> bool:
 
 
 def with_separator(folder: str) -> str:
-    """As `os.path.join(folder, "")`, which takes ten times as long."""
+    """A folder with a separator at its end. `os.path.join(folder, "")` takes ten times as long."""
     return folder if folder[-1:] in ("", "/", os.sep) else folder + os.sep
 
 

@@ -14,7 +14,7 @@ from socketserver import ThreadingTCPServer
 from typing import Any, NamedTuple
 
 from generator.files import THEME, files_below
-from generator.inputs import input_files
+from generator.inputs import InputRequest, find_input
 from generator.model.graph import printable
 from generator.output.cache import fingerprint
 from generator.output.last_build import Report
@@ -118,7 +118,10 @@ class _Handler(SimpleHTTPRequestHandler):
 
 
 class _Authored(NamedTuple):
-    """`settings` are in words if they cannot be read, so that mending whatever they name counts as a change."""
+    """The state of the files that people edit.
+
+    `settings` are in words if they cannot be read, so that mending whatever they name counts as a change.
+    """
 
     settings: Settings | str
     state: str
@@ -138,7 +141,8 @@ class Watcher:
         while (authored := self._look_at_authored()) == self._authored:
             if (started := time.monotonic()) >= next_look:
                 before, seen = seen, self._look_at_inputs()
-                if seen is not None and self.inputs != seen == before:
+                has_come_to_rest = seen is not None and seen == before
+                if has_come_to_rest and seen != self.inputs:
                     self.inputs = seen
                     return
                 pause = 0 if seen != self.inputs else 5 * (time.monotonic() - started)
@@ -161,12 +165,13 @@ class Watcher:
         return _Authored(settings, fingerprint(files_below(settings.watched)))
 
     def _look_at_inputs(self) -> str | None:
-        """None if it gave way to a change of the authored files."""
+        """The state of the input files. None if it gave way to a change of the authored files."""
         if isinstance(settings := self._authored.settings, str):
             return ""
         try:
             authored = set(map(os.path.realpath, files_below(settings.authored)))
-            files = [path for path in input_files(settings.input, settings.code) if path not in authored]
+            found = find_input(InputRequest(settings.input, settings.code), warnings=[])
+            files = [path for path in found.files_to_watch() if path not in authored]
         except (UserError, OSError) as error:
             return str(error)
         state = ""
@@ -177,17 +182,25 @@ class Watcher:
         return state
 
 
+class _KeptGraph(NamedTuple):
+    settings: Settings
+    inputs: str | None
+    loaded: Loaded
+    warnings: Warnings
+
+
 class Rebuilder:
     """Builds the site again and again, keeping the graph for as long as the inputs and the settings stay the same."""
 
     def __init__(self) -> None:
-        self._kept: tuple[object, Loaded, Warnings] | None = None
+        self._kept: _KeptGraph | None = None
 
     def build(self, pipeline: Pipeline, inputs: str | None) -> Report:
-        """`inputs` stands for the state of the input files."""
-        if self._kept and self._kept[0] == (pipeline.settings, inputs):
-            pipeline.warnings.extend(self._kept[2])
+        """Builds the site once. `inputs` stands for the state of the input files."""
+        if self._kept and self._kept.settings == pipeline.settings and self._kept.inputs == inputs:
+            pipeline.warnings.extend(self._kept.warnings)
         else:
             self._kept = None  # so that two graphs are never held at once
-            self._kept = (pipeline.settings, inputs), pipeline.load(), pipeline.warnings.copy()
-        return pipeline.publish(self._kept[1])
+            loaded = pipeline.load()
+            self._kept = _KeptGraph(pipeline.settings, inputs, loaded, pipeline.warnings.copy())
+        return pipeline.publish(self._kept.loaded)

@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -121,7 +121,9 @@ class SiteSettings(NamedTuple):
 
 @dataclass(frozen=True)
 class Settings:
-    """Each field is a key, but the last two. A stage gets only the part that concerns it."""
+    """All the settings. Each field is a key of includemap.toml, but the last two. A stage gets only the part that
+    concerns it.
+    """
 
     input: tuple[Path, ...] = (Path("input"),)
     output: Path = Path("site")
@@ -158,7 +160,14 @@ class Settings:
     def site(self) -> SiteSettings:
         links = Links(self.doxygen_url, self.source_url)
         return SiteSettings(
-            self.title, self.site_url, links, self.pages, self.extra_css, self.components, self.rules, self.baseline
+            title=self.title,
+            site_url=self.site_url,
+            links=links,
+            pages=self.pages,
+            extra_css=self.extra_css,
+            components=self.components,
+            rules=self.rules,
+            baseline=self.baseline,
         )
 
     @property
@@ -173,7 +182,7 @@ class Settings:
 
 
 def load_settings(path: Path | None) -> Settings:
-    """Paths in the file are relative to it."""
+    """Reads a settings file. Paths in it are relative to it."""
     if path is None and not DEFAULT_FILE.exists():
         return Settings()
     path = path or DEFAULT_FILE
@@ -200,36 +209,48 @@ def with_flags(settings: Settings, **flags: Any) -> Settings:
     return replace(settings, **given)
 
 
+def _private_headers(table: Any) -> tuple[Component, ...]:
+    if not isinstance(table, dict):
+        raise ValueError('write private as a [private] table, such as "all.h" = ["parts/**"]')
+    return tuple(Component(name, texts(parts, f'private "{name}"')) for name, parts in table.items())
+
+
+def _graph_kinds(value: Any) -> tuple[str, ...]:
+    kinds = texts(value, "patch_graphs")
+    for kind in kinds:
+        if kind not in GRAPH_KINDS:
+            raise ValueError(f'patch_graphs has "{kind}". The kinds are {", ".join(GRAPH_KINDS)}.')
+    return kinds
+
+
+_OWN_READERS: dict[str, Callable[[Any], object]] = {
+    "rules": read_rule_tables,
+    "components": read_components,
+    "private": _private_headers,
+    "patch_graphs": _graph_kinds,
+    "defines": lambda value: macros(texts(value, "defines"), "defines"),
+    "title": lambda value: text(value, "title") or None,
+}
+
+
+def _value(key: str, value: Any, base: Path) -> Any:
+    """What a field of `Settings` holds for a key's value. Paths start at `base`."""
+    if key in _OWN_READERS:
+        return _OWN_READERS[key](value)
+    if key.endswith("_url"):
+        return url(value, key) if text(value, key) else None
+    if key in ("output", "pages", "templates", "baseline"):
+        return Path(os.path.normpath(base / text(value, key)))
+    if key == "compile_commands":
+        return tuple(Path(os.path.normpath(base / path)) for path in texts(value, key))
+    if key in ("input", "extra_css", "include_dirs"):
+        return tuple(base / path for path in texts(value, key))
+    return texts(value, key)
+
+
 def _settings(data: dict[str, Any], base: Path) -> Settings:
     check_keys(data, [key for key in Settings.__dataclass_fields__ if key not in _FLAGS_ONLY], "")
-    values: dict[str, Any] = {}
-    for key, value in data.items():
-        if key == "rules":
-            values[key] = read_rule_tables(value)
-        elif key == "private":
-            if not isinstance(value, dict):
-                raise ValueError('write private as a [private] table, such as "all.h" = ["parts/**"]')
-            values[key] = tuple(Component(name, texts(parts, f'private "{name}"')) for name, parts in value.items())
-        elif key == "components":
-            values[key] = read_components(value)
-        elif key in ("input", "extra_css", "include_dirs"):
-            values[key] = tuple(base / path for path in texts(value, key))
-        elif key == "compile_commands":
-            values[key] = tuple(Path(os.path.normpath(base / path)) for path in texts(value, key))
-        elif key in ("exclude", "strip_prefix", "keep"):
-            values[key] = texts(value, key)
-        elif key == "patch_graphs":
-            values[key] = texts(value, key)
-            for kind in values[key]:
-                if kind not in GRAPH_KINDS:
-                    raise ValueError(f'patch_graphs has "{kind}". The kinds are {", ".join(GRAPH_KINDS)}.')
-        elif key == "defines":
-            values[key] = macros(texts(value, key), key)
-        elif key in ("output", "pages", "templates", "baseline"):
-            values[key] = Path(os.path.normpath(base / text(value, key)))
-        else:
-            values[key] = (value if key == "title" else url(value, key)) if text(value, key) else None
-    settings = Settings(**values)
+    settings = Settings(**{key: _value(key, value, base) for key, value in data.items()})
     if not settings.input:
         raise ValueError("input is an empty list")
     for key, folder in (("pages", settings.pages), ("templates", settings.templates)):

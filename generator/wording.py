@@ -4,17 +4,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from generator.analysis.advice import Kind, Purpose, UnknownBecause
+from generator.analysis.advice import Purpose, UnknownBecause, UseKind
 from generator.analysis.breaches import Culprit
 from generator.analysis.diff import Diff, Impact
 from generator.analysis.doubts import Doubt, maybe_own
 from generator.analysis.edits import Edit, Obstacle
-from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.indexed import IndexedGraph
 from generator.analysis.ranking import LEAST_SHARE, Ranking
 from generator.analysis.rules import Rule
 from generator.analysis.verdicts import Verdict
 from generator.analysis.witnesses import Witness
-from generator.model.graph import Effect, EffectKind, File, Gap, IncludeGraph, Precompile, Reason
+from generator.model.digraph import Edge
+from generator.model.graph import EffectKind, File, Gap, IncludeGraph, Precompile, Reason
 from generator.model.lookup import display_path
 from generator.problems import plural, some_of
 
@@ -71,7 +72,7 @@ _FOR_OTHER_BUILDS: dict[Reason, str] = {
 _HOPS_AT_EACH_END = 6
 
 
-KIND_WORDS: dict[Kind, str] = {
+KIND_WORDS: dict[UseKind, str] = {
     "used": "used",
     "passes_on": "only passes on",
     "none_seen": "no use seen",
@@ -95,7 +96,6 @@ WHY_WORDS: dict[UnknownBecause, str] = {
     "pasted": "a macro may paste together a name of {file}",
     "shared name": "{file} defines a type, function or macro that another of its files declares too",
     "unnamed": "another of its includes needs a name from it",
-    "effect": "{file} {effect}",
 }
 _EFFECT_WORDS: dict[EffectKind, str] = {
     "specialisation": "has a specialisation",
@@ -110,8 +110,8 @@ _EFFECT_WORDS: dict[EffectKind, str] = {
     "unparsed": "has braces that we cannot pair",
     "kept": "is to be kept",
     "excluded": "brings excluded files that may act without being named",
-    "unrecorded": "comes from an older graph.json, which does not say what it does unnamed",
 }
+_UNRECORDED = "comes from an older graph.json, which does not say what it does unnamed"
 PUBLIC = "This is a public header, so code outside the project may lean on the include."
 PROJECT_LINES_ONLY = (
     "Lines are those of the project's own files. System headers, which are most of what a compiler reads, count only "
@@ -130,7 +130,7 @@ _OBSTACLE_WORDS = {
 
 
 def nothing_suggested(graph: IncludeGraph, ranked: Ranking) -> str:
-    if any(file.effect == Effect("unrecorded") for file in graph.files):
+    if any(file.effect_unrecorded and not file.kept_by_setting for file in graph.files):
         return "this graph.json is from an older includemap, and lacks what advice needs. Build it again."
     if ranked.minor:
         return f"no include was found whose removal would save {LEAST_SHARE:.1%} of the lines."
@@ -144,6 +144,11 @@ NO_LISTINGS = (
 _SHOWN_OF_A_KIND = 3
 
 
+def with_line(path: str, line: int | None) -> str:
+    """As `path:line`, which editors and CI logs turn into a link."""
+    return f"{path}:{line}" if line else path
+
+
 def explain(file: File, gap: Gap) -> str:
     path = display_path(file)
     sentence = _SENTENCES[gap.reason]
@@ -151,23 +156,14 @@ def explain(file: File, gap: Gap) -> str:
         sentence = _FOR_CODE.get(gap.reason, sentence)
     if file.known_from == "compiler" and gap.hides == "skipped":
         sentence = _FOR_OTHER_BUILDS.get(gap.reason, sentence)
-    return sentence.format(place=f"{path}:{gap.line}" if gap.line else path, text=gap.text)
+    return sentence.format(place=with_line(path, gap.line), text=gap.text)
 
 
 def doubt_text(indexed: IndexedGraph, doubt: Doubt) -> str:
-    """With the cure."""
+    """A doubt in words, with its cure."""
     graph = indexed.graph
     if doubt.file is None:
-        unplaced = plural(sum(file.path is None for file in graph.project_files), "file") if doubt.text is None else ""
-        return {
-            "undocumented": LEFT_OUT,
-            "unlisted": NOT_LISTED,
-            "unplaced": f"The directory of {unplaced} is unknown, so patterns may miss them. Give Doxygen's whole html "
-            "folder, or its XML.",
-            "changed": f"{doubt.text} is not in the graph, and may bear on what is compiled.",
-            "excluded": f"The saved graph lacks {plural(graph.excluded, 'excluded file')}, and the chains through "
-            "them. Give the code, or Doxygen's output, instead.",
-        }[doubt.reason]
+        return _about_the_input(graph, doubt)
     file = indexed.files[doubt.file]
     if doubt.gap:
         return explain(file, doubt.gap)
@@ -186,8 +182,27 @@ def doubt_text(indexed: IndexedGraph, doubt: Doubt) -> str:
     return f'"{file.name}" may be a header of the project, and it was not read.{under} {cure}'
 
 
+def _about_the_input(graph: IncludeGraph, doubt: Doubt) -> str:
+    match doubt.reason:
+        case "undocumented":
+            return LEFT_OUT
+        case "unplaced":
+            unplaced = plural(sum(file.path is None for file in graph.project_files), "file")
+            cure = "Give Doxygen's whole html folder, or its XML."
+            return f"The directory of {unplaced} is unknown, so patterns may miss them. {cure}"
+        case "changed":
+            return f"{doubt.text} is not in the graph, and may bear on what is compiled."
+        case "excluded":
+            cure = "Give the code, or Doxygen's output, instead."
+            return (
+                f"The saved graph lacks {plural(graph.excluded, 'excluded file')}, and the chains through them. {cure}"
+            )
+        case _:
+            return NOT_LISTED
+
+
 def summarise(indexed: IndexedGraph, doubts: Iterable[Doubt]) -> Iterator[tuple[Doubt, str]]:
-    """Each with its sentence. Many of a kind become one, since a single setting often causes thousands."""
+    """Each doubt with its sentence. Many of a kind become one, since a single setting often causes thousands."""
     by_reason: dict[str, list[Doubt]] = {}
     for doubt in doubts:
         by_reason.setdefault(doubt.reason, []).append(doubt)
@@ -204,12 +219,18 @@ def line_of(indexed: IndexedGraph, edge: Edge) -> int | None:
 
 
 def verb(indexed: IndexedGraph, edge: Edge) -> str:
-    """A step that is no include is one where a map shows that one file reaches the other."""
+    """The word for a step of a chain.
+
+    A step that is no include is one where a map shows that one file reaches the other.
+    """
     return "includes" if edge in indexed.includes or edge in indexed.not_followed else "reaches"
 
 
 def caveat(indexed: IndexedGraph, edge: Edge) -> str:
-    """Empty for a proved include that stands under no #if, and that every build takes."""
+    """What a reader should know of an include.
+
+    Empty for a proved include that stands under no #if, and that every build takes.
+    """
     if edge in indexed.not_followed:
         return f"not followed: #if {indexed.not_followed[edge].condition}"
     if edge in indexed.clashes:
@@ -246,13 +267,14 @@ def command_text(names: Sequence[str], witness: Witness) -> str:
 
 
 def hop_text(indexed: IndexedGraph, edge: Edge, paths: Sequence[str] | None = None) -> str:
-    """As `path:line`, which editors and CI logs turn into a link."""
+    """One include of a chain, as a line of text."""
     includer, included = (paths[node] if paths else display_path(indexed.files[node]) for node in edge)
-    line, note = line_of(indexed, edge), caveat(indexed, edge)
-    return f"{includer}{f':{line}' if line else ''} {verb(indexed, edge)} {included}{f'  ({note})' if note else ''}"
+    text = f"{with_line(includer, line_of(indexed, edge))} {verb(indexed, edge)} {included}"
+    note = caveat(indexed, edge)
+    return f"{text}  ({note})" if note else text
 
 
-class Evidence(NamedTuple):
+class BreachEvidence(NamedTuple):
     """What follows a breach's include. Among `hops`, None stands for those left out. `witness` says who takes it."""
 
     sentence: str
@@ -260,8 +282,10 @@ class Evidence(NamedTuple):
     witness: str
 
 
-def evidence(indexed: IndexedGraph, names: Sequence[str], rule: Rule, culprit: Culprit, sure: bool) -> Evidence:
-    sentence, includes = rule.explain(culprit, names, sure)
+def evidence(
+    indexed: IndexedGraph, names: Sequence[str], rule: Rule, culprit: Culprit, *, sure: bool
+) -> BreachEvidence:
+    sentence, includes = rule.explain(culprit, names, is_proved=sure)
     must_all_go = culprit.others and not culprit.blamed
     hops: list[Edge | None] = list(includes) if must_all_go else _shortened(indexed, includes)
     is_followed = all(edge in indexed.includes for edge in pairwise(culprit.chain))
@@ -270,7 +294,7 @@ def evidence(indexed: IndexedGraph, names: Sequence[str], rule: Rule, culprit: C
         witness = f"Taken by {command_text(names, culprit.built_by)}."
     elif is_followed and not indexed.witnesses.taking_all(culprit.chain):
         witness = NO_WITNESS
-    return Evidence(sentence, hops, witness)
+    return BreachEvidence(sentence, hops, witness)
 
 
 def coverage(verdict: Verdict) -> str:
@@ -303,7 +327,7 @@ def footnotes(indexed: IndexedGraph, verdicts: list[Verdict]) -> Iterator[str]:
 
 
 def _shortened(indexed: IndexedGraph, edges: list[Edge]) -> list[Edge | None]:
-    """Of a long chain, its ends and its first step that is not proved."""
+    """A long chain, cut down to its ends and its first step that is not proved."""
     unproved = next(
         (edge for edge in edges if edge in indexed.likely or edge not in indexed.includes or edge in indexed.clashes),
         None,
@@ -336,8 +360,8 @@ def summary(changes: Diff) -> str:
     return f"{line or 'No changes'}."
 
 
-def effect_in_words(effect: Impact, adds: bool, code: Callable[[str], str] = str) -> str:
-    """Such as "adds 14,200 lines to 310 files (4,402,000 in all)"."""
+def effect_in_words(effect: Impact, code: Callable[[str], str] = str, *, adds: bool) -> str:
+    """What an include costs or saves, such as "adds 14,200 lines to 310 files (4,402,000 in all)"."""
     verb, whom = ("adds", "to") if adds else ("saves", "in")
     files = plural(effect.files, "file")
     doubt = "" if effect.certain else ", as far as is known"
@@ -354,19 +378,29 @@ def effect_in_words(effect: Impact, adds: bool, code: Callable[[str], str] = str
 
 
 def _counted(noun: str, **counts: int) -> str:
-    """Such as "3 includes added, 1 removed"."""
+    """Counts of one thing in words, such as "3 includes added, 1 removed"."""
     some = [(count, how) for how, count in counts.items() if count]
-    return ", ".join(
-        f"{f'{count:,}' if place else plural(count, noun)} {how}" for place, (count, how) in enumerate(some)
-    )
+    phrases: list[str] = []
+    for count, how in some:
+        amount = f"{count:,}" if phrases else plural(count, noun)
+        phrases.append(f"{amount} {how}")
+    return ", ".join(phrases)
 
 
 def why_unknown(indexed: IndexedGraph, purpose: Purpose) -> str:
-    if purpose.why is None or purpose.culprit is None:
-        return WHY_WORDS[purpose.why].format(file="it") if purpose.why else ""
-    effect, label = indexed.files[purpose.culprit].effect, indexed.labels[purpose.culprit]
-    place = f"{label}:{effect.line}" if purpose.why == "effect" and effect and effect.line else label
-    return WHY_WORDS[purpose.why].format(file=place, effect=_EFFECT_WORDS[effect.kind] if effect else "")
+    """Why the use of an include is unknown. Empty if it is known."""
+    if purpose.why is None:
+        return ""
+    if purpose.culprit is None:
+        return WHY_WORDS[purpose.why].format(file="it")
+    file, label = indexed.files[purpose.culprit], indexed.labels[purpose.culprit]
+    if purpose.why != "effect":
+        return WHY_WORDS[purpose.why].format(file=label)
+    if file.kept_by_setting:
+        return f"{label} {_EFFECT_WORDS['kept']}"
+    if file.effect_unrecorded or not file.effect:
+        return f"{label} {_UNRECORDED}"
+    return f"{with_line(label, file.effect.line)} {_EFFECT_WORDS[file.effect.kind]}"
 
 
 def share_text(lines: int, whole: int) -> str:
@@ -386,7 +420,7 @@ def use_text(edit: Edit) -> str:
 
 
 def minor_text(ranked: Ranking) -> str:
-    """Of the suggestions that are folded away."""
+    """A sentence on the suggestions that are folded away."""
     count = plural(len(ranked.minor), "suggestion saves", "suggestions save")
     return f"{count} under {LEAST_SHARE:.1%}{' each' if len(ranked.minor) > 1 else ''}"
 

@@ -1,76 +1,85 @@
 """What each include is for, as far as the names in the code show, and whether that can be trusted."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from generator.analysis.cuts import dropped
-from generator.analysis.indexed import Edge, IndexedGraph, derived_once
-from generator.model.digraph import bit_set, lowest, members
-from generator.model.graph import Effect, UnnamedNeed, Use, printable
+from generator.analysis.indexed import IndexedGraph, derived_once
+from generator.model.bitset import NOTHING, bit_set, has, lowest, members, only
+from generator.model.digraph import Edge, Node, NodeSet
+from generator.model.graph import UnnamedNeed, Use, printable
 
-Kind = Literal["used", "passes_on", "none_seen", "unknown"]
+UseKind = Literal["used", "passes_on", "none_seen", "unknown"]
 UnknownBecause = UnnamedNeed | Literal["external", "no listing", "hidden", "cycle", "effect", "shared name", "unnamed"]
 
 
-class Name(NamedTuple):
-    """`line` is in the includer."""
+class UsedIdentifier(NamedTuple):
+    """A name that an includer uses, with its line there and the file that it comes from."""
 
     text: str
     line: int
-    file: int
+    file: Node
 
 
 class Purpose(NamedTuple):
-    """`names` come from the included file, or from those that only this include brings. `more` are not stored.
+    """What an include is for.
+
+    `names` come from the included file, or from those that only this include brings. `more` are not stored.
 
     `culprit` is the file that would be lost, and that makes the use unknown.
     """
 
-    kind: Kind
-    names: tuple[Name, ...] = ()
+    kind: UseKind
+    names: tuple[UsedIdentifier, ...] = ()
     more: int = 0
     why: UnknownBecause | None = None
-    culprit: int | None = None
+    culprit: Node | None = None
 
 
 class Uses:
+    """Tells each include's purpose from the graph's uses."""
+
     def __init__(self, indexed: IndexedGraph) -> None:
         self._indexed = indexed
         number = indexed.number
         self._entries: dict[Edge, Use] = {(number[use.user], number[use.used]): use for use in indexed.graph.uses}
         # For each file, its uses by the file that it has to include for them.
-        self.needs: list[dict[int, list[Use]]] = [defaultdict(list) for _ in indexed.project]
+        self.needs: list[dict[Node, list[Use]]] = [defaultdict(list) for _ in indexed.project]
         # For each file, those with a name that its macros may paste together.
-        self.pasted = [0] * len(indexed.project)
+        self.pasted = [NOTHING] * len(indexed.project)
         for (user, used), use in self._entries.items():
             if use.names and user in indexed.project:
                 self.needs[user][self._entry_point(user, number.get(use.via or "", used))].append(use)
             elif use.reason == "pasted":
-                self.pasted[user] |= 1 << used
+                self.pasted[user] |= only(used)
         self._needed = list(map(bit_set, self.needs))
         self._hidden = bit_set(filter(self._hides_code, indexed.project))
-        self._with_effects = bit_set(node for node, file in enumerate(indexed.files) if file.effect)
+        self._with_effects = bit_set(node for node, file in enumerate(indexed.files) if file.may_have_effect)
         self._sharing = [bit_set(map(number.__getitem__, file.shares_names)) for file in indexed.files]
 
-    def _entry_point(self, user: int, used: int) -> int:
-        """A private header is had through its public one."""
+    def _entry_point(self, user: Node, used: Node) -> Node:
+        """The file to include for a name of `used`: for a private header, its public one."""
         indexed = self._indexed
         public = indexed.number.get(indexed.files[used].public_header or "", used)
-        is_outside = indexed.down.reach[user] >> public & 1 and not indexed.down.reach[public] >> user & 1
+        is_outside = has(indexed.down.reach[user], public) and not has(indexed.down.reach[public], user)
         return public if is_outside and (user, used) not in indexed.includes else used
 
-    def completing(self, lost: int, remaining: int) -> int:
+    def completing(self, lost: NodeSet, remaining: NodeSet) -> NodeSet:
         """The `lost` files that define a name which a `remaining` one declares too, as a type or an overload."""
         return bit_set(node for node in members(lost) if self._sharing[node] & remaining)
 
-    def _hides_code(self, node: int) -> bool:
-        """An external header in quotes, with no directory, is most likely a neighbour that Doxygen did not read."""
+    def _hides_code(self, node: Node) -> bool:
+        """Whether some of a file's code, or of what it includes, was not read."""
         indexed, file = self._indexed, self._indexed.files[node]
-        outside = ((node, head) for head in indexed.written[node] if head not in indexed.project)
-        spellings = (indexed.includes[edge].spelling or "" for edge in outside if not self.reason(edge))
-        return file.lines is None or bool(file.gaps) or any(name[:1] == '"' and "/" not in name for name in spellings)
+        if file.lines is None or file.gaps:
+            return True
+        outside = [(node, head) for head in indexed.written[node] if head not in indexed.project]
+        spellings = [indexed.includes[edge].spelling or "" for edge in outside if not self.reason(edge)]
+        # An external header in quotes, with no directory, is most likely a neighbour that Doxygen did not read.
+        return any(spelling.startswith('"') and "/" not in spelling for spelling in spellings)
 
-    def hidden_dependants(self, node: int) -> list[int]:
+    def hidden_dependants(self, node: Node) -> list[Node]:
         """The files that reach this one only through an include that Doxygen did not follow."""
         return members(self._indexed.possible.up.reach[node] & ~self._indexed.up.reach[node])
 
@@ -78,50 +87,61 @@ class Uses:
         return use.reason if (use := self._entries.get(edge)) else None
 
     def purpose(self, edge: Edge) -> Purpose:
+        """What an include is for."""
         indexed, (includer, included) = self._indexed, edge
         if included not in indexed.project or edge in indexed.clashes:
             return Purpose("unknown", why="external")
         if edge not in self._entries:
             return Purpose("unknown", why="no listing")
+
         lost, needs = dropped(indexed, edge), self.needs[includer]
-        brought = lost | 1 << included
-        is_brought = set(members(brought & self._needed[includer]))
-        entry_points = sorted(filter(is_brought.__contains__, needs), key=lambda one: one != included)
+        needed = set(members((lost | only(included)) & self._needed[includer]))
+        entry_points = sorted((node for node in needs if node in needed), key=lambda node: node != included)
         found = [use for entry_point in entry_points for use in needs[entry_point]]
-        names = tuple(
-            Name(printable(text), line, indexed.number[use.used])
-            for use in found
-            for text, line in use.names.items()
-            if line
-        )
-        more, why = sum(use.more for use in found), self.reason(edge)
-        if any(any(use.names.values()) for use in needs.get(included, ())) or why == "own header":
-            return Purpose("used", names, more, None if names else why)
-        if why or included in needs:
-            return Purpose("unknown", names, more, why or "unnamed")
-        if brought & self._hidden or edge in indexed.likely:
-            return Purpose("unknown", names, more, "hidden")
-        if indexed.down.height[includer] == indexed.down.height[included]:
-            return Purpose("unknown", names, more, "cycle")
-        if is_kept(indexed, includer) or is_kept(indexed, included):
-            return Purpose("unknown", names, more, "kept")
-        gone = lost & ~indexed.down.reach_of(entry_points)
-        doubts: list[tuple[UnknownBecause, int]] = [
-            ("private", bit_set(node for node in entry_points if indexed.files[node].public_header)),
-            # Even if another route is left, the include decides where the effect comes in.
-            ("effect", (gone | 1 << included) & self._with_effects),
-            ("pasted", gone & self.pasted[includer]),
-            ("shared name", self.completing(gone, indexed.down.reach[includer] & ~gone)),
-        ]
-        for because, culprits in doubts:
+        names = tuple(self._identifiers(found))
+        more = sum(use.more for use in found)
+
+        reason = self.reason(edge)
+        is_named = any(line for use in needs.get(included, ()) for line in use.names.values())
+        if is_named or reason == "own header":
+            return Purpose("used", names, more, why=None if names else reason)
+        if why := reason or self._why_not_judged(edge, lost):
+            return Purpose("unknown", names, more, why)
+        for why, culprits in self._needed_without_a_name(edge, lost, entry_points):
             if culprits:
-                return Purpose("unknown", names, more, because, lowest(culprits))
+                return Purpose("unknown", names, more, why, culprit=lowest(culprits))
         return Purpose("passes_on" if found else "none_seen", names, more)
 
+    def _identifiers(self, found: list[Use]) -> Iterator[UsedIdentifier]:
+        for use in found:
+            for text, line in use.names.items():
+                if line:
+                    yield UsedIdentifier(printable(text), line, self._indexed.number[use.used])
 
-def is_kept(indexed: IndexedGraph, node: int) -> bool:
-    """By the setting `keep`."""
-    return indexed.files[node].effect == Effect("kept")
+    def _why_not_judged(self, edge: Edge, lost: NodeSet) -> UnknownBecause | None:
+        """Why the absence of names says nothing of this include."""
+        indexed, (includer, included) = self._indexed, edge
+        if included in self.needs[includer]:
+            return "unnamed"
+        if (lost | only(included)) & self._hidden or edge in indexed.likely:
+            return "hidden"
+        if indexed.down.height[includer] == indexed.down.height[included]:
+            return "cycle"
+        if indexed.files[includer].kept_by_setting or indexed.files[included].kept_by_setting:
+            return "kept"
+        return None
+
+    def _needed_without_a_name(
+        self, edge: Edge, lost: NodeSet, entry_points: list[Node]
+    ) -> Iterator[tuple[UnknownBecause, NodeSet]]:
+        """Each way in which a file may be needed though the includer names nothing of it, with the files that are."""
+        indexed, (includer, included) = self._indexed, edge
+        gone = lost & ~indexed.down.reach_of(entry_points)
+        yield "private", bit_set(node for node in entry_points if indexed.files[node].public_header)
+        # Even if another route is left, the include decides where the side effect comes in.
+        yield "effect", (gone | only(included)) & self._with_effects
+        yield "pasted", gone & self.pasted[includer]
+        yield "shared name", self.completing(gone, indexed.down.reach[includer] & ~gone)
 
 
 @derived_once

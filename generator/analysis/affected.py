@@ -6,23 +6,29 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from generator.analysis.doubts import Doubt, doubts_about
+from generator.analysis.doubts import Doubt, Goal, doubts_about
 from generator.analysis.indexed import IndexedGraph, possible_routes, proved_routes
-from generator.model.digraph import reachable_from
+from generator.model.digraph import Node, reachable_from
 from generator.model.graph import CODE_ENDINGS, printable
 from generator.model.paths import PathIndex, composed, ends_with, folded, in_repository
 
 _UPWARDS = re.compile(r"^(\.\./)+")
 # Any other file may be a build's settings, a template, or what generates code.
 _HARMLESS = re.compile(
-    r"\.(md|markdown|rst|adoc|dox|pdf|png|jpe?g|gif|svg|webp)$|(^|[/\\])((README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|"
-    r"CONTRIBUT(ING|ORS)|CHANGELOG|CHANGES|NEWS|TODO|CODEOWNERS)(\.txt)?|\.(gitignore|editorconfig|mailmap|clang-format))$",
-    re.IGNORECASE,
+    r"""\.(md|markdown|rst|adoc|dox|pdf|png|jpe?g|gif|svg|webp)$
+      | (^|[/\\]) (README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUT(ING|ORS)) (\.txt)?$
+      | (^|[/\\]) (CHANGELOG|CHANGES|NEWS|TODO|CODEOWNERS) (\.txt)?$
+      | (^|[/\\]) \.(gitignore|editorconfig|mailmap|clang-format)$
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
-class Change(NamedTuple):
-    """`tracked` has the files of the repository, if there is one, and `former` the old names of changed `paths`."""
+class ChangedPaths(NamedTuple):
+    """A change, as git tells it.
+
+    `tracked` has the files of the repository, if there is one, and `former` the old names of changed `paths`.
+    """
 
     paths: Sequence[str]
     tracked: Collection[str]
@@ -31,19 +37,21 @@ class Change(NamedTuple):
 
 
 class Affected(NamedTuple):
-    """`unknown` holds the paths that name nothing in the graph. With `doubts`, `files` may be short.
+    """The answer to `affected`.
+
+    `unknown` holds the paths that name nothing in the graph. With `doubts`, `files` may be short.
 
     `sources` are those of the `files` that are compiled: with a database, by one of its commands.
     """
 
-    files: list[int]
-    sources: list[int]
+    files: list[Node]
+    sources: list[Node]
     unknown: list[str]
     doubts: list[Doubt]
 
 
-def affected(indexed: IndexedGraph, change: Change) -> Affected:
-    """In any build of the project."""
+def affected(indexed: IndexedGraph, change: ChangedPaths) -> Affected:
+    """The files that a change touches, in any build of the project."""
     starts, unknown = _changed_files(indexed, _Names(indexed, change), change)
     if any(file.also_reaches for file in indexed.files):
         touched = possible_routes(proved_routes(indexed)).up.reached_from(starts)
@@ -63,8 +71,8 @@ def affected(indexed: IndexedGraph, change: Change) -> Affected:
     return Affected(files, sources, unknown, _doubts(indexed, change, starts, unknown, untouched))
 
 
-def affected_as_built(indexed: IndexedGraph, change: Change) -> Affected:
-    """In the builds whose databases were read."""
+def affected_as_built(indexed: IndexedGraph, change: ChangedPaths) -> Affected:
+    """The files that a change touches, in the builds whose databases were read."""
     witnesses = indexed.witnesses
     names = _Names(indexed, change)
     starts, unknown = _changed_files(indexed, names, change)
@@ -91,8 +99,8 @@ def has_database(indexed: IndexedGraph) -> bool:
 
 
 def _changed_files(
-    indexed: IndexedGraph, names: "_Names", change: Change, as_built: bool = False
-) -> tuple[set[int], list[str]]:
+    indexed: IndexedGraph, names: "_Names", change: ChangedPaths, *, as_built: bool = False
+) -> tuple[set[Node], list[str]]:
     """The files that the changed paths mean, and the paths that mean none."""
     named = {path: names.files(path) for path in change.paths}
     if as_built:
@@ -102,21 +110,21 @@ def _changed_files(
     return starts, [path for path, nodes in named.items() if not nodes]
 
 
-def _without_found_namesakes(indexed: IndexedGraph, nodes: set[int]) -> set[int]:
-    """A header that the compiler found in a library is not the project's file of that name."""
+def _without_found_namesakes(indexed: IndexedGraph, nodes: set[Node]) -> set[Node]:
+    """Drops each header that the compiler found in a library: it is not the project's file of that name."""
     if not any(node in indexed.project for node in nodes):
         return nodes
     return {node for node in nodes if node in indexed.project or not indexed.files[node].known_from}
 
 
 def _doubts(
-    indexed: IndexedGraph, change: Change, starts: set[int], unknown: list[str], untouched: list[int]
+    indexed: IndexedGraph, change: ChangedPaths, starts: set[Node], unknown: list[str], untouched: list[Node]
 ) -> list[Doubt]:
     """Why one of the `untouched` files, or some other, may be touched after all."""
     unplaced = [path for path in unknown if not _HARMLESS.search(path)]
     if not starts and not unplaced:
         return []
-    doubts = list(doubts_about(indexed, untouched, starts, any_external=bool(unplaced)))
+    doubts = list(doubts_about(indexed, untouched, Goal(starts, any_external=bool(unplaced))))
     for path in unplaced:
         # All that named a deleted header is in the graph, if we read the code ourselves.
         is_deleted_code = indexed.graph.is_scanned and path.lower().endswith(CODE_ENDINGS) and change.is_gone(path)
@@ -130,7 +138,7 @@ def _doubts(
 class _Names:
     """What a path from git may mean. It can start above or below the graph's top folder."""
 
-    def __init__(self, indexed: IndexedGraph, change: Change) -> None:
+    def __init__(self, indexed: IndexedGraph, change: ChangedPaths) -> None:
         tracked = change.tracked
         self._indexed, self._tracked, self._is_gone = indexed, set(map(composed, tracked)), change.is_gone
         paths = [_UPWARDS.sub("", file.known_path) for file in indexed.files]
@@ -140,11 +148,11 @@ class _Names:
         found = in_repository([path for path in ours if len(self._ours.equal(path)) == 1], tracked) if tracked else {}
         self._located = {node: composed(found[path]) for node, path in enumerate(ours) if path in found}
         self._by_location = PathIndex(self._located.get(node, path) for node, path in enumerate(ours))
-        self._in_folder: dict[str, list[int]] = defaultdict(list)
+        self._in_folder: dict[str, list[Node]] = defaultdict(list)
         for node, path in enumerate(ours):
             self._in_folder[(self._located.get(node) or composed(path)).rpartition("/")[0]].append(node)
 
-    def files(self, given: str) -> set[int]:
+    def files(self, given: str) -> set[Node]:
         if not self._ours.equal(given):  # a name may really hold a backslash
             given = _UPWARDS.sub("", posixpath.normpath(given.replace("\\", "/")))
         path, files = composed(printable(given)), self._indexed.files
@@ -160,13 +168,13 @@ class _Names:
         located = [node for node in self._by_location.equal(path) if node in self._located]
         return {*exact, *located, *closest, *unplaced} or self._below(path)
 
-    def _naming(self, path: str) -> set[int]:
+    def _naming(self, path: str) -> set[Node]:
         """The files with an include that may have meant a file that is gone, whatever it leads to now."""
         spellings = ((tail, include.spelling or "") for (tail, _), include in self._indexed.possible.includes.items())
         written = ((tail, posixpath.normpath(spelling[1:-1].replace("\\", "/"))) for tail, spelling in spellings)
         return {tail for tail, name in written if ends_with(folded(path), folded(_UPWARDS.sub("", name)))}
 
-    def _below(self, folder: str) -> set[int]:
-        """Git names a changed submodule by its folder."""
+    def _below(self, folder: str) -> set[Node]:
+        """The files in a folder, since git names a changed submodule so."""
         inside = (nodes for other, nodes in self._in_folder.items() if f"{other}/".startswith(f"{folder}/"))
         return {node for nodes in inside for node in nodes}

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from generator.analysis.directories import directory_tree, find_umbrellas
 from generator.analysis.flat_folders import divide_flat_folder
-from generator.analysis.indexed import Edge, IndexedGraph, Traversal
+from generator.analysis.indexed import IndexedGraph, Traversal
 from generator.analysis.levels import Aside, FileSet, Level, PartKind, includes_between, level_of
 from generator.analysis.own_code import origins
+from generator.model.digraph import Edge, Node
 from generator.model.lookup import matching
 from generator.model.paths import shared_start
 from generator.problems import Notice, Warnings
@@ -40,13 +41,15 @@ class Neighbour(NamedTuple):
 
 
 class Architecture:
+    """The levels at which a project can be drawn."""
+
     def __init__(
         self, indexed: IndexedGraph, components: Sequence[Component] = (), warnings: Warnings | None = None
     ) -> None:
         self.indexed = indexed
         self.tree = directory_tree(indexed)
         self.umbrellas = find_umbrellas(indexed, self.tree)
-        self._umbrellas_of: dict[str, list[int]] = defaultdict(list)
+        self._umbrellas_of: dict[str, list[Node]] = defaultdict(list)
         # The folders that each file counts with: an umbrella header belongs with the directory that it is named for.
         self._folders = [_folders_of(file.directory or "") for file in indexed.files]
         for node, path in sorted(self.umbrellas.items()):
@@ -87,7 +90,10 @@ class Architecture:
         groups = _grouped(outside, lambda node: _up_to_fork(self._folders[node], path.split("/")))
         context = list(map(self._file_set, groups))
         is_flat = any(part.is_our_grouping for part in inner)  # its own parts need the room
-        while not is_flat and len(context) < len(finer := self._finer(context)) <= _MOST_NEIGHBOURS:
+        while not is_flat:
+            finer = self._finer(context)
+            if not len(context) < len(finer) <= _MOST_NEIGHBOURS:
+                break
             context = finer
         parts = [*inner, *(part._replace(outside=True) for part in context)]
         return level_of(indexed, [part._replace(by_component=False) for part in parts])
@@ -107,8 +113,8 @@ class Architecture:
         listed = [Neighbour(path, sorted(edges)) for path, edges in found.items()]
         return sorted(listed, key=lambda neighbour: (-len(neighbour.includes), neighbour.includes))
 
-    def split(self, files: Sequence[int], depth: int = 1) -> list[FileSet]:
-        """By directory, `depth` forks below the one that the files share."""
+    def split(self, files: Sequence[Node], depth: int = 1) -> list[FileSet]:
+        """Divides files by directory, `depth` forks below the one that they share."""
         if not files:
             return []
         shared = len(self._shared_folders(files))
@@ -117,12 +123,12 @@ class Architecture:
             return list(map(self._file_set, groups))
         return [part for group in groups for part in self.split(group, depth - 1)]
 
-    def directory_of(self, node: int) -> str | None:
+    def directory_of(self, node: Node) -> str | None:
         """Where a file lies, as the tree names it."""
         directory = self.indexed.files[node].directory
         return None if directory is None else "/".join(_folders_of(directory))
 
-    def umbrellas_of(self, path: str) -> list[int]:
+    def umbrellas_of(self, path: str) -> list[Node]:
         return self._umbrellas_of.get(path, [])
 
     def can_open(self, part: FileSet) -> bool:
@@ -137,15 +143,15 @@ class Architecture:
             return count == directory.file_count
         return part.kind is PartKind.LOOSE_FILES and count == len(directory.files)
 
-    def _overview_of(self, subject: frozenset[int]) -> Level:
+    def _overview_of(self, subject: frozenset[Node]) -> Level:
         """From the top level, opens one directory after another while that tells more about the files of `subject`."""
         parts = [*self.components, *self._split_for(subject, self._rest)]
         while finer := self._with_one_opened(parts, subject):
             parts = finer
         return level_of(self.indexed, self._with_flat_folders_divided(parts, subject))
 
-    def _split_for(self, subject: frozenset[int], files: Sequence[int]) -> list[FileSet]:
-        """By directory. One that has no file of the `subject` is set aside."""
+    def _split_for(self, subject: frozenset[Node], files: Sequence[Node]) -> list[FileSet]:
+        """Divides files by directory, and sets aside each part that has no file of the `subject`."""
         vendored = origins(self.indexed).vendored
         parts = []
         for part in self.split(files):
@@ -154,7 +160,7 @@ class Architecture:
             parts.append(part)
         return parts
 
-    def _with_one_opened(self, parts: list[FileSet], subject: frozenset[int]) -> list[FileSet] | None:
+    def _with_one_opened(self, parts: list[FileSet], subject: frozenset[Node]) -> list[FileSet] | None:
         """Opens the largest directory that hides too much. None if there is none."""
         between = includes_between(self.indexed, parts)
         too_few = _count_linked(between) < _FEWEST_PARTS
@@ -184,7 +190,7 @@ class Architecture:
         return self._parts[path, depth]
 
     def _with_flat_folders_divided(
-        self, parts: list[FileSet], subject: frozenset[int], within: str | None = None
+        self, parts: list[FileSet], subject: frozenset[Node], within: str | None = None
     ) -> list[FileSet]:
         """Divides each flat folder that holds much of the `subject`; if `within` is given, only that one."""
         shares = _shares(parts, subject)
@@ -210,7 +216,7 @@ class Architecture:
         return umbrellas >= _FEWEST_FLAT_FILES
 
     @cached_property
-    def _crossing(self) -> set[int]:
+    def _crossing(self) -> set[Node]:
         """The files at either end of an include between directories."""
         folders, following = self._folders, self.indexed.down.next
         edges = ((tail, head) for tail in self.indexed.project for head in following[tail])
@@ -220,9 +226,9 @@ class Architecture:
         return [piece for part in parts for piece in self.split(part.files)]
 
     def _components(self, components: Sequence[Component], warnings: Warnings) -> list[FileSet]:
-        """A file belongs to the first component that matches it."""
+        """The parts that the settings name. A file belongs to the first component that matches it."""
         files, found = self.indexed.graph.project_files, []
-        taken: set[int] = set()
+        taken: set[Node] = set()
         for name, patterns in components:
             unused = [pattern for pattern in patterns if not matching(files, [pattern.removeprefix("!")])]
             warnings += [
@@ -247,7 +253,7 @@ class Architecture:
             taken.update(own)
         return found
 
-    def _file_set(self, files: Sequence[int]) -> FileSet:
+    def _file_set(self, files: Sequence[Node]) -> FileSet:
         shared = self._shared_folders(files)
         path = "/".join(shared)
         nodes = tuple(sorted(files))
@@ -256,7 +262,7 @@ class Architecture:
             return FileSet(PartKind.LOOSE_FILES, f"{path or '.'}/*", path, nodes, umbrellas, by_component=True)
         return FileSet(PartKind.DIRECTORY, f"{path or '.'}/", path, nodes, umbrellas, by_component=True)
 
-    def _shared_folders(self, files: Iterable[int]) -> tuple[str, ...]:
+    def _shared_folders(self, files: Iterable[Node]) -> tuple[str, ...]:
         return shared_start({self._folders[node] for node in files})
 
 
@@ -264,7 +270,7 @@ def _folders_of(directory: str) -> tuple[str, ...]:
     return tuple(filter(None, directory.split("/")))
 
 
-def _shares(parts: list[FileSet], subject: frozenset[int]) -> dict[int, float]:
+def _shares(parts: list[FileSet], subject: frozenset[Node]) -> dict[int, float]:
     """How much of the `subject` each part holds, by its place in `parts`. Those that hold none are left out."""
     counts = [len(subject.intersection(part.files)) for part in parts]
     total = sum(counts)
@@ -275,7 +281,7 @@ def _count_linked(pairs: Iterable[tuple[int, int]]) -> int:
     return len({number for pair in pairs for number in pair})
 
 
-def _grouped(files: Iterable[int], key: Callable[[int], tuple[str, ...]]) -> list[list[int]]:
+def _grouped(files: Iterable[Node], key: Callable[[Node], tuple[str, ...]]) -> list[list[Node]]:
     groups = defaultdict(list)
     for node in files:
         groups[key(node)].append(node)

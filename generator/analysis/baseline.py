@@ -6,8 +6,6 @@ import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
-from operator import or_
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -16,7 +14,8 @@ import msgspec
 from generator.analysis.doubts import Doubt
 from generator.analysis.indexed import IndexedGraph
 from generator.files import read_text
-from generator.model.digraph import bit_set, members
+from generator.model.bitset import NOTHING, bit_set, members, union
+from generator.model.digraph import Node, NodeSet
 from generator.model.graph import File, external_file, printable
 from generator.model.lookup import display_path, matching
 from generator.model.paths import composed, ends_with
@@ -33,7 +32,7 @@ _MOST_SINGLE_PAIRS = 50
 
 
 class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Each of `sources` may reach each of `targets`, or pull in as much as `count`."""
+    """An accepted breach. Each of `sources` may reach each of `targets`, or pull in as much as `count`."""
 
     rule: str
     sources: Paths = msgspec.field(name="from")
@@ -73,10 +72,12 @@ class Baseline(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Violations(NamedTuple):
-    """By file. `pairs` has the banned files that it reaches, or includes in a cycle; `counts`, what it pulls in."""
+    """What breaks one rule, by file. `pairs` has the banned files that it reaches, or includes in a cycle; `counts`,
+    what it pulls in.
+    """
 
-    pairs: dict[int, int]
-    counts: dict[int, int]
+    pairs: dict[Node, NodeSet]
+    counts: dict[Node, int]
 
     def joined(self, other: "Violations") -> "Violations":
         pairs = self.pairs | other.pairs
@@ -90,7 +91,7 @@ class Violations(NamedTuple):
 
     def beyond(self, other: "Violations") -> "Violations":
         return Violations(
-            {node: left for node, targets in self.pairs.items() if (left := targets & ~other.pairs.get(node, 0))},
+            {node: left for node, targets in self.pairs.items() if (left := targets & ~other.pairs.get(node, NOTHING))},
             {node: count for node, count in self.counts.items() if count > other.counts.get(node, 0)},
         )
 
@@ -113,30 +114,36 @@ def listed(paths: Paths) -> tuple[str, ...]:
 def load_baseline(path: Path) -> Baseline:
     try:
         return _decode(read_text(str(path)))
+    except _Newer as error:
+        raise UserError(f"{path} cannot be used: {error}.") from error
     except Unreadable as error:
-        cure = (
-            "" if isinstance(error, _Newer) else f" `includemap check --baseline {path} --write-baseline` writes one."
-        )
-        raise UserError(f"{path} cannot be used: {error}.{cure}") from error
+        cure = f"`includemap check --baseline {path} --write-baseline` writes one."
+        raise UserError(f"{path} cannot be used: {error}. {cure}") from error
 
 
 def baseline_to_replace(path: Path) -> Baseline:
-    """Refuses any other file, but not a baseline that was cut short or spoiled by a merge."""
+    """The baseline that is about to be overwritten. Any other kind of file is refused, so that it is not lost."""
     if not path.exists():
         return EMPTY
-    text = "unread"
+    text = None
     try:
-        return _decode(text := read_text(str(path)))
+        text = read_text(str(path))
+        return _decode(text)
     except Unreadable as error:
-        start = re.sub(r"^(<<<<<<<.*)|\s", "", text[:1000])
-        start = re.sub(f":[2-{FORMAT}],", ":1,", start, count=1)
-        if _OPENING.startswith(start[: len(_OPENING)]):
+        if text is not None and _starts_like_a_baseline(text):
             return EMPTY
         raise UserError(f"{path} was left as it is: {error}.") from error
 
 
+def _starts_like_a_baseline(text: str) -> bool:
+    """As one does that was cut short, or spoiled by a merge."""
+    start = re.sub(r"^(<<<<<<<.*)|\s", "", text[:1000])
+    start = re.sub(f":[2-{FORMAT}],", ":1,", start, count=1)
+    return _OPENING.startswith(start[: len(_OPENING)])
+
+
 def save_baseline(path: Path, baseline: Baseline) -> None:
-    """The old file stays whole until the new one is."""
+    """Writes it so that the old file stays whole until the new one is."""
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".includemap-{os.getpid()}.tmp")
     try:
@@ -163,7 +170,10 @@ def _decode(text: str) -> Baseline:
 
 
 def _encode(baseline: Baseline) -> str:
-    """Sorted, with a line for each entry or each path of a list, so that a change is a small diff."""
+    """The baseline's text.
+
+    Sorted, with a line for each entry or each path of a list, so that a change is a small diff.
+    """
     tables = []
     for key, entries in msgspec.to_builtins(baseline).items():
         lines = set()
@@ -178,8 +188,8 @@ class StoredPaths:
     """The files that a stored path means."""
 
     def __init__(self, indexed: IndexedGraph) -> None:
-        self._by_path: dict[str, list[int]] = defaultdict(list)
-        self._by_normal_path: dict[str, list[int]] = defaultdict(list)
+        self._by_path: dict[str, list[Node]] = defaultdict(list)
+        self._by_normal_path: dict[str, list[Node]] = defaultdict(list)
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for node, file in enumerate(indexed.files):
             path = display_path(file)
@@ -188,8 +198,8 @@ class StoredPaths:
             if not file.external:
                 self._by_name[composed(file.name)].append(composed(path))
 
-    def nodes(self, stored: str) -> list[int]:
-        """By path; else by the end of it, where one side knows less and the name is no other file's."""
+    def nodes(self, stored: str) -> list[Node]:
+        """The files with this path or, where one side knows only its end, the one file of that name."""
         if stored in self._by_path:
             return self._by_path[stored]
         path = composed(stored)
@@ -222,23 +232,23 @@ class Accepted:
     def covers(self, doubt: Doubt) -> bool:
         return _key(doubt.reason, doubt.file, doubt.text) in self._gaps
 
-    def stale(self, possible: Violations, doubts: list[Doubt], unseen: int) -> Iterator[Entry | GapEntry]:
+    def stale(self, possible: Violations, doubts: list[Doubt], unseen: NodeSet) -> Iterator[Entry | GapEntry]:
         """What no longer occurs. Of the `unseen` files, whose reach is not all known, nobody can say that."""
         for entry in self._entries:
             yield from self._stale_part(entry, possible, unseen)
         present = {_key(doubt.reason, doubt.file, doubt.text) for doubt in doubts}
         yield from (entry for entry in self._gap_entries if present.isdisjoint(self._gap_keys(entry)))
 
-    def _stale_part(self, entry: Entry, possible: Violations, unseen: int) -> Iterator[Entry]:
+    def _stale_part(self, entry: Entry, possible: Violations, unseen: NodeSet) -> Iterator[Entry]:
         targets = {path: self._finder.nodes(path) for path in listed(entry.targets)}
         any_target = bit_set(node for nodes in targets.values() for node in nodes)
-        by_reach: dict[int, list[str]] = defaultdict(list)
+        by_reach: dict[NodeSet, list[str]] = defaultdict(list)
         for source in listed(entry.sources):
             nodes = self._finder.nodes(source)
             if bit_set(nodes) & unseen:
                 continue
             if targets:
-                by_reach[reduce(or_, (possible.pairs.get(node, 0) for node in nodes), 0) & any_target].append(source)
+                by_reach[union(possible.pairs.get(node, NOTHING) for node in nodes) & any_target].append(source)
             elif possible.counts.keys().isdisjoint(nodes):
                 yield Entry(entry.rule, source, count=entry.count)
         for reached, sources in by_reach.items():
@@ -251,19 +261,19 @@ class Accepted:
             targets = bit_set(node for path in listed(entry.targets) for node in self._finder.nodes(path))
             for node in (node for path in listed(entry.sources) for node in self._finder.nodes(path)):
                 if targets:
-                    found.pairs[node] = found.pairs.get(node, 0) | targets
+                    found.pairs[node] = found.pairs.get(node, NOTHING) | targets
                 if entry.count:
                     found.counts[node] = max(found.counts.get(node, 0), entry.count)
         return found
 
     def _gap_keys(self, entry: GapEntry) -> list[tuple[str, int | None, str]]:
-        nodes: Iterable[int | None] = self._finder.nodes(entry.source) if entry.source else [None]
+        nodes: Iterable[Node | None] = self._finder.nodes(entry.source) if entry.source else [None]
         return [_key(entry.gap, node, entry.text) for node in nodes]
 
 
 def entries_of(indexed: IndexedGraph, rule: str, violations: Violations) -> Iterator[Entry]:
-    """Files that reach the same banned files share an entry."""
-    sharing: dict[int, list[str]] = defaultdict(list)
+    """The entries that accept these violations. Files that reach the same banned files share an entry."""
+    sharing: dict[NodeSet, list[str]] = defaultdict(list)
     for node, targets in violations.pairs.items():
         sharing[targets].append(display_path(indexed.files[node]))
     for targets, sources in sharing.items():
@@ -278,5 +288,5 @@ def _pair_entries(rule: str, sources: Sequence[str], targets: Sequence[str]) -> 
     return [Entry(rule, source, target) for source in sources for target in targets]
 
 
-def _key(reason: str, node: int | None, text: str | None) -> tuple[str, int | None, str]:
+def _key(reason: str, node: Node | None, text: str | None) -> tuple[str, int | None, str]:
     return reason, node, composed(text or "")

@@ -2,17 +2,17 @@
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from operator import or_
+from functools import cached_property
 from typing import NamedTuple
 
 from generator.analysis.baseline import Violations
 from generator.analysis.chains import Chain
 from generator.analysis.cycles import Cycle, cycles, loop_through, possible_cycles, witnessed_loop
-from generator.analysis.indexed import Edge, IndexedGraph, Routes, possible_routes, proved_routes
+from generator.analysis.indexed import IndexedGraph, Routes, possible_routes, proved_routes
 from generator.analysis.scope import Ban
 from generator.analysis.witnesses import Groups, Witness
-from generator.model.digraph import bit_set, members, shortest_path
+from generator.model.bitset import EVERYTHING, NOTHING, bit_set, has, members, only, union
+from generator.model.digraph import Edge, Node, NodeSet, shortest_path
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,11 @@ class Culprit:
     built_by: Witness | None = None
 
 
-class Reading(NamedTuple):
+class Subgraph(NamedTuple):
     """The includes that some `groups` of commands take, and the set of files from which their chains may start."""
 
     routes: Routes
-    starts: int
+    starts: NodeSet
     groups: Groups
 
 
@@ -50,9 +50,9 @@ class Possible:
         """`added` holds the includes that an older version lacks."""
         self.indexed, self.joined, self.added = indexed, joined, added
 
-    def readings(self, joined: Routes) -> Iterator[Reading]:
+    def subgraphs(self, joined: Routes) -> Iterator[Subgraph]:
         """Splits some of the `joined` includes into graphs in each of which every chain counts."""
-        yield Reading(joined, self.indexed.project_bits, 0)
+        yield Subgraph(joined, self.indexed.project_bits, groups=NOTHING)
 
     @cached_property
     def cycles(self) -> list[Cycle]:
@@ -63,7 +63,7 @@ class Possible:
         """A shortest loop that starts with an include of one of the `cycles`."""
         return loop_through(cycle, edge)
 
-    def witness(self, chain: Chain, groups: Groups = -1) -> Witness | None:
+    def witness(self, chain: Chain, groups: Groups = EVERYTHING) -> Witness | None:
         return None
 
 
@@ -72,16 +72,16 @@ class Proved(Possible):
 
     is_proved = True
 
-    def readings(self, joined: Routes) -> Iterator[Reading]:
+    def subgraphs(self, joined: Routes) -> Iterator[Subgraph]:
         witnesses = self.indexed.witnesses
         if not witnesses.disputed:
-            yield Reading(joined, self.indexed.project_bits, -1)
+            yield Subgraph(joined, self.indexed.project_bits, groups=EVERYTHING)
             return
         for group in range(len(witnesses.groups) + 1):
-            starts = bit_set(node for node in self.indexed.project if witnesses.opening(node) >> group & 1)
-            taken = (edge for edge in joined.edges if witnesses.taking(edge) >> group & 1)
+            starts = bit_set(node for node in self.indexed.project if has(witnesses.opening(node), group))
+            taken = (edge for edge in joined.edges if has(witnesses.taking(edge), group))
             if starts:
-                yield Reading(Routes(self.indexed, taken), starts, 1 << group)
+                yield Subgraph(Routes(self.indexed, taken), starts, only(group))
 
     @cached_property
     def cycles(self) -> list[Cycle]:
@@ -90,7 +90,7 @@ class Proved(Possible):
     def loop(self, cycle: Cycle, edge: Edge) -> list[Edge]:
         return witnessed_loop(self.indexed.witnesses, cycle, edge)
 
-    def witness(self, chain: Chain, groups: Groups = -1) -> Witness | None:
+    def witness(self, chain: Chain, groups: Groups = EVERYTHING) -> Witness | None:
         witnesses = self.indexed.witnesses
         return witnesses.witness(chain[0], groups & witnesses.taking_all(chain))
 
@@ -100,14 +100,16 @@ def includes_to_check(indexed: IndexedGraph, added: Container[Edge]) -> tuple[Pr
     return Proved(indexed, proved, added), Possible(indexed, possible_routes(proved), added)
 
 
-def banned_pairs(reading: Reading, bans: Sequence[Ban]) -> dict[int, int]:
+def banned_pairs(subgraph: Subgraph, bans: Sequence[Ban]) -> dict[Node, NodeSet]:
     """For each file that reaches banned ones, those files."""
-    reach = reading.routes.down.reach_among(reduce(or_, (ban.targets for ban in bans), 0))
+    reach = subgraph.routes.down.reach_among(union(ban.targets for ban in bans))
     pairs = {}
-    distinct: dict[int, int] = {}
+    distinct: dict[NodeSet, NodeSet] = {}
     for ban in bans:
-        for source in members(ban.sources & reading.starts):
-            if reach[source] and (reached := reach[source] & ban.targets & ~(1 << source)):
+        for source in members(ban.sources & subgraph.starts):
+            if not reach[source]:
+                continue
+            if reached := reach[source] & ban.targets & ~only(source):
                 pairs[source] = distinct.setdefault(reached, reached)
     return pairs
 
@@ -116,20 +118,23 @@ class Crossing(NamedTuple):
     """An include by which chains first cross a ban's line, the set of files that they start at, and one of them."""
 
     include: Edge
-    sources: int
+    sources: NodeSet
     chain: Chain
 
 
-def crossings(reading: Reading, ban: Ban, new: Violations, old: Violations) -> Iterator[Crossing]:
-    """Without all of these includes, no `new` violation of the ban is left. The `old` ones are accepted."""
-    routes, starts = reading.routes, ban.sources & reading.starts
+def crossings(subgraph: Subgraph, ban: Ban, new: Violations, old: Violations) -> Iterator[Crossing]:
+    """The includes to blame for a ban.
+
+    Without all of these includes, no `new` violation of the ban is left. The `old` ones are accepted.
+    """
+    routes, starts = subgraph.routes, ban.sources & subgraph.starts
     suspects = [source for source in members(starts) if source in new.pairs]
     if not suspects:
         return
     reach = routes.down.reach_among(ban.targets)
     banned = {source: new.pairs[source] for source in suspects if new.pairs[source] & reach[source]}
     breaking = bit_set(banned)
-    targets = reduce(or_, (files & reach[source] for source, files in banned.items()), 0)
+    targets = union(files & reach[source] for source, files in banned.items())
     # What only accepted violators reach lies beyond the line too. That puts the blame on the include that is new.
     accepted = bit_set(old.pairs)
     beyond = routes.down.reached_from(members(starts & accepted & ~breaking)).union(members(targets))
@@ -138,9 +143,9 @@ def crossings(reading: Reading, ban: Ban, new: Violations, old: Violations) -> I
     for tail, head in routes.edges:
         if head not in beyond or not reach[head] & targets:
             continue
-        sources = sources_above[tail] & ~(1 << head)
+        sources = sources_above[tail] & ~only(head)
         # For these, all that the include leads to may be accepted.
-        in_doubt = sources & accepted if targets >> head & 1 else sources
+        in_doubt = sources & accepted if has(targets, head) else sources
         sources &= ~bit_set(source for source in members(in_doubt) if not banned[source] & reach[head])
         if sources:
             way_in = shortest_path(before.next.__getitem__, [tail], sources)[::-1]

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from generator.model.graph import Precompile, Target
+from generator.model.graph import BuildTarget, Precompile
 
-_UNKNOWN_TARGET = Target("YOUR_TARGET", mixes_languages=True)
+_UNKNOWN_TARGET = BuildTarget("YOUR_TARGET", mixes_languages=True)
 _CMAKE_LANGUAGES = {"c": "C", "c++": "CXX"}
 
 
@@ -27,7 +27,7 @@ def cmake_lines(precompile: Precompile) -> list[str]:
     return lines
 
 
-def _cmake_list(precompile: Precompile, target: Target) -> list[str]:
+def _cmake_list(precompile: Precompile, target: BuildTarget) -> list[str]:
     headers = list(precompile.headers)
     if target.mixes_languages:
         language = _CMAKE_LANGUAGES[precompile.language]

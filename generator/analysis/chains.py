@@ -5,16 +5,19 @@ from collections.abc import Container
 from itertools import pairwise
 from typing import NamedTuple
 
-from generator.analysis.doubts import Doubts, doubts
-from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.doubts import Doubts, Goal, doubts
+from generator.analysis.indexed import IndexedGraph
 from generator.analysis.witnesses import Witness
-from generator.model.digraph import reachable_from, shortest_path
+from generator.model.bitset import has, only
+from generator.model.digraph import Edge, Node, reachable_from, shortest_path
 
-Chain = list[int]
+Chain = list[Node]
 
 
 class Why(NamedTuple):
-    """`by_direct_include` is sorted shortest first, and one command takes each of its chains whole.
+    """The answer to `why`.
+
+    `by_direct_include` is sorted shortest first, and one command takes each of its chains whole.
 
     `proved` uses no likely include. `conditional` is a chain that no command is known to take, and is sought only if
     there is no other. `of_other_commands` has the includes on the way that only other sources' commands take.
@@ -33,10 +36,10 @@ class Why(NamedTuple):
 class _Way(NamedTuple):
     length: int
     guesses: int
-    onward: int
+    onward: Node
 
 
-def why(indexed: IndexedGraph, start: int, goal: int) -> Why:
+def why(indexed: IndexedGraph, start: Node, goal: Node) -> Why:
     readings = _readings(indexed, start)
     found = [(skipped, chains) for skipped in readings if (chains := _chains(indexed, start, goal, skipped))]
     chains = _best_by_direct_include(indexed, [chain for _, some in found for chain in some])
@@ -49,7 +52,7 @@ def why(indexed: IndexedGraph, start: int, goal: int) -> Why:
     for skipped, some in found:
         in_this_reading = unavoidable(_following(indexed, skipped), some[0])
         crossed = [edge for edge in crossed if edge in in_this_reading]
-    open_to = doubts(indexed, [start], [goal])
+    open_to = doubts(indexed, [start], Goal([goal]))
     untaken = indexed.witnesses.untaken(start, indexed.witnesses.opening(start))
     leading_there = indexed.possible.up.reached_from([goal])
     of_others = sorted(edge for edge in untaken if edge[1] in leading_there)
@@ -76,7 +79,7 @@ def rests_on_likely(indexed: IndexedGraph, chain: Chain) -> bool:
     return not indexed.likely.isdisjoint(pairwise(chain))
 
 
-def _readings(indexed: IndexedGraph, start: int) -> list[set[Edge]]:
+def _readings(indexed: IndexedGraph, start: Node) -> list[set[Edge]]:
     """For each way in which commands read on from `start`, the includes that they skip."""
     witnesses = indexed.witnesses
     reached = reachable_from(indexed.written, [start])
@@ -85,7 +88,7 @@ def _readings(indexed: IndexedGraph, start: int) -> list[set[Edge]]:
     return [{edge for edge in disputed if witnesses.skipping(edge) & groups} for groups in alike]
 
 
-def _following(indexed: IndexedGraph, skipped: set[Edge]) -> list[list[int]]:
+def _following(indexed: IndexedGraph, skipped: set[Edge]) -> list[list[Node]]:
     following = list(indexed.written)
     for tail, head in skipped:
         following[tail] = [other for other in following[tail] if other != head]
@@ -97,45 +100,61 @@ def _best_by_direct_include(indexed: IndexedGraph, chains: list[Chain]) -> list[
         guesses = sum(edge in indexed.likely for edge in pairwise(chain))
         return len(chain), guesses, indexed.written[chain[0]].index(chain[1])
 
-    best: dict[int, Chain] = {}
+    best: dict[Node, Chain] = {}
     for chain in sorted(chains, key=cost):
         best.setdefault(chain[1], chain)
     return list(best.values())
 
 
-def _proved_chain(indexed: IndexedGraph, start: int, goal: int, skipped: set[Edge]) -> Chain | None:
+def _proved_chain(indexed: IndexedGraph, start: Node, goal: Node, skipped: set[Edge]) -> Chain | None:
     following = _following(indexed, skipped)
 
-    def proved(tail: int) -> list[int]:
+    def proved(tail: Node) -> list[Node]:
         return [head for head in following[tail] if head != tail and (tail, head) not in indexed.likely]
 
-    onward = shortest_path(proved, proved(start), 1 << goal)
+    onward = shortest_path(proved, proved(start), only(goal))
     return [start, *onward] if onward else None
 
 
-def _least_conditional_chain(indexed: IndexedGraph, start: int, goal: int, untaken: Container[Edge]) -> Chain | None:
+class _PartialChain(NamedTuple):
+    """In this order, the fields say which of two chains is the better."""
+
+    untaken: int
+    guesses: int
+    length: int
+    chain: Chain
+
+
+def _least_conditional_chain(indexed: IndexedGraph, start: Node, goal: Node, untaken: Container[Edge]) -> Chain | None:
     """The chain with the fewest includes that were not taken; of those, with the fewest guesses; then the shortest."""
-    waiting: list[tuple[int, int, int, Chain]] = [(0, 0, 0, [start])]
+    waiting = [_PartialChain(untaken=0, guesses=0, length=0, chain=[start])]
     done = set()
     while waiting:
-        conditions, guesses, length, chain = heapq.heappop(waiting)
-        tail = chain[-1]
-        if tail == goal and length:
-            return chain
+        best = heapq.heappop(waiting)
+        tail = best.chain[-1]
+        if tail == goal and best.length:
+            return best.chain
         if tail in done:
             continue
         done.add(tail)
         for head in indexed.possible.written[tail]:
+            if head == tail and best.length:
+                continue
             edge = tail, head
-            if head != tail or not length:
-                is_untaken = edge in indexed.not_followed or edge in untaken
-                is_guess = edge in indexed.likely
-                heapq.heappush(waiting, (conditions + is_untaken, guesses + is_guess, length + 1, [*chain, head]))
+            is_untaken = edge in indexed.not_followed or edge in untaken
+            is_guess = edge in indexed.likely
+            longer = _PartialChain(
+                best.untaken + is_untaken, best.guesses + is_guess, best.length + 1, [*best.chain, head]
+            )
+            heapq.heappush(waiting, longer)
     return None
 
 
-def _chains(indexed: IndexedGraph, start: int, goal: int, skipped: Container[Edge]) -> list[Chain]:
-    """Searches back from the goal, never through the start. Of equal chains, the one with fewer guesses wins."""
+def _chains(indexed: IndexedGraph, start: Node, goal: Node, skipped: Container[Edge]) -> list[Chain]:
+    """A shortest chain through each of the start's includes.
+
+    Searches back from the goal, never through the start. Of equal chains, the one with fewer guesses wins.
+    """
     best = {goal: _Way(0, 0, goal)}
     queue = [goal]
     for head in queue:
@@ -156,10 +175,12 @@ def _chains(indexed: IndexedGraph, start: int, goal: int, skipped: Container[Edg
     return sorted(chains, key=len)
 
 
-def unavoidable(following: list[list[int]] | dict[int, list[int]], chain: Chain) -> list[Edge]:
-    """An include of one chain lies on all of them if no detour from before it rejoins the chain after it."""
+def unavoidable(following: list[list[Node]] | dict[Node, list[Node]], chain: Chain) -> list[Edge]:
+    """The includes of a chain that lie on every route between its ends: no detour from before one rejoins the chain
+    after it.
+    """
     place = {node: index for index, node in enumerate(chain) if index}
-    seen: set[int] = set(chain)
+    seen: set[Node] = set(chain)
     furthest, found = 0, []
     for index, edge in enumerate(pairwise(chain)):
         queue = [chain[index]]
@@ -175,7 +196,7 @@ def unavoidable(following: list[list[int]] | dict[int, list[int]], chain: Chain)
     return found
 
 
-def _map_shows(indexed: IndexedGraph, start: int, goal: int) -> bool:
+def _map_shows(indexed: IndexedGraph, start: Node, goal: Node) -> bool:
     if not any(file.also_reaches for file in indexed.files):
         return False
-    return start != goal and bool(indexed.up.sure_reach[goal] >> start & 1)
+    return start != goal and bool(has(indexed.up.sure_reach[goal], start))

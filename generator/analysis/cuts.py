@@ -3,54 +3,66 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby
 from typing import NamedTuple
 
 from generator.analysis.compiled import compiled_lines
-from generator.analysis.indexed import Count, Edge, IndexedGraph, Traversal, derived_once, weights
-from generator.model.digraph import bit_set, breadth_first, dominators, members, strongly_connected_components
+from generator.analysis.indexed import Count, IndexedGraph, Traversal, derived_once, weights
+from generator.model.bitset import NOTHING, bit_set, has, members, only
+from generator.model.digraph import Edge, Node, NodeSet, breadth_first, dominators
 
 _SUMS_KEPT = 4096
 
 
 class EdgeDominators:
+    """Tells which files an include is the only route to."""
+
     def __init__(self, traversal: Traversal) -> None:
         self._traversal = traversal
-        following, height, reach = traversal.next, traversal.height, traversal.reach
-        # A cycle counts as one file: what two of the steps out of it lead to has no sole route.
-        self._shared = []
+        # By height: what two of the steps out of a file, or out of a whole cycle, lead to. That has no sole route.
+        self._reached_twice = list(map(self._reached_twice_from, traversal.components))
+        # The steps inside a cycle without which it falls apart.
         self._bridges: set[Edge] = set()
-        for level, part in enumerate(traversal.components):
-            once = twice = 0
-            for head in (head for tail in part for head in following[tail] if height[head] != level):
-                twice |= once & reach[head]
-                once |= reach[head]
-            self._shared.append(twice)
-            if len(part) > 1:
-                steps = [(tail, head) for tail in part for head in following[tail] if height[head] == level]
-                self._bridges |= _only_ways_in(steps, part[0])
-                self._bridges |= {(tail, head) for head, tail in _only_ways_in([(b, a) for a, b in steps], part[0])}
+        for cycle in traversal.components:
+            if len(cycle) > 1:
+                self._bridges |= self._bridges_of(cycle)
 
-    def through(self, tail: int, head: int) -> int:
+    def _reached_twice_from(self, component: list[Node]) -> NodeSet:
+        following, height, reach = self._traversal.next, self._traversal.height, self._traversal.reach
+        once = twice = NOTHING
+        for tail in component:
+            for head in following[tail]:
+                if height[head] != height[tail]:
+                    twice |= once & reach[head]
+                    once |= reach[head]
+        return twice
+
+    def _bridges_of(self, cycle: list[Node]) -> set[Edge]:
+        following, height = self._traversal.next, self._traversal.height
+        steps = [(tail, head) for tail in cycle for head in following[tail] if height[head] == height[tail]]
+        steps_back = [(head, tail) for tail, head in steps]
+        only_ways_out = {(tail, head) for head, tail in _only_ways_in(steps_back, cycle[0])}
+        return _only_ways_in(steps, cycle[0]) | only_ways_out
+
+    def through(self, tail: Node, head: Node) -> NodeSet:
         """The files that `tail` leads to only by its step to `head`."""
         traversal = self._traversal
         if traversal.height[head] != traversal.height[tail]:
-            return traversal.reach[head] & ~self._shared[traversal.height[tail]]
+            return traversal.reach[head] & ~self._reached_twice[traversal.height[tail]]
         if (tail, head) not in self._bridges:
-            return 0
+            return NOTHING
         return traversal.reach[tail] & ~self._reach_without(tail, head)
 
-    def _reach_without(self, start: int, first: int) -> int:
+    def _reach_without(self, start: Node, first: Node) -> NodeSet:
         following, height, reach = self._traversal.next, self._traversal.height, self._traversal.reach
 
-        def onward(tail: int) -> list[int]:
+        def onward(tail: Node) -> list[Node]:
             """Outside the cycle there is no way back, so what is reached there is known."""
             heads = following[tail] if height[tail] == height[start] else []
             return [head for head in heads if head != first] if tail == start else heads
 
-        bits = 0
+        bits = NOTHING
         for node, _ in breadth_first(onward, [start]):
-            bits |= 1 << node if height[node] == height[start] else reach[node]
+            bits |= only(node) if height[node] == height[start] else reach[node]
         return bits
 
 
@@ -59,11 +71,11 @@ def edge_dominators(traversal: Traversal) -> EdgeDominators:
     return EdgeDominators(traversal)
 
 
-def _only_ways_in(steps: list[Edge], start: int) -> set[Edge]:
+def _only_ways_in(steps: list[Edge], start: Node) -> set[Edge]:
     """The steps without which `start` loses some file. With a node for each step, these dominate their heads."""
     number = {node: place for place, node in enumerate({tail for tail, _ in steps})}
     middles = list(enumerate(steps, len(number)))
-    split: list[list[int]] = [[] for _ in number] + [[number[head]] for _, head in steps]
+    split: list[list[Node]] = [[] for _ in number] + [[number[head]] for _, head in steps]
     for middle, (tail, _) in middles:
         split[number[tail]].append(middle)
     dominator = dominators(split, number[start])
@@ -71,9 +83,12 @@ def _only_ways_in(steps: list[Edge], start: int) -> set[Edge]:
 
 
 class Loss(NamedTuple):
-    """The includer loses `files`, and each of the `affected` files some of those: `pairs` in all, with `lines`."""
+    """What is lost without one include.
 
-    files: int = 0
+    The includer loses `files`, and each of the `affected` files some of those: `pairs` in all, with `lines`.
+    """
+
+    files: NodeSet = NOTHING
     affected: int = 0
     pairs: int = 0
     lines: int = 0
@@ -89,60 +104,50 @@ def losses(indexed: IndexedGraph) -> Iterator[tuple[Edge, Loss]]:
         if tail not in seen:
             seen.add(tail)
             for head in down.next[tail]:
-                loss = counter.loss(tail, head, way_in)
+                loss = counter.loss((tail, head), way_in)
                 stack.append((head, loss))
                 yield (tail, head), loss
 
 
 class _PairCounter:
+    """Counts the pairs of a file and one that it reaches which rest on one include."""
+
     def __init__(self, indexed: IndexedGraph) -> None:
-        self._indexed, self._up = indexed, indexed.up
-        self._to, self._from = edge_dominators(indexed.down).through, edge_dominators(indexed.up).through
+        self._indexed = indexed
         self._lines = lru_cache(_SUMS_KEPT)(weights(indexed).total)
-        self._shared = bit_set(node for node in indexed.project if len(indexed.up.next[node]) != 1)
+        self._without_sole_includer = bit_set(node for node in indexed.project if len(indexed.up.next[node]) != 1)
 
-    def loss(self, tail: int, head: int, way_in: Loss | None) -> Loss:
-        if not (files := self._to(tail, head)):
+    def loss(self, edge: Edge, way_in: Loss | None) -> Loss:
+        """`way_in` is the loss of some include of the includer. Along a chain, it saves counting afresh."""
+        lost = dropped(self._indexed, edge)
+        if not lost:
             return Loss()
-        losers = self._from(head, tail)
-        size, affected = files.bit_count(), losers.bit_count()
-        if size == 1 or affected == 1:
-            return Loss(files, affected, affected * size, affected * self._lines(files))
-        ending, reaching = way_in.files & ~files if way_in else 0, self._up.reach[tail]
-        if way_in and ending & reaching == 1 << tail and not ending & self._shared:
+        relying = relying_on(self._indexed, edge)
+        affected = relying.bit_count()
+        if lost.bit_count() == 1 or affected == 1:
+            return Loss(lost, affected, pairs=affected * lost.bit_count(), lines=affected * self._lines(lost))
+
+        includer = edge[0]
+        above = self._indexed.up.reach[includer]
+        ending = way_in.files & ~lost if way_in else NOTHING
+        if way_in and ending & above == only(includer) and not ending & self._without_sole_includer:
             # The one way in carries every route to `ending`. The other routes go on, and the file adds its own.
-            dependants = reaching.bit_count() - 1
-            pairs = way_in.pairs - dependants * ending.bit_count() + size
-            return Loss(files, affected, pairs, way_in.lines - dependants * self._lines(ending) + self._lines(files))
-        losing = Counter(files & ~kept for kept in _reach_after(self._indexed, (tail, head), losers).values())
-        pairs = sum(times * lost.bit_count() for lost, times in losing.items())
-        return Loss(files, affected, pairs, sum(times * self._lines(lost) for lost, times in losing.items()))
+            dependants = above.bit_count() - 1
+            pairs = way_in.pairs - dependants * ending.bit_count() + lost.bit_count()
+            lines = way_in.lines - dependants * self._lines(ending) + self._lines(lost)
+            return Loss(lost, affected, pairs, lines)
 
-
-def _reach_after(indexed: IndexedGraph, edge: Edge, affected: int) -> dict[int, int]:
-    """What each affected file would reach without the include."""
-    down, (includer, included) = indexed.down, edge
-    following = {node: down.next[node] for node in members(affected)}
-    following[includer] = [head for head in following[includer] if head != included]
-    reach: dict[int, int] = {}
-    for _, level in groupby(sorted(following, key=down.height.__getitem__), down.height.__getitem__):
-        parts = [list(level)]
-        if down.height[parts[0][0]] == down.height[included]:  # the cycle that the include was part of falls apart
-            place = {node: at for at, node in enumerate(parts[0])}
-            inside = [[place[head] for head in following[node] if head in place] for node in place]
-            parts = [[parts[0][at] for at in part] for part in strongly_connected_components(inside)]
-        for part in parts:
-            bits = bit_set(part)
-            for node in part:
-                for head in following[node]:
-                    bits |= reach.get(head, 0) if head in following else down.reach[head]
-            for node in part:
-                reach[node] = bits
-    return reach
+        after = self._indexed.down.closure.reach_after([edge], (), relying)
+        times_lost = Counter(lost & ~kept for kept in after.values())
+        pairs = sum(times * files.bit_count() for files, times in times_lost.items())
+        lines = sum(times * self._lines(files) for files, times in times_lost.items())
+        return Loss(lost, affected, pairs, lines)
 
 
 class Cut(NamedTuple):
-    """`pairs` of (file, file it reaches) are lost, by `affected` files in all. The includer loses `dropped`.
+    """What removing an include between project files would cut off.
+
+    `pairs` of (file, file it reaches) are lost, by `affected` files in all. The includer loses `dropped`.
 
     `lines` is `pairs`, with each lost file weighed by its lines. The compiler would read `compiled` lines fewer.
     """
@@ -157,7 +162,10 @@ class Cut(NamedTuple):
 
 
 class ExternalCut(NamedTuple):
-    """`spared` project files would no longer reach the external header."""
+    """What removing an include of an external header would cut off.
+
+    `spared` project files would no longer reach the external header.
+    """
 
     edge: Edge
     spared: int
@@ -165,24 +173,24 @@ class ExternalCut(NamedTuple):
     compiled: int | None
 
 
-def dropped(indexed: IndexedGraph, edge: Edge) -> int:
+def dropped(indexed: IndexedGraph, edge: Edge) -> NodeSet:
     """The project files that this include is the includer's only route to."""
     return edge_dominators(indexed.down).through(*edge)
 
 
-def losers(indexed: IndexedGraph, edge: Edge) -> int:
+def relying_on(indexed: IndexedGraph, edge: Edge) -> NodeSet:
     """The files, the includer among them, whose only route to the included file is this include."""
     includer, included = edge
     return edge_dominators(indexed.up).through(included, includer)
 
 
-def dropped_by_include(indexed: IndexedGraph, node: int) -> dict[int, int]:
-    """For a file's own page, on which a source has only what its commands take."""
+def dropped_by_include(indexed: IndexedGraph, node: Node) -> dict[Node, NodeSet]:
+    """What each of a file's includes is the only route to. A source has only what its own commands take."""
     own = indexed.down_from(node)
     return {head: edge_dominators(own).through(node, head) for head in own.next[node]}
 
 
-def dropped_files(indexed: IndexedGraph, edge: Edge) -> list[int]:
+def dropped_files(indexed: IndexedGraph, edge: Edge) -> list[Node]:
     """What the includer would lose without this include; the files that pull in the most come first."""
     return sorted(members(dropped(indexed, edge)), key=lambda node: -indexed.down.reach[node].bit_count())
 
@@ -194,18 +202,21 @@ def cuts(indexed: IndexedGraph) -> list[Cut]:
     found = [
         Cut(
             edge,
-            loss.pairs,
-            loss.affected,
-            loss.files.bit_count(),
-            not doubtful >> edge[0] & 1,
-            weight.count(loss.files, loss.lines),
-            _compiled_cut(indexed, edge),
+            pairs=loss.pairs,
+            affected=loss.affected,
+            dropped=loss.files.bit_count(),
+            certain=not has(doubtful, edge[0]),
+            lines=weight.count(loss.files, loss.lines),
+            compiled=_compiled_cut(indexed, edge),
         )
         for edge, loss in losses(indexed)
     ]
-    return sorted(
-        found, key=lambda cut: (-(cut.compiled or 0), -cut.lines.total if cut.lines else 0, -cut.pairs, cut.edge)
-    )
+    return sorted(found, key=_largest_first)
+
+
+def _largest_first(cut: Cut) -> tuple[int, int, int, Edge]:
+    lines = cut.lines.total if cut.lines else 0
+    return -(cut.compiled or 0), -lines, -cut.pairs, cut.edge
 
 
 @derived_once
@@ -216,9 +227,9 @@ def external_cuts(indexed: IndexedGraph) -> list[ExternalCut]:
     found = [
         ExternalCut(
             (tail, head),
-            losers(indexed, (tail, head)).bit_count(),
-            not doubtful >> tail & 1,
-            _compiled_cut(indexed, (tail, head)),
+            spared=relying_on(indexed, (tail, head)).bit_count(),
+            certain=not has(doubtful, tail),
+            compiled=_compiled_cut(indexed, (tail, head)),
         )
         for tail, head in indexed.includes
         if head in indexed.externals
@@ -229,17 +240,17 @@ def external_cuts(indexed: IndexedGraph) -> list[ExternalCut]:
 def _compiled_cut(indexed: IndexedGraph, edge: Edge) -> int | None:
     if not (compiled := compiled_lines(indexed)):
         return None
-    affected = losers(indexed, edge) if edge[0] != edge[1] else 0
+    affected = relying_on(indexed, edge) if edge[0] != edge[1] else NOTHING
     return compiled.saving([edge], (), affected) if affected & compiled.sources else 0
 
 
-def in_doubt(indexed: IndexedGraph, also_unsure: int = 0) -> int:
-    """An include's cut is in doubt if its file, or any dependant, reaches a file whose includes are."""
+def in_doubt(indexed: IndexedGraph, also_unsure: NodeSet = NOTHING) -> NodeSet:
+    """The files whose includes have no certain cut: they, or some dependant, reach a file that is only partly known."""
     down = indexed.down
     unsure = down.incomplete | also_unsure
     for includer, _ in indexed.likely:
-        unsure |= 1 << includer
-    doubtful = 0
+        unsure |= only(includer)
+    doubtful = NOTHING
     for node in indexed.project:
         if down.reach[node] & unsure or not indexed.files[node].dependants_complete:
             doubtful |= down.reach[node]
@@ -247,12 +258,14 @@ def in_doubt(indexed: IndexedGraph, also_unsure: int = 0) -> int:
 
 
 class Hotspot(NamedTuple):
-    """`sources` is None where the input holds headers only. `lines` are those that the file pulls in.
+    """How much a file pulls in, and how much depends on it.
+
+    `sources` is None where the input holds headers only. `lines` are those that the file pulls in.
 
     The compiler reads `compiled` lines for it, in each of the sources that reach it.
     """
 
-    node: int
+    node: Node
     includes: Count
     dependants: Count
     sources: Count | None
@@ -261,15 +274,28 @@ class Hotspot(NamedTuple):
     compiled_in_all: int
 
 
-def hotspot(indexed: IndexedGraph, node: int) -> Hotspot:
-    sources = indexed.up.count(node, indexed.sources) if indexed.sources else None
-    lines = weights(indexed).pulled_in(node) if node in indexed.project else None
-    read = compiled.of(node) if (compiled := compiled_lines(indexed)) else None
-    in_all = read * (indexed.up.reach[node] & compiled.sources).bit_count() if compiled and read else 0
-    return Hotspot(node, indexed.count_below(node), indexed.up.count(node), sources, lines, read, in_all)
+def hotspot(indexed: IndexedGraph, node: Node) -> Hotspot:
+    compiled = compiled_lines(indexed)
+    lines_read = compiled.of(node) if compiled else None
+    readers = indexed.up.reach[node] & compiled.sources if compiled else NOTHING
+    return Hotspot(
+        node,
+        includes=indexed.count_below(node),
+        dependants=indexed.up.count(node),
+        sources=indexed.up.count(node, indexed.sources) if indexed.sources else None,
+        lines=weights(indexed).pulled_in(node) if node in indexed.project else None,
+        compiled=lines_read,
+        compiled_in_all=(lines_read or 0) * readers.bit_count(),
+    )
 
 
-def hotspots(indexed: IndexedGraph, external: bool = False) -> list[Hotspot]:
-    """Most depended on first; of external headers, those that cost the compiler most."""
-    found = [hotspot(indexed, node) for node in (indexed.externals if external else indexed.project)]
-    return sorted(found, key=lambda spot: (-spot.compiled_in_all * external, -spot.dependants.total, spot.node))
+def hotspots(indexed: IndexedGraph) -> list[Hotspot]:
+    """The project's files, the most depended on first."""
+    found = [hotspot(indexed, node) for node in indexed.project]
+    return sorted(found, key=lambda spot: (-spot.dependants.total, spot.node))
+
+
+def external_hotspots(indexed: IndexedGraph) -> list[Hotspot]:
+    """The external headers: first those that cost the compiler most, and then the most depended on."""
+    found = [hotspot(indexed, node) for node in indexed.externals]
+    return sorted(found, key=lambda spot: (-spot.compiled_in_all, -spot.dependants.total, spot.node))

@@ -1,6 +1,5 @@
 """Include cycles, and which includes to look at in each. Likely includes and name clashes form none."""
 
-import heapq
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from enum import IntEnum
@@ -9,10 +8,12 @@ from typing import Literal, NamedTuple
 
 from generator.analysis.advice import uses
 from generator.analysis.chains import unavoidable
-from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.indexed import IndexedGraph
 from generator.analysis.witnesses import Witnesses
 from generator.language.directives import demands
-from generator.model.digraph import bit_set, members, reachable_from, shortest_path, strongly_connected_components
+from generator.model.bitset import bit_set, has, members, only, union
+from generator.model.digraph import Edge, Node, components_among, shortest_path
+from generator.model.feedback_arcs import feedback_arcs, greedy_order
 
 # Putting back needless removals costs a search each, which only a huge cycle cannot afford.
 _PUT_BACK_BUDGET = 5_000_000
@@ -23,7 +24,7 @@ _MOST_CONFIGURATIONS = 4
 
 
 class Cycle(NamedTuple):
-    files: list[int]
+    files: list[Node]
     edges: list[Edge]
 
 
@@ -37,14 +38,20 @@ class Need(IntEnum):
 
 
 class Remedy(NamedTuple):
-    """`edges` are the cycle's `new` includes; or `any` one of them would break it; or it takes them `all`."""
+    """Which includes to change, to break a cycle.
+
+    `edges` are the cycle's `new` includes; or `any` one of them would break it; or it takes them `all`.
+    """
 
     kind: Literal["new", "any", "all"]
     edges: list[Edge]
 
 
 def cycles(indexed: IndexedGraph) -> list[Cycle]:
-    """Largest first. Each loop needs a witness: a command or, where none opens its files, conditions that agree."""
+    """The cycles of the graph.
+
+    Largest first. Each loop needs a witness: a command or, where none opens its files, conditions that agree.
+    """
     edges = ((tail, head) for tail, heads in enumerate(indexed.down.proved) for head in heads)
     found: list[Cycle] = []
     for joined in _strongly_connected(edge for edge in edges if edge not in indexed.clashes):
@@ -53,7 +60,7 @@ def cycles(indexed: IndexedGraph) -> list[Cycle]:
 
 
 def possible_cycles(indexed: IndexedGraph, edges: Iterable[Edge]) -> list[Cycle]:
-    """The same for every configuration. Includes whose conditions exclude each other make no cycle."""
+    """The cycles of any configuration. Includes whose conditions exclude each other make none."""
     found: list[Cycle] = []
     for joined in _strongly_connected(edges):
         found += _part_of(joined, _with_agreeing_conditions(indexed, joined))
@@ -61,7 +68,7 @@ def possible_cycles(indexed: IndexedGraph, edges: Iterable[Edge]) -> list[Cycle]
 
 
 def cycles_under_other_conditions(indexed: IndexedGraph) -> list[Cycle]:
-    """Those with an include that was not followed. The conditions of each can all hold at once."""
+    """The cycles with an include that was not followed. The conditions of each can all hold at once."""
     if not indexed.not_followed:
         return []
     found = []
@@ -98,11 +105,9 @@ def _with_a_witness(indexed: IndexedGraph, joined: Cycle) -> set[Edge]:
 
 def _as_commands_take(witnesses: Witnesses, joined: Cycle) -> Iterator[Cycle]:
     """The cycles that each group of commands has among these includes."""
-    groups = 0
-    for node in joined.files:
-        groups |= witnesses.opening(node)
+    groups = union(witnesses.opening(node) for node in joined.files)
     for group in members(groups):
-        yield from _strongly_connected(edge for edge in joined.edges if witnesses.taking(edge) >> group & 1)
+        yield from _strongly_connected(edge for edge in joined.edges if has(witnesses.taking(edge), group))
 
 
 def witnessed_loop(witnesses: Witnesses, cycle: Cycle, edge: Edge) -> list[Edge]:
@@ -131,27 +136,25 @@ def _configurations(whole: Cycle, demanded: dict[Edge, dict[str, bool]]) -> Iter
         cycle = waiting.pop()
         wishes = {wish for edge in cycle.edges for wish in demanded.get(edge, {}).items()}
         disputed = min((test for test, holds in wishes if holds and (test, False) in wishes), default=None)
-        if disputed is None or (budget := budget - len(cycle.edges)) < 0:
+        if disputed is not None:
+            budget -= len(cycle.edges)
+        if disputed is None or budget < 0:
             yield cycle
             continue
         for holds in (True, False):
-            waiting += _strongly_connected(e for e in cycle.edges if demanded.get(e, {}).get(disputed, holds) == holds)
+            agreeing = [edge for edge in cycle.edges if demanded.get(edge, {}).get(disputed, holds) == holds]
+            waiting += _strongly_connected(agreeing)
 
 
 def _strongly_connected(edges: Iterable[Edge]) -> Iterator[Cycle]:
     following = _following(edges)
-    nodes = list(following)
-    place = {node: index for index, node in enumerate(nodes)}
-    for component in strongly_connected_components(
-        [[place[head] for head in following[node] if head in place] for node in nodes]
-    ):
+    for component in components_among(list(following), following.__getitem__):
         if len(component) > 1:
-            inside = {nodes[index] for index in component}
-            files = sorted(inside)
+            files, inside = sorted(component), set(component)
             yield Cycle(files, [(tail, head) for tail in files for head in following[tail] if head in inside])
 
 
-def _following(edges: Iterable[Edge]) -> dict[int, list[int]]:
+def _following(edges: Iterable[Edge]) -> dict[Node, list[Node]]:
     following = defaultdict(list)
     for tail, head in edges:
         following[tail].append(head)
@@ -159,12 +162,12 @@ def _following(edges: Iterable[Edge]) -> dict[int, list[int]]:
 
 
 def need_by_condition(indexed: IndexedGraph, edge: Edge) -> Need:
-    """All that `check` goes by, since it does not read the names in the code."""
+    """How needed an include is, for `check`, which does not read the names in the code."""
     return Need.CONDITIONAL if condition_of(indexed, edge) else Need.UNKNOWN
 
 
 def need_by_names(indexed: IndexedGraph, edge: Edge) -> Need:
-    """For an include in a cycle. One under an #if is spare in some build, whatever names it brings."""
+    """How needed an include of a cycle is. One under an #if is spare in some build, whatever names it brings."""
     purpose = uses(indexed).purpose(edge) if indexed.graph.uses and edge in indexed.includes else None
     if purpose and purpose.why == "cycle" and not purpose.names:
         return Need.NO_NAME_USED
@@ -179,8 +182,12 @@ def remedy(
     new: Container[Edge] = (),
     need_of: Callable[[IndexedGraph, Edge], Need] = need_by_condition,
 ) -> Remedy:
-    """Blames no include unless it is among the `new` ones, and others are not. Else the least needed come first."""
-    if 0 < len(fresh := [edge for edge in cycle.edges if edge in new]) < len(cycle.edges):
+    """How to break a cycle.
+
+    Blames no include unless it is among the `new` ones, and others are not. Else the least needed come first.
+    """
+    fresh = [edge for edge in cycle.edges if edge in new]
+    if 0 < len(fresh) < len(cycle.edges):
         return Remedy("new", fresh)
     need = {edge: need_of(indexed, edge) for edge in cycle.edges}
     together = sorted(feedback_arc_set(cycle, need), key=need.__getitem__)
@@ -195,7 +202,7 @@ def _on_every_loop(cycle: Cycle) -> list[Edge]:
         tail, head = suspect = suspects[0]
         rest = [edge for edge in cycle.edges if edge != suspect]
         if not (other := next(_strongly_connected(rest), None)):
-            way_back = shortest_path(_following(rest).__getitem__, [head], 1 << tail)
+            way_back = shortest_path(_following(rest).__getitem__, [head], only(tail))
             return [suspect, *unavoidable(_following(rest), way_back)]
         in_other_loop = set(loop_through(other, other.edges[0]))
         suspects = [edge for edge in suspects if edge in in_other_loop]
@@ -203,11 +210,11 @@ def _on_every_loop(cycle: Cycle) -> list[Edge]:
 
 
 def loop_through(cycle: Cycle, edge: Edge) -> list[Edge]:
-    """A shortest one, starting with `edge`."""
+    """A shortest loop that starts with `edge`."""
     return [edge, *pairwise(shortest_path(_following(cycle.edges).__getitem__, [edge[1]], bit_set(edge[:1])))]
 
 
-def self_includes(indexed: IndexedGraph) -> list[int]:
+def self_includes(indexed: IndexedGraph) -> list[Node]:
     return [node for node in indexed.project if (node, node) in indexed.includes]
 
 
@@ -219,7 +226,7 @@ def feedback_arc_set(cycle: Cycle, need: Mapping[Edge, Need] | None = None) -> l
     """
     local = {node: index for index, node in enumerate(cycle.files)}
     needs = {(local[tail], local[head]): need[tail, head] if need else Need.UNKNOWN for tail, head in cycle.edges}
-    place = {node: index for index, node in enumerate(_greedy_order(len(local), list(needs)))}
+    place = {node: index for index, node in enumerate(greedy_order(len(local), list(needs)))}
 
     def points_back(edge: Edge) -> bool:
         return place[edge[0]] > place[edge[1]]
@@ -230,39 +237,5 @@ def feedback_arc_set(cycle: Cycle, need: Mapping[Edge, Need] | None = None) -> l
     if len(in_doubt) * len(needs) > _PUT_BACK_BUDGET:
         removed = list(filter(points_back, needs))
     else:
-        kept, removed = _following(safe), []
-        for tail, head in in_doubt:
-            if tail in reachable_from(kept, [head]):
-                removed.append((tail, head))
-            else:
-                kept[tail].append(head)
+        removed = feedback_arcs(_following(safe), in_doubt)
     return [(cycle.files[tail], cycle.files[head]) for tail, head in removed]
-
-
-def _greedy_order(count: int, edges: list[Edge]) -> list[int]:
-    """Eades, Lin and Smyth's order: sinks to the back; sources, then the largest surplus of includes, to the front."""
-    outgoing: list[set[int]] = [set() for _ in range(count)]
-    incoming: list[set[int]] = [set() for _ in range(count)]
-    for tail, head in edges:
-        outgoing[tail].add(head)
-        incoming[head].add(tail)
-
-    def priority(node: int) -> tuple[bool, int, int]:
-        return bool(outgoing[node] and incoming[node]), len(incoming[node]) - len(outgoing[node]), node
-
-    waiting = sorted(map(priority, range(count)))
-    front: list[int] = []
-    back: list[int] = []
-    placed = set()
-    while waiting:
-        entry = heapq.heappop(waiting)
-        *_, node = entry
-        if node in placed or entry != priority(node):
-            continue
-        placed.add(node)
-        (front if outgoing[node] else back).append(node)
-        for other in outgoing[node] | incoming[node]:
-            incoming[other].discard(node)
-            outgoing[other].discard(node)
-            heapq.heappush(waiting, priority(other))
-    return front + back[::-1]

@@ -1,121 +1,27 @@
 """What changed between two graphs. An include that is merely unknown on one side is no change."""
 
 from bisect import insort
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from generator.analysis.compiled import compiled_lines
 from generator.analysis.cycles import cycles
-from generator.analysis.indexed import Count, DigitSums, Edge, IndexedGraph, Routes, weights
-from generator.model.digraph import members
+from generator.analysis.indexed import Count, DigitSums, IndexedGraph, Routes, weights
+from generator.analysis.pairing import pair_files
+from generator.model.bitset import NOTHING, all_below, members
+from generator.model.digraph import Edge, Node, NodeSet
 from generator.model.graph import Direction, File
 from generator.model.lookup import display_path
-from generator.model.paths import PathIndex, Shift, composed, in_repository, shift_between
-
-_Partners = tuple[int, int]
-
 
 MOST_RANKED = 20
 
 
-class Pairing(NamedTuple):
-    """`moved` holds the old files whose path changed in a way that the others' did not."""
-
-    to_new: dict[int, int]
-    moved: list[int]
-
-
-def pair_files(old: IndexedGraph, new: IndexedGraph, renamed: Mapping[str, str]) -> Pairing:
-    """Finds each old file in the new graph. `renamed` has the moves that git sees.
-
-    By path; then by those moves; then by the end of the path; then among namesakes by their neighbours; then by a name
-    that is left once.
-    """
-    to_new: dict[int, int] = {}
-    shift = _shift_of_top_folder(old, new)
-
-    def left() -> tuple[list[int], list[int]]:
-        taken = set(to_new.values())
-        return [node for node in old.project if node not in to_new], [node for node in new.project if node not in taken]
-
-    def by(key: Callable[[IndexedGraph, int], Hashable]) -> None:
-        groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-        for side, (indexed, nodes) in enumerate(zip((old, new), left(), strict=True)):
-            for node in nodes:
-                if telling := key(indexed, node):
-                    groups[composed(indexed.files[node].name), telling][side].append(node)
-        to_new.update((ours[0], theirs[0]) for ours, theirs in groups.values() if len(ours) == len(theirs) == 1)
-
-    def path(indexed: IndexedGraph, node: int) -> tuple[str, bool]:
-        file = indexed.files[node]
-        shifted = file.path and indexed is old
-        return shift.apply(composed(file.known_path)) if shifted else composed(file.known_path), file.path is None
-
-    def is_move(before: int, after: int) -> bool:
-        if old.files[before].path and new.files[after].path:
-            return path(old, before) != path(new, after)
-        return shift_between(composed(old.files[before].known_path), composed(new.files[after].known_path)) is None
-
-    by(path)
-    to_new.update(_by_renaming(old, new, *left(), renamed))
-    to_new.update(_by_path_end(old, new, *left()))
-    by(lambda indexed, node: frozenset(indexed.files[near].name for near in indexed.down.next[node]))
-    by(lambda indexed, node: frozenset(indexed.files[near].name for near in indexed.up.next[node]))
-    by(lambda indexed, node: True)
-    moved = [before for before, after in to_new.items() if is_move(before, after)]
-    externals = {composed(file.name): node for node, file in enumerate(new.files) if file.external}
-    for node, file in enumerate(old.files):
-        if file.external and composed(file.name) in externals:
-            to_new[node] = externals[composed(file.name)]
-    return Pairing(to_new, moved)
-
-
-def _shift_of_top_folder(old: IndexedGraph, new: IndexedGraph) -> Shift:
-    """Doxygen's paths all grow or shrink when it runs from elsewhere. That is no move, so no file may stay put."""
-    placed = ([node for node in side.project if side.files[node].path] for side in (old, new))
-    votes = Counter(
-        shift_between(composed(old.files[before].known_path), composed(new.files[after].known_path))
-        for before, after in _by_path_end(old, new, *placed)
-    )
-    for shift, count in votes.most_common(1):
-        if shift and count > max(1, votes.total() / 2) and Shift() not in votes:
-            return shift
-    return Shift()
-
-
-def _by_renaming(
-    old: IndexedGraph, new: IndexedGraph, ours: list[int], theirs: list[int], renamed: Mapping[str, str]
-) -> Iterator[_Partners]:
-    """Git's paths start at the top of the repository, and a graph's may start further down."""
-    old_node = _by_repository_path(old, ours, renamed.keys())
-    new_node = _by_repository_path(new, theirs, renamed.values())
-    for before, after in renamed.items():
-        if before in old_node and after in new_node:
-            yield old_node[before], new_node[after]
-
-
-def _by_repository_path(indexed: IndexedGraph, nodes: list[int], tracked: Iterable[str]) -> dict[str, int]:
-    node_at = {indexed.files[node].known_path: node for node in nodes}
-    return {in_git: node_at[path] for path, in_git in in_repository(node_at.keys(), set(tracked)).items()}
-
-
-def _by_path_end(old: IndexedGraph, new: IndexedGraph, ours: list[int], theirs: list[int]) -> Iterator[_Partners]:
-    """Where one path ends in the other, and no third one does."""
-    old_index = PathIndex(old.files[node].known_path for node in ours)
-    new_index = PathIndex(new.files[node].known_path for node in theirs)
-    for node in ours:
-        place = new_index.only(old.files[node].known_path)
-        if place is not None and old_index.only(new.files[theirs[place]].known_path) is not None:
-            yield node, theirs[place]
-
-
 class Side:
-    """`partner` leads from the files of `here` to those of `there`."""
+    """What one graph has and the other lacks. `partner` leads from the files of `here` to those of `there`."""
 
-    def __init__(self, here: IndexedGraph, there: IndexedGraph, partner: dict[int, int]) -> None:
+    def __init__(self, here: IndexedGraph, there: IndexedGraph, partner: dict[Node, Node]) -> None:
         self.here, self.there, self.partner = here, there, partner
         followed = [edge for edge in here.includes if self._across(edge) not in there.includes]
         skipped = list(self._skipped_only_here())
@@ -123,8 +29,11 @@ class Side:
         self.not_followed = {edge for edge in skipped if self._lacks_skipped(edge)}
         self.unsure = len(followed) + len(skipped) - len(self.includes) - len(self.not_followed)
 
-    def files(self) -> list[int]:
-        """Without a file index, a file is known to be new only by an include that is."""
+    def files(self) -> list[Node]:
+        """The files that only this side has.
+
+        Without a file index, a file is known to be new only by an include that is.
+        """
         involved = {node for edge in self.includes for node in edge}
         unmatched = (node for node in self.here.project if node not in self.partner and node not in self._left_out)
         return [node for node in unmatched if self.there.graph.lists_every_file or node in involved]
@@ -139,6 +48,7 @@ class Side:
                 yield edge
 
     def _lacks(self, edge: Edge) -> bool:
+        """Whether the other side certainly lacks an include, and does not merely fail to show it."""
         tail, head = edge
         includer, included = self._file_there(tail), self._file_there(head)
         if not self._ambiguous.isdisjoint(edge):
@@ -163,7 +73,7 @@ class Side:
             return self._every_file_there
         return not includer.gaps
 
-    def _file_there(self, node: int) -> File | None:
+    def _file_there(self, node: Node) -> File | None:
         return self.there.files[self.partner[node]] if node in self.partner else None
 
     @cached_property
@@ -172,7 +82,7 @@ class Side:
         return graph.lists_every_file or all(file.complete and file.dependants_complete for file in graph.project_files)
 
     @cached_property
-    def _ambiguous(self) -> set[int]:
+    def _ambiguous(self) -> set[Node]:
         """Unmatched files that may yet be there: left out, or as a namesake whose path is unknown."""
         taken = set(self.partner.values())
         left = [self.there.files[node] for node in self.there.project if node not in taken]
@@ -182,7 +92,7 @@ class Side:
         return namesakes | self._left_out
 
     @cached_property
-    def _left_out(self) -> set[int]:
+    def _left_out(self) -> set[Node]:
         """Sources that only this side's Doxygen settings may have let in."""
         if self.here.graph.omits_undocumented or not self.there.graph.omits_undocumented:
             return set()
@@ -190,20 +100,24 @@ class Side:
 
 
 class Cost(NamedTuple):
-    """The includer gets the project files `brought`, and the `externals`. `files` get some of them, itself too.
+    """What one include adds.
+
+    The includer gets the project files `brought`, and the `externals`. `files` get some of them, itself too.
 
     `total` adds up over those files: lines where they are known, or else files. For an external header it is `files`.
     """
 
     edge: Edge
-    brought: int
-    externals: list[int]
+    brought: NodeSet
+    externals: list[Node]
     files: int
     total: int
     compiled: int | None = None
 
 
 class Costs:
+    """Ranks the includes that only one side has, by what they add."""
+
     def __init__(self, side: Side) -> None:
         here, there = side.here, side.there
         self._side, self._in_lines = side, weights(here).known
@@ -217,7 +131,7 @@ class Costs:
         self._there = Routes(here, edges, size=len(here.files) + len(unmatched))
 
     def of_project_includes(self) -> list[Cost]:
-        """The largest. Exact sums are slow, so an upper bound spares most of them."""
+        """The costliest includes of project files. Exact sums are slow, so an upper bound spares most of them."""
         if self._compiled:
             edges = (edge for edge in sorted(self._side.includes) if self._brought(edge) & self._project)
             return self._by_compiled_lines(edges, self._cost)
@@ -240,7 +154,7 @@ class Costs:
     def of_external_includes(self) -> list[Cost]:
         def cost(edge: Edge) -> Cost:
             count = self._gainers(*edge).bit_count()
-            return Cost(edge, 0, [edge[1]], count, count)
+            return Cost(edge, brought=NOTHING, externals=[edge[1]], files=count, total=count)
 
         outside = (edge for edge in sorted(self._side.includes) if edge[1] not in self._side.here.project)
         edges = filter(self._brought, outside)
@@ -251,7 +165,7 @@ class Costs:
     def _by_compiled_lines(self, edges: Iterable[Edge], cost: Callable[[Edge], Cost]) -> list[Cost]:
         compiled = self._compiled
         assert compiled
-        known = (1 << len(self._side.here.files)) - 1
+        known = all_below(len(self._side.here.files))
         new = cache(lambda node: compiled.reach[node] & ~compiled.with_libraries(self._there.down.reach[node] & known))
 
         def lines(edge: Edge) -> int:
@@ -262,33 +176,39 @@ class Costs:
         return [cost(edge)._replace(compiled=count) for count, edge in ranked[:MOST_RANKED]]
 
     def _cost(self, edge: Edge) -> Cost:
-        brought, everyone, total = self._brought(edge), 0, 0
+        brought = self._brought(edge)
+        everyone = NOTHING
+        total = 0
         for node in members(brought & self._project):
             gainers = self._gainers(edge[0], node)
             everyone |= gainers
             total += gainers.bit_count() * self._size(node)
-        return Cost(edge, brought & self._project, members(brought & ~self._project), everyone.bit_count(), total)
+        externals = members(brought & ~self._project)
+        return Cost(edge, brought & self._project, externals, files=everyone.bit_count(), total=total)
 
-    def _brought(self, edge: Edge) -> int:
-        return self._here.down.reach[edge[1]] & ~self._there.down.reach[edge[0]] if edge[0] != edge[1] else 0
+    def _brought(self, edge: Edge) -> NodeSet:
+        includer, included = edge
+        if includer == included:
+            return NOTHING
+        return self._here.down.reach[included] & ~self._there.down.reach[includer]
 
-    def _gainers(self, includer: int, node: int) -> int:
+    def _gainers(self, includer: Node, node: Node) -> NodeSet:
         return self._here.up.reach[includer] & ~self._there.up.reach[node]
 
-    def _size(self, node: int) -> int:
+    def _size(self, node: Node) -> int:
         return (self._side.here.files[node].lines or 0) if self._in_lines else 1
 
 
 @dataclass(frozen=True, order=True)
 class Named:
-    """`node` is the file's number in the new graph, if it is there."""
+    """A file of either graph. `node` is the file's number in the new graph, if it is there."""
 
     path: str
-    node: int | None = field(compare=False)
+    node: Node | None = field(compare=False)
 
 
 class Change(NamedTuple):
-    """`line` is that of the side which has the include."""
+    """An include that was added or removed. `line` is that of the side which has the include."""
 
     includer: Named
     included: Named
@@ -336,12 +256,17 @@ class OneWay(NamedTuple):
     dependants: list[Growth]
 
     def ranked_effects(self, most: int | None = None) -> list[Impact]:
-        """So many of each kind. Only compiled lines can rank external headers among the project's."""
+        """The costliest includes, at `most` so many of each kind. Only compiled lines can rank external headers among
+        the project's.
+        """
         return sorted(self.effects[:most] + self.external_effects[:most], key=lambda effect: -(effect.compiled or 0))
 
 
 class Diff(NamedTuple):
-    """`lines` is the change in what all files pull in. `unverified` counts includes that only one side could know."""
+    """The answer to `diff`.
+
+    `lines` is the change in what all files pull in. `unverified` counts includes that only one side could know.
+    """
 
     added: OneWay
     removed: OneWay
@@ -354,11 +279,13 @@ def diff(old: IndexedGraph, new: IndexedGraph, renamed: Mapping[str, str] | None
     to_new, moved = pair_files(old, new, renamed or {})
     to_old = {after: before for before, after in to_new.items()}
 
-    def new_name(node: int) -> Named:
-        partner = old.files[to_old[node]] if node in to_old else new.files[node]
-        return Named(display_path(partner if partner.path and not new.files[node].path else new.files[node]), node)
+    def new_name(node: Node) -> Named:
+        file = new.files[node]
+        if not file.path and node in to_old and old.files[to_old[node]].path:
+            file = old.files[to_old[node]]  # which knows more of the path
+        return Named(display_path(file), node)
 
-    def old_name(node: int) -> Named:
+    def old_name(node: Node) -> Named:
         return new_name(to_new[node]) if node in to_new else Named(display_path(old.files[node]), None)
 
     gained, lost = Side(new, old, to_old), Side(old, new, to_new)
@@ -373,7 +300,7 @@ def diff(old: IndexedGraph, new: IndexedGraph, renamed: Mapping[str, str] | None
     )
 
 
-def _one_way(side: Side, name: Callable[[int], Named], is_new: bool) -> OneWay:
+def _one_way(side: Side, name: Callable[[Node], Named], *, is_new: bool) -> OneWay:
     here, costs = side.here, Costs(side)
     graphs = here, side.there
     certain = all(not one.likely and all(file.complete for file in one.graph.project_files) for one in graphs)
@@ -387,22 +314,24 @@ def _one_way(side: Side, name: Callable[[int], Named], is_new: bool) -> OneWay:
         return sorted(map(change, sorted(edges)), key=lambda change: (change.includer, change.included))
 
     def effect(cost: Cost) -> Impact:
-        lines = weights(here).count(cost.brought) if cost.brought else None
-        externals = [name(node).path for node in cost.externals]
         return Impact(
             change(cost.edge),
-            cost.brought.bit_count(),
-            lines,
-            externals,
-            cost.files,
-            cost.total,
-            certain,
-            cost.compiled,
+            brings=cost.brought.bit_count(),
+            lines=weights(here).count(cost.brought) if cost.brought else None,
+            externals=[name(node).path for node in cost.externals],
+            files=cost.files,
+            total=cost.total,
+            certain=certain,
+            compiled=cost.compiled,
         )
 
     def growth(direction: Direction) -> list[Growth]:
-        found = sorted(_larger(side, direction), key=lambda row: (row[1].total - row[2].sure, name(row[0])))
-        return [Growth(name(node), *((less, more) if is_new else (more, less))) for node, less, more in found]
+        found = []
+        for node, less, more in _larger(side, direction):
+            before, after = (less, more) if is_new else (more, less)
+            found.append((more.sure - less.total, Growth(name(node), before, after)))
+        found.sort(key=lambda entry: (-entry[0], entry[1].file))
+        return [one for _, one in found]
 
     return OneWay(
         files=sorted(map(name, side.files())),
@@ -416,7 +345,7 @@ def _one_way(side: Side, name: Callable[[int], Named], is_new: bool) -> OneWay:
     )
 
 
-def _larger(side: Side, direction: Direction) -> Iterator[tuple[int, Count, Count]]:
+def _larger(side: Side, direction: Direction) -> Iterator[tuple[Node, Count, Count]]:
     """The headers that certainly reach more here, with their counts there and here."""
     for node in side.here.project:
         if node in side.partner and not side.here.files[node].is_source:
@@ -428,7 +357,7 @@ def _larger(side: Side, direction: Direction) -> Iterator[tuple[int, Count, Coun
                 yield node, less, more
 
 
-def _cycles_only_here(side: Side) -> Iterator[list[int]]:
+def _cycles_only_here(side: Side) -> Iterator[list[Node]]:
     cycle_there = {node: index for index, cycle in enumerate(cycles(side.there)) for node in cycle.files}
     for cycle in cycles(side.here):
         was_in = {cycle_there.get(side.partner.get(node, -1)) for node in cycle.files}
@@ -437,6 +366,6 @@ def _cycles_only_here(side: Side) -> Iterator[list[int]]:
 
 
 def _lines_pulled_in(indexed: IndexedGraph) -> int | None:
-    """Summed over all files, if that is exact."""
+    """The lines that all files together pull in, if that is exact."""
     counts = [weights(indexed).pulled_in(node) for node in indexed.project]
     return sum(count.total for count in counts if count) if all(count and count.exact for count in counts) else None

@@ -3,20 +3,21 @@
 from dataclasses import dataclass, field
 
 from generator.analysis.indexed import IndexedGraph
+from generator.model.digraph import Node
 from generator.model.paths import folded
 
 
 @dataclass
 class Directory:
-    """`files` lie directly in it; `file_count` counts those below it too."""
+    """A directory of the project. `files` lie directly in it; `file_count` counts those below it too."""
 
     path: str
-    files: list[int] = field(default_factory=list)
+    files: list[Node] = field(default_factory=list)
     children: dict[str, "Directory"] = field(default_factory=dict)
     file_count: int = 0
 
-    def all_files(self) -> list[int]:
-        """In it and below it."""
+    def all_files(self) -> list[Node]:
+        """The files in it and below it."""
         below = [self]
         for directory in below:
             below += directory.children.values()
@@ -41,7 +42,7 @@ def directory_tree(indexed: IndexedGraph) -> dict[str, Directory]:
     return found
 
 
-def find_umbrellas(indexed: IndexedGraph, tree: dict[str, Directory]) -> dict[int, str]:
+def find_umbrellas(indexed: IndexedGraph, tree: dict[str, Directory]) -> dict[Node, str]:
     """Each header that is named for a directory beside it and includes from there, with that directory's path.
 
     `boost/asio.hpp` is the umbrella of `boost/asio/`. Its includes may all stand under an #if.
@@ -49,7 +50,9 @@ def find_umbrellas(indexed: IndexedGraph, tree: dict[str, Directory]) -> dict[in
     candidates = {}
     for directory in tree.values():
         by_name = {folded(name): child for name, child in directory.children.items()}
-        for node in directory.files if by_name else ():
+        if not by_name:
+            continue
+        for node in directory.files:
             file = indexed.files[node]
             named_for = by_name.get(folded(file.name.partition(".")[0]))
             if named_for and not file.is_source:

@@ -2,64 +2,85 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from itertools import product
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from generator.analysis.indexed import Edge, IndexedGraph, derived_once
-from generator.model.digraph import members, reachable_from
-from generator.model.graph import Gap, IncludeGraph
+from generator.analysis.indexed import IndexedGraph, derived_once
+from generator.model.bitset import NOTHING, members
+from generator.model.digraph import Edge, Node, NodeSet, reachable_from
+from generator.model.graph import Gap, IncludeGraph, Reason
 from generator.model.paths import is_system_name, path_ends
 
 _PUBLIC_ENDINGS = (".h", ".hh", ".hpp", ".hxx")
 
 
+DoubtReason = Literal[
+    Reason,  # a gap in one file
+    "unread",  # an external header that looks like the project's own
+    "unbuilt",  # an affected source that no command compiles
+    "no lines",  # a file of unknown length
+    "changed",  # a changed path that is not in the graph
+    "undocumented",
+    "unlisted",
+    "unplaced",
+    "excluded",
+]
+
+
 class Doubt(NamedTuple):
     """Why an answer may be short. `file` is None if it is about the whole input. A baseline stores the first three."""
 
-    reason: str
-    file: int | None = None
+    reason: DoubtReason
+    file: Node | None = None
     text: str | None = None
     gap: Gap | None = None
 
 
-class Doubts(NamedTuple):
-    """All empty if nothing that we have not seen could change an answer.
+class Goal(NamedTuple):
+    """What a question asks whether some files reach: these `files`, and perhaps any header of a kind.
 
-    `not_followed` are includes that another configuration would add. `externals` are headers that we cannot see into.
+    `any_external` is for headers that the graph does not even name.
+    """
+
+    files: Collection[Node] = ()
+    any_project_file: bool = False
+    any_external: bool = False
+
+
+ANY_PROJECT_FILE = Goal(any_project_file=True)
+
+
+class Doubts(NamedTuple):
+    """What we have not seen, and could change an answer. All empty if there is nothing. `not_followed` are includes
+    that another configuration would add. `externals` are headers that we cannot see into.
     """
 
     gaps: list[Doubt]
     not_followed: list[Edge]
-    externals: list[int]
+    externals: list[Node]
 
 
 def doubts(
-    indexed: IndexedGraph,
-    sources: Iterable[int],
-    targets: Collection[int] | None = None,
-    any_external: bool = False,
-    gateways: int = 0,
+    indexed: IndexedGraph, sources: Iterable[Node], goal: Goal = ANY_PROJECT_FILE, gateways: NodeSet = NOTHING
 ) -> Doubts:
-    """What could add a route from a source to a target.
-
-    Without `targets`, to any project file. `any_external` also asks about headers that the graph does not name.
-    Routes through the set of `gateways` do not count.
-    """
+    """What could add a route from a source to the goal. Routes through the `gateways` do not count."""
     possible, files = indexed.possible, indexed.files
     avoided = set(members(gateways))
     reached = _reached(possible, sources, avoided)
-    above = indexed.project if targets is None else possible.up.reached_from(targets)
-    about_externals = any_external or any(files[node].external for node in targets or ())
-    # If all that leads to the targets is known, no followed include can add a route.
-    closed_above = targets is not None and not any_external and all(files[node].dependants_complete for node in above)
+    leading_there = indexed.project if goal.any_project_file else possible.up.reached_from(goal.files)
+    about_externals = goal.any_external or any(files[node].external for node in goal.files)
+    # If all that leads to the goal is known, no followed include can add a route.
+    is_open = goal.any_project_file or goal.any_external
+    closed_above = not is_open and all(files[node].dependants_complete for node in leading_there)
+
     edges = [(tail, head) for tail in reached for head in possible.written[tail] if head not in avoided]
-    skipped = [edge for edge in edges if edge in indexed.not_followed and edge[1] in above]
+    not_followed = [edge for edge in edges if edge in indexed.not_followed and edge[1] in leading_there]
     own = maybe_own(indexed)
-    unseen = {head for _, head in edges if files[head].external and (about_externals or head in own)}
-    gaps = _gaps(indexed, reached, about_externals, closed_above)
-    return Doubts(gaps, skipped, sorted(unseen.difference(targets or ())))
+    externals = {head for _, head in edges if files[head].external and (about_externals or head in own)}
+    gaps = _gaps(indexed, reached, about_externals=about_externals, closed_above=closed_above)
+    return Doubts(gaps, not_followed, sorted(externals.difference(goal.files)))
 
 
-def _reached(possible: IndexedGraph, sources: Iterable[int], avoided: set[int]) -> list[int]:
+def _reached(possible: IndexedGraph, sources: Iterable[Node], avoided: set[Node]) -> list[Node]:
     following = possible.down.next
     if avoided:
         following = [[head for head in heads if head not in avoided] for heads in following]
@@ -67,7 +88,7 @@ def _reached(possible: IndexedGraph, sources: Iterable[int], avoided: set[int]) 
 
 
 @derived_once
-def maybe_own(indexed: IndexedGraph) -> dict[int, bool]:
+def maybe_own(indexed: IndexedGraph) -> dict[Node, bool]:
     """The external headers that may be the project's own, unread, and so include any other; with whether they look it.
 
     One in quotes may be. It looks it if it has no folder, or an ending that no library's header has. So does any that
@@ -107,9 +128,14 @@ class Dependants:
 
     def __init__(self, indexed: IndexedGraph) -> None:
         self._indexed = indexed
-        self._gaps = {flags: _gaps(indexed, indexed.project, *flags) for flags in product((False, True), repeat=2)}
+        self._gaps = {
+            (is_external, is_complete): _gaps(
+                indexed, indexed.project, about_externals=is_external, closed_above=is_complete
+            )
+            for is_external, is_complete in product((False, True), repeat=2)
+        }
 
-    def doubts(self, node: int) -> Doubts:
+    def doubts(self, node: Node) -> Doubts:
         indexed, file = self._indexed, self._indexed.files[node]
         skipped = [(tail, node) for tail in indexed.possible.up.next[node] if (tail, node) in indexed.not_followed]
         return Doubts(self._gaps[file.external, file.dependants_complete], skipped, [])
@@ -117,30 +143,33 @@ class Dependants:
 
 def unseen_files(graph: IncludeGraph) -> Doubt | None:
     """Why the project may have files that the graph lacks."""
-    return Doubt("undocumented") if graph.omits_undocumented else None if graph.lists_every_file else Doubt("unlisted")
+    if graph.omits_undocumented:
+        return Doubt("undocumented")
+    return None if graph.lists_every_file else Doubt("unlisted")
 
 
-def _gaps(indexed: IndexedGraph, nodes: Iterable[int], about_externals: bool, closed_above: bool) -> list[Doubt]:
-    """What Doxygen itself did not see is missing from its lists of dependants too."""
+def _gaps(indexed: IndexedGraph, nodes: Iterable[Node], *, about_externals: bool, closed_above: bool) -> list[Doubt]:
+    """The gaps of these files that could hide a route."""
+
+    def matters(gap: Gap) -> bool:
+        if gap.hides == "externals" and not about_externals:
+            return False
+        # What Doxygen itself did not see is missing from its lists of dependants too.
+        is_unseen = gap.hides == "skipped" or gap.reason in ("unreported", "external")
+        return is_unseen or not closed_above
+
     return [
-        Doubt(gap.reason, node, gap.text, gap)
-        for node in nodes
-        for gap in indexed.files[node].gaps
-        if about_externals or gap.hides != "externals"
-        if not closed_above or gap.hides == "skipped" or gap.reason in ("unreported", "external")
+        Doubt(gap.reason, node, gap.text, gap) for node in nodes for gap in indexed.files[node].gaps if matters(gap)
     ]
 
 
 def doubts_about(
-    indexed: IndexedGraph,
-    sources: Iterable[int],
-    targets: Collection[int] | None,
-    any_external: bool = False,
-    gateways: int = 0,
+    indexed: IndexedGraph, sources: Iterable[Node], goal: Goal, gateways: NodeSet = NOTHING
 ) -> Iterator[Doubt]:
-    """The arguments are those of `doubts`."""
-    yield from filter(None, [unseen_files(indexed.graph)])
-    found = doubts(indexed, sources, targets, any_external, gateways)
+    """The `doubts` that keep a rule unverified, or make `affected` incomplete."""
+    if unseen := unseen_files(indexed.graph):
+        yield unseen
+    found = doubts(indexed, sources, goal, gateways)
     yield from found.gaps
     # Nobody can see inside a library's headers, so a gate asks only about those that look like the project's own.
     yield from (Doubt("unread", node) for node in found.externals if maybe_own(indexed).get(node))

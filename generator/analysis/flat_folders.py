@@ -12,6 +12,7 @@ from generator.analysis.indexed import IndexedGraph
 from generator.analysis.levels import Aside, FileSet, PartKind
 from generator.analysis.name_groups import name_groups
 from generator.analysis.own_code import origins
+from generator.model.digraph import Node
 
 # A unit is widely used if this share of the others include it. Its arrows would cover the picture.
 _WIDE_SHARE = 0.2
@@ -35,7 +36,7 @@ def divide_flat_folder(indexed: IndexedGraph, folder: FileSet, boxes: int) -> li
         widely_used = []
         drawn = units.to_draw(folder.path, widely_used, boxes)
 
-    def part(kind: PartKind, name: str, files: Iterable[int], aside: Aside | None = None) -> FileSet:
+    def part(kind: PartKind, name: str, files: Iterable[Node], aside: Aside | None = None) -> FileSet:
         return FileSet(kind, posixpath.join(folder.path, name), folder.path, tuple(sorted(files)), aside=aside)
 
     parts = [part(PartKind.NAME_GROUP, pattern, units.files_of(stems)) for pattern, stems in drawn.items()]
@@ -51,10 +52,10 @@ def divide_flat_folder(indexed: IndexedGraph, folder: FileSet, boxes: int) -> li
 class _Units:
     """The units of a folder, by their stems, and the includes between them."""
 
-    def __init__(self, indexed: IndexedGraph, files: Iterable[int]) -> None:
+    def __init__(self, indexed: IndexedGraph, files: Iterable[Node]) -> None:
         self._indexed = indexed
         self._stem_of = {node: _stem(indexed.files[node].name) for node in files}
-        self.files: dict[str, list[int]] = defaultdict(list)
+        self.files: dict[str, list[Node]] = defaultdict(list)
         self._uses: dict[str, set[str]] = defaultdict(set)
         self._users: dict[str, set[str]] = defaultdict(set)
         for node, stem in self._stem_of.items():
@@ -65,7 +66,7 @@ class _Units:
                     self._uses[stem].add(used)
                     self._users[used].add(stem)
 
-    def files_of(self, stems: Iterable[str]) -> list[int]:
+    def files_of(self, stems: Iterable[str]) -> list[Node]:
         return [node for stem in stems for node in self.files[stem]]
 
     def pattern_of(self, stem: str) -> str:
@@ -73,7 +74,7 @@ class _Units:
         return f"{stem}.*" if others else self._indexed.files[first].name
 
     def widely_used(self) -> list[str]:
-        """The most used first."""
+        """The units that so many others include that they are listed and not drawn, the most used first."""
         fewest = max(_WIDE_SHARE * (len(self.files) - 1), _FEWEST_WIDE_USERS)
         found = [stem for stem in self.files if len(self._users[stem]) >= fewest]
         found = [stem for stem in found if len(self._uses[stem]) <= _MOST_USED_BY_A_UTILITY]

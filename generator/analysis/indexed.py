@@ -1,4 +1,4 @@
-"""The graph with its files numbered, and what each file reaches. Sets of files are integers used as bit sets."""
+"""The graph with its files numbered, and what each file reaches."""
 
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
@@ -6,18 +6,20 @@ from dataclasses import replace
 from functools import cached_property, lru_cache, wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
-from generator.analysis.witnesses import Edge as Edge
 from generator.analysis.witnesses import Witnesses
+from generator.model.bitset import EVERYTHING, all_below, bit_set, has, members, only, union
 from generator.model.digraph import (
-    bit_set,
+    Closure,
+    Edge,
+    Node,
+    NodeSet,
     goals_reached,
-    members,
+    heights,
     reachable_from,
     strongly_connected_components,
     transitive_closure,
     transitive_reduction,
     transposed,
-    union,
 )
 from generator.model.graph import Direction, Evidence, File, Include, IncludeGraph, NotFollowed
 from generator.model.paths import is_system_name, labels
@@ -56,11 +58,18 @@ def _searched_folder(graph: IncludeGraph, include: Include) -> str | None:
 
 
 class Count(NamedTuple):
-    """`total` counts likely includes too, `sure` does not. Unless `complete`, more may be missing."""
+    """A number of files or lines, with how sure it is.
+
+    `total` counts likely includes too, and `sure` does not. Unless it is `complete`, more may be missing.
+    """
 
     total: int
     sure: int
     complete: bool
+
+    @classmethod
+    def exactly(cls, number: int) -> "Count":
+        return cls(number, number, complete=True)
 
     @property
     def exact(self) -> bool:
@@ -72,16 +81,17 @@ class Count(NamedTuple):
         if not self.total:
             return "none known"
         if not self.sure:
-            return f"{self.total:,} likely{'' if self.complete else ', maybe more'}"
-        likely = f" (likely {self.total:,})" if self.total > self.sure else ""
-        return f"at least {self.sure:,}{likely}"
+            return f"{self.total:,} likely" if self.complete else f"{self.total:,} likely, maybe more"
+        if self.total > self.sure:
+            return f"at least {self.sure:,} (likely {self.total:,})"
+        return f"at least {self.sure:,}"
 
 
 class Reach(NamedTuple):
     """A file and the project files that it leads to: `files` by any followed include, and `sure` by proved ones."""
 
-    files: int
-    sure: int
+    files: NodeSet
+    sure: NodeSet
 
 
 class _Owner:
@@ -112,7 +122,10 @@ def derived_once(make: Callable[[Owner], Derived]) -> Callable[[Owner], Derived]
 
 
 class IndexedGraph(_Owner):
-    """Project files come first, in the order of their labels; then `externals`; then the unfollowed externals."""
+    """The graph with a number, or node, for each file. All analysis works on this.
+
+    Project files come first, in the order of their labels; then `externals`; then the unfollowed externals.
+    """
 
     def __init__(self, graph: IncludeGraph) -> None:
         self.graph = graph
@@ -124,7 +137,7 @@ class IndexedGraph(_Owner):
         self.labels = [label[file.id] for file in self.files]
         self.number = number = {file.id: node for node, file in enumerate(self.files)}
         self.project = range(len(graph.project_files))
-        self.project_bits = (1 << len(self.project)) - 1
+        self.project_bits = all_below(len(self.project))
         self.externals = range(len(self.project), len(self.files) - len(unfollowed))
         self.includes: dict[Edge, Include] = {
             (number[include.includer], number[include.included]): include for include in graph.includes
@@ -135,11 +148,11 @@ class IndexedGraph(_Owner):
         self.follows_all = False
         self.likely = {edge for edge, include in self.includes.items() if include.evidence == "likely"}
         # In source order, with external headers and a file's include of itself.
-        self.written: list[list[int]] = [[] for _ in self.files]
+        self.written: list[list[Node]] = [[] for _ in self.files]
         for includer, included in self.includes:
             self.written[includer].append(included)
         self.witnesses = Witnesses(graph.commands, number, self.includes, self.written)
-        self._own_reach: dict[int, Reach] = {}
+        self._own_reach: dict[Node, Reach] = {}
 
     def _following_all(self, evidence: Evidence) -> "IndexedGraph":
         """A copy in which each include that was not followed is, with this evidence."""
@@ -169,7 +182,7 @@ class IndexedGraph(_Owner):
 
     @cached_property
     def with_conditions(self) -> "IndexedGraph":
-        """The same for pictures, where no chain under an #if may stand in for an include that was followed."""
+        """`possible`, for pictures. There, no chain under an #if may stand in for an include that was followed."""
         return self._following_all("likely")
 
     @cached_property
@@ -193,20 +206,20 @@ class IndexedGraph(_Owner):
         following = transposed([[head for head in heads if head != tail] for tail, heads in enumerate(self.written)])
         return Traversal(self, Direction.INCLUDED_BY, following)
 
-    def has_own_includes(self, node: int) -> bool:
+    def has_own_includes(self, node: Node) -> bool:
         """Whether the file is a source that may take fewer includes than the joined graph gives it."""
         file = self.files[node]
         return (file.is_source or file.built) and bool(self.down.reach[node] & self._disputing)
 
     @cached_property
-    def _disputing(self) -> int:
+    def _disputing(self) -> NodeSet:
         return bit_set(tail for tail, _ in self.witnesses.disputed)
 
     @cached_property
-    def _guessing(self) -> int:
+    def _guessing(self) -> NodeSet:
         return bit_set(tail for tail, _ in self.likely)
 
-    def down_from(self, node: int) -> "Traversal":
+    def down_from(self, node: Node) -> "Traversal":
         """What a file's own page follows: for a source, its own commands; for a header, the joined graph."""
         if not self.has_own_includes(node):
             return self.down
@@ -216,7 +229,7 @@ class IndexedGraph(_Owner):
         never_taken = (edge for edge in witnesses.disputed if not groups & witnesses.taking(edge))
         return _without(self)(frozenset(witnesses.untaken(node, groups).union(never_taken)))
 
-    def reach_from(self, node: int) -> Reach:
+    def reach_from(self, node: Node) -> Reach:
         """What `down_from` reaches, without the cost of a traversal."""
         down = self.down
         if not self.has_own_includes(node):
@@ -228,7 +241,7 @@ class IndexedGraph(_Owner):
             self._own_reach[node] = Reach(files, sure)
         return self._own_reach[node]
 
-    def count_below(self, node: int) -> Count:
+    def count_below(self, node: Node) -> Count:
         """The other project files that a file pulls in."""
         files, sure = self.reach_from(node)
         sure_count = sure.bit_count() - 1
@@ -238,10 +251,10 @@ class IndexedGraph(_Owner):
         return self.down if direction is Direction.INCLUDES else self.up
 
     @cached_property
-    def sources(self) -> int:
+    def sources(self) -> NodeSet:
         return bit_set(node for node in self.project if self.files[node].is_source)
 
-    def is_isolated(self, node: int) -> bool:
+    def is_isolated(self, node: Node) -> bool:
         return not self.down.next[node] and not self.up.next[node]
 
 
@@ -267,7 +280,7 @@ class Traversal(_Owner):
         self,
         indexed: IndexedGraph,
         direction: Direction,
-        following: list[list[int]],
+        following: list[list[Node]],
         skipped: frozenset[Edge] = frozenset(),
     ) -> None:
         self.skipped = skipped
@@ -276,38 +289,38 @@ class Traversal(_Owner):
         self.forwards = direction is Direction.INCLUDES
         self.next = following
 
-    def edge(self, tail: int, head: int) -> Edge:
-        """(includer, included)"""
+    def edge(self, tail: Node, head: Node) -> Edge:
+        """A step of this traversal as an include: from the includer to the included file."""
         return (tail, head) if self.forwards else (head, tail)
 
-    def written(self, node: int) -> list[int]:
+    def written(self, node: Node) -> list[Node]:
         """A file's includes in source order, with the external headers."""
         return [head for head in self.indexed.written[node] if (node, head) not in self.skipped]
 
     @cached_property
-    def proved(self) -> list[list[int]]:
+    def proved(self) -> list[list[Node]]:
         likely = self.indexed.likely
         if not likely:
             return self.next
         return [[head for head in heads if self.edge(tail, head) not in likely] for tail, heads in enumerate(self.next)]
 
     @cached_property
-    def components(self) -> list[list[int]]:
+    def components(self) -> list[list[Node]]:
         return strongly_connected_components(self.next)
 
     @cached_property
-    def reach(self) -> list[int]:
+    def reach(self) -> list[NodeSet]:
         """Each file with all that it leads to."""
         return transitive_closure(self.next, self.components)
 
     @cached_property
-    def by_reach(self) -> list[tuple[int, int]]:
+    def by_reach(self) -> list[tuple[int, Node]]:
         """For each file, a key that sorts those that lead to most first."""
         return [(-bits.bit_count(), node) for node, bits in enumerate(self.reach)]
 
     @cached_property
-    def sure_reach(self) -> list[int]:
-        """The same without likely includes, but with what a map shows for certain."""
+    def sure_reach(self) -> list[NodeSet]:
+        """`reach` without likely includes, but with what a map shows for certain."""
         indexed = self.indexed
         if not indexed.likely and not any(file.also_reaches for file in indexed.files):
             return self.reach
@@ -320,79 +333,78 @@ class Traversal(_Owner):
         return transitive_closure(following, strongly_connected_components(following))
 
     @cached_property
-    def transitive_reduction(self) -> list[list[int]]:
+    def transitive_reduction(self) -> list[list[Node]]:
         """`next` without the includes that a longer chain implies. A likely one never hides a proved one."""
-        kept = transitive_reduction(self.next, self.components, self.reach)
+        needed = transitive_reduction(self.next, self.components, self.reach)
         if self.proved is self.next:
-            return kept
-        parts = strongly_connected_components(self.proved)
-        kept_proved = transitive_reduction(self.proved, parts, transitive_closure(self.proved, parts))
-        return [
-            [
-                head
-                for head in heads
-                if head in kept_proved[tail] or (head in kept[tail] and head not in self.proved[tail])
-            ]
-            for tail, heads in enumerate(self.next)
-        ]
+            return needed
+        components = strongly_connected_components(self.proved)
+        needed_among_proved = transitive_reduction(self.proved, components, transitive_closure(self.proved, components))
+
+        def is_needed(tail: Node, head: Node) -> bool:
+            if head in self.proved[tail]:
+                return head in needed_among_proved[tail]
+            return head in needed[tail]
+
+        return [[head for head in heads if is_needed(tail, head)] for tail, heads in enumerate(self.next)]
 
     @cached_property
     def height(self) -> list[int]:
-        """Falls along every include, except within a cycle."""
-        heights = [0] * len(self.next)
-        for index, component in enumerate(self.components):
-            for node in component:
-                heights[node] = index
-        return heights
+        """A number for each file that falls along every include, except within a cycle."""
+        return heights(self.components)
+
+    @property
+    def closure(self) -> Closure:
+        return Closure(self.next, self.height, self.reach)
 
     @cached_property
-    def incomplete(self) -> int:
-        files = self.indexed.files
-        known: Callable[[File], bool] = (
-            (lambda file: file.complete) if self.forwards else (lambda file: file.dependants_complete)
-        )
-        return bit_set(node for node, file in enumerate(files) if not known(file))
+    def incomplete(self) -> NodeSet:
+        """The files that may have unknown neighbours in this direction."""
+        files = enumerate(self.indexed.files)
+        if self.forwards:
+            return bit_set(node for node, file in files if not file.complete)
+        return bit_set(node for node, file in files if not file.dependants_complete)
 
     @cached_property
-    def open_ended(self) -> set[int]:
+    def open_ended(self) -> set[Node]:
         """The files that may lead to more than we follow: by an unknown include, or one that was not followed."""
         untaken = (*self.indexed.not_followed, *self.skipped)
         ends = (self.edge(*edge) for edge in untaken if edge[1] in self.indexed.project)
         return {tail for tail, _ in ends}.union(members(self.incomplete))
 
-    def reach_of(self, nodes: Iterable[int]) -> int:
-        return union(self.reach, nodes)
+    def reach_of(self, nodes: Iterable[Node]) -> NodeSet:
+        return union(self.reach[node] for node in nodes)
 
-    def reached_from(self, nodes: Iterable[int]) -> set[int]:
-        """The same by one search. A question asks this, since `reach` takes gigabytes in a large project."""
+    def reached_from(self, nodes: Iterable[Node]) -> set[Node]:
+        """All that some files lead to, by one search. A question asks this, since `reach` may take gigabytes."""
         return reachable_from(self.next, nodes)
 
-    def reach_among(self, goals: int) -> list[int]:
+    def reach_among(self, goals: NodeSet) -> list[NodeSet]:
         """`reach`, cut down to a set of files."""
         return goals_reached(self.next, self.components, goals)
 
-    def reach_of_one(self, node: int) -> int:
+    def reach_of_one(self, node: Node) -> NodeSet:
         """`reach[node]`, for a question that asks it of each file once."""
-        return 1 << node | union(self._reach_of_included, self.next[node])
+        return only(node) | union(self._reach_of_included[head] for head in self.next[node])
 
     @cached_property
-    def _reach_of_included(self) -> list[int]:
+    def _reach_of_included(self) -> list[NodeSet]:
         """Most files are sources, which nothing includes. Leaving them out saves most of the memory."""
         included = set().union(*self.next)
         return transitive_closure(self.next, [component for component in self.components if component[0] in included])
 
-    def direct_count(self, node: int) -> Count:
-        return Count(len(self.next[node]), len(self.proved[node]), not self.incomplete >> node & 1)
+    def direct_count(self, node: Node) -> Count:
+        return Count(len(self.next[node]), len(self.proved[node]), not has(self.incomplete, node))
 
-    def count(self, node: int, among: int = -1) -> Count:
-        """The other files reached, or those of them in the set `among`."""
-        reach = self.reach[node]
-        own = among >> node & 1
-        total = (reach & among).bit_count() - own
-        sure = total if self.sure_reach is self.reach else (self.sure_reach[node] & among).bit_count() - own
-        return Count(max(total, sure), sure, not reach & self.incomplete)
+    def count(self, node: Node, among: NodeSet = EVERYTHING) -> Count:
+        """How many other files this one reaches, of those `among`."""
+        itself = 1 if has(among, node) else 0
+        total = sure = (self.reach[node] & among).bit_count() - itself
+        if self.sure_reach is not self.reach:
+            sure = (self.sure_reach[node] & among).bit_count() - itself
+        return Count(max(total, sure), sure, complete=not self.reach[node] & self.incomplete)
 
-    def levels(self, node: int) -> Iterator[list[int]]:
+    def levels(self, node: Node) -> Iterator[list[Node]]:
         """The files reached, nearest first: one list for each distance."""
         seen, level, following = {node}, [node], self.next
         while True:
@@ -424,14 +436,14 @@ class Routes:
         return self._traversal(Direction.INCLUDED_BY, ((head, tail) for tail, head in self.edges))
 
     def _traversal(self, direction: Direction, steps: Iterable[Edge]) -> Traversal:
-        following: list[list[int]] = [[] for _ in range(self.size)]
+        following: list[list[Node]] = [[] for _ in range(self.size)]
         for start, end in steps:
             following[start].append(end)
         return Traversal(self.indexed, direction, following)
 
 
 def proved_routes(indexed: IndexedGraph) -> Routes:
-    """What a map shows to be reached, by no proved chain, counts as one step."""
+    """The includes that are certain. What a map shows to be reached, by no proved chain, counts as one step."""
     unproved = indexed.likely | indexed.clashes
     proved = Routes(indexed, [edge for edge in indexed.includes if edge not in unproved])
     known = Routes(indexed, [*proved.edges, *(indexed.clashes - indexed.likely)]) if indexed.clashes else proved
@@ -444,7 +456,7 @@ def proved_routes(indexed: IndexedGraph) -> Routes:
 
 
 def possible_routes(proved: Routes) -> Routes:
-    """With the likely and the not-followed includes, and the probable name clashes."""
+    """The proved includes, with the likely and the not-followed ones and the probable name clashes."""
     indexed = proved.indexed
     if not (indexed.likely or indexed.not_followed or indexed.clashes):
         return proved
@@ -452,18 +464,18 @@ def possible_routes(proved: Routes) -> Routes:
 
 
 class DigitSums:
-    """Keeps one set of files for each binary digit of their values."""
+    """Adds up a value over any set of files, quickly. Keeps one set of files for each binary digit of their values."""
 
-    def __init__(self, values: dict[int, int]) -> None:
+    def __init__(self, values: dict[Node, int]) -> None:
         digits = range(max(values.values(), default=0).bit_length())
         self._with_digit = [bit_set(node for node, value in values.items() if value >> digit & 1) for digit in digits]
 
-    def total(self, files: int) -> int:
+    def total(self, files: NodeSet) -> int:
         return sum((files & having).bit_count() << digit for digit, having in enumerate(self._with_digit))
 
 
 class Weights:
-    """A count of lines is None where no line of the files in question is known."""
+    """Counts the lines of sets of files. A count of lines is None where no line of the files in question is known."""
 
     def __init__(self, indexed: IndexedGraph) -> None:
         self._indexed = indexed
@@ -472,11 +484,11 @@ class Weights:
         self._unknown = bit_set(node for node in indexed.project if node not in lines)
         self._sums = DigitSums(lines)
 
-    def total(self, files: int) -> int:
+    def total(self, files: NodeSet) -> int:
         """The known lines of a set of project files."""
         return self._sums.total(files)
 
-    def count(self, files: int, total: int | None = None) -> Count | None:
+    def count(self, files: NodeSet, total: int | None = None) -> Count | None:
         """The lines of `files`, or a `total` in which they count several times; at least that, if some are unknown."""
         unknown = files & self._unknown
         if not self.known or (files and unknown == files):
@@ -484,9 +496,9 @@ class Weights:
         total = self.total(files) if total is None else total
         return Count(total, total, not unknown)
 
-    def pulled_in(self, node: int) -> Count | None:
+    def pulled_in(self, node: Node) -> Count | None:
         """The lines of the other project files that a file reaches."""
-        reach, itself = self._indexed.reach_from(node), 1 << node
+        reach, itself = self._indexed.reach_from(node), only(node)
         lines = self.count(reach.files ^ itself)
         if lines is None:
             return None

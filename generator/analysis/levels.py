@@ -3,16 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
-from itertools import accumulate
 from typing import NamedTuple
 
-from generator.analysis.indexed import Edge, IndexedGraph
-from generator.model.digraph import reachable_from, strongly_connected_components
+from generator.analysis.indexed import IndexedGraph
+from generator.model.digraph import Edge, Node, strongly_connected_components
+from generator.model.feedback_arcs import MOST_STEPS, feedback_arcs, sifted_order
 
+# A part goes by its place in a list of parts.
 PartPair = tuple[int, int]
-
-# Improving the order of a component takes the square of its size, so a huge one gets less of that.
-_MOST_STEPS = 2_000_000
 
 
 class PartKind(Enum):
@@ -42,8 +40,8 @@ class FileSet(NamedTuple):
     kind: PartKind
     name: str
     path: str
-    files: tuple[int, ...]
-    umbrellas: tuple[int, ...] = ()
+    files: tuple[Node, ...]
+    umbrellas: tuple[Node, ...] = ()
     aside: Aside | None = None
     outside: bool = False
     by_component: bool = False
@@ -75,7 +73,9 @@ class Dependency(NamedTuple):
 
 
 class Level(NamedTuple):
-    """`parts` has includers first, as far as loops allow. `unlinked` has those with no known include in or out.
+    """One way to divide a project, with the dependencies between its parts.
+
+    `parts` has includers first, as far as loops allow. `unlinked` has those with no known include in or out.
 
     The parts that are `set_aside` have no say in the layers, and their includes are in no dependency.
     """
@@ -91,7 +91,9 @@ class Level(NamedTuple):
         return [*self.parts, *self.unlinked, *self.set_aside]
 
     def by_importance(self) -> list[int]:
-        """The ends of what runs against the layers, then the other parts in loops, then the busiest."""
+        """The parts in the order in which a picture wants them: the ends of what runs against the layers, then the
+        others in loops, then the busiest.
+        """
         traffic: Counter[int] = Counter()
         for one in self.dependencies:
             traffic[one.user] += len(one.includes)
@@ -103,7 +105,10 @@ class Level(NamedTuple):
 
 
 def includes_between(indexed: IndexedGraph, parts: Sequence[FileSet]) -> dict[PartPair, list[Edge]]:
-    """What passes between two outside parts is left out, and so are the parts that are set aside."""
+    """The includes from each part to each other.
+
+    What passes between two outside parts is left out, and so are the parts that are set aside.
+    """
     drawn = {number: part for number, part in enumerate(parts) if not part.aside}
     part_of = {node: number for number, part in drawn.items() for node in part.files}
     between = defaultdict(list)
@@ -162,38 +167,20 @@ def _with_few_feedback_arcs(component: list[int], includes: Mapping[int, Counter
     if len(component) == 1:
         return component
     local = {part: number for number, part in enumerate(component)}
-    counts = {
-        (local[user], local[used]): n for user in component for used, n in includes[user].items() if used in local
-    }
-    place = {part: index for index, part in enumerate(_sifted(len(component), counts))}
-    following: list[list[int]] = [[] for _ in component]
+    counts = {}
+    for user in component:
+        for used, count in includes[user].items():
+            if used in local:
+                counts[local[user], local[used]] = count
+    place = {part: index for index, part in enumerate(sifted_order(len(component), counts))}
+    downwards: dict[int, list[int]] = {number: [] for number in local.values()}
     upwards = []
     for user, used in sorted(counts, key=lambda pair: -counts[pair]):
         if place[user] < place[used]:
-            following[user].append(used)
+            downwards[user].append(used)
         else:
             upwards.append((user, used))
     # What closes no loop with the rest can point down after all.
-    for user, used in upwards[: _MOST_STEPS // len(counts)]:
-        if user not in reachable_from(following, [used]):
-            following[user].append(used)
-    return [component[part] for (part,) in reversed(strongly_connected_components(following))]
-
-
-def _sifted(count: int, counts: Mapping[PartPair, int]) -> list[int]:
-    """Each part in turn moves to its best place, until none can do better."""
-    surplus: list[Counter[int]] = [Counter() for _ in range(count)]
-    for (user, used), includes in counts.items():
-        surplus[user][used] += includes
-        surplus[used][user] -= includes
-    order = sorted(range(count), key=lambda part: -surplus[part].total())
-    for _ in range(_MOST_STEPS // count**2):
-        before = order.copy()
-        for part in before:
-            was = order.index(part)
-            order.remove(part)
-            costs = [0, *accumulate(surplus[part].get(other, 0) for other in order)]
-            order.insert(was if costs[was] == min(costs) else costs.index(min(costs)), part)
-        if order == before:
-            break
-    return order
+    feedback_arcs(downwards, upwards[: MOST_STEPS // len(counts)])
+    lowest_first = strongly_connected_components(list(downwards.values()))
+    return [component[part] for (part,) in reversed(lowest_first)]

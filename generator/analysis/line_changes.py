@@ -6,14 +6,15 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from generator.analysis.edits import Edit
-from generator.analysis.indexed import Edge, IndexedGraph, derived_once
+from generator.analysis.indexed import IndexedGraph, derived_once
+from generator.model.digraph import Edge, Node
 from generator.model.paths import ends_with
 
 
 class LineChange(NamedTuple):
     """In `file`, delete `line` if it `removes` a header, and put an include of each of `adds` after it."""
 
-    file: int
+    file: Node
     line: int
     removes: str | None
     adds: tuple[str, ...]
@@ -26,16 +27,16 @@ class _Root(NamedTuple):
     quotes: str
 
 
-def is_public(indexed: IndexedGraph, node: int) -> bool:
+def is_public(indexed: IndexedGraph, node: Node) -> bool:
     """Whether the file is a header under include/, which has users that we cannot see."""
     file = indexed.files[node]
     return not file.is_source and "/include/" in f"/{file.known_path}"
 
 
 def line_changes(indexed: IndexedGraph, edit: Edit) -> list[LineChange]:
-    """The removal comes first."""
+    """The lines that an edit changes. The removal comes first."""
     (includer, included), include = edit.edge, indexed.includes[edit.edge]
-    adds: dict[tuple[int, int], list[str]] = defaultdict(list)
+    adds: dict[tuple[Node, int], list[str]] = defaultdict(list)
     for addition in edit.additions:
         adds[addition.file, addition.line].append(_spelled(indexed, addition.file, addition.header))
     line = include.line or 0
@@ -45,8 +46,10 @@ def line_changes(indexed: IndexedGraph, edit: Edit) -> list[LineChange]:
     return [removal, *(LineChange(file, after, None, tuple(names)) for (file, after), names in sorted(adds.items()))]
 
 
-def _spelled(indexed: IndexedGraph, includer: int, included: int) -> str:
-    """As the includer's other includes are, or else as the project's other includes of that file."""
+def _spelled(indexed: IndexedGraph, includer: Node, included: Node) -> str:
+    """How to write a new include: as the includer's other includes are, or else as the project's other includes of that
+    file.
+    """
     file, folder = indexed.files[included], indexed.files[includer].directory or ""
     if file.external:
         written = (indexed.includes[tail, included].spelling or "" for tail in indexed.up.next[included])
@@ -85,6 +88,6 @@ def _is_beside(indexed: IndexedGraph, edge: Edge) -> bool:
 
 
 def _search_roots(indexed: IndexedGraph, edges: Iterable[Edge]) -> list[_Root]:
-    """The commonest first."""
+    """The folders from which these includes name their files, the commonest first."""
     roots = Counter(root for edge in edges if (root := _root_of(indexed, edge)))
     return [root for root, _ in roots.most_common()]

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from generator.analysis.indexed import IndexedGraph, derived_once
+from generator.model.digraph import Node
 from generator.model.paths import shared_folders
 
 _VENDORED_FOLDER = re.compile(
@@ -28,9 +29,9 @@ _FEWEST_OWN_FILES = 4
 class Origins(NamedTuple):
     """A project's files, each in one of these sets. `tests` has examples and benchmarks too."""
 
-    own: frozenset[int]
-    tests: frozenset[int]
-    vendored: frozenset[int]
+    own: frozenset[Node]
+    tests: frozenset[Node]
+    vendored: frozenset[Node]
 
 
 def vendored_folder(path: str) -> str | None:
@@ -74,7 +75,7 @@ def origins(indexed: IndexedGraph) -> Origins:
     return Origins(own, frozenset(tests), frozenset(vendored))
 
 
-def _telling_folders(indexed: IndexedGraph) -> dict[int, tuple[str, ...]]:
+def _telling_folders(indexed: IndexedGraph) -> dict[Node, tuple[str, ...]]:
     """The folders of each file's path, less those that all files share and those named for the project."""
     paths = {node: path.split("/") for node in indexed.project if (path := indexed.files[node].path)}
     shared = shared_folders(list(paths.values()))

@@ -4,12 +4,13 @@ from bisect import insort
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from generator.analysis.advice import is_kept, uses
+from generator.analysis.advice import uses
 from generator.analysis.compiled import compiled_lines
 from generator.analysis.cuts import cuts, dropped, external_cuts
 from generator.analysis.edits import Edit, editor
-from generator.analysis.indexed import Edge, IndexedGraph, derived_once, weights
-from generator.model.digraph import members
+from generator.analysis.indexed import IndexedGraph, derived_once, weights
+from generator.model.bitset import members
+from generator.model.digraph import Edge
 
 # A saving below this share of the whole is folded away.
 LEAST_SHARE = 0.001
@@ -72,7 +73,8 @@ def worth_a_trial(
     bounds |= {cut.edge: cut.compiled or 0 for cut in external_cuts(indexed)}
     found: list[Edit] = []
     for edge in sorted(bounds, key=lambda edge: (-bounds[edge], edge)):
-        if bounds[edge] < least_saving or (len(found) >= most and bounds[edge] <= found[most - 1].saving):
+        cannot_rank = len(found) >= most and bounds[edge] <= found[most - 1].saving
+        if cannot_rank or bounds[edge] < least_saving:
             break
         if _may_be_tried(indexed, edge):
             edit = editor(indexed).edit(edge)
@@ -82,7 +84,9 @@ def worth_a_trial(
 
 
 def _may_be_tried(indexed: IndexedGraph, edge: Edge) -> bool:
-    """Unless its use is plain, its file is generated, or someone has said that it must stay."""
+    """Whether an include is worth a trial: not if its use is plain, its file is generated, or someone has said that it
+    must stay.
+    """
     if indexed.files[edge[0]].generated:
         return False
     purpose = uses(indexed).purpose(edge)
@@ -91,11 +95,11 @@ def _may_be_tried(indexed: IndexedGraph, edge: Edge) -> bool:
     if not indexed.includes[edge].line or uses(indexed).reason(edge) or _is_a_used_external(indexed, edge):
         return False
     lost = members(dropped(indexed, edge)) if edge[1] in indexed.project else []
-    return not any(is_kept(indexed, node) for node in (*edge, *lost))
+    return not any(indexed.files[node].kept_by_setting for node in (*edge, *lost))
 
 
 def is_plainly_needed(indexed: IndexedGraph, edge: Edge) -> bool:
-    """Such an include has a cut too, but nobody could act on it, so rankings leave it out."""
+    """Whether nobody could remove an include. It has a cut too, but rankings leave it out."""
     includer, included = (indexed.files[node] for node in edge)
     is_own_header = includer.name.rpartition(".")[0].lower() == included.name.rpartition(".")[0].lower()
     if includer.is_source and not included.external and is_own_header:

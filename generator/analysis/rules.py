@@ -6,12 +6,13 @@ from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
 from generator.analysis.baseline import Violations
-from generator.analysis.breaches import Crossing, Culprit, Possible, Reading, banned_pairs, crossings
+from generator.analysis.breaches import Crossing, Culprit, Possible, Subgraph, banned_pairs, crossings
 from generator.analysis.cycles import Remedy, remedy
 from generator.analysis.doubts import Doubt
-from generator.analysis.indexed import Edge, IndexedGraph, Routes, proved_routes, weights
+from generator.analysis.indexed import IndexedGraph, Routes, proved_routes, weights
 from generator.analysis.scope import Ban, Scope, Selector
-from generator.model.digraph import bit_set, members, reachable_from, shortest_path
+from generator.model.bitset import NOTHING, bit_set, has, members, only, union
+from generator.model.digraph import Edge, Node, NodeSet, reachable_from, shortest_path
 from generator.problems import plural
 from generator.settings import RuleTable, check_keys, texts
 
@@ -27,7 +28,10 @@ class Explanation(NamedTuple):
 
 
 class Rule(ABC):
-    """A subclass with a `key` is a kind of rule. It cannot be made until it has all the abstract methods."""
+    """A rule of includemap.toml.
+
+    A subclass with a `key` is a kind of rule. It cannot be made until it has all the abstract methods.
+    """
 
     key: ClassVar[str]
     # The keys that its table may have, besides `key`, `name` and `allow_unmatched`.
@@ -38,7 +42,7 @@ class Rule(ABC):
             KINDS[cls.key] = cls
 
     def __init__(self, table: RuleTable) -> None:
-        """Raises ValueError if the table is faulty."""
+        """Reads the rule from its table. Raises ValueError if the table is faulty."""
         self.name: str = table["name"]
         # Every pattern that the rule has. `read_patterns` adds to it.
         self.patterns: list[str] = []
@@ -75,8 +79,8 @@ class Rule(ABC):
         """The includes to change, so that the `new` violations go. The `old` ones may stay."""
 
     @abstractmethod
-    def explain(self, culprit: Culprit, names: Sequence[str], is_proved: bool) -> Explanation:
-        """`names` has the name to show for each file."""
+    def explain(self, culprit: Culprit, names: Sequence[str], *, is_proved: bool) -> Explanation:
+        """Puts a culprit into words. `names` has the name to show for each file."""
 
     def doubts(self, includes: Possible, scope: Scope) -> Iterator[Doubt]:
         """Why this kind cannot be verified, besides the gaps that could hide an include."""
@@ -84,7 +88,7 @@ class Rule(ABC):
 
 
 def read_rules(tables: Sequence[RuleTable]) -> tuple[Rule, ...]:
-    """Raises ValueError if a table is faulty."""
+    """The rules that some tables describe. Raises ValueError if a table is faulty."""
     rules = tuple(map(_read_rule, tables))
     names = [rule.name for rule in rules]
     repeated = [name for name in names if names.count(name) > 1]
@@ -131,42 +135,38 @@ class BanningRule(Rule):
 
     @abstractmethod
     def bans(self, select: Selector) -> list[Ban]:
-        """No file may be among the sources of two."""
+        """Which files must not reach which. No file may be among the sources of two."""
 
     def scope(self, select: Selector) -> Scope:
         bans = self.bans(select)
-        gateways = select.targets(self.gateways) if self.gateways else 0
-        sources = targets = 0
-        for ban in bans:
-            sources |= ban.sources
-            targets |= ban.targets
+        gateways = select.targets(self.gateways) if self.gateways else NOTHING
+        sources = union(ban.sources for ban in bans)
+        targets = union(ban.targets for ban in bans)
         return Scope(sources, targets & ~gateways, bans, gateways)
 
     def violations(self, includes: Possible, scope: Scope) -> Violations:
         joined = _avoiding(includes.joined, scope.gateways)
         found = Violations({}, {})
         # What the joined graph does not break, no part of it does.
-        if banned_pairs(Reading(joined, scope.sources, 0), scope.bans):
-            for reading in includes.readings(joined):
-                found = found.joined(Violations(banned_pairs(reading, scope.bans), {}))
+        if banned_pairs(Subgraph(joined, scope.sources, groups=NOTHING), scope.bans):
+            for subgraph in includes.subgraphs(joined):
+                found = found.joined(Violations(banned_pairs(subgraph, scope.bans), {}))
         return found
 
     def culprits(self, includes: Possible, scope: Scope, new: Violations, old: Violations) -> list[Culprit]:
         by_include: dict[Edge, list[Crossing]] = {}
-        for reading in includes.readings(_avoiding(includes.joined, scope.gateways)):
+        for subgraph in includes.subgraphs(_avoiding(includes.joined, scope.gateways)):
             for ban in scope.bans:
-                for crossing in crossings(reading, ban, new, old):
+                for crossing in crossings(subgraph, ban, new, old):
                     by_include.setdefault(crossing.include, []).append(crossing)
         found = []
         for include, some in by_include.items():
-            sources = 0
-            for crossing in some:
-                sources |= crossing.sources
+            sources = union(crossing.sources for crossing in some)
             chain = min((crossing.chain for crossing in some), key=len)
             found.append(Culprit(include, chain, sources.bit_count(), built_by=includes.witness(chain)))
         return sorted(found, key=lambda culprit: (-culprit.count, culprit.include))
 
-    def explain(self, culprit: Culprit, names: Sequence[str], is_proved: bool) -> Explanation:
+    def explain(self, culprit: Culprit, names: Sequence[str], *, is_proved: bool) -> Explanation:
         chain = _longer_chain(culprit)
         if not chain and culprit.count == 1:
             return Explanation("", [])
@@ -180,7 +180,7 @@ class BanningRule(Rule):
         return Explanation(sentence, chain)
 
 
-def _avoiding(routes: Routes, files: int) -> Routes:
+def _avoiding(routes: Routes, files: NodeSet) -> Routes:
     if not files:
         return routes
     avoided = set(members(files))
@@ -243,7 +243,7 @@ class Independent(BanningRule):
         folders = select.folders(self.folders)
         if len(folders) < 2:
             select.warn_of_no_effect("fewer than two folders match")
-        every_file = sum(folders)
+        every_file = union(folders)
         return [Ban(files, every_file & ~files) for files in folders]
 
 
@@ -262,18 +262,18 @@ class NoCycles(Rule):
         return Scope(select.sources(self.sources))
 
     def violations(self, includes: Possible, scope: Scope) -> Violations:
-        pairs: dict[int, int] = {}
+        pairs: dict[Node, NodeSet] = {}
         for cycle in includes.cycles:
-            if any(scope.sources >> node & 1 for node in cycle.files):
+            if any(has(scope.sources, node) for node in cycle.files):
                 for tail, head in cycle.edges:
-                    pairs[tail] = pairs.get(tail, 0) | 1 << head
+                    pairs[tail] = pairs.get(tail, NOTHING) | only(head)
         return Violations(pairs, {})
 
     def culprits(self, includes: Possible, scope: Scope, new: Violations, old: Violations) -> list[Culprit]:
         """One for each cycle. It blames the includes that are unproved, or else added, or else not in the baseline."""
         indexed, found = includes.indexed, []
         for cycle in includes.cycles:
-            gained = [(tail, head) for tail, head in cycle.edges if new.pairs.get(tail, 0) >> head & 1]
+            gained = [(tail, head) for tail, head in cycle.edges if has(new.pairs.get(tail, NOTHING), head)]
             if not gained:
                 continue
             if unproved := [edge for edge in gained if edge in indexed.likely or edge in indexed.not_followed]:
@@ -295,7 +295,7 @@ class NoCycles(Rule):
             found.append(culprit)
         return found
 
-    def explain(self, culprit: Culprit, names: Sequence[str], is_proved: bool) -> Explanation:
+    def explain(self, culprit: Culprit, names: Sequence[str], *, is_proved: bool) -> Explanation:
         cycle = f"cycle of {plural(culprit.count, 'file')}"
         if culprit.blamed:
             return Explanation(f"It {'closes' if is_proved else 'would close'} a {cycle}:", _longer_chain(culprit))
@@ -319,43 +319,43 @@ class Ceiling(Rule):
         return f"{self.subject} pulls in at most {plural(self.most, self.unit)}"
 
     @abstractmethod
-    def size(self, indexed: IndexedGraph, files: int) -> int:
-        """Of a set of files, in the rule's `unit`."""
+    def size(self, indexed: IndexedGraph, files: NodeSet) -> int:
+        """The size of a set of files, in the rule's `unit`."""
 
     def scope(self, select: Selector) -> Scope:
         return Scope(select.sources(self.sources))
 
     def violations(self, includes: Possible, scope: Scope) -> Violations:
         found = Violations({}, {})
-        if self._over_the_ceiling(Reading(includes.joined, scope.sources, 0), scope.sources):
-            for reading in includes.readings(includes.joined):
-                found = found.joined(Violations({}, self._over_the_ceiling(reading, scope.sources)))
+        if self._over_the_ceiling(Subgraph(includes.joined, scope.sources, groups=NOTHING), scope.sources):
+            for subgraph in includes.subgraphs(includes.joined):
+                found = found.joined(Violations({}, self._over_the_ceiling(subgraph, scope.sources)))
         return found
 
-    def _over_the_ceiling(self, reading: Reading, sources: int) -> dict[int, int]:
-        indexed, reach = reading.routes.indexed, reading.routes.down.reach_of_one
-        sizes = {node: self.size(indexed, reach(node) ^ 1 << node) for node in members(sources & reading.starts)}
+    def _over_the_ceiling(self, subgraph: Subgraph, sources: NodeSet) -> dict[Node, int]:
+        indexed, reach = subgraph.routes.indexed, subgraph.routes.down.reach_of_one
+        sizes = {node: self.size(indexed, reach(node) ^ only(node)) for node in members(sources & subgraph.starts)}
         return {node: size for node, size in sizes.items() if size > self.most}
 
     def culprits(self, includes: Possible, scope: Scope, new: Violations, old: Violations) -> list[Culprit]:
         """One for each file over the ceiling. If unproved includes take it over, the chain leads to one of them."""
         indexed = includes.indexed
         proved = proved_routes(indexed).down
-        found: dict[int, Culprit] = {}
-        for reading in includes.readings(includes.joined):
-            down = reading.routes.down
-            for node, size in self._over_the_ceiling(reading, scope.sources).items():
+        found: dict[Node, Culprit] = {}
+        for subgraph in includes.subgraphs(includes.joined):
+            down = subgraph.routes.down
+            for node, size in self._over_the_ceiling(subgraph, scope.sources).items():
                 if node in found or size != new.counts.get(node):
                     continue
                 if unproved := down.reach_of_one(node) & ~proved.reach_of_one(node) & indexed.project_bits:
                     chain = shortest_path(down.next.__getitem__, [node], unproved)
                 else:
                     chain = [node, max(down.next[node], key=lambda head: self.size(indexed, down.reach_of_one(head)))]
-                witness = includes.witness(chain, reading.groups)
+                witness = includes.witness(chain, subgraph.groups)
                 found[node] = Culprit((chain[-2], chain[-1]), chain, size, built_by=witness)
         return sorted(found.values(), key=lambda culprit: (-culprit.count, culprit.chain))
 
-    def explain(self, culprit: Culprit, names: Sequence[str], is_proved: bool) -> Explanation:
+    def explain(self, culprit: Culprit, names: Sequence[str], *, is_proved: bool) -> Explanation:
         pulls, share = ("pulls", "the most") if is_proved else ("may pull", "some")
         amount = plural(culprit.count, self.unit)
         sentence = f"{names[culprit.chain[0]]} {pulls} in {amount}, {share} through this include."
@@ -366,7 +366,7 @@ class MaxIncludes(Ceiling):
     key = "max_includes_all"
     unit = "file"
 
-    def size(self, indexed: IndexedGraph, files: int) -> int:
+    def size(self, indexed: IndexedGraph, files: NodeSet) -> int:
         return (files & indexed.project_bits).bit_count()
 
 
@@ -374,7 +374,7 @@ class MaxLines(Ceiling):
     key = "max_lines_all"
     unit = "line"
 
-    def size(self, indexed: IndexedGraph, files: int) -> int:
+    def size(self, indexed: IndexedGraph, files: NodeSet) -> int:
         return weights(indexed).total(files)
 
     def doubts(self, includes: Possible, scope: Scope) -> Iterator[Doubt]:

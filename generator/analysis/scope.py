@@ -6,7 +6,8 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from generator.analysis.indexed import IndexedGraph
-from generator.model.digraph import bit_set
+from generator.model.bitset import NOTHING, bit_set
+from generator.model.digraph import Node, NodeSet
 from generator.model.lookup import display_path, matching, matching_folders
 from generator.problems import Notice, UserError, Warnings, did_you_mean, plural
 
@@ -14,17 +15,19 @@ from generator.problems import Notice, UserError, Warnings, did_you_mean, plural
 class Ban(NamedTuple):
     """Two sets of files: none of the `sources` may reach one of the `targets`."""
 
-    sources: int
-    targets: int
+    sources: NodeSet
+    targets: NodeSet
 
 
 class Scope(NamedTuple):
-    """Sets of files. A rule applies to the `sources`, and no chain that meets one of the `gateways` breaks it."""
+    """The files that a rule is about. It applies to the `sources`, and no chain that meets one of the `gateways` breaks
+    it.
+    """
 
-    sources: int
-    targets: int = 0
+    sources: NodeSet
+    targets: NodeSet = NOTHING
     bans: Sequence[Ban] = ()
-    gateways: int = 0
+    gateways: NodeSet = NOTHING
 
 
 class Selector:
@@ -37,16 +40,17 @@ class Selector:
         self,
         indexed: IndexedGraph,
         rule_name: str,
-        allow_unmatched: bool,
         once_matched: Callable[[str], bool],
         warnings: Warnings,
+        *,
+        allow_unmatched: bool,
     ) -> None:
         self._indexed, self._rule_name, self._allow_unmatched = indexed, rule_name, allow_unmatched
         self._once_matched, self._warnings = once_matched, warnings
         self.project = indexed.project_bits
         self.emptied: list[str] = []
 
-    def sources(self, patterns: tuple[str, ...]) -> int:
+    def sources(self, patterns: tuple[str, ...]) -> NodeSet:
         """The project files that a rule applies to. Without patterns, all of them."""
         if not patterns:
             return self.project
@@ -59,7 +63,7 @@ class Selector:
             self._leaves_nothing(patterns)
         return chosen
 
-    def targets(self, patterns: tuple[str, ...], apart_from: int = 0) -> int:
+    def targets(self, patterns: tuple[str, ...], apart_from: NodeSet = NOTHING) -> NodeSet:
         """Files to ban, external headers too. A rule may ban what the project does not have yet."""
         unmatched = self._unmatched(patterns)
         for pattern in unmatched:
@@ -71,7 +75,7 @@ class Selector:
             self._leaves_nothing(patterns)
         return chosen
 
-    def folders(self, patterns: tuple[str, ...]) -> list[int]:
+    def folders(self, patterns: tuple[str, ...]) -> list[NodeSet]:
         """The files of each folder that the patterns name. Where two such folders nest, a file is in the inner one."""
         above = {
             node: [folder.as_posix() for folder in PurePosixPath(self._indexed.files[node].known_path).parents[:-1]]
@@ -84,18 +88,18 @@ class Selector:
                 hint = self._deeper(pattern) or did_you_mean(bare, every_folder)
                 raise UserError(f'the pattern "{pattern}" matches no folder.{hint}')
         named = set(matching_folders(every_folder, patterns))
-        files: dict[str, int] = defaultdict(int)
+        files: dict[str, list[Node]] = defaultdict(list)
         for node, folders in above.items():
             if innermost := next((folder for folder in folders if folder in named), None):
-                files[innermost] |= 1 << node
-        return [files[folder] for folder in sorted(files)]
+                files[innermost].append(node)
+        return [bit_set(files[folder]) for folder in sorted(files)]
 
     def warn_of_no_effect(self, reason: str) -> None:
         if not self.emptied:
             text = f'rule "{self._rule_name}": {reason}, so it checks nothing.'
             self._warnings.append(Notice("empty rule", self._rule_name, text))
 
-    def _matched(self, patterns: Sequence[str]) -> int:
+    def _matched(self, patterns: Sequence[str]) -> NodeSet:
         return bit_set(self._indexed.number[file.id] for file in matching(self._indexed.files, patterns))
 
     def _unmatched(self, patterns: Sequence[str]) -> list[str]:

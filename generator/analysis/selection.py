@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache, partial
 from heapq import nlargest
 from itertools import islice
 
@@ -11,7 +11,7 @@ from msgspec import structs
 
 from generator.analysis.indexed import IndexedGraph, Traversal
 from generator.analysis.own_code import vendored_folder
-from generator.model.digraph import breadth_first, reachable_from
+from generator.model.digraph import Node, breadth_first, reachable_from
 from generator.model.graph import (
     CommandGroup,
     Commands,
@@ -32,26 +32,28 @@ _TOP = 20
 
 
 def select(graph: IncludeGraph, selection: Selection, warnings: Warnings) -> IncludeGraph:
-    """Patterns see the paths as they are shown, without the prefix."""
-    exclude, strip_prefix = selection.exclude, selection.strip_prefix
-    if strip_prefix and not graph.prefix_stripped:
-        folders = sorted((prefix.replace("\\", "/").strip("/") + "/" for prefix in strip_prefix), key=len, reverse=True)
-        unused = (folder for folder in folders if not any((file.path or "").startswith(folder) for file in graph.files))
-        warnings += [
-            Notice("unused prefix", folder, f'strip_prefix: no path starts with "{folder}"') for folder in unused
-        ]
-        graph = replace(graph, files=tuple(_stripped(file, folders) for file in graph.files), prefix_stripped=True)
+    """The graph as the settings want it. Patterns see the paths as they are shown, without the prefix."""
+    if selection.strip_prefix and not graph.prefix_stripped:
+        graph = _without_prefixes(graph, selection.strip_prefix, warnings)
     if not graph.excluded:  # else it is a saved graph, from which the files have gone already
-        unused = (pattern for pattern in exclude if not matching(graph.files, [pattern.removeprefix("!")]))
-        warnings += [
-            Notice("unused exclude", pattern, f'exclude: the pattern "{pattern}" matches no file') for pattern in unused
-        ]
+        for pattern in selection.exclude:
+            if not matching(graph.files, [pattern.removeprefix("!")]):
+                warnings.append(Notice("unused exclude", pattern, f'exclude: the pattern "{pattern}" matches no file'))
     graph = _with_advice(graph, selection, warnings)
-    dropped = {file.id for file in matching(graph.files, exclude)}
-    graph = _without(graph, dropped, exclude) if dropped else graph
+    if dropped := {file.id for file in matching(graph.files, selection.exclude)}:
+        graph = _without(graph, dropped, selection.exclude)
     # graph.json keeps only the names of these, and a site built from it must be the same.
     files = (external_file(file.id) if file.id in graph.unfollowed_externals else file for file in graph.files)
     return replace(graph, files=tuple(files))
+
+
+def _without_prefixes(graph: IncludeGraph, prefixes: Sequence[str], warnings: Warnings) -> IncludeGraph:
+    folders = [prefix.replace("\\", "/").strip("/") + "/" for prefix in prefixes]
+    folders.sort(key=len, reverse=True)
+    for folder in folders:
+        if not any((file.path or "").startswith(folder) for file in graph.files):
+            warnings.append(Notice("unused prefix", folder, f'strip_prefix: no path starts with "{folder}"'))
+    return replace(graph, files=tuple(_stripped(file, folders) for file in graph.files), prefix_stripped=True)
 
 
 def _with_advice(graph: IncludeGraph, selection: Selection, warnings: Warnings) -> IncludeGraph:
@@ -70,7 +72,7 @@ def _with_advice(graph: IncludeGraph, selection: Selection, warnings: Warnings) 
     if not (kept or public):
         return graph
     files = (file._replace(public_header=public.get(file.id, file.public_header)) for file in graph.files)
-    files = (file._replace(effect=Effect("kept")) if file.id in kept else file for file in files)
+    files = (file._replace(kept_by_setting=True) if file.id in kept else file for file in files)
     return replace(graph, files=tuple(files))
 
 
@@ -82,9 +84,12 @@ def _without(graph: IncludeGraph, dropped: set[str], exclude: Sequence[str]) -> 
     through_dropped = any(not graph.by_id[file_id].external for file_id in dropped)
     above: dict[str, list[str]] = defaultdict(list)
     for include in graph.includes:
-        above[include.included] += [include.includer] * (include.included in dropped)
-    loud = (file.id for file in graph.project_files if file.id in dropped and (file.effect or file.shares_names))
-    bringing_effects = reachable_from(above, loud)
+        if include.included in dropped:
+            above[include.included].append(include.includer)
+    with_effects = (
+        file.id for file in graph.project_files if file.id in dropped and (file.may_have_effect or file.shares_names)
+    )
+    bringing_effects = reachable_from(above, with_effects)
     files = tuple(
         file._replace(
             also_reaches=() if through_dropped else file.also_reaches,
@@ -113,9 +118,8 @@ def _without(graph: IncludeGraph, dropped: set[str], exclude: Sequence[str]) -> 
 def _with_macros_of_dropped(
     kept: Sequence[File], graph: IncludeGraph, above: dict[str, list[str]], dropped: set[str]
 ) -> tuple[File, ...]:
-    """What a dropped file defines, tests or checks then counts for the files that bring it in.
-
-    `above` has the includers of each dropped file.
+    """The kept files, each with the macros and checks of the dropped ones that it brings in. `above` has the includers
+    of each dropped file.
     """
     bringers = {file_id: reachable_from(above, [file_id]) - dropped for file_id in dropped}
     brought: dict[str, list[File]] = defaultdict(list)
@@ -149,7 +153,10 @@ def _precompile_without(groups: Iterable[Precompile], dropped: set[str]) -> Iter
 
 
 def _commands_without(commands: Commands, dropped: set[str]) -> Commands:
-    """A group stays even if it loses all its sources, since its commands still take what they take."""
+    """The commands without the dropped files.
+
+    A group stays even if it loses all its sources, since its commands still take what they take.
+    """
     groups = tuple(
         CommandGroup(group.build, group.asked, tuple(source for source in group.sources if source not in dropped))
         for group in commands.groups
@@ -165,7 +172,10 @@ def _stripped(file: File, folders: list[str]) -> File:
 
 
 def suggest_exclude(indexed: IndexedGraph, exclude: Sequence[str], warnings: Warnings) -> None:
-    """Says nothing of a folder that `exclude` names, so that "!folder/**" keeps it without a warning."""
+    """Warns of vendored folders that crowd the rankings.
+
+    Says nothing of a folder that `exclude` names, so that "!folder/**" keeps it without a warning.
+    """
     vendored_above = cache(lambda directory: vendored_folder(f"{directory}/"))
     matches = {file.id: vendored_above(file.directory or "") for file in indexed.graph.project_files}
     folders = {file_id: folder for file_id, folder in matches.items() if folder}
@@ -193,7 +203,9 @@ def suggest_exclude(indexed: IndexedGraph, exclude: Sequence[str], warnings: War
 
 
 def _may_crowd(traversal: Traversal, folders: Mapping[str, str]) -> bool:
-    """False if a few searches show that no vendored folder has many top places. That spares every file's reach."""
+    """Whether a vendored folder may have many top places. A few searches mostly rule that out, which spares every
+    file's reach.
+    """
     indexed = traversal.indexed
     nodes_in = defaultdict(list)
     for file_id, folder in folders.items():
@@ -204,37 +216,43 @@ def _may_crowd(traversal: Traversal, folders: Mapping[str, str]) -> bool:
     most_reached = max(len(traversal.reached_from(nodes)) for nodes in large)
     busiest = nlargest(2 * _TOP, indexed.project, key=lambda node: len(traversal.next[node]))
 
-    def reaches_more(node: int) -> bool:
+    def reaches_more(node: Node) -> bool:
         return any(islice(breadth_first(traversal.next.__getitem__, [node]), most_reached, None))
 
     return 3 * (_TOP - sum(map(reaches_more, busiest))) > _TOP
 
 
 def _uses_without(uses: Iterable[Use], includes: Iterable[tuple[str, str]], dropped: set[str]) -> tuple[Use, ...]:
-    """What comes from a dropped file then counts as coming from the file that brought it in, which is still needed."""
+    """The uses that are left. What came from a dropped file now comes from the one that brought it in."""
     heads = defaultdict(list)
     for includer, included in includes:
         heads[includer].append(included)
+    # The uses of one file follow each other.
+    bringers_for = lru_cache(maxsize=1)(partial(_bringers, heads, dropped))
     kept: dict[tuple[str, str], Use] = {}
-    bringers: dict[str, str] = {}
-    for use in (use for use in uses if use.user not in dropped):
-        used, via = use.used, None if use.via in dropped else use.via
+    for use in uses:
+        if use.user in dropped or (use.used in dropped and not use.names):
+            continue
+        used, reason = use.used, use.reason
+        via = None if use.via in dropped else use.via
         if used in dropped:
-            if not use.names:
+            used = via or bringers_for(use.user).get(used, use.user)
+            via = reason = None
+            if used == use.user:
                 continue
-            if next(iter(bringers), None) != use.user:
-                bringers = _bringers(heads, use.user, dropped)
-            if (used := via or bringers.get(used, use.user)) == use.user:
-                continue
-            use, via = Use(use.user, used, use.names, use.more), None
-        other = kept.get((use.user, used), Use(use.user, used))
+        earlier = kept.get((use.user, used), Use(use.user, used))
         kept[use.user, used] = Use(
-            use.user, used, other.names | use.names, other.more + use.more, via or other.via, use.reason or other.reason
+            use.user,
+            used,
+            names=earlier.names | use.names,
+            more=earlier.more + use.more,
+            via=via or earlier.via,
+            reason=reason or earlier.reason,
         )
     return tuple(kept.values())
 
 
-def _bringers(heads: dict[str, list[str]], start: str, dropped: set[str]) -> dict[str, str]:
+def _bringers(heads: dict[str, list[str]], dropped: set[str], start: str) -> dict[str, str]:
     """For each file reached, the last on the way to it that is not dropped."""
     bringers: dict[str, str] = {}
     for file_id, includer in breadth_first(heads.__getitem__, [start]):

@@ -15,11 +15,12 @@ from generator.analysis.baseline import (
     entries_of,
 )
 from generator.analysis.breaches import Culprit, Possible, includes_to_check
-from generator.analysis.doubts import Doubt, doubts_about
-from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.doubts import ANY_PROJECT_FILE, Doubt, Goal, doubts_about
+from generator.analysis.indexed import IndexedGraph
 from generator.analysis.rules import NoCycles, Rule
 from generator.analysis.scope import Scope, Selector
-from generator.model.digraph import bit_set, members, reachable_from
+from generator.model.bitset import bit_set, members
+from generator.model.digraph import Edge, NodeSet, reachable_from
 from generator.model.graph import printable
 from generator.model.lookup import display_path
 from generator.model.paths import composed
@@ -27,7 +28,10 @@ from generator.problems import Notice, UserError, Warnings
 
 
 class Verdict(NamedTuple):
-    """`breaches`, `risks` and `doubts` leave out what the baseline accepts. No command is known to take a risk."""
+    """The result of checking one rule.
+
+    `breaches`, `risks` and `doubts` leave out what the baseline accepts. No command is known to take a risk.
+    """
 
     rule: Rule
     scope: Scope
@@ -44,7 +48,7 @@ class Verdict(NamedTuple):
 
 
 class _Findings(NamedTuple):
-    """Before the baseline is applied. `possible` holds `proved`."""
+    """What breaks a rule, before the baseline is applied. `possible` holds `proved`."""
 
     scope: Scope
     emptied: list[str]
@@ -120,7 +124,9 @@ class RuleChecker:
         )
 
     def _findings(self, rule: Rule, accepted: Accepted) -> _Findings:
-        select = Selector(self._indexed, rule.name, rule.allow_unmatched, accepted.once_matched, self._warnings)
+        select = Selector(
+            self._indexed, rule.name, accepted.once_matched, self._warnings, allow_unmatched=rule.allow_unmatched
+        )
         try:
             scope = rule.scope(select)
         except UserError as error:
@@ -133,16 +139,16 @@ class RuleChecker:
     def _doubts(self, rule: Rule, scope: Scope, *, may_ban_the_unseen: bool) -> Iterator[Doubt]:
         indexed = self._indexed
         sources = members(scope.sources & ~scope.gateways)
+        goal = ANY_PROJECT_FILE
         if scope.bans:
-            yield from doubts_about(indexed, sources, members(scope.targets), may_ban_the_unseen, scope.gateways)
-        else:
-            yield from doubts_about(indexed, sources, None)
+            goal = Goal(members(scope.targets), any_external=may_ban_the_unseen)
+        yield from doubts_about(indexed, sources, goal, scope.gateways)
         has_unplaced = any(file.path is None for file in indexed.graph.project_files)
         if has_unplaced and any("/" in pattern and "<" not in pattern for pattern in rule.patterns):
             yield Doubt("unplaced")
         yield from rule.doubts(self._possible, scope)
 
-    def _with_unknown_reach(self, doubts: Iterable[Doubt]) -> int:
+    def _with_unknown_reach(self, doubts: Iterable[Doubt]) -> NodeSet:
         """The set of files that lead to a doubt which hides a part of what they reach."""
         hiding = []
         for doubt in doubts:

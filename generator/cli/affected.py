@@ -35,6 +35,7 @@ from generator.wording import summarise
 @click.option("--strict", is_flag=True, help="Exit with status 1 if the answer may be short, or on a warning.")
 @options.configured
 def affected(
+    *,
     named: tuple[str, ...],
     inputs: tuple[Path, ...],
     only_sources: bool,
@@ -50,7 +51,7 @@ def affected(
     changed = [path for name in named for path in (_piped_paths() if name == "-" else [name])]
     settings = configuration.settings(inputs)
     accepted = _baseline(baseline, settings.baseline)
-    with console.reporting(strict) as warnings:
+    with console.reporting(every_warning=strict) as warnings:
         # A change travels through excluded files too, so they are left out only of the answer.
         indexed = options.load(replace(settings, exclude=tuple(map(_keeping, settings.exclude))), warnings).indexed
         warnings[:] = [warning for warning in warnings if not accepted.accepts(warning)]
@@ -89,7 +90,7 @@ def affected(
 
 
 def _baseline(flag: Path | None, setting: Path | None) -> Baseline:
-    """The setting may name a file that `check` has not written yet."""
+    """The baseline to go by. The setting may name a file that `check` has not written yet."""
     if flag:
         return load_baseline(flag)
     if setting and setting.exists():
@@ -97,14 +98,14 @@ def _baseline(flag: Path | None, setting: Path | None) -> Baseline:
     return EMPTY
 
 
-def _change(paths: Sequence[str], inputs: Sequence[Path]) -> analysis.Change:
+def _change(paths: Sequence[str], inputs: Sequence[Path]) -> analysis.ChangedPaths:
     tracked = tracked_files()
     tops = [Path.cwd(), repository_of(Path.cwd()), *(repository_of(path.resolve()) for path in inputs), *inputs]
 
     def is_gone(path: str) -> bool:
         return not any(os.path.lexists(top / path) for top in tops)
 
-    return analysis.Change(paths, tracked, former_names(paths) if tracked else (), is_gone)
+    return analysis.ChangedPaths(paths, tracked, former_names(paths) if tracked else (), is_gone)
 
 
 def _unaccepted(doubts: list[Doubt], baseline: Baseline, indexed: IndexedGraph) -> list[Doubt]:
@@ -118,7 +119,7 @@ def _keeping(pattern: str) -> str:
 
 
 def _piped_paths() -> Iterator[str]:
-    """As `git diff --name-only` writes them, with or without -z."""
+    """The paths on standard input, as `git diff --name-only` writes them, with or without -z."""
     if sys.stdin is None:
         raise UserError("cannot read paths from standard input: it is closed")
     text = decode(sys.stdin.buffer.read())
@@ -128,7 +129,7 @@ def _piped_paths() -> Iterator[str]:
 
 
 def _unquoted(line: str) -> str:
-    """Git puts an unusual path in quotes, with C's escapes for its bytes."""
+    """A path without the quotes and the C escapes that git gives an unusual one."""
     if len(line) < 2 or not line[0] == line[-1] == '"':
         return line
     try:

@@ -28,6 +28,7 @@ from generator.reports.build import summary, warn_of_size
 @options.quiet
 @options.verbose
 def build(
+    *,
     inputs: tuple[Path, ...],
     jobs: int | None,
     strict: bool,
@@ -38,10 +39,12 @@ def build(
 ) -> None:
     """Build a static site. INPUT defaults to input/."""
 
-    with console.reporting(strict or verbose) as warnings, progress_bar(quiet) as progress:
+    with console.reporting(every_warning=strict or verbose) as warnings, progress_bar(quiet=quiet) as progress:
         settings = configuration.settings(inputs, **flags)
         report = Pipeline(settings, warnings, jobs, progress, console.show_warnings).build()
         warn_of_size(report, warnings)
     if not quiet:
-        click.echo("\n".join([*summary(report, warnings, verbose), f"Open      {settings.output / 'index.html'}"]))
+        click.echo(
+            "\n".join([*summary(report, warnings, verbose=verbose), f"Open      {settings.output / 'index.html'}"])
+        )
     sys.exit(1 if strict and warnings else 0)

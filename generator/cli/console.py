@@ -31,7 +31,10 @@ class _Redirected(io.FileIO):
 
 
 def take_over() -> None:
-    """Streams that a caller has put in place of the process's own are left alone."""
+    """Makes the process's own output streams fail clearly when they cannot be written.
+
+    Streams that a caller has put in place of the process's own are left alone.
+    """
     if sys.stdout is sys.__stdout__:
         sys.stdout = _dependable(sys.stdout, "standard output")
     if sys.stderr is sys.__stderr__ and sys.stderr:
@@ -56,7 +59,7 @@ def complain(kind: str, colour: str, message: str) -> None:
     click.echo(f"{label} {printable(message)}", err=True)
 
 
-def show_warnings(warnings: Warnings, every_one: bool = True) -> None:
+def show_warnings(warnings: Warnings, *, every_one: bool = True) -> None:
     shown = warnings if every_one else warnings[:_WARNINGS_SHOWN]
     for warning in shown:
         complain("warning", "yellow", warning.text)
@@ -71,13 +74,13 @@ def describe_error(error: UserError | OSError) -> str:
 
 
 @contextmanager
-def reporting(every_warning: bool = False) -> Iterator[Warnings]:
+def reporting(*, every_warning: bool = False) -> Iterator[Warnings]:
     """Shows the warnings collected, even if trouble follows: they often hold its cause."""
     warnings: Warnings = []
     try:
         yield warnings
     finally:
-        show_warnings(warnings, every_warning)
+        show_warnings(warnings, every_one=every_warning)
 
 
 @contextmanager
@@ -109,7 +112,7 @@ def print_json(answer: object) -> None:
 
 
 @contextmanager
-def progress_bar(quiet: bool) -> Iterator[Progress]:
+def progress_bar(*, quiet: bool) -> Iterator[Progress]:
     if quiet or not sys.stderr.isatty():
         yield no_progress
         return

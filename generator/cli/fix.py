@@ -10,6 +10,7 @@ import click
 from generator.cli import console, options
 from generator.fix import run
 from generator.fix.patchfile import Patch
+from generator.inputs import SourceFolder
 from generator.model.graph import printable
 from generator.pipeline import Pipeline
 from generator.problems import UserError
@@ -17,8 +18,6 @@ from generator.reports.fix import fix_json, fix_text
 from generator.settings import Settings
 from generator.source.assembly import Audience
 from generator.source.git import work_tree_around
-from generator.source.reader import databases_of
-from generator.source.tree import Tree
 
 
 @click.command(epilog="Example: includemap fix -i . -p build | git apply")
@@ -34,7 +33,7 @@ from generator.source.tree import Tree
 @options.jobs
 @options.configured
 def fix(
-    inputs: tuple[Path, ...], top: int, as_json: bool, jobs: int | None, configuration: options.Configuration
+    *, inputs: tuple[Path, ...], top: int, as_json: bool, jobs: int | None, configuration: options.Configuration
 ) -> None:
     """Print a patch that removes includes, and is proved to compile to the same code. Your files are not changed.
 
@@ -47,12 +46,13 @@ def fix(
         if settings.input == Settings().input and not settings.input[0].exists():
             settings = replace(settings, input=(Path(),))
         pipeline = Pipeline(settings, warnings, jobs, progress)
-        if not isinstance(tree := pipeline.find(), Tree) or not databases_of(tree, settings.code):
+        found = pipeline.find()
+        if not isinstance(found, SourceFolder) or not found.databases:
             raise UserError(
                 "fix needs a source folder with a compile_commands.json. CMake writes one if given "
                 "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and `bear -- make` for a Makefile. Name its folder with -p."
             )
-        loaded = pipeline.load(tree, keeps_checkout=True, audience=Audience.USER)
+        loaded = pipeline.load(found, keeps_checkout=True, audience=Audience.USER)
         assert loaded.checkout
         fixed = run.fix(loaded.indexed, loaded.checkout, top, jobs, progress)
     if as_json:
@@ -64,7 +64,7 @@ def fix(
 
 
 def _say_where_it_applies(patch: Patch) -> None:
-    """Run in any other folder, `git apply` may pass over files without a word."""
+    """Warns if the patch does not apply here. In another folder, `git apply` may pass over files without a word."""
     here = Path.cwd().resolve()
     starts_here = (work_tree_around(here) or here) == patch.top
     if patch.files and not (starts_here and all(path.is_relative_to(here) for path in patch.files)):

@@ -33,6 +33,7 @@ Examples: includemap graph Oven.h -i path/to/html -o oven.svg
 @click.option("-o", "--output", type=options.PATH, help="[default: standard output]")
 @options.configured
 def graph(
+    *,
     name: str | None,
     inputs: tuple[Path, ...],
     architecture: bool,

@@ -123,8 +123,8 @@ def configured(command: Callable[..., None]) -> Callable[..., None]:
     return with_configuration
 
 
-def load(settings: Settings, warnings: Warnings, needs_uses: bool = False) -> Loaded:
-    """For a question. Most are answered at once, so the progress bar waits a moment."""
+def load(settings: Settings, warnings: Warnings, *, needs_uses: bool = False) -> Loaded:
+    """Reads the graph for a question. Most are answered at once, so the progress bar waits a moment."""
     with ExitStack() as stack:
         due = time.monotonic() + _SECONDS_BEFORE_A_BAR
         bar = cache(lambda: stack.enter_context(progress_bar(quiet=False)))
@@ -137,7 +137,10 @@ def load(settings: Settings, warnings: Warnings, needs_uses: bool = False) -> Lo
 
 
 def shown_paths(indexed: IndexedGraph, prefix: str | None, tracked: Collection[str]) -> list[str]:
-    """Without a `prefix`, a file that is among the `tracked` ones goes by its path there."""
+    """The path to print for each file.
+
+    Without a `prefix`, a file that is among the `tracked` ones goes by its path there.
+    """
     paths = [display_path(file) for file in indexed.files]
     ours, externals = paths[: len(indexed.project)], paths[len(indexed.project) :]
     if prefix is not None:

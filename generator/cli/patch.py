@@ -8,7 +8,7 @@ import click
 
 from generator.cli import console, options
 from generator.cli.console import progress_bar
-from generator.doxygen.diagrams import MOST_RELATIONS, Obstacle
+from generator.doxygen.diagrams import MOST_RELATIONS, KeptBecause
 from generator.patch import run
 from generator.patch.run import Outcome
 from generator.patch.target import target_in
@@ -17,7 +17,7 @@ from generator.pipeline import Pipeline
 from generator.problems import plural
 from generator.reports.build import megabytes, summary
 
-_CURES: dict[Obstacle, str] = {
+_CURES: dict[KeptBecause, str] = {
     "bitmap": "with only a bitmap (run Doxygen into an empty folder with DOT_CLEANUP = NO, or DOT_IMAGE_FORMAT = svg)",
     "built-in": "built in (set HAVE_DOT = YES and DOT_CLEANUP = NO)",
     "uml": "in UML (set UML_LOOK = NO)",
@@ -37,6 +37,7 @@ _CURES: dict[Obstacle, str] = {
 @options.quiet
 @options.verbose
 def patch(
+    *,
     html_root: Path,
     copy: Path | None,
     undo: bool,
@@ -51,14 +52,16 @@ def patch(
 
     if undo and prune:
         raise click.UsageError("--undo and --prune exclude each other.")
-    with console.reporting(strict or verbose) as warnings, progress_bar(quiet) as progress:
+    with console.reporting(every_warning=strict or verbose) as warnings, progress_bar(quiet=quiet) as progress:
         settings = configuration.settings()
         with target_in(html_root, copy, warnings) as target:
             if undo:
                 lines = [f"Restored  {plural(undo_patch(target, warnings), 'page')} in {target.root}"]
             else:
-                outcome = run.patch(target, Pipeline(settings, warnings, jobs, progress, console.show_warnings), prune)
-                lines = [*summary(outcome.site, warnings, verbose), *_patch_summary(outcome)]
+                outcome = run.patch(
+                    target, Pipeline(settings, warnings, jobs, progress, console.show_warnings), prune=prune
+                )
+                lines = [*summary(outcome.site, warnings, verbose=verbose), *_patch_summary(outcome)]
                 lines.append(f"Open      {target.root / 'includemap' / 'index.html'}")
     if not quiet:
         click.echo("\n".join(lines))

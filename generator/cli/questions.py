@@ -1,7 +1,7 @@
 """The commands that answer a question about one graph, or two."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from generator.analysis import chains
 from generator.analysis.baseline import (
     EMPTY,
     Baseline,
+    Entry,
     baseline_to_replace,
     listed,
     load_baseline,
@@ -23,7 +24,8 @@ from generator.analysis.verdicts import RuleChecker
 from generator.cli import console, options
 from generator.model.lookup import find_file
 from generator.problems import UserError, plural
-from generator.reports.check import Checked, IncludeLine, check_github, check_json, check_text
+from generator.reports.annotations import IncludeLine, check_github
+from generator.reports.check import Checked, check_json, check_text
 from generator.reports.diff import diff_json, diff_markdown, diff_text
 from generator.reports.hotspots import hotspots_json, hotspots_text
 from generator.reports.why import why_json, why_text
@@ -39,6 +41,7 @@ from generator.source.git import line_ages, tracked_files
 @options.as_json
 @options.configured
 def why(
+    *,
     start: str,
     goal: str,
     inputs: tuple[Path, ...],
@@ -56,9 +59,9 @@ def why(
         )
     answer = chains.why(indexed, *ends)
     if as_json:
-        console.print_json(why_json(indexed, answer, every_route))
+        console.print_json(why_json(indexed, answer, every_route=every_route))
     else:
-        click.echo("\n".join(why_text(indexed, answer, *ends, every_route)))
+        click.echo("\n".join(why_text(indexed, answer, *ends, every_route=every_route)))
     sys.exit(0 if answer.by_direct_include or answer.certain else 1)
 
 
@@ -67,7 +70,7 @@ def why(
 @click.option("--top", type=click.IntRange(min=1), default=10, show_default=True, help="Rows of each text table.")
 @options.as_json
 @options.configured
-def hotspots(inputs: tuple[Path, ...], top: int, as_json: bool, configuration: options.Configuration) -> None:
+def hotspots(*, inputs: tuple[Path, ...], top: int, as_json: bool, configuration: options.Configuration) -> None:
     """List the includes to try removing first; rank files by reach, and includes by their cut."""
 
     with console.reporting() as warnings:
@@ -88,6 +91,7 @@ def hotspots(inputs: tuple[Path, ...], top: int, as_json: bool, configuration: o
 @click.option("--strict", is_flag=True, help="Also fail on a warning, or a rule that could not be verified.")
 @options.configured
 def check(
+    *,
     inputs: tuple[Path, ...],
     kind: str,
     path_prefix: str | None,
@@ -104,8 +108,10 @@ def check(
         raise UserError(f"there are no rules to check. Add a [[rules]] table to {settings_file}.")
     if write_baseline and not stored:
         raise UserError(f"--write-baseline needs --baseline PATH, or `baseline` in {settings_file}.")
-    accepted = EMPTY if not stored else baseline_to_replace(stored) if write_baseline else load_baseline(stored)
-    with console.reporting(strict) as warnings:
+    accepted = EMPTY
+    if stored:
+        accepted = baseline_to_replace(stored) if write_baseline else load_baseline(stored)
+    with console.reporting(every_warning=strict) as warnings:
         indexed = options.load(settings, warnings).indexed
         if write_baseline and stored:
             with _blaming(settings_file):
@@ -122,20 +128,19 @@ def check(
     checked = Checked(indexed, options.shown_paths(indexed, path_prefix, tracked), verdicts, stale)
     if kind == "json":
         console.print_json(check_json(checked))
+    elif kind == "github":
+        click.echo("\n".join(check_github(checked, stored, _newest_first, strict=strict, fail_on_stale=fail_on_stale)))
     else:
-        lines = (
-            check_text(checked)
-            if kind == "text"
-            else check_github(checked, stored, strict, fail_on_stale, _newest_first)
-        )
-        click.echo("\n".join(lines))
+        click.echo("\n".join(check_text(checked)))
     failed = checked.broken or (strict and (warnings or checked.unverified)) or (fail_on_stale and stale)
     sys.exit(1 if failed and not write_baseline else 0)
 
 
 def _newest_first(places: list[IncludeLine]) -> list[IncludeLine]:
-    ages = line_ages([place[:2] for place in places]) if len(places) > 1 else {}
-    return sorted(places, key=lambda place: -ages.get(place[:2], 0))
+    if len(places) < 2:
+        return places
+    ages = line_ages([(place.includer, place.line) for place in places])
+    return sorted(places, key=lambda place: -ages.get((place.includer, place.line), 0))
 
 
 @contextmanager
@@ -147,12 +152,14 @@ def _blaming(settings_file: Path) -> Iterator[None]:
 
 
 def _contents(baseline: Baseline) -> str:
-    breaches, risks = (
-        sum(len(listed(entry.sources)) * max(1, len(listed(entry.targets))) for entry in entries)
-        for entries in (baseline.breaches, baseline.unverified)
-    )
-    gaps = risks + len(baseline.gaps)
-    return plural(breaches, "breach", "breaches") + (f" and {plural(gaps, 'gap')}" if gaps else "")
+    breaches = plural(_count_pairs(baseline.breaches), "breach", "breaches")
+    gaps = _count_pairs(baseline.unverified) + len(baseline.gaps)
+    return f"{breaches} and {plural(gaps, 'gap')}" if gaps else breaches
+
+
+def _count_pairs(entries: Iterable[Entry]) -> int:
+    """An entry for a ceiling has no targets, and counts once for each file."""
+    return sum(len(listed(entry.sources)) * max(1, len(listed(entry.targets))) for entry in entries)
 
 
 @click.command(epilog="Example: includemap diff old/html new/html --format markdown")

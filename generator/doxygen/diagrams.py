@@ -1,24 +1,26 @@
 """Finds the class, call and group graphs in a page, and reads each from its SVG or its .dot."""
 
-import html
 import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from generator.doxygen.drawn import Drawn, DrawnBox, EdgeLook, from_dot, from_svg
+from generator.doxygen.drawn import DrawnBox, DrawnGraph, EdgeLook, from_dot, from_svg
 from generator.doxygen.folders import Folder
+from generator.doxygen.links import attribute_text, from_root, hrefs_in
 from generator.doxygen.names import is_hashed, short_number, stem_of
-from generator.doxygen.pages import from_root, is_in_a_member
+from generator.doxygen.pages import is_in_a_member
 from generator.files import PICTURE_LIMIT, decode, read_bytes, read_text
 from generator.model.diagram import Diagram, DiagramKind, Entity, Relation, RelationKind
 from generator.model.graph import printable
 from generator.problems import Unreadable
 
+# <img src="graph.png" usemap="#graph"/>, or an <iframe> or <object> with its note for old browsers
 _IMAGE = (
     rb'<(?:img|iframe|object)\b[^<>]*?\b(?:src|data)="(?P<source>[^"]+)"(?:[^<>]*?usemap="#(?P<usemap>[^"]*)")?[^<>]*>'
     rb"(?:\s*<p><b>[^<>]*</b></p>\s*</(?:iframe|object)>)?"
 )
 _ZOOMED = rb'(?:<!--[^<>]*-->\s*)?(?P<zoom><div class="zoom">\s*)?%s(?(zoom)\s*</div>)' % _IMAGE
+# The image map that follows a bitmap.
 _MAP = rb"\s*(?:<!--[^<>]*-->\s*)?<map\b[^<>]*>(?P<areas>(?:\s*<area\b[^<>]*>)*+)\s*</map>"
 # The page that the legend links to explains Doxygen's colours, so it goes with them.
 _LEGEND = rb'\s*<center><span class="legend">\[<a\b[^<>]*>[^<>]*</a>\]</span></center>'
@@ -28,7 +30,6 @@ _CENTRED = re.compile(
 )
 _IN_HIERARCHY = re.compile(rb"(?<=<tr><td>)(?P<image>%s)(?:%s)?(?P<built_in>(?!))?" % (_ZOOMED, _MAP))
 _COLLABORATION = re.compile(rb"[CcKk]oll?abora")
-_HREF = re.compile(rb'\bhref="([^"]*)"')
 
 _KIND_BY_ENDING: dict[str, DiagramKind] = {
     "_icgraph": "caller",
@@ -69,14 +70,17 @@ _GROUP_EDGES: dict[tuple[str, bool], RelationKind] = {
     ("grey75", True): "shared-directory",
 }
 
-Obstacle = Literal["bitmap", "uml", "built-in", "too large", "unreadable"]
+KeptBecause = Literal["bitmap", "uml", "built-in", "too large", "unreadable"]
 
 # Past this many arrows, Graphviz may need longer than we allow it.
 MOST_RELATIONS = 3_000
 
 
 class Shown(NamedTuple):
-    """The `image` in a page, with its map and legend up to `end`. `source` and the map's `links` lead from the root."""
+    """A diagram as a page shows it.
+
+    The `image` in a page, with its map and legend up to `end`. `source` and the map's `links` lead from the root.
+    """
 
     start: int
     end: int
@@ -87,10 +91,10 @@ class Shown(NamedTuple):
     built_in: bool
 
 
-def diagrams_in(page: bytes, href: str, is_file_page: bool) -> Iterator[Shown]:
+def diagrams_in(page: bytes, href: str, *, is_file_page: bool) -> Iterator[Shown]:
     last: Shown | None = None
     for found in (_IN_HIERARCHY if stem_of(href) == "inherits" else _CENTRED).finditer(page):
-        source = from_root(href, html.unescape(decode(found["source"])))
+        source = from_root(href, attribute_text(found["source"]))
         stem, built_in = stem_of(source), found["built_in"] is not None
         names = stem, decode(found["usemap"] or b"")
         kind = next((kind for name in names for ending, kind in _KIND_BY_ENDING.items() if name.endswith(ending)), None)
@@ -104,18 +108,29 @@ def diagrams_in(page: bytes, href: str, is_file_page: bool) -> Iterator[Shown]:
         elif is_unnamed and (not is_file_page or is_in_a_member(page, found.start())):
             kind = _class_graph_kind(page, found.start(), last)
         if kind:
-            links = [from_root(href, html.unescape(decode(link))) for link in _HREF.findall(found["areas"] or b"")]
-            yield (last := Shown(found.start(), found.end(), found["image"], source, kind, links, built_in))
+            last = Shown(
+                start=found.start(),
+                end=found.end(),
+                image=found["image"],
+                source=source,
+                kind=kind,
+                links=[from_root(href, link) for link in hrefs_in(found["areas"] or b"")],
+                built_in=built_in,
+            )
+            yield last
 
 
 def _class_graph_kind(page: bytes, start: int, last: Shown | None) -> DiagramKind:
-    """By its heading; in a language that has another word, by its place. Later, an edge of usage decides too."""
+    """The kind of a class graph that has no telling name:
+
+    By its heading; in a language that has another word, by its place. Later, an edge of usage decides too.
+    """
     heading = page.rfind(b'class="dynheader', 0, start)
     follows = last and last.kind == "inheritance" and b"memitem" not in page[last.end : heading]
     return "collaboration" if follows or _COLLABORATION.search(page, heading, start) else "inheritance"
 
 
-def read_diagram(folder: Folder, shown: Shown) -> Diagram | Obstacle:
+def read_diagram(folder: Folder, shown: Shown) -> Diagram | KeptBecause:
     dot = shown.source.rpartition(".")[0] + ".dot"
     try:
         if shown.built_in:
@@ -134,7 +149,10 @@ def read_diagram(folder: Folder, shown: Shown) -> Diagram | Obstacle:
 
 
 def _resolved(url: str, links: Sequence[str]) -> str:
-    """A .dot names only the tag file of another site. The page's image map has the address."""
+    """The address of a link in a .dot.
+
+    A .dot names only the tag file of another site. The page's image map has the address.
+    """
     tag_file, _, target = url.rpartition("$")
     if not tag_file:
         return target
@@ -144,20 +162,21 @@ def _resolved(url: str, links: Sequence[str]) -> str:
     raise Unreadable("a link in it is not in the page's image map")
 
 
-def _diagram(kind: DiagramKind, drawn: Drawn, hrefs: list[str]) -> Diagram | Obstacle:
+def _diagram(kind: DiagramKind, drawn: DrawnGraph, hrefs: list[str]) -> Diagram | KeptBecause:
     looks = drawn.looks()
     if any(box.has_compartments for box in drawn.boxes) or any(look.has_open_head for look in looks):
         return "uml"
     if len(drawn.edges) > MOST_RELATIONS:
         return "too large"
     # But in a call graph, Doxygen writes each edge against its arrow.
-    relations = tuple(
-        Relation(*(ends if kind == "call" else ends[::-1]), _relation_kind(kind, look), look.labels)
-        for ends, look in zip(drawn.edges, looks, strict=True)
-    )
+    relations = []
+    for (tail, head), look in zip(drawn.edges, looks, strict=True):
+        if kind != "call":
+            tail, head = head, tail
+        relations.append(Relation(tail, head, _relation_kind(kind, look), look.labels))
     if kind == "inheritance" and any(relation.kind == "usage" for relation in relations):
         kind = "collaboration"
-    return Diagram(kind, tuple(map(_entity, drawn.boxes, hrefs)), relations)
+    return Diagram(kind, tuple(map(_entity, drawn.boxes, hrefs)), tuple(relations))
 
 
 def _relation_kind(kind: DiagramKind, look: EdgeLook) -> RelationKind:
@@ -172,4 +191,11 @@ def _relation_kind(kind: DiagramKind, look: EdgeLook) -> RelationKind:
 def _entity(box: DrawnBox, href: str) -> Entity:
     name, brief = (printable(" ".join(text.split())) for text in (box.label, box.tooltip))
     is_root = box.fill in _LIGHT_GREYS
-    return Entity(name, printable(href), brief, is_root, box.truncated, box.border in _LIGHT_GREYS and not is_root)
+    return Entity(
+        name,
+        printable(href),
+        brief,
+        root=is_root,
+        cut=box.truncated,
+        undocumented=box.border in _LIGHT_GREYS and not is_root,
+    )

@@ -55,7 +55,7 @@ _LINES_OF_FAILURE = 5
 
 
 class Doxyfile(NamedTuple):
-    """As Doxygen understands it in `working_folder`. `options` has those that differ from the defaults."""
+    """A Doxyfile, as Doxygen understands it in `working_folder`. `options` has those that differ from the defaults."""
 
     path: Path
     working_folder: Path
@@ -132,7 +132,10 @@ def is_doxyfile(path: Path) -> bool:
 
 
 def read_doxyfile(given: Path) -> Doxyfile:
-    """Its paths start at the folder that its owner runs Doxygen in: the nearest one in which they lead to code."""
+    """Asks Doxygen what a Doxyfile says.
+
+    Its paths start at the folder that its owner runs Doxygen in: the nearest one in which they lead to code.
+    """
     path = Path(os.path.realpath(given.parent), given.name)
     above = [] if (path.parent / ".git").exists() else [path.parent.parent, repository_of(path.parent)]
     readings, failures = [], []
@@ -146,7 +149,9 @@ def read_doxyfile(given: Path) -> Doxyfile:
                 break
     if readings:
         return min(readings, key=lambda found: sum(not one.exists() for one in found.inputs))
-    raise next(iter(failures), None) or UserError(
+    if failures:
+        raise failures[0]
+    raise UserError(
         f"{given}: its INPUT leads to no C or C++ file. Check INPUT, RECURSIVE and FILE_PATTERNS. If it is a "
         "template, give the Doxyfile that your build makes from it."
     )
@@ -168,7 +173,7 @@ def write_xml(
     warnings: Warnings,
     progress: Progress,
 ) -> Path:
-    """`folders` and `macros` are added to the Doxyfile's own. Returns the folder of the XML."""
+    """Runs Doxygen. `folders` and `macros` are added to the Doxyfile's own. Returns the folder of the XML."""
     warnings += [
         Notice("no such input", path.name, f"{doxyfile.path}: its INPUT {path} does not exist")
         for path in doxyfile.inputs

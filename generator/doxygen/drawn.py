@@ -11,7 +11,8 @@ from generator.problems import Unreadable
 
 _SVG = "{http://www.w3.org/2000/svg}"
 _XLINK = "{http://www.w3.org/1999/xlink}"
-_BOX_PARTS = tuple(_SVG + tag for tag in ("text", "a", "polygon", "polyline", "ellipse", "path"))
+_TEXT, _LINK = f"{_SVG}text", f"{_SVG}a"
+_BOX_PARTS = (_TEXT, _LINK, *(_SVG + shape for shape in ("polygon", "polyline", "ellipse", "path")))
 _RED = ("red", "#ff0000", "orangered", "#ff4500")
 
 _DOT_START = re.compile(r'digraph\s+["\w]')
@@ -33,7 +34,7 @@ _UNESCAPED = re.compile(
 
 
 class DrawnBox(NamedTuple):
-    """Only under UML_LOOK `has_compartments`."""
+    """A box as Doxygen drew it. Only under UML_LOOK `has_compartments`."""
 
     label: str
     href: str
@@ -48,7 +49,7 @@ class DrawnBox(NamedTuple):
 
 
 class EdgeLook(NamedTuple):
-    """Only under UML_LOOK `has_open_head`."""
+    """How Doxygen drew an edge. Only under UML_LOOK `has_open_head`."""
 
     colour: str
     dashed: bool
@@ -56,8 +57,11 @@ class EdgeLook(NamedTuple):
     labels: tuple[str, ...]
 
 
-class Drawn(NamedTuple):
-    """`edges` join places in `boxes`. Include graphs have no use for their `looks`, so those are read on demand."""
+class DrawnGraph(NamedTuple):
+    """A graph as Doxygen drew it.
+
+    `edges` join places in `boxes`. Include graphs have no use for their `looks`, so those are read on demand.
+    """
 
     title: str
     boxes: list[DrawnBox]
@@ -69,7 +73,10 @@ class Drawn(NamedTuple):
 
 
 def parse_xml(data: bytes) -> etree._Element:
-    """Doxygen copies bytes that are not UTF-8 from the sources into its XML, and a < or & after one unescaped."""
+    """Parses Doxygen's XML or SVG.
+
+    Doxygen copies bytes that are not UTF-8 from the sources into its XML, and a < or & after one unescaped.
+    """
     if not data.isascii():
         text = decode(data)
         if "\ufffd" in text:
@@ -81,7 +88,7 @@ def parse_xml(data: bytes) -> etree._Element:
         raise Unreadable(f"it is not well-formed XML ({error.msg})") from error
 
 
-def from_svg(data: bytes) -> Drawn:
+def from_svg(data: bytes) -> DrawnGraph:
     label, boxes, joins, groups = "", {}, [], []
     for group in parse_xml(data).iter(f"{_SVG}g"):
         kind = group.get("class")
@@ -96,20 +103,22 @@ def from_svg(data: bytes) -> Drawn:
             boxes[title] = _svg_box(group)
         elif kind == "graph" and group[0].tag == f"{_SVG}title":
             label = title
-    return Drawn(label, list(boxes.values()), _numbered(boxes, joins), groups)
+    return DrawnGraph(label, list(boxes.values()), _numbered(boxes, joins), groups)
 
 
 def _svg_box(group: etree._Element) -> DrawnBox:
     label = href = tooltip = border = fill = ""
     shapes = 0
     for part in group.iter(_BOX_PARTS):
-        if (tag := part.tag) == _BOX_PARTS[0]:
+        if part.tag == _TEXT:
             label += part.text or ""
-        elif tag == _BOX_PARTS[1]:
+        elif part.tag == _LINK:
             href, tooltip = part.get(f"{_XLINK}href", ""), part.get(f"{_XLINK}title", "")
         else:
-            border, fill, shapes = part.get("stroke", ""), fill or part.get("fill", ""), shapes + 1
-    return DrawnBox(label, href, tooltip, border, fill, shapes > 1)
+            border = part.get("stroke", "")
+            fill = fill or part.get("fill", "")
+            shapes += 1
+    return DrawnBox(label, href, tooltip, border, fill, has_compartments=shapes > 1)
 
 
 def _svg_look(group: etree._Element) -> EdgeLook:
@@ -123,7 +132,7 @@ def _svg_look(group: etree._Element) -> EdgeLook:
     return EdgeLook(shaft.get("stroke", ""), "stroke-dasharray" in shaft.attrib, has_open_head, labels)
 
 
-def from_dot(text: str) -> Drawn:
+def from_dot(text: str) -> DrawnGraph:
     if not _DOT_START.search(text) or not text.rstrip().endswith("}"):
         raise Unreadable("it is not a whole DOT graph")
     boxes, joins, statements = {}, [], []
@@ -133,10 +142,15 @@ def from_dot(text: str) -> Drawn:
             statements.append(rest)
             continue
         values = _attributes(rest)
-        label, *others = (_unescaped(values.get(key, "")) for key in ("label", "URL", "tooltip", "color", "fillcolor"))
-        has_compartments = "table" in values or values.get("label", "").startswith("{")
-        boxes[tail] = DrawnBox._make((label, *others, has_compartments))
-    return Drawn("", list(boxes.values()), _numbered(boxes, joins), statements)
+        boxes[tail] = DrawnBox(
+            label=_unescaped(values.get("label", "")),
+            href=_unescaped(values.get("URL", "")),
+            tooltip=_unescaped(values.get("tooltip", "")),
+            border=_unescaped(values.get("color", "")),
+            fill=_unescaped(values.get("fillcolor", "")),
+            has_compartments="table" in values or values.get("label", "").startswith("{"),
+        )
+    return DrawnGraph("", list(boxes.values()), _numbered(boxes, joins), statements)
 
 
 def _attributes(statement: str) -> dict[str, str]:

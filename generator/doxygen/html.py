@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from msgspec import structs
 from generator.doxygen import names, pages
 from generator.doxygen.facts import DoxygenPicture, Facts, Reading, Record
 from generator.doxygen.folders import Folder
+from generator.doxygen.links import from_root
 from generator.doxygen.pages import lists_only_documented, omissions, read_file_index
 from generator.doxygen.pictures import FORMS, picture_stem, read_picture
 from generator.files import read_bytes
@@ -36,13 +38,13 @@ class HtmlSite:
         return [self.folder.path(record.page) for record in self.records if record.page]
 
 
-class _Job(NamedTuple):
+class _FileToRead(NamedTuple):
     root: str
     record: Record
 
 
 def find_site(folder: Folder) -> HtmlSite | None:
-    """None unless the folder holds Doxygen's pages for some files."""
+    """The Doxygen site in a folder. None unless the folder holds Doxygen's pages for some files."""
     candidates = [name for name in folder.files if "." in name and not name.endswith(_NOT_A_PAGE)]
     fronts = [name for stem in ("files.", "index.") for name in candidates if name.startswith(stem)]
     problem = None
@@ -64,7 +66,9 @@ def find_site(folder: Folder) -> HtmlSite | None:
 
 
 def _records_by_name(folder: Folder, extension: str) -> list[Record]:
-    """Without an index, a file's page is known by the dot in its name, or by having a listing or a picture."""
+    """The files of a site that has no index. A file's page is known by the dot in its name, or by having a listing or a
+    picture.
+    """
     stems = {names.stem_of(name): name for name in folder.files if name.endswith(extension)}
     drawn = {named.root for name in folder.files if (named := names.picture_name(picture_stem(name)))}
     records = []
@@ -88,7 +92,9 @@ def _titled_file(path: str) -> str | None:
 
 
 def read_site(site: HtmlSite, facts: Facts, jobs: int | None, warnings: Warnings, progress: Counting) -> None:
-    readings = in_parallel(_read_file, [_Job(site.folder.root, record) for record in site.records], jobs, progress)
+    readings = in_parallel(
+        _read_file, [_FileToRead(site.folder.root, record) for record in site.records], jobs, progress
+    )
     records = [reading.record for reading in readings]
     if site.has_index and (lack := omissions(records, site.folder)):
         extension = "." + (records[0].page or records[0].listing or "").rpartition(".")[2]
@@ -107,7 +113,9 @@ def read_site(site: HtmlSite, facts: Facts, jobs: int | None, warnings: Warnings
 
 
 def _doubt_empty_lists(readings: list[Reading]) -> None:
-    """No page has a list. That means SHOW_INCLUDE_FILES=NO, unless listings show no include to follow."""
+    """Marks the lists as unknown where no page has one. That means SHOW_INCLUDE_FILES=NO, unless listings show no
+    include to follow.
+    """
     documented = [reading.record for reading in readings if reading.record.origin]
     lines = (line for record in documented if record.directives for line in record.directives.includes)
     hidden = any(reading.shown for reading in readings) or any(line.name and not line.condition for line in lines)
@@ -117,13 +125,16 @@ def _doubt_empty_lists(readings: list[Reading]) -> None:
 
 
 def _omits_undocumented(site: HtmlSite) -> bool:
-    """EXTRACT_ALL gives every file a page. SOURCE_BROWSER gives every file a listing, and not only the headers."""
+    """Whether Doxygen left out files without documentation.
+
+    EXTRACT_ALL gives every file a page. SOURCE_BROWSER gives every file a listing, and not only the headers.
+    """
     if any(record.listing and (record.name or "").lower().endswith(SOURCE_ENDINGS) for record in site.records):
         return False
     return site.documented_only or any(record.page is None for record in site.records)
 
 
-def _read_file(job: _Job) -> Reading:
+def _read_file(job: _FileToRead) -> Reading:
     folder, record = Folder(job.root), job.record
     reading = Reading(record)
     if record.page and not reading.read(pages.read_page, folder.path(record.page)):
@@ -151,25 +162,19 @@ def _read_picture(folder: Folder, source: str, direction: Direction, reading: Re
 
 
 def _link_from_root(picture: DoxygenPicture, source: str) -> None:
-    """An SVG's links to another site lead from its own folder, which CREATE_SUBDIRS puts below the root."""
+    """Makes an SVG's links to another site lead from the root, since CREATE_SUBDIRS puts it below that."""
     for number, box in enumerate(picture.boxes):
         if box.link and box.link.external and box.link.href:
-            link = structs.replace(box.link, href=pages.from_root(source, box.link.href))
+            link = structs.replace(box.link, href=from_root(source, box.link.href))
             picture.boxes[number] = structs.replace(box, link=link)
 
 
 def _read_unshown_pictures(site: HtmlSite, readings: list[Reading], facts: Facts, warnings: Warnings) -> None:
-    """A picture that no page shows is stale, unless it is the page that is missing."""
-    shown = {names.stem_of(source) for reading in readings for source, _ in reading.shown}
+    """Reads the pictures whose page is missing. Any other that no page shows is stale."""
     with_page = {reading.record.id for reading in readings if reading.record.origin}
     listed = {record.id for record in site.records}
-    unshown: dict[str, list[str]] = {}
-    for form in FORMS:
-        for name in site.folder.files:
-            if "__incl" in name and name.endswith(form) and (stem := picture_stem(name)) not in shown:
-                unshown.setdefault(stem, []).append(name)
     deleted, left_over = set(), set()
-    for stem, forms in sorted(unshown.items()):
+    for stem, forms in sorted(_unshown_pictures(site, readings).items()):
         if not (named := names.picture_name(stem)):
             continue
         found = read_picture(map(site.folder.path, forms))
@@ -184,16 +189,24 @@ def _read_unshown_pictures(site: HtmlSite, readings: list[Reading], facts: Facts
                 _link_from_root(picture, forms[0])
             facts.pictures += found.pictures
             warnings += found.warnings
-    for stale, cause in (
-        (deleted, "of files that the file index no longer lists"),
-        (left_over, "that no page shows"),
-    ):
-        if stale:
-            warnings.append(
-                Notice(
-                    "stale pictures",
-                    site.folder.root,
-                    f"{site.folder.root}: passed over {plural(len(stale), 'stale picture')} {cause}: {some_of(stale)}. "
-                    "Empty the folder and run Doxygen again.",
-                )
-            )
+    if deleted:
+        warnings.append(_stale_pictures(site, deleted, "of files that the file index no longer lists"))
+    if left_over:
+        warnings.append(_stale_pictures(site, left_over, "that no page shows"))
+
+
+def _unshown_pictures(site: HtmlSite, readings: list[Reading]) -> dict[str, list[str]]:
+    """The files of each include picture that no page shows, by its stem, the fullest form first."""
+    shown = {names.stem_of(source) for reading in readings for source, _ in reading.shown}
+    unshown: dict[str, list[str]] = defaultdict(list)
+    for form in FORMS:
+        for name in site.folder.files:
+            if "__incl" in name and name.endswith(form) and picture_stem(name) not in shown:
+                unshown[picture_stem(name)].append(name)
+    return unshown
+
+
+def _stale_pictures(site: HtmlSite, stale: set[str], cause: str) -> Notice:
+    root = site.folder.root
+    text = f"{root}: passed over {plural(len(stale), 'stale picture')} {cause}: {some_of(stale)}."
+    return Notice("stale pictures", root, f"{text} Empty the folder and run Doxygen again.")

@@ -48,7 +48,7 @@ _ENTITIES = {b"&lt;": b"<", b"&gt;": b">", b"&quot;": b'"', b"&#39;": b"'", b"&a
 
 
 def directive_lines(listing: bytes) -> Iterator[Line]:
-    """Without comments, and joined where a backslash continues them."""
+    """The directives of a listing, without comments, and joined where a backslash continues them."""
     done, raw_strings = 0, cache(lambda: [found.span() for found in _RAW_STRING.finditer(listing)])
     tries: Counter[int] = Counter()
     for start in sorted(match.start() for pattern in _STARTS for match in pattern.finditer(listing)):
@@ -77,8 +77,11 @@ def directive_lines(listing: bytes) -> Iterator[Line]:
                     yield line
 
 
-def _is_code(before: bytes, span: bytes, is_import: bool) -> bool:
-    """A directive may follow code, again because Doxygen joins lines."""
+def _is_code(before: bytes, span: bytes, *, is_import: bool) -> bool:
+    """Whether a directive is code, and not part of a comment or of another directive.
+
+    A directive may follow code, again because Doxygen joins lines.
+    """
     if span == b"comment":
         return False
     if is_import:
@@ -91,7 +94,7 @@ def _opens_line(before: bytes) -> bool:
 
 
 def _is_in_string(listing: bytes, line_start: int, raw_strings: list[tuple[int, int]]) -> bool:
-    """Only a raw string or a backslash can carry a string into the next line."""
+    """Whether a line starts inside a string. Only a raw string or a backslash can carry a string into the next line."""
     earlier = bisect(raw_strings, (line_start, 0))
     in_raw = earlier > 0 and line_start < raw_strings[earlier - 1][1]
     return in_raw or bool(_ENDS_IN_BACKSLASH.search(listing, max(0, line_start - 200), line_start))
@@ -116,7 +119,7 @@ def _words(markup: bytes) -> str:
 
 
 def read_html_code(page: bytes) -> Code | None:
-    """None if the listing is cut short, or is none."""
+    """The code of an HTML listing. None if the listing is cut short, or is none."""
     first, last = page.find(b'name="l0'), len(page)
     if first < 0:
         return _code(0, [], b"") if b'<div class="fragment"></div>' in page else None

@@ -51,7 +51,7 @@ class Unpatched(NamedTuple):
 
 
 def wrap(markup: bytes, mark: Mark | None = None) -> bytes:
-    """Without a mark, the markup is an addition."""
+    """Puts marks around a block of ours. Without a mark, the markup is an addition."""
     payload = base64.b64encode(zlib.compress(msgspec.json.encode(mark), 9)) if mark else b""
     return b"%s%d %s-->%s%s" % (SIGN, FORMAT_WITH_DIAGRAM if mark and mark.diagram else FORMAT, payload, markup, _END)
 

@@ -57,7 +57,10 @@ def is_hashed(stem: str) -> bool:
 
 
 def short_number(stem: str) -> int | None:
-    """With SHORT_NAMES a file's page, includes graph and included-by graph have consecutive numbers."""
+    """The number in a name such as `a00042`.
+
+    With SHORT_NAMES a file's page, includes graph and included-by graph have consecutive numbers.
+    """
     return int(match[1]) if (match := _SHORT.fullmatch(stem)) else None
 
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from lxml import etree
 
-from generator.doxygen.drawn import Drawn, from_dot, from_svg
+from generator.doxygen.drawn import DrawnGraph, from_dot, from_svg
 from generator.doxygen.facts import DoxygenBox, DoxygenPicture, Reading
 from generator.doxygen.names import is_other_compound, is_other_graph, parse_link, picture_name, stem_of
 from generator.files import PICTURE_LIMIT, check_box_count, check_text, decode
@@ -29,11 +29,12 @@ EMPTY = "it is empty"
 _COPY_MARK = re.compile(r"(?<=__incl)(_org| ?\(\d+\)| - Copy| copy)$", re.IGNORECASE)
 
 
-def read_picture(forms: Iterable[str], expected: bool = True) -> Reading:
+def read_picture(forms: Iterable[str], *, expected: bool = True) -> Reading:
     """The first form of a picture that can be read. A saved map may have any name."""
+    readers = {".dot": read_dot_file, ".svg": read_svg_file}
     reading = Reading(expected=expected)
     for path in forms:
-        reader = read_dot_file if path.endswith(".dot") else read_svg_file if path.endswith(".svg") else read_map_file
+        reader = readers.get(os.path.splitext(path)[1], read_map_file)
         if reading.read(reader, path, PICTURE_LIMIT) and reading.pictures:
             break
     return reading
@@ -65,7 +66,10 @@ def split_maps(text: str) -> Iterator[MapText]:
 
 
 def read_map(source: MapText, origin: str, stem: str) -> DoxygenPicture | None:
-    """None if this is an empty map, or one of something else, such as a class graph."""
+    """The include picture in one image map.
+
+    None if this is an empty map, or one of something else, such as a class graph.
+    """
     tags = _AREA.findall(source.body)
     if not source.closed and not tags and not picture_name(stem):
         return None  # prose that mentions the tag
@@ -113,17 +117,12 @@ def _mapped_picture(areas: list[etree._Element], origin: str, label: str) -> Dox
             boxes.append(_box(area, 0))
     if not boxes:
         raise Unreadable("it has no boxes")
+    _check_numbers(boxes, label)
     numbers = [box.number for box in boxes]
     numbered = all(numbers)
-    if numbered and len(set(numbers)) < len(numbers):
-        raise Unreadable("two of its boxes have the same id")
     # Before 1.8.15 the root and the unlinked boxes have no area.
     has_root = boxes[0].link is None
-    if has_root and numbered and numbers[0] != 1:
-        raise Unreadable("its first box, the file itself, is missing")
     if not has_root:
-        if 1 in numbers and label:
-            raise Unreadable("its first box is a link, which an include graph's never is")
         boxes.insert(0, DoxygenBox(None, centre=-1.0))
     picture = DoxygenPicture(origin, "map", label, boxes, numbered=numbered, shows_unlinked=has_root)
     if joins:
@@ -134,6 +133,18 @@ def _mapped_picture(areas: list[etree._Element], origin: str, label: str) -> Dox
     return picture
 
 
+def _check_numbers(boxes: list[DoxygenBox], label: str) -> None:
+    """Refuses a map whose ids Doxygen cannot have written. A box with no id has the number 0."""
+    numbers = [box.number for box in boxes]
+    if all(numbers) and len(set(numbers)) < len(numbers):
+        raise Unreadable("two of its boxes have the same id")
+    has_root = boxes[0].link is None
+    if has_root and all(numbers) and numbers[0] != 1:
+        raise Unreadable("its first box, the file itself, is missing")
+    if not has_root and 1 in numbers and label:
+        raise Unreadable("its first box is a link, which an include graph's never is")
+
+
 def _box(area: etree._Element, number: int) -> DoxygenBox:
     try:
         _, top, _, bottom = (area.get("coords") or "").split(",")
@@ -141,7 +152,7 @@ def _box(area: etree._Element, number: int) -> DoxygenBox:
     except (ValueError, OverflowError):
         raise Unreadable(f'a box has the coords "{(area.get("coords") or "")[:40]}", not four numbers') from None
     href = area.get("href")
-    return DoxygenBox(parse_link(href.strip()) if href else None, area.get("title") or "", "", number, centre)
+    return DoxygenBox(parse_link(href.strip()) if href else None, area.get("title") or "", number=number, centre=centre)
 
 
 def _joined(boxes: list[DoxygenBox], joins: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -152,7 +163,7 @@ def _joined(boxes: list[DoxygenBox], joins: list[tuple[int, int]]) -> list[tuple
         raise Unreadable(f"an edge leads to box {error}, which is missing") from None
 
 
-def _drawn_picture(origin: str, kind: Literal["svg", "dot"], drawn: Drawn) -> DoxygenPicture:
+def _drawn_picture(origin: str, kind: Literal["svg", "dot"], drawn: DrawnGraph) -> DoxygenPicture:
     boxes = [
         DoxygenBox(parse_link(box.href) if box.href else None, box.tooltip, box.label, truncated=box.truncated)
         for box in drawn.boxes

@@ -4,7 +4,7 @@ import filecmp
 import os
 from collections.abc import Sequence
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from generator.doxygen.facts import Facts, Reading
 from generator.doxygen.folders import GRAPH_JSON, Folder
@@ -24,6 +24,13 @@ _NEVER_A_MAP = (
     *(".png", ".gif", ".jpg", ".jpeg", ".pdf", ".eps", ".svg", ".dot", ".md5", ".js", ".css", ".json"),
     *(".toml", ".js.map", ".css.map", ".gz", ".zip", ".o", ".a", ".so", ".ttf", ".woff", ".woff2"),
 )
+
+
+class _LoosePicture(NamedTuple):
+    """The files of one picture, the fullest first. If a picture is `expected` there, its absence is worth a warning."""
+
+    forms: list[str]
+    expected: bool
 
 
 def saved_graphs(folders: Sequence[Folder]) -> list[str]:
@@ -66,8 +73,8 @@ def read_inputs(
         read_site(site, facts, jobs, found, reading_progress)
     if xml:
         read_xml_output(_one_copy(xml, warnings), facts, jobs, found, reading_progress)
-    loose_jobs = [job for folder in loose for job in _loose_jobs(folder)]
-    readings = in_parallel(_read_loose, loose_jobs, jobs, reading_progress)
+    pictures = [picture for folder in loose for picture in _loose_pictures(folder)]
+    readings = in_parallel(_read_loose, pictures, jobs, reading_progress)
     facts.pictures += [picture for reading in readings for picture in reading.pictures]
     found = [*found, *(warning for reading in readings for warning in reading.warnings)]
     # Up to Doxygen 1.5.9 a map has no wrapper, so one without links is an empty file.
@@ -107,9 +114,9 @@ def _one_copy(outputs: list[_Output], warnings: Warnings) -> _Output:
     return first
 
 
-def _loose_jobs(folder: Folder) -> list[tuple[list[str], bool]]:
-    """The files that may hold a picture. Each job lists one picture's forms, and says if one is expected."""
-    jobs: dict[str, list[str]] = {}
+def _loose_pictures(folder: Folder) -> list[_LoosePicture]:
+    """The files that may hold a picture."""
+    forms: dict[str, list[str]] = {}
     expected = set()
     for name in folder.files:
         stem, lower = picture_stem(name), name.lower()
@@ -123,16 +130,16 @@ def _loose_jobs(folder: Folder) -> list[tuple[list[str], bool]]:
             expected.add(key)
         elif not lower.endswith(".txt") and os.path.getsize(folder.path(name)) > PICTURE_LIMIT:
             continue
-        jobs.setdefault(key, []).append(folder.path(name))
-    return [(sorted(paths, key=_fullest_first), key in expected) for key, paths in jobs.items()]
+        forms.setdefault(key, []).append(folder.path(name))
+    return [_LoosePicture(sorted(paths, key=_fullest_first), key in expected) for key, paths in forms.items()]
 
 
 def _fullest_first(path: str) -> int:
     return next((rank for rank, form in enumerate(FORMS) if path.endswith(form)), 0)
 
 
-def _read_loose(job: tuple[list[str], bool]) -> Reading:
-    return read_picture(*job)
+def _read_loose(picture: _LoosePicture) -> Reading:
+    return read_picture(picture.forms, expected=picture.expected)
 
 
 def _nothing_usable(folders: Sequence[Folder], saved: list[str]) -> UserError:

@@ -47,7 +47,10 @@ def _listed(entry: etree._Element) -> Listed:
 
 @dataclass
 class XmlOutput:
-    """`names` holds the name of each source file that the index lists, by the path of its XML."""
+    """A folder of Doxygen's XML.
+
+    `names` holds the name of each source file that the index lists, by the path of its XML.
+    """
 
     folder: Folder
     names: dict[str, str | None]
@@ -59,7 +62,7 @@ class XmlOutput:
 
 
 def find_xml(folder: Folder, warnings: Warnings) -> XmlOutput | None:
-    """None unless the folder holds Doxygen's XML for some files."""
+    """Doxygen's XML in a folder. None unless the folder holds Doxygen's XML for some files."""
     if "index.xml" in folder.files:
         try:
             index = parse_xml(read_bytes(folder.path("index.xml")))
@@ -111,7 +114,7 @@ def _read_file(job: tuple[str, str | None]) -> Reading:
 
 
 def _paths_in_directories(folder: Folder) -> Iterator[tuple[str, str]]:
-    """A directory's XML names its files, so one whose own XML is lost keeps its path."""
+    """Each file's id and path, as the XML of its directory has them. So one whose own XML is lost keeps its path."""
     for name in folder.files:
         if stem_of(name).startswith("dir_") and name.endswith(".xml"):
             with suppress(Unreadable):

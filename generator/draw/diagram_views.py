@@ -31,10 +31,13 @@ _WORDING: dict[DiagramKind, _Wording] = {
 
 
 def draw_diagram(diagram: Diagram, width: int, graphviz: Graphviz) -> Drawing:
-    """The subject of each box is its entity's number. Names are wrapped more tightly if that makes it fit."""
+    """Lays a diagram out.
+
+    The subject of each box is its entity's number. Names are wrapped more tightly if that makes it fit.
+    """
     views = (_view(diagram, longest_line) for longest_line in (_LONG_LINE, _SHORT_LINE))
     rather_sideways = diagram.kind not in ("inheritance", "collaboration")
-    return fit_width(views, width, rather_sideways, graphviz)
+    return fit_width(views, width, graphviz, rather_sideways=rather_sideways)
 
 
 def _view(diagram: Diagram, longest_line: int) -> View:
@@ -62,7 +65,7 @@ def _box(entity: Entity, subject: str, longest_line: int) -> Box:
 
 
 def _label(names: tuple[str, ...], longest_line: int) -> tuple[str, ...]:
-    """The further lines of a wrapped name are indented."""
+    """The lines of an arrow's label. The further lines of a wrapped name are indented."""
     lines = []
     for name in names:
         first, *further = _lines(name, longest_line)
@@ -72,11 +75,13 @@ def _label(names: tuple[str, ...], longest_line: int) -> tuple[str, ...]:
 
 
 def _box_kind(entity: Entity) -> BoxKind:
-    return "root" if entity.root else "undocumented" if entity.undocumented else "file"
+    if entity.root:
+        return "root"
+    return "undocumented" if entity.undocumented else "file"
 
 
 def _lines(name: str, longest: int) -> list[str]:
-    """Joined, they are the name again."""
+    """A name, wrapped. Joined, they are the name again."""
     if len(name) <= longest:
         return [name]
     lines = [""]

@@ -5,14 +5,14 @@ fonts installed have any bearing on the layout.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from math import log10
 
 import graphviz
 from graphviz.quoting import a_list, attr_list, quote
 
-from generator.draw.view import CHAR_WIDTH, COLUMN_GAP, ArrowKind, BoxKind, Cell, Targets, View, sentences, wrapped
+from generator.draw.view import CHAR_WIDTH, COLUMN_GAP, ArrowKind, Box, BoxKind, Cell, Targets, View, sentences, wrapped
 from generator.problems import plural
 
 POINTS_PER_INCH = 72
@@ -58,7 +58,7 @@ _NOT_IN_ID = re.compile(r"[^A-Za-z0-9]+")
 
 
 class DotWriter:
-    """The same statements recur in thousands of pictures, so a writer makes each once."""
+    """Writes views as DOT. The same statements recur in thousands of pictures, so a writer makes each once."""
 
     def __init__(self) -> None:
         once = lru_cache(maxsize=5_000)
@@ -69,48 +69,60 @@ class DotWriter:
     def __reduce__(self) -> tuple[type["DotWriter"], tuple[()]]:
         return DotWriter, ()
 
-    def __call__(self, view: View, target: Targets | None, sideways: bool = False) -> str:
-        """Without a `target`, the same graph with no words or links, which Graphviz would only spend time measuring."""
-        direction = rank_direction(view, sideways)
-        body = [*self._defaults(direction, sideways, len(view.arrows) > _LARGE)]
-        if target:
-            names = _identifiers(view, self._word)
-            body += self._caption(sentences(view))
-            for name, box in zip(names, view.boxes, strict=True):
-                subject = "" if box.kind == "list" and len(box.cells) > 1 else box.cells[0].subject
-                words = self._label(box.cells, box.columns, box.rows) + (
-                    self._link(target(subject).href) if subject else ""
-                )
-                body.append(f"\t{name} [{words} {self._node(box.kind, box.direct, box.width, box.height)}]\n")
-        else:
-            names = list(map(str, range(len(view.boxes))))
-            body.append('\tnode [label="" style=""]\n')
-            body += [
-                f"\t{name} [{self._node(box.kind, box.direct, box.width, box.height)}]\n"
-                for name, box in enumerate(view.boxes)
-            ]
+    def __call__(self, view: View, target: Targets, *, sideways: bool = False) -> str:
+        """The DOT for people, with its words and links."""
+        names = _identifiers(view, self._word)
+        statements = list(self._caption(sentences(view)))
+        for name, box in zip(names, view.boxes, strict=True):
+            words = self._label(box.cells, box.columns, box.rows)
+            is_a_list = box.kind == "list" and len(box.cells) > 1
+            if box.cells[0].subject and not is_a_list:
+                words += self._link(target(box.cells[0].subject).href)
+            statements.append(f"\t{name} [{words} {self._shape(box)}]\n")
+        labels = [_left_aligned(map(_text, arrow.label)) if arrow.label else None for arrow in view.arrows]
+        statements += self._edges(view, names, labels, sideways=sideways)
+        return self._source(_text(view.title), view, statements, sideways=sideways)
+
+    def for_layout(self, view: View, *, sideways: bool) -> str:
+        """The same graph with no words or links, which Graphviz would only spend time measuring."""
+        names = [str(number) for number in range(len(view.boxes))]
+        statements = ['\tnode [label="" style=""]\n']
+        statements += [f"\t{number} [{self._shape(box)}]\n" for number, box in enumerate(view.boxes)]
+        labels = [_BLANK_LABEL.format(*arrow.label_size) if arrow.label else None for arrow in view.arrows]
+        statements += self._edges(view, names, labels, sideways=sideways)
+        return self._source(None, view, statements, sideways=sideways)
+
+    def _shape(self, box: Box) -> str:
+        return self._node(box.kind, box.width, box.height, direct=box.direct)
+
+    def _edges(self, view: View, names: list[str], labels: list[str | None], *, sideways: bool) -> Iterator[str]:
         # Graphviz routes arrows through the label of a loop, so those of such a box keep away from the loop's side.
         has_labelled_loop = {arrow.tail for arrow in view.arrows if arrow.label and arrow.tail == arrow.head}
-        leaving, entering = _SIDES[direction]
-        for arrow in view.arrows:
+        leaving, entering = _SIDES[rank_direction(view, sideways=sideways)]
+        for arrow, label in zip(view.arrows, labels, strict=True):
             tail, head = view.ends(arrow)
-            start = names[tail] + (leaving if tail != head and tail in has_labelled_loop else "")
-            end = names[head] + (entering if tail != head and head in has_labelled_loop else "")
-            label = arrow.label and (
-                _left_aligned(map(_text, arrow.label)) if target else _BLANK_LABEL.format(*arrow.label_size)
-            )
-            edge = self._edge(arrow.kind, arrow.includes, arrow.is_directed, label or None)
-            body.append(f"\t{start} -> {end}{edge}\n")
-        self._graph.name, self._graph.body = _text(view.title) if target else None, body
+            start, end = names[tail], names[head]
+            if tail != head and tail in has_labelled_loop:
+                start += leaving
+            if tail != head and head in has_labelled_loop:
+                end += entering
+            yield f"\t{start} -> {end}{self._edge(arrow.kind, arrow.includes, label, is_directed=arrow.is_directed)}\n"
+
+    def _source(self, title: str | None, view: View, statements: list[str], *, sideways: bool) -> str:
+        direction = rank_direction(view, sideways=sideways)
+        defaults = self._defaults(direction, sideways=sideways, in_haste=len(view.arrows) > _LARGE)
+        self._graph.name, self._graph.body = title, [*defaults, *statements]
         source: str = self._graph.source
         return source
 
 
-def rank_direction(view: View, sideways: bool) -> str:
-    return ("RL" if sideways else "BT") if view.reversed else ("LR" if sideways else "TB")
+def rank_direction(view: View, *, sideways: bool) -> str:
+    if sideways:
+        return "RL" if view.reversed else "LR"
+    return "BT" if view.reversed else "TB"
 
 
-def _defaults(direction: str, sideways: bool, in_haste: bool) -> tuple[str, ...]:
+def _defaults(direction: str, *, sideways: bool, in_haste: bool) -> tuple[str, ...]:
     graph = graphviz.Digraph()
     gaps = {"nodesep": _inches(BOX_GAP[sideways]), "ranksep": _inches(RANK_GAP[sideways])}
     graph.attr("graph", rankdir=direction, **gaps, **(_HASTE if in_haste else {}))
@@ -130,8 +142,8 @@ def _caption(texts: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(graph.body)
 
 
-def _node(kind: BoxKind, direct: bool, width: int, height: int) -> str:
-    """Its attributes, but for its words."""
+def _node(kind: BoxKind, width: int, height: int, *, direct: bool) -> str:
+    """A box's attributes, but for its words."""
     style = _BOX_STYLE.get(kind, {}) | (_DIRECT if direct else {})
     return str(a_list(kwargs=style, attributes={"width": _inches(width), "height": _inches(height)}))
 
@@ -147,8 +159,8 @@ def _link(href: str | None) -> str:
     return f" URL={quote(_text(href))}" if href else ""
 
 
-def _edge(kind: ArrowKind, includes: int, is_directed: bool, label: str | None) -> str:
-    """Its attributes. Our identifiers need no quotes."""
+def _edge(kind: ArrowKind, includes: int, label: str | None, *, is_directed: bool) -> str:
+    """An arrow's attributes."""
     weight = {"tooltip": plural(includes, "include"), "penwidth": f"{1 + log10(includes):.1f}"} if includes else {}
     style = _ARROW_STYLE.get(kind, {}) if is_directed else {"dir": "none", "style": "dashed", "tooltip": kind}
     return str(attr_list(label, kwargs=weight | style | (_FONT if label else {})))
@@ -160,13 +172,13 @@ def _left_aligned(lines: Iterable[str]) -> str:
 
 
 def _text(text: str) -> str:
-    """Graphviz reads HTML entities inside quotes too."""
+    """Text as a label must have it. Graphviz reads HTML entities inside quotes too."""
     escaped: str = graphviz.escape(text.replace("&", "&amp;"))
     return escaped
 
 
 def _identifiers(view: View, word: Callable[[str], str]) -> list[str]:
-    """Readable, and never a DOT keyword or number, whatever the label."""
+    """A name for each box: readable, and never a DOT keyword or number, whatever the label."""
     names: dict[str, None] = {}
     for number, box in enumerate(view.boxes):
         name = word(box.cells[0].text) + _ID_ENDINGS.get(box.kind, "")

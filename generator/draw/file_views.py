@@ -7,8 +7,9 @@ from generator.analysis.indexed import IndexedGraph, Traversal
 from generator.draw import folding
 from generator.draw.folding import Branches, Excerpt, counterparts, direct_only, kind_of, reduced
 from generator.draw.layout import MOST_BOXES, MOST_CELLS, Drawing, Frame, Graphviz, fit_each
-from generator.draw.view import Arrow, Cell, View, file_cell, make_box, mark, root_box
-from generator.model.digraph import bit_set
+from generator.draw.view import Arrow, BoxKind, Cell, View, file_cell, make_box, mark, root_box
+from generator.model.bitset import bit_set
+from generator.model.digraph import Node
 from generator.model.graph import Direction
 from generator.output.cache import Memo
 
@@ -25,12 +26,12 @@ _BRANCH_LIMITS = ((720, 4, 14), (640, 3, 12), (560, 2, 10), (560, 1, 10), (0, 1,
 _KEPT = 500
 
 
-def title_of(traversal: Traversal, root: int) -> str:
+def title_of(traversal: Traversal, root: Node) -> str:
     label = traversal.indexed.labels[root]
     return f"What {label} includes" if traversal.forwards else f"What includes {label}"
 
 
-def pictured(indexed: IndexedGraph, node: int, direction: Direction) -> Traversal:
+def pictured(indexed: IndexedGraph, node: Node, direction: Direction) -> Traversal:
     """What a file's picture shows: if most of its includes stand under an #if that was not followed, those too."""
     followed = indexed.towards(direction)
     if followed.forwards:
@@ -42,7 +43,7 @@ def pictured(indexed: IndexedGraph, node: int, direction: Direction) -> Traversa
     return followed
 
 
-def file_views(traversal: Traversal, root: int, depth: int | None = None) -> Iterator[View]:
+def file_views(traversal: Traversal, root: Node, depth: int | None = None) -> Iterator[View]:
     total, title = traversal.reach[root].bit_count() - 1, title_of(traversal, root)
     for excerpt, groups in _candidates(traversal, root, depth, total):
         if view := folding.view_of(excerpt, groups, title):
@@ -50,7 +51,7 @@ def file_views(traversal: Traversal, root: int, depth: int | None = None) -> Ite
 
 
 def _candidates(
-    traversal: Traversal, root: int, depth: int | None, total: int
+    traversal: Traversal, root: Node, depth: int | None, total: int
 ) -> Iterator[tuple[Excerpt, list[folding.Folded]]]:
     direct = len(traversal.next[root])
     wants_all = total <= _FOLDABLE or depth is not None
@@ -70,7 +71,7 @@ def _candidates(
     yield from (branches.pruned(*limits) for limits in _BRANCH_LIMITS)
 
 
-def _nearest_first(traversal: Traversal, root: int, depth: int | None, enough: int | None) -> list[list[int]]:
+def _nearest_first(traversal: Traversal, root: Node, depth: int | None, enough: int | None) -> list[list[Node]]:
     """The steps in which a picture can grow: first all the direct files, then a file or a whole fan at a time.
 
     At equal distance, files that lead further come first. Stops after `enough` steps, or at too many files to fold.
@@ -78,7 +79,7 @@ def _nearest_first(traversal: Traversal, root: int, depth: int | None, enough: i
     level, by_reach = traversal.next[root], traversal.by_reach
     steps, seen = [level], {root, *level}
     for _ in range(min(depth or _DEEPEST, _DEEPEST) - 1):
-        found: list[list[int]] = []
+        found: list[list[Node]] = []
         for tail in level:
             if seen.issuperset(traversal.next[tail]):
                 continue
@@ -119,8 +120,8 @@ def _captioned(view: View, excerpt: Excerpt, total: int) -> View:
     return view
 
 
-def external_views(indexed: IndexedGraph, root: int) -> Iterator[View]:
-    """For a file that includes nothing but external headers."""
+def external_views(indexed: IndexedGraph, root: Node) -> Iterator[View]:
+    """The views of a file that includes nothing but external headers."""
     heads = [head for head in indexed.written[root] if head != root]
     for size in (40, 14, 6):
         cells = tuple(file_cell(indexed, head) for head in heads[:size])
@@ -137,8 +138,8 @@ def external_views(indexed: IndexedGraph, root: int) -> Iterator[View]:
         )
 
 
-def full_view(traversal: Traversal, root: int, depth: int | None) -> View:
-    """Every file and include, external headers too."""
+def full_view(traversal: Traversal, root: Node, depth: int | None) -> View:
+    """A view with every file and include, external headers too."""
     indexed = traversal.indexed
     levels = [[root], *islice(traversal.levels(root), depth)]
     nodes = [node for level in levels for node in level]
@@ -158,23 +159,26 @@ def full_view(traversal: Traversal, root: int, depth: int | None) -> View:
         marker = "" if is_external else mark(traversal, [node], left_out, box_of.keys() & traversal.next[node])
         cell = Cell(indexed.labels[node], indexed.files[node].id, marker)
         direct = node != root and traversal.edge(root, node) in indexed.includes
-        boxes.append(make_box("root" if node == root else "external" if is_external else "file", (cell,), direct))
+        box_kind: BoxKind = "external" if is_external else "file"
+        boxes.append(make_box("root" if node == root else box_kind, (cell,), direct=direct))
     shown, total = sum(map(len, levels[1:])), traversal.reach[root].bit_count() - 1
     caption = f"Shows the nearest {shown:,} of {total:,} files." if shown < total else ""
     return View(title_of(traversal, root), boxes, sorted(arrows), not traversal.forwards, caption)
 
 
 class FilePictures:
+    """Draws files' pictures. Files with the same neighbours share one."""
+
     def __init__(self, memo: Memo | None = None) -> None:
         self.graphviz = Graphviz(memo)
         self._recent: dict[object, list[Drawing]] = {}
 
-    def of(self, traversal: Traversal, root: int, frame: Frame) -> Drawing:
+    def of(self, traversal: Traversal, root: Node, frame: Frame) -> Drawing:
         (drawing,) = self.in_each(traversal, root, (frame,))
         return drawing
 
-    def in_each(self, traversal: Traversal, root: int, frames: tuple[Frame, ...]) -> list[Drawing]:
-        """The largest frame comes first."""
+    def in_each(self, traversal: Traversal, root: Node, frames: tuple[Frame, ...]) -> list[Drawing]:
+        """A file's picture for each frame. The largest frame comes first."""
         box = root_box(traversal.indexed, root)
         heads = traversal.next[root]
         # In a cycle the root is among its own neighbours' neighbours, so its picture is like no other.

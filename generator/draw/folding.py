@@ -26,7 +26,8 @@ from generator.draw.view import (
     root_box,
     shortened,
 )
-from generator.model.digraph import bit_set, reachable_from
+from generator.model.bitset import bit_set
+from generator.model.digraph import Node, NodeSet, reachable_from
 from generator.problems import plural
 
 WIDE_FAN = 9
@@ -44,31 +45,31 @@ _BOXES_KEPT = 20_000
 
 @dataclass
 class Excerpt:
-    """`nodes[0]` is the root. `arrows` maps each tail to its heads."""
+    """The part of a graph that a picture shows. `nodes[0]` is the root. `arrows` maps each tail to its heads."""
 
     traversal: Traversal
-    nodes: list[int]
-    arrows: dict[int, dict[int, ArrowKind]]
+    nodes: list[Node]
+    arrows: dict[Node, dict[Node, ArrowKind]]
     is_tree: bool = False
 
     @cached_property
-    def parents(self) -> dict[int, dict[int, ArrowKind]]:
-        found: dict[int, dict[int, ArrowKind]] = {node: {} for node in self.nodes}
+    def parents(self) -> dict[Node, dict[Node, ArrowKind]]:
+        found: dict[Node, dict[Node, ArrowKind]] = {node: {} for node in self.nodes}
         for tail, heads in self.arrows.items():
             for head, kind in heads.items():
                 found[head][tail] = kind
         return found
 
     @cached_property
-    def left_out(self) -> int:
+    def left_out(self) -> NodeSet:
         return self.traversal.reach[self.nodes[0]] & ~bit_set(self.nodes)
 
     @cached_property
-    def direct(self) -> set[int]:
+    def direct(self) -> set[Node]:
         return set(self.traversal.next[self.nodes[0]])
 
 
-def reduced(traversal: Traversal, nodes: list[int], is_whole: bool) -> Excerpt:
+def reduced(traversal: Traversal, nodes: list[Node], *, is_whole: bool) -> Excerpt:
     """Leaves out the includes that a longer chain implies. `nodes` come nearest first."""
     needed, shown = _needed_arrows(traversal), set(nodes)
     arrows = {}
@@ -81,14 +82,14 @@ def reduced(traversal: Traversal, nodes: list[int], is_whole: bool) -> Excerpt:
 
 
 @derived_once
-def _needed_arrows(traversal: Traversal) -> list[dict[int, ArrowKind]]:
+def _needed_arrows(traversal: Traversal) -> list[dict[Node, ArrowKind]]:
     """For each file, the kind of each arrow that no longer chain implies. Excerpts share these, so none changes one."""
     reduction = enumerate(traversal.transitive_reduction)
     return [{head: kind_of(traversal, tail, head) for head in heads} for tail, heads in reduction]
 
 
-def _reconnect(traversal: Traversal, nodes: list[int], arrows: dict[int, dict[int, ArrowKind]]) -> None:
-    """The chain that implies an include may run through files that are left out. If no other is drawn, it is."""
+def _reconnect(traversal: Traversal, nodes: list[Node], arrows: dict[Node, dict[Node, ArrowKind]]) -> None:
+    """Draws an implied include after all, if the chain that implies it runs through files that are left out."""
     joined = reachable_from(arrows, nodes[:1])
     for tail in nodes:
         if len(joined) == len(nodes):
@@ -100,17 +101,17 @@ def _reconnect(traversal: Traversal, nodes: list[int], arrows: dict[int, dict[in
                 joined |= reachable_from(arrows, [head])
 
 
-def direct_only(traversal: Traversal, root: int) -> Excerpt:
+def direct_only(traversal: Traversal, root: Node) -> Excerpt:
     heads = traversal.next[root]
-    arrows: dict[int, dict[int, ArrowKind]] = {head: {} for head in heads}
+    arrows: dict[Node, dict[Node, ArrowKind]] = {head: {} for head in heads}
     arrows[root] = {head: kind_of(traversal, root, head) for head in heads}
     excerpt = Excerpt(traversal, [root, *heads], arrows, is_tree=True)
     join_dead_ends(excerpt, ([head] for head in heads))
     return excerpt
 
 
-def join_dead_ends(excerpt: Excerpt, ends: Iterable[list[int]]) -> None:
-    """In a tree, files that lead only to other branches would get neither an arrow nor a +N. They get one arrow."""
+def join_dead_ends(excerpt: Excerpt, ends: Iterable[list[Node]]) -> None:
+    """Gives an arrow to each file of a tree that leads only to other branches, and so has no +N either."""
     traversal = excerpt.traversal
     for nodes in ends:
         if not any(map(excerpt.arrows.__getitem__, nodes)) and not traversal.reach_of(nodes) & excerpt.left_out:
@@ -122,7 +123,7 @@ def join_dead_ends(excerpt: Excerpt, ends: Iterable[list[int]]) -> None:
                 excerpt.arrows[tail][head] = kind_of(traversal, tail, head)
 
 
-def kind_of(traversal: Traversal, tail: int, head: int) -> ArrowKind:
+def kind_of(traversal: Traversal, tail: Node, head: Node) -> ArrowKind:
     indexed, edge = traversal.indexed, traversal.edge(tail, head)
     return "" if edge not in indexed.likely else "conditional" if edge in indexed.not_followed else "likely"
 
@@ -130,11 +131,11 @@ def kind_of(traversal: Traversal, tail: int, head: int) -> ArrowKind:
 class Folded(NamedTuple):
     """The files of one box. With a `summary`, they are counted and not named."""
 
-    nodes: list[int]
+    nodes: list[Node]
     summary: str = ""
 
 
-def counterparts(traversal: Traversal, root: int) -> tuple[int, ...]:
+def counterparts(traversal: Traversal, root: Node) -> tuple[Node, ...]:
     """A source's own header, or a header's own source. Readers look for it first, so it is never folded."""
     files = traversal.indexed.files
     stem = files[root].name.rpartition(".")[0].lower() + "."
@@ -146,9 +147,9 @@ def singles(excerpt: Excerpt) -> list[Folded]:
     return [Folded([node]) for node in excerpt.nodes[1:]]
 
 
-def twins(excerpt: Excerpt, nodes: Iterable[int]) -> list[Folded]:
-    """Files with the same neighbours on both sides share a box, which loses nothing."""
-    same: dict[object, list[int]] = defaultdict(list)
+def twins(excerpt: Excerpt, nodes: Iterable[Node]) -> list[Folded]:
+    """One box for the files that have the same neighbours on both sides, which loses nothing."""
+    same: dict[object, list[Node]] = defaultdict(list)
     parents, arrows = excerpt.parents, excerpt.arrows
     for node in nodes:
         same[tuple(parents[node].items()), frozenset(arrows[node].items()), node in excerpt.direct].append(node)
@@ -161,7 +162,7 @@ def fans(excerpt: Excerpt) -> list[Folded] | None:
     parents, direct = excerpt.parents, excerpt.direct
     placed = {root: (0, root)}
     named = counterparts(traversal, root)
-    siblings: dict[tuple[int, int, bool], list[int]] = defaultdict(list)
+    siblings: dict[tuple[int, int, bool], list[Node]] = defaultdict(list)
     # Files of one depth never include each other, so folding them makes no false cycle.
     for node in sorted(excerpt.nodes[1:], key=traversal.by_reach.__getitem__):
         placed_parents = [placed[parent] for parent in parents[node] if parent in placed]
@@ -175,37 +176,42 @@ def fans(excerpt: Excerpt) -> list[Folded] | None:
     wide = [fan for fan in siblings.values() if len(fan) >= WIDE_FAN]
     if len(excerpt.nodes) - sum(map(len, wide)) > _MOST_NAMED:
         return None
-    folds = [
-        group
-        for fan in wide
-        for group in summarised(traversal.indexed, fan, most=6)
-        if group.summary and len(group.nodes) >= (2 * WIDE_FAN if group.summary.endswith("…") else WIDE_FAN // 2)
-    ]
+    folds = [group for fan in wide for group in summarised(traversal.indexed, fan, most=6) if _is_worth_a_fold(group)]
     folded = {node for group in folds for node in group.nodes}
     if not folds or len(excerpt.nodes) - len(folded) > _MOST_NAMED:
         return None
     return twins(excerpt, (node for node in excerpt.nodes[1:] if node not in folded)) + folds
 
 
-def summarised(indexed: IndexedGraph, nodes: list[int], most: int) -> list[Folded]:
+def _is_worth_a_fold(group: Folded) -> bool:
+    """Files with nothing in common, which get only some examples for a summary, must be many more."""
+    if not group.summary:
+        return False
+    return len(group.nodes) >= (2 * WIDE_FAN if group.summary.endswith("…") else WIDE_FAN // 2)
+
+
+def summarised(indexed: IndexedGraph, nodes: list[Node], most: int) -> list[Folded]:
     """At most `most` groups, largest first: by directory or, where that tells nothing, by the end of the name."""
     return _recent_summaries(indexed)(tuple(nodes), most)
 
 
 @derived_once
-def _recent_summaries(indexed: IndexedGraph) -> Callable[[tuple[int, ...], int], list[Folded]]:
-    """One fan recurs in most of a picture's views, and in the pictures of neighbouring files."""
+def _recent_summaries(indexed: IndexedGraph) -> Callable[[tuple[Node, ...], int], list[Folded]]:
+    """`summarised`, with a cache.
+
+    One fan recurs in most of a picture's views, and in the pictures of neighbouring files.
+    """
     return lru_cache(_SUMMARIES_KEPT)(lambda nodes, most: _summarised(indexed, list(nodes), most))
 
 
-def _summarised(indexed: IndexedGraph, nodes: list[int], most: int) -> list[Folded]:
+def _summarised(indexed: IndexedGraph, nodes: list[Node], most: int) -> list[Folded]:
     keyed = _by_directory(indexed, nodes, most)
     if len(keyed.get("", ())) * 2 > len(nodes):
         keyed = _by_ending(indexed, nodes)
     elif len(keyed) == 1:
         (folder,) = keyed
         by_ending = _by_ending(indexed, nodes)
-        if 2 * sum(sorted(map(len, by_ending.values()))[-(most - 1) :]) >= len(nodes):
+        if 2 * _in_largest(by_ending, most - 1) >= len(nodes):
             keyed = {folder + ending: group for ending, group in by_ending.items()}
     ranked = sorted(keyed.items(), key=lambda entry: (-len(entry[1]), entry[0]))
     groups = [Folded(sorted(group), key) for key, group in ranked[: most - 1] if key and len(group) >= _SMALLEST_FOLD]
@@ -216,34 +222,44 @@ def _summarised(indexed: IndexedGraph, nodes: list[int], most: int) -> list[Fold
     return [*groups, Folded(rest, _examples(indexed, rest) if len(rest) > _SMALLEST_FOLD else "")]
 
 
-def _examples(indexed: IndexedGraph, nodes: list[int]) -> str:
-    """For files that have nothing in common: their commonest directories or, if they share one, the first names."""
+def _examples(indexed: IndexedGraph, nodes: list[Node]) -> str:
+    """A summary of files that have nothing in common: their commonest directories or, if they share one, the first
+    names.
+    """
     folders = Counter(f"{folder}/" for node in nodes if (folder := indexed.files[node].directory))
-    names = (
-        [name for name, _ in folders.most_common(2)] if len(folders) > 1 else [indexed.labels[at] for at in nodes[:2]]
-    )
-    return ", ".join([*names[: 2 if len("".join(names)) <= _LONGEST_EXAMPLES else 1], "…"])
+    if len(folders) > 1:
+        names = [name for name, _ in folders.most_common(2)]
+    else:
+        names = [indexed.labels[node] for node in nodes[:2]]
+    if len("".join(names)) > _LONGEST_EXAMPLES:
+        names = names[:1]
+    return ", ".join([*names, "…"])
 
 
-def _by_directory(indexed: IndexedGraph, nodes: list[int], most: int) -> dict[str, list[int]]:
-    """By as many leading folders as still put most of the files into `most` groups."""
-    exact: dict[str, list[int]] = defaultdict(list)
+def _by_directory(indexed: IndexedGraph, nodes: list[Node], most: int) -> dict[str, list[Node]]:
+    """Groups files by as many leading folders as still put most of them into `most` groups."""
+    exact: dict[str, list[Node]] = defaultdict(list)
     for node in nodes:
         exact[indexed.files[node].directory or ""].append(node)
-    keyed: dict[str, list[int]] = {}
+    keyed: dict[str, list[Node]] = {}
     for depth in range(max(folder.count("/") for folder in exact) + 1, 0, -1):
-        coarser: dict[str, list[int]] = defaultdict(list)
+        coarser: dict[str, list[Node]] = defaultdict(list)
         for folder, group in exact.items():
             coarser["/".join(folder.split("/")[:depth]) + "/" if folder else ""] += group
         if keyed and len(coarser) == 1:
             break
         keyed = coarser
-        if 5 * sum(sorted(map(len, keyed.values()))[-(most - 1) :]) >= 4 * len(nodes):
+        if 5 * _in_largest(keyed, most - 1) >= 4 * len(nodes):
             break
     return keyed
 
 
-def _by_ending(indexed: IndexedGraph, nodes: list[int]) -> dict[str, list[int]]:
+def _in_largest(groups: dict[str, list[Node]], count: int) -> int:
+    """How many files the `count` largest groups hold."""
+    return sum(sorted(map(len, groups.values()))[-count:])
+
+
+def _by_ending(indexed: IndexedGraph, nodes: list[Node]) -> dict[str, list[Node]]:
     keyed, endings = defaultdict(list), _endings(indexed)
     for node in nodes:
         keyed[endings[node]].append(node)
@@ -256,7 +272,7 @@ def _endings(indexed: IndexedGraph) -> list[str]:
 
 
 def view_of(excerpt: Excerpt, groups: list[Folded], title: str) -> View | None:
-    """None if it would have too many boxes or arrows to read."""
+    """The view that has a box for each group. None if it would have too many boxes or arrows to read."""
     if len(groups) >= MOST_BOXES:
         return None
     root, indexed = excerpt.nodes[0], excerpt.traversal.indexed
@@ -277,32 +293,35 @@ def view_of(excerpt: Excerpt, groups: list[Folded], title: str) -> View | None:
         if summary:
             count = Cell(plural(len(nodes), "file"), "", mark(traversal, nodes, left_out, led_to))
             members = tuple([indexed.files[node].id for node in nodes])
-            boxes.append(make_box("fold", (Cell(shortened(summary)), count), nodes[0] in direct, members))
+            boxes.append(make_box("fold", (Cell(shortened(summary)), count), members, direct=nodes[0] in direct))
         else:
             marked = tuple([(node, mark(traversal, (node,), left_out, led_to)) for node in nodes])
-            boxes.append(named_box(marked, nodes[0] in direct))
+            boxes.append(named_box(marked, is_direct=nodes[0] in direct))
     arrows = [Arrow(tail, head, kind) for (tail, head), kind in sorted(kinds.items())]
     return View(title, boxes, arrows, reversed=not excerpt.traversal.forwards)
 
 
 @derived_once
-def _recent_boxes(indexed: IndexedGraph) -> Callable[[tuple[tuple[int, str], ...], bool], Box]:
-    """Most boxes recur in many views, and measuring them again took a tenth of the time."""
+def _recent_boxes(indexed: IndexedGraph) -> Callable[..., Box]:
+    """Makes boxes of names, with a cache.
+
+    Most boxes recur in many views, and measuring them again took a tenth of the time.
+    """
 
     @lru_cache(_BOXES_KEPT)
-    def named_box(marked: tuple[tuple[int, str], ...], is_direct: bool) -> Box:
+    def named_box(marked: tuple[tuple[int, str], ...], *, is_direct: bool) -> Box:
         cells = tuple([file_cell(indexed, node, marker) for node, marker in marked])
-        return make_box("list" if len(cells) > 1 else "file", cells, is_direct)
+        return make_box("list" if len(cells) > 1 else "file", cells, direct=is_direct)
 
     return named_box
 
 
 class Branches:
-    """Each file hangs under the one through which it is first reached."""
+    """What a file reaches, as a tree: each file hangs under the one through which it is first reached."""
 
-    def __init__(self, traversal: Traversal, root: int, depth: int | None) -> None:
+    def __init__(self, traversal: Traversal, root: Node, depth: int | None) -> None:
         self._traversal, self._root = traversal, root
-        self._children: dict[int, list[int]] = defaultdict(list)
+        self._children: dict[Node, list[Node]] = defaultdict(list)
         self._depth = {root: 0}
         order, seen, total = [root], {root}, traversal.reach[root].bit_count()
         for tail in order:
@@ -323,7 +342,7 @@ class Branches:
     def pruned(self, height: int, deepest: int, at_root: int) -> tuple[Excerpt, list[Folded]]:
         """Opens the heaviest branches first, while their ends fit into `height` when stacked."""
         traversal, root = self._traversal, self._root
-        arrows: dict[int, dict[int, ArrowKind]] = {root: {}}
+        arrows: dict[Node, dict[Node, ArrowKind]] = {root: {}}
         groups: list[Folded] = []
         waiting = [(0, root)]
         while waiting:
@@ -343,22 +362,24 @@ class Branches:
         excerpt = Excerpt(traversal, list(arrows), arrows, is_tree=True)
         join_dead_ends(excerpt, [group.nodes for group in groups if group.summary])
         join_dead_ends(excerpt, ([node] for group in groups if not group.summary for node in group.nodes))
-        return excerpt, [
-            part for group in groups for part in ([group] if group.summary else twins(excerpt, group.nodes))
-        ]
+        boxes = []
+        for group in groups:
+            boxes += [group] if group.summary else twins(excerpt, group.nodes)
+        return excerpt, boxes
 
-    def _grouped(self, tail: int, most: int) -> list[Folded]:
+    def _grouped(self, tail: Node, most: int) -> list[Folded]:
         children = sorted(self._children[tail], key=lambda child: (-self._weight[child], child))
         named = [child for child in children[: (most + 1) // 3] if self._children[child]]
         if tail == self._root:
             named += [child for child in counterparts(self._traversal, tail) if child not in named]
         rest = sorted(set(children).difference(named))
         longest = min(_LONGEST_LIST_AT_ROOT, 2 * most) if tail == self._root else _LONGEST_LIST
+        groups = [Folded([child]) for child in named]
         if len(rest) > longest:
-            return [Folded([child]) for child in named] + summarised(
-                self._traversal.indexed, rest, max(2, most - len(named))
-            )
-        return [Folded([child]) for child in named] + ([Folded(rest)] if rest else [])
+            groups += summarised(self._traversal.indexed, rest, max(2, most - len(named)))
+        elif rest:
+            groups.append(Folded(rest))
+        return groups
 
 
 def _height(group: Folded) -> int:

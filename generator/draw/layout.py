@@ -41,8 +41,11 @@ _CLOSE = 0.85
 
 
 class Layout(NamedTuple):
-    """In px from the top left. Each box has a corner; each arrow has an SVG path, the points of its head, and
-    the corner of its label if it has one."""
+    """Where the boxes and arrows of a view go.
+
+    In px from the top left. Each box has a corner; each arrow has an SVG path, the points of its head, and the corner
+    of its label if it has one.
+    """
 
     width: int
     height: int
@@ -52,9 +55,12 @@ class Layout(NamedTuple):
     heads: list[str]
     labels: dict[int, tuple[int, int]]
 
+    def fits(self, width: float, height: float) -> bool:
+        return self.width <= width and self.height <= height
+
 
 class Graphviz:
-    """Runs in a process of its own, so that we can read its messages, limit its time, and outlive its crash."""
+    """Graphviz, in a process of its own, so that we can read its messages, limit its time, and outlive its crash."""
 
     def __init__(self, memo: Memo | None = None) -> None:
         # By process id, because a forked worker must not share its parent's pipes.
@@ -66,25 +72,27 @@ class Graphviz:
     def __reduce__(self) -> tuple[Any, ...]:
         return Graphviz, (self._memo,)
 
-    def layout(self, view: View, sideways: bool) -> Layout:
-        found = self.layout_within(view, sideways, inf, inf)
+    def layout(self, view: View, *, sideways: bool) -> Layout:
+        found = self.layout_within(view, inf, inf, sideways=sideways)
         assert found
         return found
 
-    def layout_within(self, view: View, sideways: bool, width: float, height: float) -> Layout | None:
-        """Many pictures have one shape, and are laid out once. Only an answer that fits is worth reading."""
+    def layout_within(self, view: View, width: float, height: float, *, sideways: bool) -> Layout | None:
+        """The layout of a view, or None if it is larger than this. Pictures of one shape are laid out once."""
         boxes = tuple([(box.kind, box.direct, box.width, box.height) for box in view.boxes])
         labels = [arrow.label_size for arrow in view.arrows] if view.diagram else []
         shape = boxes, tuple([arrow[:4] for arrow in view.arrows]), labels, view.reversed, sideways
-        known = self._memo.get(key := digest(shape))
+        key = digest(shape)
+        known = self._memo.get(key)
         layout = self._decode(known) if known else None
-        if not layout or (not layout.corners and layout.width <= width and layout.height <= height):
-            plain = self.render(self._dot(view, None, sideways), "plain", view.title)
-            layout = Layout(*_size(plain), sideways, [], [], [], {})
-            if layout.width <= width and layout.height <= height:
-                layout = _read_plain(plain, view, sideways)
+        # Of a layout that did not fit last time, only the size was kept.
+        if not layout or (not layout.corners and layout.fits(width, height)):
+            plain = self.render(self._dot.for_layout(view, sideways=sideways), "plain", view.title)
+            layout = Layout(*_size(plain), sideways, corners=[], paths=[], heads=[], labels={})
+            if layout.fits(width, height):
+                layout = _read_plain(plain, view, sideways=sideways)
             self._memo.put(key, msgspec.msgpack.encode(layout))
-        return layout if layout.width <= width and layout.height <= height else None
+        return layout if layout.fits(width, height) else None
 
     def render(self, dot: str, form: str, title: str) -> bytes:
         if os.getpid() not in self._running:
@@ -125,8 +133,8 @@ def _size(plain: bytes) -> tuple[int, int]:
     return width, height
 
 
-def _read_plain(plain: bytes, view: View, sideways: bool) -> Layout:
-    """Graphviz counts inches upwards from the bottom."""
+def _read_plain(plain: bytes, view: View, *, sideways: bool) -> Layout:
+    """Reads Graphviz's plain format, which counts inches upwards from the bottom."""
     graph, *rows = map(bytes.split, plain.splitlines())
     left, bottom = MARGIN + 0.5, float(graph[3]) * POINTS_PER_INCH + MARGIN + 0.5
 
@@ -147,7 +155,11 @@ def _read_plain(plain: bytes, view: View, sideways: bool) -> Layout:
         tail, head = view.ends(arrow)
         # Graphviz now and then finds no route, and leaves the edge out. A straight line still tells the truth.
         row = routes[tail, head].pop(0) if routes[tail, head] else []
-        spline = points(row[4 : 4 + 2 * int(row[3])]) if row else centres[tail] * 2 + centres[head] * 2
+        if row:
+            point_count = int(row[3])
+            spline = points(row[4 : 4 + 2 * point_count])
+        else:
+            spline = [*centres[tail], *centres[tail], *centres[head], *centres[head]]
         paths.append(("M%d %dC%d" + " %d" * (len(spline) - 3)) % tuple(spline))
         heads.append(_head(spline) if arrow.is_directed else "")
         if arrow.label:
@@ -157,7 +169,7 @@ def _read_plain(plain: bytes, view: View, sideways: bool) -> Layout:
 
 
 def _head(spline: list[int]) -> str:
-    """Graphviz ends a spline where the head begins."""
+    """The points of an arrow's head. Graphviz ends a spline where that begins."""
     base = complex(*spline[-2:])
     heading = base - complex(*spline[-4:-2]) or base - complex(*spline[-6:-4]) or 1j
     step = heading / abs(heading) * ARROWHEAD
@@ -180,43 +192,51 @@ class Drawing(NamedTuple):
 
 
 def fit_each(views: Iterable[View], frames: Iterable[Frame], graphviz: Graphviz) -> Iterator[Drawing]:
-    """`frames` get ever smaller, so a view that one has passed over need not be made or tried for the next."""
+    """The fullest view that fits each frame.
+
+    `frames` get ever smaller, so a view that one has passed over need not be made or tried for the next.
+    """
     left = iter(views)
     for frame in frames:
-        yield (drawing := fit(left, frame, graphviz))
+        drawing = fit(left, frame, graphviz)
+        yield drawing
         left = chain([drawing.view], left)
 
 
 def fit(views: Iterable[View], frame: Frame, graphviz: Graphviz) -> Drawing:
-    """Layout is the costly step, so a view is laid out only if an estimate says that it may fit."""
+    """The first view that fits a frame.
+
+    Layout is the costly step, so a view is laid out only if an estimate says that it may fit.
+    """
     for view in views:
         if len(view.boxes) > MOST_BOXES or len(view.arrows) > MOST_ARROWS:
             continue
         ranks = _ranks(view)
-        sizes = {sideways: _least_size(view, ranks, sideways) for sideways in (False, True)}
-        for sideways in sorted(sizes, reverse=sizes[False][0] > _CLOSE * frame.width):
+        sizes = {sideways: _least_size(view, ranks, sideways=sideways) for sideways in (False, True)}
+        top_down_width = sizes[False][0]
+        for sideways in (True, False) if top_down_width > _CLOSE * frame.width else (False, True):
             width, height = sizes[sideways]
             if width > frame.width or height > (_TALLEST_SIDEWAYS if sideways else frame.height):
                 continue
-            layout = graphviz.layout_within(view, sideways, *frame)
+            layout = graphviz.layout_within(view, frame.width, frame.height, sideways=sideways)
             if layout and (view.boxes[0].kind != "root" or layout.corners[0][1] <= _LOWEST_ROOT):
                 return Drawing(view, layout)
     return Drawing(view, graphviz.layout(view, sideways=True))  # the last view is the smallest there is
 
 
-def fit_width(views: Iterable[View], width: int, rather_sideways: bool, graphviz: Graphviz) -> Drawing:
+def fit_width(views: Iterable[View], width: int, graphviz: Graphviz, *, rather_sideways: bool) -> Drawing:
     """The first view that is narrow enough either way round, however tall. Failing that, the last, at its narrowest."""
     for view in views:
         ranks = _ranks(view)
-        least = {sideways: _least_size(view, ranks, sideways)[0] for sideways in (False, True)}
+        least = {sideways: _least_size(view, ranks, sideways=sideways)[0] for sideways in (False, True)}
         for sideways in (True, False) if rather_sideways or least[False] > _CLOSE * width else (False, True):
-            if least[sideways] <= width and (layout := graphviz.layout_within(view, sideways, width, inf)):
+            if least[sideways] <= width and (layout := graphviz.layout_within(view, width, inf, sideways=sideways)):
                 return Drawing(view, layout)
     return Drawing(view, graphviz.layout(view, sideways=least[True] <= least[False]))
 
 
 def _ranks(view: View) -> list[int]:
-    """Near to what Graphviz will choose: by the longest chain to each box, then lower where that shortens arrows."""
+    """An estimate of each box's rank: by the longest chain to it, then lower where that shortens arrows."""
     following: list[list[int]] = [[] for _ in view.boxes]
     for arrow in view.arrows:
         if arrow.kind != "back":
@@ -235,7 +255,7 @@ def _ranks(view: View) -> list[int]:
     return ranks
 
 
-def _least_size(view: View, ranks: list[int], sideways: bool) -> tuple[int, int]:
+def _least_size(view: View, ranks: list[int], *, sideways: bool) -> tuple[int, int]:
     """The width and height if every rank were packed tight."""
     across, along = [0] * (max(ranks) + 1), [0] * (max(ranks) + 1)
     for rank, box in zip(ranks, view.boxes, strict=True):

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from generator.analysis.architecture import Architecture
 from generator.analysis.levels import Aside, Dependency, FileSet, Level, PartKind
 from generator.draw.layout import MOST_ARROWS, MOST_BOXES
-from generator.draw.view import Arrow, Box, Cell, Selector, View, end_mark, make_box, shortened
-from generator.model.digraph import bit_set
+from generator.draw.view import Arrow, ArrowKind, Box, Cell, PartSelector, View, end_mark, make_box, shortened
+from generator.model.bitset import NOTHING, BitSet, bit_set, has, only
 from generator.model.paths import shared_start
 from generator.problems import plural, some_of
 
@@ -73,7 +73,10 @@ def aside_in_words(level: Level) -> str:
 def level_views(
     architecture: Architecture, level: Level, title: str, arrow_subject: ArrowSubject = _no_subject
 ) -> Iterator[View]:
-    """None if no include links two parts. Parts in loops are the last to be left out."""
+    """The views of a level, fullest first.
+
+    None if no include links two parts. Parts in loops are the last to be left out.
+    """
     ranked = level.by_importance()
     # The parts of a flat folder are many and closely knit, so further arrows would only hide their layers.
     has_groups = any(part.is_our_grouping for part in level.parts)
@@ -91,17 +94,20 @@ def _among(level: Level, parts: Iterable[int]) -> list[Dependency]:
     return [one for one in level.dependencies if one.user in shown and one.used in shown]
 
 
-def _thinned(dependencies: list[Dependency], boxes: int, with_implied: bool) -> list[Dependency]:
-    """Their transitive reduction. `with_implied` keeps every loop and adds the heaviest others, if there is room."""
+def _thinned(dependencies: list[Dependency], boxes: int, *, with_implied: bool) -> list[Dependency]:
+    """The dependencies to draw: their transitive reduction. `with_implied` keeps every loop and adds the heaviest
+    others, if there is room.
+    """
     kept, room = _transitive_reduction(dependencies), min(max(_FEW_ARROWS, _ARROWS_A_BOX * boxes), MOST_ARROWS)
     heaviest = sorted(dependencies, key=lambda one: -len(one.includes))
     if len(kept) > room:
         # Each part keeps what it uses most, and what uses it most. The heaviest loops still show.
         down = [one for one in heaviest if not one.points_up]
-        ends = [*{one.user: one for one in down[::-1]}.values(), *{one.used: one for one in down[::-1]}.values()]
-        kept = _transitive_reduction(
-            list({(one.user, one.used): one for one in down[: _HEAVIEST_A_BOX * boxes] + ends}.values())
-        )
+        heaviest_out = {one.user: one for one in reversed(down)}
+        heaviest_in = {one.used: one for one in reversed(down)}
+        chosen = [*down[: _HEAVIEST_A_BOX * boxes], *heaviest_out.values(), *heaviest_in.values()]
+        distinct = {(one.user, one.used): one for one in chosen}
+        kept = _transitive_reduction(list(distinct.values()))
         return kept + _main_loops(heaviest, kept)
     if not with_implied:
         downwards = [one for one in kept if not one.points_up]
@@ -119,14 +125,16 @@ def _main_loops(heaviest: list[Dependency], downwards: list[Dependency]) -> list
 
 
 def _transitive_reduction(dependencies: list[Dependency]) -> list[Dependency]:
-    """All but those that a chain of sure arrows down the layers implies, so each part still leads where it did."""
+    """The dependencies without those that a chain of sure arrows down the layers implies, so each part still leads
+    where it did.
+    """
     kept = []
-    below: dict[int, int] = defaultdict(int)
+    below: dict[int, BitSet] = defaultdict(lambda: NOTHING)
     for one in sorted(dependencies, key=lambda one: (-one.user, one.used)):
-        if one.points_up or not below[one.user] >> one.used & 1:
+        if one.points_up or not has(below[one.user], one.used):
             kept.append(one)
         if one.sure and not one.points_up:
-            below[one.user] |= below[one.used] | 1 << one.used
+            below[one.user] |= below[one.used] | only(one.used)
     return kept
 
 
@@ -147,13 +155,19 @@ def _view(
         Arrow(
             box_of[one.user],
             box_of[one.used],
-            "back" if one.against_layers else "" if one.sure else "likely",
+            _arrow_kind(one),
             len(one.includes),
             arrow_subject(one),
         )
         for one in drawn
     ]
     return View(title, boxes, sorted(arrows), caption=_caption(level, list(box_of), drawn))
+
+
+def _arrow_kind(dependency: Dependency) -> ArrowKind:
+    if not dependency.sure:
+        return "likely"
+    return "back" if dependency.points_up else ""
 
 
 def _box(architecture: Architecture, part: FileSet, label: str, marker: str) -> Box:
@@ -173,11 +187,11 @@ def _box(architecture: Architecture, part: FileSet, label: str, marker: str) -> 
     return replace(make_box("directory", cells), part=_selector(architecture, part))
 
 
-def _selector(architecture: Architecture, part: FileSet) -> Selector:
+def _selector(architecture: Architecture, part: FileSet) -> PartSelector:
     if part.is_component:
-        return Selector(directory=None, shallow=False, component=part.name)
+        return PartSelector(directory=None, shallow=False, component=part.name)
     component = architecture.component_of.get(part.files[0], "") if part.by_component else None
-    return Selector(part.path and f"{part.path}/", shallow=part.kind is PartKind.LOOSE_FILES, component=component)
+    return PartSelector(part.path and f"{part.path}/", shallow=part.kind is PartKind.LOOSE_FILES, component=component)
 
 
 def _caption(level: Level, shown: list[int], drawn: list[Dependency]) -> str:

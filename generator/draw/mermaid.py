@@ -14,8 +14,8 @@ _MOST_CHARACTERS = 50_000
 _MARKUP = re.compile(r"[^\w .,/+-]|(?<![^\W_])_|_(?![^\W_])|^[ +-]|(?<=\d)\.(?= |$)|(?<=www)\.", re.IGNORECASE)
 
 
-def to_mermaid(view: View, sideways: bool, warnings: Warnings) -> str:
-    lines = [f"flowchart {rank_direction(view, sideways)}"]
+def to_mermaid(view: View, warnings: Warnings, *, sideways: bool) -> str:
+    lines = [f"flowchart {rank_direction(view, sideways=sideways)}"]
     for number, box in enumerate(view.boxes):
         lines.append(f"  n{number}{_label(cell.text + cell.marker for cell in box.cells)}")
     for arrow in view.arrows:
@@ -32,20 +32,19 @@ def to_mermaid(view: View, sideways: bool, warnings: Warnings) -> str:
     if words := wrapped(sentences(view)):
         lines += [f"  caption{_label(words)}", "  style caption fill:none,stroke:none"]
     text = "\n".join(lines) + "\n"
-    for count, most, what, setting in (
-        (len(view.arrows), _MOST_EDGES, "edges", "maxEdges"),
-        (len(text), _MOST_CHARACTERS, "characters", "maxTextSize"),
-    ):
-        if count > most:
-            warnings.append(
-                Notice(
-                    "too large for Mermaid",
-                    what,
-                    f"the diagram has {count:,} {what}, and Mermaid refuses more than {most:,} unless its host raises "
-                    f"{setting}. Use --depth, or another format.",
-                )
-            )
+    if len(view.arrows) > _MOST_EDGES:
+        warnings.append(_too_large(len(view.arrows), "edges", _MOST_EDGES, "maxEdges"))
+    if len(text) > _MOST_CHARACTERS:
+        warnings.append(_too_large(len(text), "characters", _MOST_CHARACTERS, "maxTextSize"))
     return text
+
+
+def _too_large(count: int, what: str, most: int, setting: str) -> Notice:
+    text = (
+        f"the diagram has {count:,} {what}, and Mermaid refuses more than {most:,} unless its host raises "
+        f"{setting}. Use --depth, or another format."
+    )
+    return Notice("too large for Mermaid", what, text)
 
 
 def _label(lines: Iterable[str]) -> str:
@@ -53,6 +52,5 @@ def _label(lines: Iterable[str]) -> str:
 
 
 def _link(arrow: Arrow) -> str:
-    return ("-.->" if arrow.kind in ("likely", "conditional") else "-->") + (
-        f"|{arrow.includes}|" if arrow.includes else ""
-    )
+    line = "-.->" if arrow.kind in ("likely", "conditional") else "-->"
+    return f"{line}|{arrow.includes}|" if arrow.includes else line

@@ -5,17 +5,21 @@ from collections.abc import Iterator
 
 from generator.analysis.cycles import Cycle
 from generator.analysis.diff import Change, Diff, Named
-from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.indexed import IndexedGraph
 from generator.draw.layout import MOST_ARROWS, MOST_BOXES
 from generator.draw.view import Arrow, ArrowKind, Box, Cell, View, end_mark, file_cell, make_box, shortened
-from generator.model.digraph import bit_set, breadth_first
+from generator.model.bitset import bit_set
+from generator.model.digraph import Edge, NodeSet, breadth_first
 
 _CYCLE_SIZES = (MOST_BOXES, 28, 20, 14, 10, 6, 3, 2)
 _CHANGE_SIZES = (MOST_ARROWS, 45, 30, 20, 14, 10, 6, 3, 1)
 
 
 def cycle_views(indexed: IndexedGraph, cycle: Cycle, listed: list[Edge]) -> Iterator[View]:
-    """The `listed` includes stand out, unless they are all. A cycle too large to show is shown around the first."""
+    """The views of a cycle, fullest first.
+
+    The `listed` includes stand out, unless they are all. A cycle too large to show is shown around the first.
+    """
     near = defaultdict(list)
     for tail, head in cycle.edges:
         near[tail].append(head)
@@ -42,12 +46,17 @@ def cycle_views(indexed: IndexedGraph, cycle: Cycle, listed: list[Edge]) -> Iter
 
 
 def changed_subject(indexed: IndexedGraph, file: Named) -> str:
-    """No id holds a line break, so a file that is gone cannot be taken for one that is there."""
+    """The subject of a changed file's box.
+
+    No id holds a line break, so a file that is gone cannot be taken for one that is there.
+    """
     return f"gone\n{file.path}" if file.node is None else indexed.files[file.node].id
 
 
 def change_views(indexed: IndexedGraph, changes: Diff) -> Iterator[View]:
-    """Of too many includes, those that cost or save most. `indexed` is the new graph."""
+    """The views of the changed includes, fullest first. Of too many, they show those that cost or save most. `indexed`
+    is the new graph.
+    """
     added, removed = changes.added, changes.removed
     kinds: dict[Change, ArrowKind] = dict.fromkeys(added.includes, "added")
     kinds.update(dict.fromkeys(removed.includes, "removed"))
@@ -62,11 +71,10 @@ def change_views(indexed: IndexedGraph, changes: Diff) -> Iterator[View]:
         files = {changed_subject(indexed, file): file for one in ranked[:size] for file in (one.includer, one.included)}
         box_of = {subject: place for place, subject in enumerate(files)}
         arrows = {(box_of[tail], box_of[head]): kinds[change] for tail, head, change in shown if tail != head}
-        caption = f"Shows the weightiest {size} of {len(ranked):,} changed includes." * (size < len(ranked))
+        is_excerpt = size < len(ranked)
+        caption = f"Shows the weightiest {size} of {len(ranked):,} changed includes." if is_excerpt else ""
         # Unchanged includes show how the changes hang together. In an excerpt, changed ones would pass for those.
-        context = (
-            [pair for pair in _unchanged_among(indexed, box_of) if pair not in arrows] if size == len(ranked) else []
-        )
+        context = [] if is_excerpt else [pair for pair in _unchanged_among(indexed, box_of) if pair not in arrows]
         if 0 < len(context) <= min(size, MOST_ARROWS - size):
             arrows.update(dict.fromkeys(context, ""))
             caption = "Grey arrows are the other includes among these files."
@@ -83,7 +91,7 @@ def _unchanged_among(indexed: IndexedGraph, box_of: dict[str, int]) -> Iterator[
             yield box_of[includer], box_of[included]
 
 
-def _changed_box(indexed: IndexedGraph, file: Named, shown: int, is_end: bool) -> Box:
+def _changed_box(indexed: IndexedGraph, file: Named, shown: NodeSet, *, is_end: bool) -> Box:
     if file.node is None:
         return make_box("external", (Cell(shortened(file.path), changed_subject(indexed, file)),))
     if indexed.files[file.node].external:

@@ -18,7 +18,7 @@ from generator.draw.view import (
     Arrow,
     Box,
     Cell,
-    Selector,
+    PartSelector,
     Target,
     Targets,
     View,
@@ -56,7 +56,10 @@ _NARROWEST_CAPTION = 60
 
 
 class SvgWriter:
-    """The same pieces recur in thousands of pictures, so a writer makes each once. They hold no colours or styles."""
+    """Writes drawings as SVG.
+
+    The same pieces recur in thousands of pictures, so a writer makes each once. They hold no colours or styles.
+    """
 
     def __init__(self) -> None:
         once = lru_cache(maxsize=5_000)
@@ -108,7 +111,7 @@ class SvgWriter:
                 weight = ceil(3 * (arrow.includes / heaviest) ** 0.5) if heaviest > 3 else 1
                 end = f' data-weight="{weight}"><title>{plural(arrow.includes, "include")}</title></path>'
             elements.append(
-                f'{self._arrow(arrow, view.reversed)}{path}"{end}<polygon class="im-head" points="{head}"/>'
+                f'{self._arrow(arrow, backwards=view.reversed)}{path}"{end}<polygon class="im-head" points="{head}"/>'
             )
             if arrow.label:
                 left, top = layout.labels[number]
@@ -133,7 +136,7 @@ class SvgWriter:
         return "".join(lines)
 
 
-def _selector(part: Selector | None) -> str:
+def _selector(part: PartSelector | None) -> str:
     if part is None:
         return ""
     values = {"directory": part.directory, "shallow": "" if part.shallow else None, "component": part.component}
@@ -141,28 +144,28 @@ def _selector(part: Selector | None) -> str:
 
 
 def _members(box: Box, target: Targets) -> str:
-    """Tells scripts which files a box stands for without naming them."""
+    """The attribute that tells scripts which files a box stands for without naming them."""
     if not box.members:
         return ""
     keys = " ".join([target(member).key for member in box.members])
     return f' data-members="{html.escape(keys)}"'
 
 
-def _arrow(arrow: Arrow, backwards: bool) -> str:
-    """Up to its path."""
+def _arrow(arrow: Arrow, *, backwards: bool) -> str:
+    """An arrow's element, up to its path."""
     includer, included = (arrow.head, arrow.tail) if backwards else (arrow.tail, arrow.head)
     kind = f' class="im-{arrow.kind}"' if arrow.kind else ""
     return f'<path{kind} data-from="{includer}" data-to="{included}" d="'
 
 
 def _link(leads_to: Target, attributes: str) -> str:
-    """Up to its content."""
+    """A link's element, up to its content."""
     href = f' href="{html.escape(leads_to.href)}"' if leads_to.href else ""
     return f"<a{href}{attributes}><title>{html.escape(leads_to.tooltip, quote=False)}</title>"
 
 
 def _text(cell: Cell) -> str:
-    """From after its position."""
+    """A cell's element, from after its position."""
     # Letters outside ASCII come from fallback fonts of any width, so they are held to the measured one.
     width = text_width(cell.text + cell.marker)
     held = "" if cell.text.isascii() else f' textLength="{width}" lengthAdjust="spacingAndGlyphs"'
@@ -204,5 +207,6 @@ def _add_caption(svg: etree._Element, drawing: Drawing) -> None:
         height += LINE_HEIGHT
         width = max(width, ceil(len(line) * CHAR_WIDTH) + 2 * MARGIN)
         etree.SubElement(svg, f"{_SVG}text", x=str(MARGIN), y=str(height), fill=_MUTED).text = line
-    height += 2 * MARGIN * bool(lines)
+    if lines:
+        height += 2 * MARGIN
     svg.attrib.update({"width": str(width), "height": str(height), "viewBox": f"0 0 {width} {height}"})

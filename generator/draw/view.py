@@ -13,8 +13,9 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from generator.analysis.indexed import IndexedGraph, Traversal
+from generator.model.bitset import bit_set
 from generator.model.diagram import RelationKind
-from generator.model.digraph import bit_set
+from generator.model.digraph import Node, NodeSet
 
 CHAR_WIDTH = 7.25  # of any common monospace font at 12 px
 LINE_HEIGHT = 18
@@ -25,6 +26,7 @@ LABEL_LINE_HEIGHT = 15
 LABEL_PAD = 4
 _LONGEST_LABEL = 52
 _TALLEST_COLUMN = 14
+_MOST_COLUMNS = 3
 # Many pictures differ only in their root's name. With few widths for the root, they share a layout.
 _ROOT_WIDTH_STEP = 112
 
@@ -75,7 +77,7 @@ class Cell(Struct, frozen=True, array_like=True, cache_hash=True, gc=False):
     marker: str = ""
 
 
-class Selector(NamedTuple):
+class PartSelector(NamedTuple):
     """Tells scripts which files a box of the architecture stands for. None sets no bound."""
 
     directory: str | None
@@ -84,7 +86,10 @@ class Selector(NamedTuple):
 
 
 class Box(Struct, frozen=True, array_like=True, gc=False):
-    """`members` are the files that a fold, or a group of our own making, stands for without naming them."""
+    """A box of a picture, with its size.
+
+    `members` are the files that a fold, or a group of our own making, stands for without naming them.
+    """
 
     kind: BoxKind
     cells: tuple[Cell, ...]
@@ -93,7 +98,7 @@ class Box(Struct, frozen=True, array_like=True, gc=False):
     columns: tuple[int, ...]
     width: int
     height: int
-    part: Selector | None = None
+    part: PartSelector | None = None
 
     @property
     def rows(self) -> int:
@@ -112,7 +117,9 @@ Targets = Callable[[str], Target]
 
 
 class Arrow(NamedTuple):
-    """From the box nearer the root to the one further away. One with a `subject` is a link. `label` has lines."""
+    """An arrow, from the box nearer the root to the one further away. One with a `subject` is a link. `label` has
+    lines.
+    """
 
     tail: int
     head: int
@@ -134,7 +141,9 @@ class Arrow(NamedTuple):
 
 @dataclass
 class View:
-    """If `reversed`, each arrow's head includes its tail. The `caption` is one sentence on what is left out.
+    """A picture before layout.
+
+    If `reversed`, each arrow's head includes its tail. The `caption` is one sentence on what is left out.
 
     A view that shows no includes names its kind of `diagram`.
     """
@@ -156,24 +165,26 @@ class View:
         return named + [member for box in self.boxes for member in box.members]
 
 
-def make_box(kind: BoxKind, cells: tuple[Cell, ...], direct: bool = False, members: tuple[str, ...] = ()) -> Box:
-    if len(cells) == 1:
-        width = text_width(cells[0].text + cells[0].marker)
-        if kind == "root":
-            width += -width % _ROOT_WIDTH_STEP
-        return Box(kind, cells, direct, members, (width,), width + 2 * PAD_X, LINE_HEIGHT + 2 * PAD_Y)
-    rows = ceil(len(cells) / min(ceil(len(cells) / _TALLEST_COLUMN), 3)) if kind == "list" else len(cells)
+def make_box(kind: BoxKind, cells: tuple[Cell, ...], members: tuple[str, ...] = (), *, direct: bool = False) -> Box:
+    """A box of the size that its cells need. A long list gets several columns."""
+    rows = len(cells)
+    if kind == "list":
+        column_count = min(ceil(len(cells) / _TALLEST_COLUMN), _MOST_COLUMNS)
+        rows = ceil(len(cells) / column_count)
     widths = [text_width(cell.text + cell.marker) for cell in cells]
-    columns = tuple(max(widths[start : start + rows]) for start in range(0, len(cells), rows))
+    columns = tuple([max(widths[start : start + rows]) for start in range(0, len(cells), rows)])
+    if kind == "root" and len(cells) == 1:
+        columns = (ceil(columns[0] / _ROOT_WIDTH_STEP) * _ROOT_WIDTH_STEP,)
     width = sum(columns) + COLUMN_GAP * (len(columns) - 1) + 2 * PAD_X
-    return Box(kind, cells, direct, members, columns, width, rows * LINE_HEIGHT + 2 * PAD_Y)
+    height = rows * LINE_HEIGHT + 2 * PAD_Y
+    return Box(kind, cells, direct=direct, members=members, columns=columns, width=width, height=height)
 
 
-def file_cell(indexed: IndexedGraph, node: int, marker: str = "") -> Cell:
+def file_cell(indexed: IndexedGraph, node: Node, marker: str = "") -> Cell:
     return Cell(shortened(indexed.labels[node]), indexed.files[node].id, marker)
 
 
-def root_box(indexed: IndexedGraph, node: int) -> Box:
+def root_box(indexed: IndexedGraph, node: Node) -> Box:
     return make_box("root", (file_cell(indexed, node),))
 
 
@@ -190,21 +201,21 @@ def text_width(text: str) -> int:
     return ceil((len(text) + 0.7 * wide) * CHAR_WIDTH)
 
 
-def mark(traversal: Traversal, nodes: Collection[int], left_out: int, heads: Container[int] = ()) -> str:
-    """For the files of one name or box, whose arrows lead to `heads`. +N counts those `left_out` that they reach.
-
-    A box whose arrows lead on to all of them leaves the count to the boxes there.
+def mark(traversal: Traversal, nodes: Collection[Node], left_out: NodeSet, heads: Container[Node] = ()) -> str:
+    """The mark after a name or in a box, such as "+12" for the files `left_out` that it reaches. `heads` are the files
+    that its arrows lead to. If those lead on to all of them, the count is left to the boxes there.
     """
     reach = traversal.reach
-    for node in nodes if left_out else ():
-        for head in traversal.transitive_reduction[node]:
-            if head not in heads and reach[head] & left_out:
-                return f" +{(traversal.reach_of(nodes) & left_out).bit_count():,}"
+    if left_out:
+        for node in nodes:
+            for head in traversal.transitive_reduction[node]:
+                if head not in heads and reach[head] & left_out:
+                    return f" +{(traversal.reach_of(nodes) & left_out).bit_count():,}"
     return DOUBT if not heads and not traversal.open_ended.isdisjoint(nodes) else ""
 
 
-def end_mark(traversal: Traversal, nodes: Collection[int], shown: int) -> str:
-    """For a box with no arrow out, in a picture that draws only some of the includes among the files `shown`."""
+def end_mark(traversal: Traversal, nodes: Collection[Node], shown: NodeSet) -> str:
+    """The mark for a box with no arrow out, where only some includes among the files `shown` are drawn."""
     has_more = traversal.reach_of(nodes) & ~shown
     return mark(traversal, nodes, ~shown if has_more else ~bit_set(nodes))
 

@@ -33,7 +33,7 @@ class Originals:
         return None
 
     def from_top(self, path: str) -> str:
-        """As a command names it. Paths start at the copy's top, so that no object file tells one copy from another."""
+        """A path as a command names it: from the copy's top, so that no object file tells one copy from another."""
         inside = self.in_project(path)
         return "." + os.path.splitdrive(inside)[1] if inside else path
 
@@ -65,13 +65,13 @@ class Originals:
         return found
 
     def _found_in(self, folder: str, names: Iterable[str]) -> list[str]:
-        """Links are not resolved, since the copy needs them too."""
+        """The files of these names in a folder. Links are not resolved, since the copy needs them too."""
         paths = [os.path.join(folder, name) for name in names if self.files.finder.hits(name, (folder,))]
         return [path for path in paths if path.startswith(folder) or self.in_project(path)]
 
 
 class Copy:
-    """Its files are real ones, so it needs symbolic links only where the project has them."""
+    """One scratch copy. Its files are real ones, so it needs symbolic links only where the project has them."""
 
     def __init__(self, originals: Originals, top: str) -> None:
         self._originals, self.top = originals, top
@@ -114,7 +114,10 @@ class Copy:
         os.utime(self.place(path), ns=(stat.st_atime_ns, stat.st_mtime_ns))
 
     def _redirect(self, path: str) -> None:
-        """A unity source or a precompiled header names the code by absolute paths, which would lead out of the copy."""
+        """Makes the absolute includes of a generated file relative.
+
+        A unity source or a precompiled header names the code by absolute paths, which would lead out of the copy.
+        """
 
         def relative(include: re.Match[bytes]) -> bytes:
             target = self._originals.in_project(os.fsdecode(include[2]))
@@ -129,7 +132,7 @@ class Copy:
 
     @contextmanager
     def edited(self, texts: Mapping[str, bytes]) -> Iterator[None]:
-        """`texts` has the new text of each file, by its real path."""
+        """Edits some files for a while. `texts` has the new text of each file, by its real path."""
         try:
             for path, text in texts.items():
                 Path(self.place(self.provide(path))).write_bytes(text)

@@ -40,7 +40,7 @@ class ObjectReader:
         self._programs = cache(self._programs_for)
 
     def symbols(self, compiler: str, path: str) -> Symbols | None:
-        """None if no `nm` can tell."""
+        """The symbols of an object file. None if no `nm` can tell."""
         listing = self._ask(compiler, "nm", "-P", "-g", path)
         if listing is None:
             return None
@@ -50,9 +50,9 @@ class ObjectReader:
         return Symbols(needed, frozenset(kinds) - needed)
 
     def sections_digest(self, compiler: str, path: str) -> bytes | None:
-        """Equal for two ELF objects whose sections differ only in their order. None if no `objdump` can tell.
-
-        GCC writes inline functions, each in a section of its own, in an order that unused declarations can change.
+        """A digest that is equal for two ELF objects whose sections differ only in their order. None if no `objdump`
+        can tell. GCC writes inline functions, each in a section of its own, in an order that unused declarations can
+        change.
         """
         contents = self._ask(compiler, "objdump", "-w", "-s", "-r", path)
         tables = self._ask(compiler, "objdump", "-w", "-h", "-t", path)

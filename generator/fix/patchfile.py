@@ -23,7 +23,7 @@ _UNUSUAL = re.compile(rb'[^ -~]|["\\]')
 
 
 class Patch(NamedTuple):
-    """Its paths start at `top`. `files` has the absolute paths of those that it changes."""
+    """A patch for `git apply`. Its paths start at `top`. `files` has the absolute paths of those that it changes."""
 
     data: bytes
     top: Path
@@ -31,7 +31,10 @@ class Patch(NamedTuple):
 
 
 def edited(data: bytes, changes: Iterable[LineChange], *, keeps_numbers: bool = False) -> bytes:
-    """With `keeps_numbers`, every line keeps its number, so that `__LINE__` and `assert` compile as they did."""
+    """A file's bytes with some lines changed.
+
+    With `keeps_numbers`, every line keeps its number, so that `__LINE__` and `assert` compile as they did.
+    """
     mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
     # Line 0 is empty, and stands for the top of the file.
     lines = [b"", *_LINE.findall(data.removeprefix(mark))]
@@ -69,7 +72,9 @@ def _last_line_of_directive(lines: list[bytes], first: int) -> int:
 
 
 def patch_of(files: Files, texts: Mapping[str, bytes]) -> Patch:
-    """`texts` has the new text of each file, by its real path.
+    """The patch that gives some files new texts.
+
+    `texts` has the new text of each file, by its real path.
 
     Inside a repository, `git apply` starts each path at its top, even in a folder that it does not track.
     """
@@ -85,14 +90,16 @@ def patch_of(files: Files, texts: Mapping[str, bytes]) -> Patch:
 
 
 def _as_git_reads_it(top: Path, name: str, data: bytes) -> bytes:
-    """`git apply` takes the expansion out of `$Id$`, and converts an encoding, before it looks for a patch's lines."""
+    """A file's bytes as git compares them.
+
+    `git apply` takes the expansion out of `$Id$`, and converts an encoding, before it looks for a patch's lines.
+    """
     with suppress(GitFailed), tempfile.TemporaryDirectory(prefix="includemap-") as objects:
         values = git(top, "check-attr", "-z", "ident", "working-tree-encoding", "--", name)[2::3]
         if any(value not in ("unspecified", "unset") for value in values):
             elsewhere = {"GIT_OBJECT_DIRECTORY": objects}
-            blob = git(top, "hash-object", "-w", f"--path={name}", "--stdin", stdin=data, variables=elsewhere)[
-                0
-            ].strip()
+            (answer,) = git(top, "hash-object", "-w", f"--path={name}", "--stdin", stdin=data, variables=elsewhere)
+            blob = answer.strip()
             return os.fsencode("\0".join(git(top, "cat-file", "blob", blob, variables=elsewhere)))
     return data
 

@@ -16,7 +16,7 @@ from generator.source.reader import Checkout
 
 
 class Fixed(NamedTuple):
-    """`tried` has each edit, with why it was refused."""
+    """The result of `fix`. `tried` has each edit, with why it was refused."""
 
     tried: list[tuple[Edit, Refusal | None]]
     patch: Patch
@@ -51,6 +51,6 @@ def _chosen(indexed: IndexedGraph, checkout: Checkout, top: int) -> list[Edit]:
 
     # An edit that saves nothing is not made. If that is because nothing compiles its file, it is worth saying so.
     suggested = [
-        edit for edit in edits(indexed) if edit.saving > 0 or (edit.lines and path_of(edit) not in checkout.idle)
+        edit for edit in edits(indexed) if edit.saving > 0 or (edit.lines and path_of(edit) not in checkout.inactive)
     ]
     return [*list(filter(is_ours, suggested))[:top], *worth_a_trial(indexed, top, accepts=is_ours)]

@@ -30,7 +30,7 @@ class Mention(NamedTuple):
 
 
 def definition_key(text: str | bytes) -> bytes:
-    """Equal for what follows a #define in a file, and in the compiler's output."""
+    """A key that is equal for what follows a #define in a file, and in the compiler's output."""
     return b"".join((text.encode() if isinstance(text, str) else text).split())
 
 
@@ -46,7 +46,7 @@ def _macros_defined_in(path: str) -> frozenset[bytes]:
 
 class SkippedCode:
     def __init__(self, checkout: Checkout) -> None:
-        self._files, self._idle = checkout.files, checkout.idle
+        self._files, self._inactive = checkout.files, checkout.inactive
         self._lines = cache(lambda path: bare_code(self._text(path)).split(b"\n"))
         self.declared_in = cache(self._declared_in)
         self.in_skipped_branches = cache(self._in_skipped_branches)
@@ -54,7 +54,7 @@ class SkippedCode:
         self._macros_of = cache(_macros_defined_in)
 
     def lost_macros(self, before: Set[str], after: Set[str]) -> set[bytes]:
-        """Those that only the libraries' files which are no longer opened define, in any branch."""
+        """The macros that only the libraries' files which are no longer opened define, in any branch."""
         lost = set().union(*map(self._macros_of, before - after))
         return lost.difference(*map(self._macros_of, after))
 
@@ -79,14 +79,17 @@ class SkippedCode:
         return self._mentions(path, range(1, self._files.outline(path).length + 1))
 
     def _in_skipped_branches(self, path: str) -> list[Mention]:
-        """Of the branches that hold code."""
+        """The names in the inactive branches that hold code."""
         scan = self._files.scan(path)
         starts = [*(region.start for region in scan.regions), scan.length + 1]
-        regions = sorted(self._idle.get(path, ()))
+        regions = sorted(self._inactive.get(path, ()))
         return self._mentions(path, (line for at in regions for line in range(starts[at] + 1, starts[at + 1])))
 
     def _in_tests(self, path: str) -> list[Mention]:
-        """Whichever branch is taken, another build may take the other once the macro is gone."""
+        """The names that an #if tests.
+
+        Whichever branch is taken, another build may take the other once the macro is gone.
+        """
         scan = self._files.scan(path)
         guard = scan.directives.guard
         tests = (line for line in scan.lines if line.keyword.startswith(("if", "elif")))
@@ -99,7 +102,10 @@ class SkippedCode:
         ]
 
     def in_skipped_macros(self, path: str, taken: Container[bytes]) -> Iterator[Mention]:
-        """`taken` has the `definition_key` of each #define that the compiler ran."""
+        """The names in the #define lines that the compiler did not run.
+
+        `taken` has the `definition_key` of each #define that the compiler ran.
+        """
         for line in self._files.scan(path).lines:
             if line.keyword != "define" or definition_key(line.rest) in taken:
                 continue

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from enum import Enum
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Literal, NamedTuple
@@ -38,24 +38,31 @@ Texts = Mapping[str, bytes]
 
 
 class Stage(Enum):
-    """From the quickest check to the slowest."""
+    """The checks, from the quickest to the slowest."""
 
     NAMES = "Checking the names"
     DEBUG = "Compiling for debugging"
     CODE = "Comparing object code"
 
 
-class Job(NamedTuple):
-    """A command of a database or, with a `manner` such as "alone", one made from it, which need only keep compiling.
+class CompileJob(NamedTuple):
+    """One compilation that the edits must not harm.
 
-    `watches` has the real paths of files that no command opens, whose names it must not lose. It is compiled as if
-    the files in `emptied` held nothing.
+    A command of a database or, with a `manner` such as "alone", one made from it, which need only keep compiling.
+
+    `watches` has the real paths of files that no command opens, whose names it must not lose. It is compiled as if the
+    files in `emptied` held nothing.
     """
 
     command: Command
     manner: str = ""
     watches: tuple[str, ...] = ()
     emptied: tuple[str, ...] = ()
+
+    @property
+    def is_variant(self) -> bool:
+        """Whether it is made from a command, and is none of the build's own."""
+        return bool(self.manner)
 
 
 class Refusal(NamedTuple):
@@ -64,7 +71,10 @@ class Refusal(NamedTuple):
 
 
 class _Compiled(NamedTuple):
-    """`code` is the object file's path. `names` has the preprocessor's words that some project file spells."""
+    """What one run of the compiler gave.
+
+    `code` is the object file's path. `names` has the preprocessor's words that some project file spells.
+    """
 
     error: str
     read_the_copy: bool = True
@@ -78,20 +88,24 @@ class _Compiled(NamedTuple):
 
 
 class Trial:
-    """Each compiler that runs has a copy to itself. `new_names` are the headers that an edit may include."""
+    """Judges edits by compiling them.
+
+    Each compiler that runs has a copy to itself. `new_names` are the headers that an edit may include.
+    """
 
     def __init__(self, checkout: Checkout, new_names: Collection[str], runner: Runner, scratch: str) -> None:
         self._checkout, self._files, self._runner = checkout, checkout.files, runner
         self._new_names, self._scratch = new_names, os.path.realpath(scratch)
         self._originals = Originals(checkout.files)
         self._objects = ObjectReader(runner, self._scratch)
+        self._sections_digest = cache(self._objects.sections_digest)
         self.skipped = SkippedCode(checkout)
-        self._idle_copies: SimpleQueue[Copy] = SimpleQueue()
+        self._free_copies: SimpleQueue[Copy] = SimpleQueue()
         self._needed: dict[Command, set[str]] = {}
         self._compiled: dict[tuple[Command, tuple[str, ...], bytes], _Compiled] = {}
         self._one_at_a_time = threading.Lock()
 
-    def judge(self, job: Job, texts: Texts, stage: Stage) -> Refusal | None:
+    def judge(self, job: CompileJob, texts: Texts, stage: Stage) -> Refusal | None:
         driver = self._checkout.drivers.of(job.command.compiler)
         if driver.is_a_stand_in:
             return Refusal("not_built", f"the compiler of {self._name(job)} is not here, and {driver.path} is another")
@@ -101,9 +115,9 @@ class Trial:
             return None if job.emptied else self._judge_names(job, texts)
         if stage is Stage.DEBUG:
             return self._judge_debug_build(job, texts)
-        return None if job.manner else self._judge_code(job, texts)
+        return None if job.is_variant else self._judge_code(job, texts)
 
-    def _name(self, job: Job) -> str:
+    def _name(self, job: CompileJob) -> str:
         return self._shown(job.command.source)
 
     def _shown(self, path: str) -> str:
@@ -112,7 +126,7 @@ class Trial:
     def preprocessed(self, command: Command, texts: Texts) -> _Compiled:
         return self._compile(command, ("-w", "-E", "-dD"), texts)
 
-    def _judge_names(self, job: Job, texts: Texts) -> Refusal | None:
+    def _judge_names(self, job: CompileJob, texts: Texts) -> Refusal | None:
         """Whether code that no command compiles, or a test of a macro, would lose a name."""
         before, after = self.preprocessed(job.command, {}), self.preprocessed(job.command, texts)
         if before.error or after.error:  # the next stage says what that means
@@ -139,19 +153,19 @@ class Trial:
                 return Refusal("not_built", f"no command compiles the code at {place}, which may need {name.decode()}")
         return None
 
-    def _judge_debug_build(self, job: Job, texts: Texts) -> Refusal | None:
-        """Without optimising and with assertions, code needs more than the build at hand may show."""
+    def _judge_debug_build(self, job: CompileJob, texts: Texts) -> Refusal | None:
+        """Judges a build without optimising and with assertions, which needs more than the build at hand may show."""
         flags = _for_debugging(job)
         emptied = dict.fromkeys(job.emptied, b"")
         after = self._compile(job.command, flags, {**texts, **emptied})
-        if job.manner and not (after.error or after.warnings):
+        if job.is_variant and not (after.error or after.warnings):
             return None
         before = self._compile(job.command, flags, emptied)
         if before.error:
             return None
         return self._judge_messages(job, before, after) or self._judge_needed_symbols(job, before, after)
 
-    def _judge_code(self, job: Job, texts: Texts) -> Refusal | None:
+    def _judge_code(self, job: CompileJob, texts: Texts) -> Refusal | None:
         name, command = self._name(job), job.command
         before = self._compile(command, _OBJECT, {})
         if before.error:
@@ -166,8 +180,10 @@ class Trial:
                 return refusal
         return self._judge_offered_symbols(job, _for_debugging(job), texts)
 
-    def _judge_unoptimised(self, job: Job, texts: Texts, before: _Compiled, after: _Compiled) -> Refusal | None:
-        """Without optimising, unused functions and constants are written out too, so the bytes may differ."""
+    def _judge_unoptimised(self, job: CompileJob, texts: Texts, before: _Compiled, after: _Compiled) -> Refusal | None:
+        """Judges an unoptimised build whose bytes differ. Unused functions and constants are written out there too, so
+        that may be harmless.
+        """
         name, flags = self._name(job), (*_OBJECT, "-O1", "-U__OPTIMIZE__")
         optimised, edited = self._compile(job.command, flags, {}), self._compile(job.command, flags, texts)
         if optimised.error:
@@ -178,21 +194,21 @@ class Trial:
             return Refusal("not_built", f"{name} compiles to other bytes, and no `nm` here can read its symbols")
         return self._judge_needed_symbols(job, before, after) or self._judge_offered_symbols(job, _OBJECT, texts)
 
-    def _judge_messages(self, job: Job, before: _Compiled, after: _Compiled) -> Refusal | None:
+    def _judge_messages(self, job: CompileJob, before: _Compiled, after: _Compiled) -> Refusal | None:
         name, manner = self._name(job), f" {job.manner}".rstrip()
         if after.error:
             return Refusal("fails", f"{name} no longer compiles{manner}: {after.error}")
-        if not after.read_the_copy and not job.manner:
+        if not after.read_the_copy and not job.is_variant:
             return Refusal("not_built", f"for {name}, the compiler did not read the edited copy")
         new = [warning for key, warning in after.warnings.items() if key not in before.warnings]
         return Refusal("fails", f"{name} gets a new warning{manner}: {new[0]}") if new else None
 
-    def _judge_needed_symbols(self, job: Job, before: _Compiled, after: _Compiled) -> Refusal | None:
+    def _judge_needed_symbols(self, job: CompileJob, before: _Compiled, after: _Compiled) -> Refusal | None:
         if before.symbols and after.symbols and (new := after.symbols.needed - before.symbols.needed):
             return Refusal("changes_code", f"without optimising, {self._name(job)} would need the symbol {min(new)}")
         return None
 
-    def _judge_offered_symbols(self, job: Job, flags: tuple[str, ...], texts: Texts) -> Refusal | None:
+    def _judge_offered_symbols(self, job: CompileJob, flags: tuple[str, ...], texts: Texts) -> Refusal | None:
         before, after = self._compile(job.command, flags, {}), self._compile(job.command, flags, texts)
         if not before.symbols or not after.symbols or before.symbols.offered <= after.symbols.offered:
             return None
@@ -204,28 +220,28 @@ class Trial:
 
     @cached_property
     def _needed_by_any_source(self) -> set[str]:
-        """This takes a whole build, and is seldom asked for."""
+        """The symbols that any object file needs. This takes a whole build, and is seldom asked for."""
         needed: set[str] = set()
         for command, answer in self._checkout.answers.items():
             if not answer.error and not command.checks_a_header:
-                symbols = self._compile(command, _for_debugging(Job(command)), {}).symbols
+                symbols = self._compile(command, _for_debugging(CompileJob(command)), {}).symbols
                 needed.update(symbols.needed if symbols else ())
         return needed
 
     def _compile(self, command: Command, flags: tuple[str, ...], texts: Texts) -> _Compiled:
         key = command, flags, digest([(os.fsencode(path), text) for path, text in sorted(texts.items())])
         if key not in self._compiled:
-            copy = self._idle_copy()
+            copy = self._free_copy()
             try:
                 self._compiled[key] = self._compile_in(copy, self._files.with_forced_paths(command), flags, texts)
             except OSError as error:
                 return _Compiled(f"it cannot be copied or run: {error}".replace(copy.top, ""))
-            self._idle_copies.put(copy)
+            self._free_copies.put(copy)
         return self._compiled[key]
 
-    def _idle_copy(self) -> Copy:
+    def _free_copy(self) -> Copy:
         with suppress(Empty):
-            return self._idle_copies.get_nowait()
+            return self._free_copies.get_nowait()
         return Copy(self._originals, tempfile.mkdtemp(dir=self._scratch))
 
     def _compile_in(self, copy: Copy, command: Command, flags: tuple[str, ...], texts: Texts) -> _Compiled:
@@ -261,18 +277,18 @@ class Trial:
         return compiled._replace(code=code, symbols=self._objects.symbols(driver.path, code))
 
     def _kept(self, object_file: str) -> str:
-        """Moves it to a name made from its bytes, so that equal objects have equal paths."""
+        """Moves an object file to a name made from its bytes, so that equal objects have equal paths."""
         data = without_time(Path(object_file).read_bytes())
         kept = os.path.join(self._scratch, f"{hashlib.sha256(data).hexdigest()}.o")
         os.replace(object_file, kept)
         return kept
 
-    def _is_same_code(self, job: Job, before: _Compiled, after: _Compiled) -> bool:
+    def _is_same_code(self, job: CompileJob, before: _Compiled, after: _Compiled) -> bool:
         if before.code == after.code:
             return True
         compiler = self._checkout.drivers.of(job.command.compiler).path
-        sections = self._objects.sections_digest(compiler, before.code)
-        return bool(sections) and sections == self._objects.sections_digest(compiler, after.code)
+        sections = self._sections_digest(compiler, before.code)
+        return bool(sections) and sections == self._sections_digest(compiler, after.code)
 
     def _files_for(self, command: Command) -> set[str]:
         if command not in self._needed:
@@ -281,14 +297,14 @@ class Trial:
 
     @cached_property
     def _further_names(self) -> set[str]:
-        """Those that no project file's text shows: new ones, and those of macros, probes and libraries."""
-        steps = set().union(*(answer.steps for answer in self._checkout.answers.values()))
+        """The headers that no project file's text shows: new ones, and those of macros, probes and libraries."""
+        lookups = set().union(*(answer.lookups for answer in self._checkout.answers.values()))
         names = set(self._new_names)
-        for step in steps:
-            written = self._files.outline(step.includer).directives.includes if step.place is not None else []
-            is_written = step.place is not None and written[step.place].name
-            if not is_written and step.spelling != '""':
-                names.add(step.spelling[1:-1])
+        for lookup in lookups:
+            written = self._files.outline(lookup.includer).directives.includes if lookup.place is not None else []
+            is_written = lookup.place is not None and written[lookup.place].name
+            if not is_written and lookup.spelling != '""':
+                names.add(lookup.spelling[1:-1])
         return names
 
     def _with_names(self, compiled: _Compiled, finished: Finished) -> _Compiled:
@@ -312,9 +328,11 @@ def _is_optimised(command: Command) -> bool:
     return bool(levels) and levels[-1] != "-O0"
 
 
-def _for_debugging(job: Job) -> tuple[str, ...]:
-    """For a debug build these are its own flags, so that it is not compiled twice."""
-    flags: tuple[str, ...] = ("-fsyntax-only",) if job.manner else _OBJECT
+def _for_debugging(job: CompileJob) -> tuple[str, ...]:
+    """The flags that turn a job into a debug build. One that is such already gets none, so that it is not compiled
+    twice.
+    """
+    flags: tuple[str, ...] = ("-fsyntax-only",) if job.is_variant else _OBJECT
     if _is_optimised(job.command):
         flags += ("-O0",)
     if any(macro.startswith("-DNDEBUG") for macro in job.command.macros):
@@ -323,7 +341,7 @@ def _for_debugging(job: Job) -> tuple[str, ...]:
 
 
 def _without_errors(flags: Iterable[str]) -> list[str]:
-    """Warnings stay warnings, and are not switched off all at once, so that they can be compared."""
+    """The flags, changed so that warnings stay warnings and can be compared."""
     kept = (flag for flag in flags if flag not in ("-Werror", "-w"))
     return [
         flag.replace("-Werror=", "-W").replace("-Werror-", "-W").replace("-pedantic-errors", "-pedantic")
@@ -332,7 +350,9 @@ def _without_errors(flags: Iterable[str]) -> list[str]:
 
 
 def _warnings(said: str) -> dict[tuple[str, str], str]:
-    """Each by its place and its words. A header may come to be reached by another path, so only its name counts."""
+    """A compiler's warnings, by their place and their words. A header may come to be reached by another path, so only
+    its name counts.
+    """
     return {(os.path.basename(found["place"]), found["text"]): found[0] for found in _WARNING.finditer(said)}
 
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from generator.model.graph import printable
 
+_NAMING_A_FILE = ("include", "include_next", "import", "embed")
 # `module` stands for the import of a named module, and `header unit` for that of a header.
-INCLUDING = ("include", "include_next", "import", "embed", "module", "header unit")
+INCLUDING = (*_NAMING_A_FILE, "module", "header unit")
 
 _DIRECTIVE = re.compile(r"(?:#|%:)\s*([a-z_]+|(?=\d))\s*(.*)")
 _MODULE = re.compile(r"""(export\s+)?(import|module)\b\s*+(?:("[^"]+"|<[^>]+>)|([\w.:\s]*+))\s*+(?:\[\[.*)?;""")
@@ -24,6 +25,7 @@ _TESTS = {"def": "defined({})", "ndef": "!defined({})", "": "{}"}
 _CONDITIONAL = ("if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif")
 _OTHERS = ("define", "undef", "pragma", "error", "line", "")
 _LONGEST = 300
+_NESTING = {"(": 1, ")": -1}
 
 _DEFINED = re.compile(r"\bdefined\s*(?:\(\s*(\w+)\s*\)|(\w+))")
 _OPERATOR_OR_BRACKET = re.compile(r"[()?]|&&|\|\|")
@@ -41,7 +43,7 @@ class Directive(NamedTuple):
 
     @property
     def name(self) -> str | None:
-        """None where a macro stands in place of a name."""
+        """The header that is named, without quotes. None where a macro stands in place of a name."""
         return self.spelling[1:-1] if self.spelling[0] + self.spelling[-1] in ('""', "<>") else None
 
 
@@ -54,7 +56,10 @@ class Guard(NamedTuple):
 
 
 class Directives(NamedTuple):
-    """`header_macros` holds each spelling that a #define gives to a macro. The file declares `module`."""
+    """What a file's directives say.
+
+    `header_macros` holds each spelling that a #define gives to a macro. The file declares `module`.
+    """
 
     includes: list[Directive]
     header_macros: dict[str, list[str]]
@@ -79,12 +84,22 @@ def parse_line(number: int, text: str) -> Line | None:
 
 @lru_cache(maxsize=20_000)  # most directives are written the same in many files
 def _keyword_and_rest(text: str) -> tuple[str, str] | None:
-    if found := _DIRECTIVE.match(text):
-        keyword, rest = found.groups()
-        if keyword in INCLUDING[:4] and rest:
-            return keyword, header[0] if (header := _HEADER_NAME.match(rest)) else rest
-        return (keyword, " ".join(rest.split())) if keyword in _CONDITIONAL or keyword in _OTHERS else None
-    if not (found := _MODULE.match(text)):
+    found = _DIRECTIVE.match(text)
+    if not found:
+        return _module_line(text)
+    keyword, rest = found.groups()
+    if keyword in _NAMING_A_FILE and rest:
+        header = _HEADER_NAME.match(rest)
+        return keyword, header[0] if header else rest
+    if keyword in _CONDITIONAL or keyword in _OTHERS:
+        return keyword, " ".join(rest.split())
+    return None
+
+
+def _module_line(text: str) -> tuple[str, str] | None:
+    """The keyword and the rest of C++20's `import name;` or `export module name;`."""
+    found = _MODULE.match(text)
+    if not found:
         return None
     exported, keyword, spelling, name = found.groups()
     if spelling:
@@ -93,7 +108,7 @@ def _keyword_and_rest(text: str) -> tuple[str, str] | None:
         return None
     name = "".join(name.split())
     if keyword == "module" and (exported or ":" in name):
-        return ("unit", name) if name[:1] != ":" else None
+        return None if name.startswith(":") else ("unit", name)
     # `module name;` imports that module's interface.
     return ("module", f"<{name}>") if name else None
 
@@ -109,8 +124,11 @@ def defined_name(line: Line) -> str | None:
 
 
 def condition_of(line: Line) -> str:
-    """Of an #if, #elif or #else."""
-    return "1" if line.keyword == "else" else _TESTS[line.keyword.removeprefix("el")[2:]].format(line.rest)
+    """The expression that an #if, #elif or #else tests: `#ifndef A` gives `!defined(A)`."""
+    if line.keyword == "else":
+        return "1"
+    ending = line.keyword.removeprefix("el").removeprefix("if")
+    return _TESTS[ending].format(line.rest)
 
 
 @dataclass
@@ -121,17 +139,28 @@ class _Group:
     otherwise: str | None
 
     def enter(self, test: str) -> None:
+        """Goes on to the branch with this test."""
         known = _CONSTANTS.get(test.strip("() "))
         if _SWITCHED_OFF.match(test) and not _has_open_choice(test):
             known = False
-        self.branch = None if known is False else both(self.otherwise, "" if known else test)
-        self.otherwise = None if known else both(self.otherwise, "" if known is False else _negated(test))
+        if known is None:
+            self.branch = both(self.otherwise, test)
+            self.otherwise = both(self.otherwise, _negated(test))
+        elif known:
+            self.branch = both(self.otherwise, "")
+            self.otherwise = None
+        else:
+            self.branch = None
+            self.otherwise = both(self.otherwise, "")
 
 
-def read_directives(given: Iterable[Line], late_guards: bool = False) -> Directives:
-    """`late_guards` follow an include, which may define their macro. They are for a caller that can rule that out."""
+def read_directives(given: Iterable[Line], *, late_guards: bool = False) -> Directives:
+    """Finds a file's includes, each with its condition, and its include guard.
+
+    `late_guards` follow an include, which may define their macro. They are for a caller that can rule that out.
+    """
     lines = list(given)
-    guard, groups = _guard(lines, late_guards), [_Group("", None)]
+    guard, groups = _guard(lines, may_be_late=late_guards), [_Group("", None)]
     includes: list[Directive] = []
     header_macros: dict[str, list[str]] = {}
     declared = next((line.rest for line in lines if line.keyword == "unit"), None)
@@ -185,7 +214,7 @@ def _may_name_a_header(line: Line) -> bool:
     return line.keyword in INCLUDING or (line.keyword == "define" and line.rest.endswith(('"', ">")))
 
 
-def _guard(lines: Sequence[Line], may_be_late: bool) -> Guard | None:
+def _guard(lines: Sequence[Line], *, may_be_late: bool) -> Guard | None:
     """The outermost #if that keeps a file from being read twice. Something may come before it, such as an include."""
     groups = _outermost_groups(lines)
     if not groups:
@@ -207,7 +236,7 @@ def _guard(lines: Sequence[Line], may_be_late: bool) -> Guard | None:
 
 
 def _outermost_groups(lines: Sequence[Line]) -> list[slice]:
-    """Each from its #if to its #endif."""
+    """The groups of lines that are inside no other, each from its #if to its #endif."""
     groups, depth, start = [], 0, 0
     for place, line in enumerate(lines):
         if line.keyword.startswith("if"):
@@ -228,7 +257,10 @@ def _spanning_guard(group: Sequence[Line]) -> Guard | None:
         if depth == 1:
             defines_later |= _defines_guard(line, macro)
             has_else |= line.keyword.startswith("el")
-        depth += line.keyword.startswith("if") - (line.keyword == "endif")
+        if line.keyword.startswith("if"):
+            depth += 1
+        elif line.keyword == "endif":
+            depth -= 1
     if _defines_at_once(group):
         return Guard(macro, group[0].number, is_plain=not has_else)
     return Guard(macro, group[0].number, is_plain=False) if defines_later and not has_else else None
@@ -254,6 +286,7 @@ def _negated(test: str) -> str:
 
 
 def both(one: str | None, other: str) -> str | None:
+    """The condition that two hold at once. An empty one always holds, and None never does."""
     if one is None:
         return None
     if not (one and other):
@@ -293,17 +326,17 @@ def demands(condition: str) -> dict[str, bool]:
 def _outer_operators(test: str) -> list[re.Match[str]]:
     found, depth = [], 0
     for sign in _OPERATOR_OR_BRACKET.finditer(test):
-        depth += (sign[0] == "(") - (sign[0] == ")")
+        depth += _NESTING.get(sign[0], 0)
         if not depth and sign[0] != ")":
             found.append(sign)
     return found
 
 
 def _is_one_operand(test: str) -> bool:
-    """A word, or one pair of brackets around it all."""
+    """Whether the test is a word, or has one pair of brackets around it all."""
     depth = 0
     for place, char in enumerate(test):
-        depth += (char == "(") - (char == ")")
+        depth += _NESTING.get(char, 0)
         if char == ")" and not depth:
             return place == len(test) - 1
     return "(" not in test

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
 
-from generator.language.effects import Found
+from generator.language.effects import FoundEffect
 from generator.language.identifiers import Code
 from generator.model.digraph import reachable_from
 from generator.model.graph import Effect, File, Include, IncludeGraph, UnnamedNeed
@@ -20,6 +20,8 @@ _BLOCKS = {"begin_keep": "end_keep", "begin_exports": "end_exports"}
 
 
 class Hazards:
+    """Finds why an include may be needed though no name shows it."""
+
     def __init__(self, graph: IncludeGraph, code: Mapping[str, Code], precompiled: Container[str]) -> None:
         """`precompiled` has the names of the headers that compile commands say so of."""
         self._graph, self._code, self._precompiled = graph, code, precompiled
@@ -44,8 +46,8 @@ class Hazards:
                 self._bodies[macro].append(word)
             for macro, piece in _pairs(own.names.pasting):
                 self._pieces[macro].add(piece)
-        self._loud = {macro for own in code.values() for macro in own.effects.loud_macros}
-        self._starting = {macro for own in code.values() for macro in own.effects.starting_macros}
+        self._macros_with_effects = {macro for own in code.values() for macro in own.effects.macros_with_effects}
+        self._constructor_macros = {macro for own in code.values() for macro in own.effects.constructor_macros}
         self._values = {name for own in code.values() for name in own.names.values.split()}
         self._for_libraries = self._library_macros()
         for macro, pieces in list(self._pieces.items()):
@@ -59,6 +61,7 @@ class Hazards:
         self._public = {file_id: public for file_id in code if (public := self._public_for(file_id))}
 
     def noted(self, file: File) -> File:
+        """The file with its side effect, the files that share its names, and its public header."""
         if not (own := self._code.get(file.id)):
             return file
         file = file._replace(standard_headers=tuple(own.standard_headers))
@@ -84,15 +87,17 @@ class Hazards:
             return True
         return any(found.kind == "library macro" for found in self._code[file_id].effects.found)
 
-    def _is_real(self, found: Found) -> bool:
+    def _is_real(self, found: FoundEffect) -> bool:
         if found.kind == "macro call":
-            return found.word in self._loud or found.word not in self._definers
+            return found.word in self._macros_with_effects or found.word not in self._definers
         if found.kind == "undef" and found.word:
             return found.word in self._definers and found.word not in self._values
-        return not found.word or found.word in self._starting or found.word in self._values
+        return not found.word or found.word in self._constructor_macros or found.word in self._values
 
     def _library_macros(self) -> set[bytes]:
-        """Named after a library that the project includes, and spelled by no other file of the project."""
+        """The macros that are named after a library which the project includes, and that no other file of the project
+        spells.
+        """
         libraries = {_library_of(file) for file in self._graph.files if file.external}
         named = {name for name in self._definers if (found := _SETTING.fullmatch(name)) and found[1] in libraries}
         files = Counter(word for own in self._code.values() if named for word in named.intersection(own.words.split()))
@@ -118,15 +123,18 @@ class Hazards:
         if self._said_of(include) & {"keep", "export", "associated", *_BLOCKS}:
             return "pragma"
         # A source's first header may be precompiled under any name, if all that it does is include others.
-        is_first = includer.is_source and include == siblings[0] and (own := self._code.get(included.id))
-        only_includes = is_first and own and not own.has_statements and len(self._below[included.id]) > 1
+        is_first = includer.is_source and include == siblings[0]
+        code = self._code.get(included.id)
+        only_includes = code and not code.has_statements and len(self._below[included.id]) > 1
         names = included.name, includer.name
-        if only_includes or any(name in self._precompiled or _PRECOMPILED.fullmatch(name) for name in names):
+        if (is_first and only_includes) or any(
+            name in self._precompiled or _PRECOMPILED.fullmatch(name) for name in names
+        ):
             return "precompiled"
         return "private" if included.id in self._public else None
 
     def is_exported(self, include: Include) -> bool:
-        """Then what the included file has counts as the includer's own."""
+        """Whether a pragma makes what the included file has count as the includer's own."""
         return not self._said_of(include).isdisjoint(("export", "begin_exports"))
 
     def _said_of(self, include: Include) -> set[str]:
@@ -137,7 +145,8 @@ class Hazards:
             return said
         for line, word, _ in takewhile(lambda pragma: pragma.line <= (include.line or 0), own.pragmas):
             said = {open_block for open_block in said if _BLOCKS.get(open_block) != word}
-            said.update([word] if word in _BLOCKS or line == include.line else [])
+            if word in _BLOCKS or line == include.line:
+                said.add(word)
         return said
 
     def pasted(self, file_id: str) -> list[str]:
@@ -146,8 +155,10 @@ class Hazards:
         words, arguments = set(own.words.split()), own.names.arguments.split()
         pieces = {piece for macro in words & self._pieces.keys() for piece in self._pieces[macro]}
         # A list of names in a macro, too, may be handed to one that pastes.
-        handed = words.union(*(self._bodies[macro] for macro in words & self._bodies.keys())) if pieces else words
-        names = set(self._made_of(handed, pieces - {b""})) | (set(arguments) if pieces else set())
+        names: set[bytes] = set()
+        if pieces:
+            handed = words.union(*(self._bodies[macro] for macro in words & self._bodies.keys()))
+            names = {*self._made_of(handed, pieces - {b""}), *arguments}
         # A library's macro, which we cannot see into, may add to a type's name, as Qt's Q_D does.
         for start in filter(self._definers.__contains__, arguments):
             names.update(_starting_with(self._names, start))
@@ -176,7 +187,7 @@ class Hazards:
 
 
 def _starting_with(names: list[bytes], start: bytes) -> list[bytes]:
-    """Those of the sorted `names` that are longer."""
+    """The longer ones among the sorted `names` that start so."""
     after = bisect(names, start)
     return names[after : bisect(names, start + b"\xff", after)]
 
@@ -186,5 +197,5 @@ def _pairs(entries: bytes) -> Iterator[tuple[bytes, bytes]]:
 
 
 def _library_of(header: File) -> bytes:
-    """As its macros start: ZSTD for <zstd.h>."""
+    """The word with which a library's macros start: ZSTD for <zstd.h>."""
     return re.split(r"[/.]", header.known_path)[0].upper().encode()

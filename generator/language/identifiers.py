@@ -1,7 +1,7 @@
 """Sorts the identifiers in a file's code by where they stand. This is no parser, so each set is only about right."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from generator.language.effects import Effects, effects_in
@@ -24,15 +24,24 @@ _LIBRARY = b"""
 _STANDARD_TYPES = frozenset(_LIBRARY.split())
 KEYWORDS = frozenset(_RESERVED.split())
 
+# std::vector
 _STANDARD = re.compile(rb"std::(?<!\wstd::)\w+")
+# .size
 _MEMBER = re.compile(rb"\.(?<!\.\.\.)\w+")
+# ::begin
 _QUALIFIED = re.compile(rb":: *~?(\w+)")
 _OWNED = re.compile(rb"(?<!\w)(\w++)~? *::(\w*)")  # matched backwards
+# #define NAME(parameters) body
 _MACRO_BODY = re.compile(rb"# *define +(\w+)(\([^()\n]*\))?([^\n]*)")
+# get_ ## name
 _PASTE = re.compile(rb"\b\w+(?: *## *\w+)+")
+# MACRO(one) and MACRO(one, two)
 _MACRO_ARGUMENTS = re.compile(rb"\((?<=[A-Z]\() *+(\w++) *+(?:, *+(\w++) *+)?\)")
+# #ifndef INSIDE, followed by #error
 _REFUSAL = re.compile(rb"# *+if(?:n?def)?([^\n#]*+)[^#]*+(?:# *else[^#]*+)?# *error")
+# private, include "all.h"
 _PRAGMA = re.compile(r"(private)(?:, *include *([\"<][^\">]+[\">]))?|\w+")
+# ::member, `* parameter,` and numbers
 _NOT_OUTER = re.compile(rb":: *+~?\w+|[*&] \w++ *+(?:[,=]|\)(?! *+\())|\b\d\w*")
 _DIRECTIVE = re.compile(rb"# *(?:define +(\w+))?[^\n]*")
 # The names inside the braces of these three are as visible as those outside.
@@ -40,14 +49,20 @@ _NAMESPACE = re.compile(rb"namespace\b([^;{}=]{0,200}+)\{")
 _LINKAGE = re.compile(rb"extern\s*+0?\s*+\{")
 _ENUM = re.compile(rb"enum(?! +class| +struct)([\w:\s]{0,200})\{([^{}]*)\}")
 _BRACE = re.compile(rb"([{}])")
+# class Oven final : Base {
 _TYPE = re.compile(rb"(?:class|struct|union|enum)\s[\w\s:]{0,200}?\b(\w++)\s*+(?:final\s*+)?(?::[^:]|\{)")
+# struct Oven;
 _FORWARD = re.compile(rb"(?:class|struct|union) +(?:\w+ +)?(\w+) *;")
+# <typename T,
 _TEMPLATE_PARAMETER = re.compile(rb"[<,] ?(?:class|typename)[ .]+(\w+) *(?=[,>=])")
 _ALIAS = re.compile(rb"using +(\w+) *=")
+# typedef int Count; and typedef void (*Hook)(int);
 _TYPEDEF = re.compile(rb"typedef\b[^;]{0,200}?\b(\w++)(?:\) *+\(| *+[\[;])")
 _ALIASING = re.compile(rb"(?:using|typedef)[^;]*")
+# operator<<(Stream, Oven) and struct hash<Oven>
 _EXTENDING = re.compile(rb"operator[^\w(]+\([^()]*|(?:class|struct) +[\w:]+ *<[^{;:]*")
 _OWNER = re.compile(rb"\( *\w+~?::(?:>[^<>]*<)?(\w+)")  # matched backwards
+# (int size, Hook (hook))
 _PARAMETERS = re.compile(rb"\((?:[^()]++|\([^()]*+\))*+\)(?! *+\()")
 # A name that follows a type. It is matched backwards, so as to start at a rare character.
 _NOT_TYPES = b"return new throw else case delete define const class struct union enum typename public private virtual"
@@ -64,9 +79,14 @@ _NOT_DECLARED = re.compile(_NOT_CODE.pattern.replace(b"pragma|", b""))
 _FIRST_CODE = re.compile(rb"^ *+(?!extern *+0? *+\{? *+$)[A-Za-z_]", re.MULTILINE)
 _CONTINUED = re.compile(rb"\\ *\n")
 
+# A macro's name, parameters and body.
+_Macro = tuple[bytes, bytes, bytes]
+
 
 class Identifiers(NamedTuple):
-    """Each field holds words with spaces between, which is quick to hand from one process to another.
+    """A file's identifiers, by where they stand.
+
+    Each field holds words with spaces between, which is quick to hand from one process to another.
 
     The outside is what stands in no class or function.
     """
@@ -96,7 +116,9 @@ class Pragma(NamedTuple):
 
 
 class Code(NamedTuple):
-    """`numbers` has the first line of each of the `words`. `start` is the first line that is not a directive.
+    """What the names and declarations of one file tell.
+
+    `numbers` has the first line of each of the `words`. `start` is the first line that is not a directive.
 
     The place of each of the `effects` is its line.
     """
@@ -123,7 +145,9 @@ def code_of(
     comments: Iterable[tuple[int, str]],
     switched_off: Iterable[bytes] = (),
 ) -> Code:
-    """`whole` has a line for each of `numbers`. `comments` has what follows each `IWYU pragma:`, with its line.
+    """Reads code that has no comments and no literals.
+
+    `whole` has a line for each of `numbers`. `comments` has what follows each `IWYU pragma:`, with its line.
 
     `switched_off` are the macros that a comment defines, as in `/* #undef HAVE_POLL */`.
     """
@@ -136,76 +160,98 @@ def code_of(
     refuses = _words(b" ".join(_REFUSAL.findall(whole))) if b"error" in whole else ()
     names = identifiers_in(_CONTINUED.sub(b" ", free), refuses)
     effects = effects_in(_NOT_DECLARED.sub(b"", whole), set(names.types.split()))
-    said = ((line, _PRAGMA.match(rest.strip())) for line, rest in comments)
+    numbered = [effect._replace(place=numbers[effect.place]) for effect in effects.found]
     return Code(
-        count,
-        b" ".join(first_lines),
-        list(first_lines.values()),
-        start,
-        b";" in text,
-        names,
-        effects._replace(found=[found._replace(place=numbers[found.place]) for found in effects.found]),
-        [Pragma(line, found[1] or found[0], found[2]) for line, found in said if found],
-        headers_needed(text, set(first_lines)),
-        macros_in(whole, numbers, switched_off),
+        lines=count,
+        words=b" ".join(first_lines),
+        numbers=list(first_lines.values()),
+        start=start,
+        has_statements=b";" in text,
+        names=names,
+        effects=effects._replace(found=numbered),
+        pragmas=list(_pragmas(comments)),
+        standard_headers=headers_needed(text, set(first_lines)),
+        macros=macros_in(whole, numbers, switched_off),
     )
 
 
+def _pragmas(comments: Iterable[tuple[int, str]]) -> Iterator[Pragma]:
+    for line, rest in comments:
+        if found := _PRAGMA.match(rest.strip()):
+            yield Pragma(line, word=found[1] or found[0], public=found[2])
+
+
 def identifiers_in(text: bytes, refuses: Iterable[bytes] = ()) -> Identifiers:
-    """`text` has neither members nor the standard library's names."""
+    """Sorts the identifiers of some code, from which members and the standard library's names have been taken out."""
     outside = _outside(_DIRECTIVE.sub(b"", text))
     bare = _PARAMETERS.sub(b"(", outside)
     types = {*_TYPE.findall(outside), *_DIRECTIVE.findall(text), *_ALIAS.findall(bare), *_TYPEDEF.findall(bare)}
     forward_declares = set(_FORWARD.findall(outside)) - types
     values = {word for word in _declared(bare) if not word.isupper() or word + b"(" not in outside}
     values -= types | _STANDARD_TYPES
-    inner = (_declared(text) | set(_TEMPLATE_PARAMETER.findall(text))) - types - values - forward_declares
+    declared_outside = types | values | forward_declares
+    inner = _declared(text).union(_TEMPLATE_PARAMETER.findall(text)) - declared_outside
+
     owned = [(owner[::-1], name[::-1]) for name, owner in set(_OWNED.findall(text[::-1]))]
-    plain = _words(_QUALIFIED.sub(b"", text)) if owned else set()
+    unqualified = _words(_QUALIFIED.sub(b"", text)) if owned else set()
+    aliased = _words(b" ".join(_ALIASING.findall(outside))) if forward_declares else set()
     macros = _MACRO_BODY.findall(text)
-    found = (
-        _words(text) - inner.difference(name for _, name in owned),
-        inner,
-        types,
-        values,
-        forward_declares,
-        forward_declares and forward_declares & _words(b" ".join(_ALIASING.findall(outside))),
-        _extended(outside, types) - inner - _STANDARD_TYPES,
-        _words(_NOT_OUTER.sub(b" ", outside)) - inner - types - values - forward_declares - _STANDARD_TYPES,
-        _words(b" ".join(_NAMESPACE.findall(text))),
-        {b"%s::%s" % (owner, name) for owner, name in owned if name not in plain},
-        {b"%s=%s" % (name, piece) for name, own, body in macros for piece in _pasted(own, body)},
-        {
-            b"%s=%s" % (name, word)
-            for name, own, body in macros
-            if b"(" in body
-            for word in _words(body) - _words(own) - KEYWORDS
-        },
-        {first + second for first, second in _MACRO_ARGUMENTS.findall(text)},
-        set(refuses),
+    return Identifiers(
+        mentions=_joined(_words(text) - inner.difference(name for _, name in owned)),
+        inner=_joined(inner),
+        types=_joined(types),
+        values=_joined(values),
+        forward_declares=_joined(forward_declares),
+        aliased=_joined(forward_declares & aliased),
+        extends=_joined(_extended(outside, types) - inner - _STANDARD_TYPES),
+        outer=_joined(_words(_NOT_OUTER.sub(b" ", outside)) - inner - declared_outside - _STANDARD_TYPES),
+        namespaces=_joined(_words(b" ".join(_NAMESPACE.findall(text)))),
+        qualified=_joined({b"%s::%s" % (owner, name) for owner, name in owned if name not in unqualified}),
+        pasting=_joined(_pasting(macros)),
+        macro_words=_joined(_macro_words(macros)),
+        arguments=_joined({first + second for first, second in _MACRO_ARGUMENTS.findall(text)}),
+        refuses=_joined(set(refuses)),
     )
-    return Identifiers(*(b" ".join(sorted(words - KEYWORDS)) for words in found))
 
 
-def _pasted(parameters: bytes, body: bytes) -> set[bytes]:
-    if b"##" not in body:
-        return set()
-    return (_words(b" ".join(_PASTE.findall(body))) - _words(parameters)) | {b""} if _PASTE.search(body) else set()
+def _joined(words: set[bytes]) -> bytes:
+    return b" ".join(sorted(words - KEYWORDS))
+
+
+def _pasting(macros: Iterable[_Macro]) -> set[bytes]:
+    found = set()
+    for name, parameters, body in macros:
+        if b"##" in body and (pastes := _PASTE.findall(body)):
+            pieces = _words(b" ".join(pastes)) - _words(parameters)
+            found |= {b"%s=%s" % (name, piece) for piece in (*pieces, b"")}
+    return found
+
+
+def _macro_words(macros: Iterable[_Macro]) -> set[bytes]:
+    found = set()
+    for name, parameters, body in macros:
+        if b"(" in body:
+            words = _words(body) - _words(parameters) - KEYWORDS
+            found |= {b"%s=%s" % (name, word) for word in words}
+    return found
 
 
 def _extended(outside: bytes, types: set[bytes]) -> set[bytes]:
-    """What involves one of the file's own types comes with that type."""
+    """The types of other files that get a member, an operator or a specialisation here.
+
+    What involves one of the file's own types comes with that type.
+    """
     involved = (words for words in map(_words, _EXTENDING.findall(outside)) if words.isdisjoint(types))
     return _words(b" ".join(_OWNER.findall(outside[::-1]))[::-1]).union(*involved)
 
 
 def _opened(enum: re.Match[bytes]) -> bytes:
-    """Each value becomes a variable, and a name after the braces a type."""
+    """An enum, rewritten as declarations: Each value becomes a variable, and a name after the braces a type."""
     return b"; int %s; typedef enum %s{}" % (b"; int ".join(map(bytes.strip, enum[2].split(b","))), enum[1])
 
 
 def spaced(text: bytes) -> bytes:
-    """With a space for each byte that is part of no word, and ends no line."""
+    """The text with a space for each byte that is part of no word, and ends no line."""
     return text.translate(_NAME_BYTES)
 
 
@@ -218,7 +264,10 @@ def _declared(text: bytes) -> set[bytes]:
 
 
 def _outside(text: bytes) -> bytes:
-    """A brace that closes nothing ended a namespace. Where the branches of an #if upset the count, all is kept."""
+    """The text without the bodies of classes and functions.
+
+    A brace that closes nothing ended a namespace. Where the branches of an #if upset the count, all is kept.
+    """
     if text.count(b"{") != text.count(b"}"):
         return text
     text = _ENUM.sub(_opened, _LINKAGE.sub(b";", _NAMESPACE.sub(b";", text)))
@@ -226,7 +275,10 @@ def _outside(text: bytes) -> bytes:
     for part in _BRACE.split(text):
         if not depth:
             kept.append(part)
-        depth = depth + 1 if part == b"{" else max(depth - 1, 0) if part == b"}" else depth
-        if part == b"}" and not depth:
-            kept.append(b" int ")  # stands for the type in `typedef struct {...} Name;`
+        if part == b"{":
+            depth += 1
+        elif part == b"}":
+            depth = max(depth - 1, 0)
+            if not depth:
+                kept.append(b" int ")  # stands for the type in `typedef struct {...} Name;`
     return b"".join(kept)

@@ -15,7 +15,9 @@ _ASSERTION = re.compile(rb"static_?assert|compile_?(time_?)?assert", re.IGNORECA
 
 
 class Macros(NamedTuple):
-    """`tested` has the lines that test each macro, and `bodies` the names that each expands to.
+    """The macros that one file defines and tests.
+
+    `tested` has the lines that test each macro, and `bodies` the names that each expands to.
 
     `has_error` if the file has an #error.
     """
@@ -27,7 +29,10 @@ class Macros(NamedTuple):
 
 
 def macros_in(text: bytes, numbers: Sequence[int], switched_off: Iterable[bytes]) -> Macros:
-    """`text` has no comments, and a line for each of `numbers`. `switched_off` are the macros defined in comments."""
+    """Finds a file's macros.
+
+    `text` has no comments, and a line for each of `numbers`. `switched_off` are the macros defined in comments.
+    """
     defined = dict.fromkeys(switched_off)
     tested: dict[bytes, list[int]] = {}
     bodies: dict[bytes, set[bytes]] = defaultdict(set)
@@ -64,16 +69,20 @@ def _directives(text: bytes, numbers: Sequence[int]) -> Iterator[_Directive]:
 
 
 def _guard(directives: Sequence[_Directive]) -> bytes | None:
-    """`#ifndef A`, `#define A`, and then more than an `#endif`."""
+    """The macro of an include guard: `#ifndef A`, `#define A`, and then more than an `#endif`."""
     first = [directive for directive in directives[:4] if directive.keyword != b"pragma"]
-    if len(first) < 3 or not first[0].keyword.startswith(b"if") or first[1].keyword != b"define":
+    if len(first) < 3:
         return None
-    is_a_default = first[2].keyword == b"endif" and first[2].line == first[1].line + 1
-    return first[1].names[0] if first[0].names[-1:] == first[1].names and first[1].names and not is_a_default else None
+    test, definition, following = first[:3]
+    if not test.keyword.startswith(b"if") or definition.keyword != b"define":
+        return None
+    defines_what_it_tests = definition.names and test.names[-1:] == definition.names
+    is_a_default = following.keyword == b"endif" and following.line == definition.line + 1
+    return definition.names[0] if defines_what_it_tests and not is_a_default else None
 
 
 class ProjectMacros:
-    """The same for a whole project, by file id."""
+    """The macros of a whole project, by file id."""
 
     def __init__(self, macros: Mapping[str, Macros]) -> None:
         self._macros = macros
@@ -96,7 +105,10 @@ class ProjectMacros:
         return {definer for word in expansion for definer in self._definers.get(word, ())}
 
     def noted(self, file: File, words: bytes) -> File:
-        """`words` are those of the file's code."""
+        """The file with its tests of macros, and whether it has a static_assert or an #error.
+
+        `words` are those of the file's code.
+        """
         own = self._macros[file.id]
         tests: set[MacroTest] = set()
         every_line: set[int] = set()

@@ -62,10 +62,21 @@ ANY = "?"
 
 
 def headers_needed(text: bytes, words: set[bytes]) -> list[str]:
-    """After `using namespace std`, any word may be one of their names."""
+    """The standard headers that some code needs."""
     qualified = set(_QUALIFIED.findall(text))
-    matches = [_HEADER_OF.fullmatch(word.decode(errors="replace")) for word in qualified]
-    if b"using namespace std" in text:
-        matches.append(None)
-    found = {match.lastgroup or ANY if match else ANY for match in matches}
-    return sorted(found | {BASIC} if any(map(_FROM_C.fullmatch, words)) else found)
+    found = {_header_of(word) for word in qualified}
+    if b"using namespace std" in text:  # then any word may be one of their names
+        found.add(ANY)
+    if any(map(_FROM_C.fullmatch, words)):
+        found.add(BASIC)
+    return sorted(found)
+
+
+def _header_of(name: bytes) -> str:
+    match = _HEADER_OF.fullmatch(name.decode(errors="replace"))
+    return (match and match.lastgroup) or ANY
+
+
+def is_standard_cpp(name: str) -> bool:
+    """Whether a header is named as those of C++'s standard library are: `vector`, `string_view`."""
+    return name.replace("_", "").isalpha() and name.islower()

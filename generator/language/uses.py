@@ -9,20 +9,14 @@ from functools import lru_cache
 from generator.language.hazards import Hazards
 from generator.language.identifiers import Code, Identifiers, identifiers_in
 from generator.language.macros import ProjectMacros
-from generator.model.digraph import (
-    bit_set,
-    breadth_first,
-    members,
-    strongly_connected_components,
-    transitive_closure,
-    union,
-)
+from generator.model.bitset import NOTHING, bit_set, highest, members, only, union
+from generator.model.digraph import Node, NodeSet, breadth_first, strongly_connected_components, transitive_closure
 from generator.model.graph import WITHHELD, File, Include, IncludeGraph, UnnamedNeed, Use, printable
 from generator.problems import Progress, no_progress, tracked
 
-Used = dict[int, set[bytes]]
+Used = dict[Node, set[bytes]]
 # The files that have each word.
-_Holders = dict[bytes, list[int]]
+_Holders = dict[bytes, list[Node]]
 
 _NAMES_KEPT = 4
 _NAME_TABLES_KEPT = 50_000
@@ -32,9 +26,9 @@ _MANY_INCLUDES = 8
 
 
 class _Tracer:
-    """Takes each file after those that it includes."""
+    """Finds the files that define the names which each file uses. It takes each file after those that it includes."""
 
-    def __init__(self, files: Sequence[Identifiers], stems: list[bytes], includes: list[list[int]]) -> None:
+    def __init__(self, files: Sequence[Identifiers], stems: list[bytes], includes: list[list[Node]]) -> None:
         self._files, self._includes = files, includes
         self._types = {word for file in files for word in file.types.split()}
         self._namespaces = {word for file in files for word in file.namespaces.split()}
@@ -46,28 +40,28 @@ class _Tracer:
                 self._definers[word].append(node)
             if stems[node] in file.outer.split() and stems[node] not in self._namespaces:
                 self._namesakes[stems[node]].append(node)
-        self._deepest: dict[bytes, int] = {}
-        self._reach = [0] * len(files)
+        self._deepest: dict[bytes, NodeSet] = {}
+        self._reach = [NOTHING] * len(files)
         # The names that a file leaves to its includer to have defined.
-        self._owed: dict[int, set[bytes]] = {}
+        self._left_to_includer: dict[Node, set[bytes]] = {}
 
     def trace(self, progress: Progress) -> Iterator[tuple[int, Used]]:
         """Each file, with the words that it takes from each other file that it reaches."""
         includers_left = Counter(head for heads in self._includes for head in heads)
         for part in tracked(strongly_connected_components(self._includes), "Tracing names", progress):
-            reach = bit_set(part) | union(self._reach, (head for node in part for head in self._includes[node]))
+            reach = bit_set(part) | union(self._reach[head] for node in part for head in self._includes[node])
             for node in part:
                 self._reach[node] = reach
             for node in part:
-                yield node, self._used_by(node, reach ^ 1 << node)
+                yield node, self._used_by(node, reach ^ only(node))
             # Those of all files together would take a third of a large build's memory.
             heads = [head for node in part for head in self._includes[node]]
             includers_left.subtract(heads)
             for node in (*part, *heads):
                 if not includers_left[node]:
-                    self._owed.pop(node, None)
+                    self._left_to_includer.pop(node, None)
 
-    def _used_by(self, node: int, below: int) -> Used:
+    def _used_by(self, node: Node, below: NodeSet) -> Used:
         file, reached = self._files[node], set(members(below))
         used: Used = defaultdict(set)
         words = set(file.mentions.split()) - self._members(file)
@@ -78,24 +72,26 @@ class _Tracer:
         return used
 
     def _members(self, file: Identifiers) -> set[bytes]:
-        """`List::begin` is no use of a free function `begin`."""
+        """The names that a file spells only as members: `List::begin` is no use of a free function `begin`."""
         owned = [entry.partition(b"::") for entry in file.qualified.split()]
         free = {name for owner, _, name in owned if owner not in self._types or owner in self._namespaces}
         return {name for *_, name in owned if name not in self._types} - free
 
-    def _add_defined(self, node: int, words: set[bytes], own: set[bytes], below: set[int], used: Used) -> None:
-        wanted = words.union(*(self._owed.get(head, ()) for head in self._includes[node]))
+    def _add_defined(self, node: Node, words: set[bytes], own: set[bytes], below: set[Node], used: Used) -> None:
+        wanted = words.union(*(self._left_to_includer.get(head, ()) for head in self._includes[node]))
         # A name that is a parameter or a member in one place may be another file's in the next.
         shadowed = self._definers.keys() & self._files[node].inner.split()
         found = _add(used, wanted | shadowed, self._definers, below)
-        self._owed[node] = (wanted & self._definers.keys()) - found - own - shadowed - self._namespaces
+        self._left_to_includer[node] = (wanted & self._definers.keys()) - found - own - shadowed - self._namespaces
         for origin, names in sorted(used.items()):
             other = self._files[origin]
             if other.aliased and not names.isdisjoint(other.types.split()):
                 _add(used, set(other.aliased.split()), self._definers, below)
 
-    def _add_undefined(self, node: int, words: set[bytes], below: int, used: Used) -> None:
-        """A word that no reached file defines comes from the deepest that has it outside any class or function."""
+    def _add_undefined(self, node: Node, words: set[bytes], below: NodeSet, used: Used) -> None:
+        """Traces the words that no reached file defines. Each comes from the deepest that has it outside any class or
+        function.
+        """
         traced: set[bytes] = set().union(*used.values())
         for word in (words - traced) & self._deepest.keys():
             if origins := self._deepest[word] & below:
@@ -103,14 +99,14 @@ class _Tracer:
                 # What several files have, and several includes bring, depends on none of them.
                 bringing = sum(bool(self._reach[head] & origins) for head in self._includes[node])
                 if origins.bit_count() == 1 or bringing == 1:
-                    used[origins.bit_length() - 1].add(word)
-        self._owed[node] -= traced
+                    used[highest(origins)].add(word)
+        self._left_to_includer[node] -= traced
         file = self._files[node]
         _note(self._deepest, (set(file.outer.split()) - traced).union(file.forward_declares.split()), node)
 
 
-def _add(used: Used, words: set[bytes], holders: _Holders, among: set[int]) -> set[bytes]:
-    """Each word comes from all the files `among` that hold it. Returns the words that some do."""
+def _add(used: Used, words: set[bytes], holders: _Holders, among: set[Node]) -> set[bytes]:
+    """Notes each word as coming from all the files `among` that hold it. Returns the words that some do."""
     found = set()
     for word in words & holders.keys():
         if origins := among.intersection(holders[word]):
@@ -124,8 +120,8 @@ def _defines(file: Identifiers) -> set[bytes]:
     return {*file.types.split(), *file.values.split()}
 
 
-def _note(holders: dict[bytes, int], words: set[bytes], node: int) -> None:
-    file = 1 << node  # shared by all the words that one file holds
+def _note(holders: dict[bytes, NodeSet], words: set[bytes], node: Node) -> None:
+    file = only(node)  # shared by all the words that one file holds
     for word in words:
         holders[word] = holders[word] | file if word in holders else file
 
@@ -133,7 +129,7 @@ def _note(holders: dict[bytes, int], words: set[bytes], node: int) -> None:
 def with_uses(
     graph: IncludeGraph, code: dict[str, Code], precompiled: Container[str] = (), progress: Progress = no_progress
 ) -> IncludeGraph:
-    """Also notes in each file what it does to code that never names it."""
+    """The graph with what each file takes from each other, and with each file's side effects."""
     if not code:
         return graph
     hazards = Hazards(graph, code, precompiled)
@@ -146,7 +142,7 @@ def with_uses(
             names_a_library = file.standard_headers or not declared.issuperset(own.names.mentions.split())
             file = file._replace(names_no_library=not names_a_library)
         files.append(file)
-    return replace(graph, files=tuple(files), uses=tuple(_Uses(graph, code, hazards).all(progress)))
+    return replace(graph, files=tuple(files), uses=tuple(_UseFinder(graph, code, hazards).all(progress)))
 
 
 def with_used_externals(graph: IncludeGraph, code: dict[str, Code], declares: dict[str, set[bytes]]) -> IncludeGraph:
@@ -174,7 +170,7 @@ def _declared_in_project(code: Iterable[Code]) -> set[bytes]:
     return declared
 
 
-class _Uses:
+class _UseFinder:
     def __init__(self, graph: IncludeGraph, code: dict[str, Code], hazards: Hazards) -> None:
         self._files, self._hazards = graph.project_files, hazards
         self._code = [code.get(file.id) for file in self._files]
@@ -185,8 +181,8 @@ class _Uses:
             self._includes[number[include.includer]].append(include)
         self._reasons = [dict(self._placed_apart(node)) for node in range(len(self._files))]
         # Names come by any include. Only a plain one leads to a file that can be included in its own right.
-        self._any: list[list[int]] = [[] for _ in self._files]
-        self._plain: list[list[int]] = [[] for _ in self._files]
+        self._any: list[list[Node]] = [[] for _ in self._files]
+        self._plain: list[list[Node]] = [[] for _ in self._files]
         for includer, included in [one.ends for one in graph.includes] + [one.ends for one in graph.not_followed]:
             if included in number:
                 self._any[number[includer]].append(number[included])
@@ -201,7 +197,7 @@ class _Uses:
         # Most uses have the same few names, and share one table of them.
         self._as_names = lru_cache(_NAME_TABLES_KEPT)(_as_names)
 
-    def _placed_apart(self, node: int) -> Iterator[tuple[str, UnnamedNeed]]:
+    def _placed_apart(self, node: Node) -> Iterator[tuple[str, UnnamedNeed]]:
         if not self._code[node]:
             return
         parts = set(self._parts(node))
@@ -223,14 +219,15 @@ class _Uses:
         for node in sorted(by_file):
             yield from by_file[node]
 
-    def _identifiers(self, node: int) -> Identifiers:
-        """A file that is included amid the code, such as a template's body, counts on its includer's includes."""
+    def _identifiers(self, node: Node) -> Identifiers:
+        """A file's identifiers, with those of the files that it includes amid its code, such as a template's body."""
         if not (code := self._code[node]):
             return identifiers_in(b"")
         parts = (self._code[self._number[one.included]] for one in self._parts(node) if one.included in self._number)
         return code.names._replace(mentions=b" ".join(part.names.mentions for part in (code, *parts) if part))
 
-    def _parts(self, node: int) -> list[Include]:
+    def _parts(self, node: Node) -> list[Include]:
+        """The includes that stand amid a file's code."""
         start = code.start if (code := self._code[node]) else None
         return [include for include in self._includes[node] if start and (include.line or 0) > start]
 
@@ -239,7 +236,7 @@ class _Uses:
             return not self._code[self._number[part.included]]
         return not _LIBRARY_HEADER.fullmatch(part.spelling or part.included)
 
-    def _unnamed_needs(self, node: int, code: Code, used: Used) -> Iterator[tuple[str, UnnamedNeed]]:
+    def _unnamed_needs(self, node: Node, code: Code, used: Used) -> Iterator[tuple[str, UnnamedNeed]]:
         file, plain = self._files[node], self._plain[node]
         mostly_unnamed = len(plain) >= _MANY_INCLUDES and 4 * sum(head in used for head in plain) < len(plain)
         has_unseen_part = any(map(self._is_unseen, self._parts(node)))
@@ -251,47 +248,57 @@ class _Uses:
             elif has_unseen_part:
                 yield other.id, "unseen part"
 
-    def _of(self, node: int, code: Code, used: Used) -> Iterator[Use]:
+    def _of(self, node: Node, code: Code, used: Used) -> Iterator[Use]:
+        """What one file takes from each other."""
         file = self._files[node]
         reasons: dict[str, UnnamedNeed] = dict(self._unnamed_needs(node, code, used)) | self._reasons[node]
         for other in self._hazards.pasted(file.id):
             reasons.setdefault(other, "pasted")
         direct = [include.included for include in self._includes[node] if include.included in self._number]
         names = defaultdict(set, {self._files[origin].id: words for origin, words in used.items()})
-        entry_points, first_lines = self._entry_points(node, set(used)), code.first_lines()
+        entry_points = self._entry_points(node, set(used))
+        first_lines = code.first_lines()
         for part in self._parts(node):
             if part.included in names:  # what a part takes from itself is no use of it
                 names[part.included] = names[part.included] & first_lines.keys()
         # The file declares these itself somewhere, so they are no evidence, unless they name a type.
         for word in set(code.names.inner.split()).difference(code.names.mentions.split()) - self._types:
             first_lines.pop(word, None)
+
         for other in sorted({*direct, *reasons, *names}):
-            lines = sorted([(word not in first_lines, first_lines.get(word, 0), word) for word in names[other]])
-            shown = self._as_names(tuple(lines[:_NAMES_KEPT]))
-            # A name without a line is not in this file's text, but only in the other's.
-            if shown and (file.ignored or (self._is_ignored(other) and not all(shown.values()))):
-                written = {name: line for name, line in shown.items() if line and not file.ignored}
-                shown = written or {WITHHELD: max(shown.values())}
-            yield Use(file.id, other, shown, len(lines) - len(shown), entry_points.get(other), reasons.get(other))
+            in_order = sorted([(word not in first_lines, first_lines.get(word, 0), word) for word in names[other]])
+            shown = self._as_names(tuple(in_order[:_NAMES_KEPT]))
+            if shown:
+                shown = self._fit_to_publish(shown, file, other)
+            more = len(in_order) - len(shown)
+            yield Use(file.id, other, shown, more, via=entry_points.get(other), reason=reasons.get(other))
+
+    def _fit_to_publish(self, names: dict[str, int], user: File, used: str) -> dict[str, int]:
+        """The names, less those that stand only in an ignored file. One with no line is only in the `used` file."""
+        if user.ignored:
+            return {WITHHELD: max(names.values())}
+        if self._is_ignored(used) and not all(names.values()):
+            return {name: line for name, line in names.items() if line} or {WITHHELD: 0}
+        return names
 
     def _is_ignored(self, file_id: str) -> bool:
         return file_id in self._number and self._files[self._number[file_id]].ignored
 
-    def _entry_points(self, node: int, origins: set[int]) -> dict[str, str]:
+    def _entry_points(self, node: Node, origins: set[Node]) -> dict[str, str]:
         """For each origin that no plain includes lead to, the nearest file that can stand for it."""
         origins = origins.difference(self._any[node])
         if not origins:
             return {}
-        includable_bits = union(self._plain_reach, self._any[node])
+        includable_bits = union(self._plain_reach[head] for head in self._any[node])
         includable = set(members(includable_bits))
         origins -= includable
         if not origins:
             return {}
 
-        def not_includable(includer: int) -> list[int]:
+        def not_includable(includer: Node) -> list[Node]:
             return [head for head in self._any[includer] if head not in includable]
 
-        entry_point: dict[int, int] = {}
+        entry_point: dict[Node, Node] = {}
         for other, includer in breadth_first(not_includable, members(includable_bits & self._with_other_includes)):
             entry_point[other] = entry_point.get(includer, other)
         return {self._files[origin].id: self._files[entry_point[origin]].id for origin in origins}

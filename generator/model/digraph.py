@@ -1,54 +1,29 @@
-"""Algorithms on a directed graph, given as lists of successors. A set of nodes is an integer used as a bit set."""
+"""Algorithms on a directed graph, given as a list of successors for each node."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
-from itertools import accumulate
+from itertools import groupby
 from operator import or_
-from typing import Any, TypeVar, overload
+from typing import Any, NamedTuple, TypeVar, overload
 
-Node = TypeVar("Node")
-_FEW = 16
-Successors = Sequence[Iterable[int]]
+from generator.model.bitset import NOTHING, BitSet, bit_set, has, members, only
 
-
-def bit_set(nodes: Iterable[int]) -> int:
-    bits = 0
-    for node in nodes:
-        bits |= 1 << node
-    return bits
-
-
-def members(bits: int) -> list[int]:
-    """In rising order."""
-    if bits.bit_count() > _FEW:
-        # The runs of zeros between the ones give the distance from each member to the next.
-        gaps = f"{bits:b}"[::-1].split("1")[:-1]
-        return list(accumulate([len(zeros) + 1 for zeros in gaps], initial=-1))[1:]
-    found = []
-    while bits:
-        found.append(node := lowest(bits))
-        bits ^= 1 << node
-    return found
+# A node's number. In an include graph, it is a file's place in `IndexedGraph.files`.
+Node = int
+NodeSet = BitSet
+# From its tail to its head: in an include graph, from the includer to the included file.
+Edge = tuple[Node, Node]
+Successors = Sequence[Iterable[Node]]
+# Whatever else a search may go over, such as paths.
+Vertex = TypeVar("Vertex")
 
 
-def lowest(bits: int) -> int:
-    return (bits & -bits).bit_length() - 1
-
-
-def highest(bits: int) -> int:
-    return bits.bit_length() - 1
-
-
-def is_single(bits: int) -> bool:
-    return bits & (bits - 1) == 0
-
-
-def strongly_connected_components(successors: Successors) -> list[list[int]]:
-    """Every component comes after all those that it leads to."""
+def strongly_connected_components(successors: Successors) -> list[list[Node]]:
+    """The sets of nodes that all lead to each other. Each comes after all those that it leads to."""
     # Tarjan's algorithm, without recursion. A node's `low` is -1 until it is seen, and `done` once it has a component.
     done = len(successors)
     low, found = [-1] * done, []
-    waiting: list[int] = []
+    waiting: list[Node] = []
     for start in range(done):
         if low[start] >= 0:
             continue
@@ -77,34 +52,50 @@ def strongly_connected_components(successors: Successors) -> list[list[int]]:
     return found
 
 
-def dominators(successors: Successors, start: int) -> dict[int, int]:
+def dominators(successors: Successors, start: Node) -> dict[Node, Node]:
     """For each node reached, the last one before it that every path from `start` passes (Cooper et al.)."""
-    finished: dict[int, int] = {}
-    seen, path = {start}, [(start, iter(successors[start]))]
+    postorder = _postorder(successors, start)
+    rank = {node: place for place, node in enumerate(postorder)}
+    predecessors = transposed(successors)
+    dominator = {start: start}
+
+    def nearest_common(one: Node, other: Node) -> Node:
+        while one != other:
+            if rank[one] < rank[other]:
+                one = dominator[one]
+            else:
+                other = dominator[other]
+        return one
+
+    while True:
+        before = dominator.copy()
+        for node in reversed(postorder[:-1]):
+            known = [tail for tail in predecessors[node] if tail in dominator]
+            dominator[node] = reduce(nearest_common, known)
+        if dominator == before:
+            return dominator
+
+
+def _postorder(successors: Successors, start: Node) -> list[Node]:
+    finished = []
+    seen = {start}
+    path = [(start, iter(successors[start]))]
     while path:
-        if (head := next((head for head in path[-1][1] if head not in seen), None)) is None:
-            finished[path.pop()[0]] = len(finished)
+        tail, heads = path[-1]
+        head = next((head for head in heads if head not in seen), None)
+        if head is None:
+            finished.append(tail)
+            path.pop()
         else:
             seen.add(head)
             path.append((head, iter(successors[head])))
-
-    def shared(one: int, other: int) -> int:
-        while one != other:
-            one, other = (found[one], other) if finished[one] < finished[other] else (one, found[other])
-        return one
-
-    found, before, leading = {start: start}, None, transposed(successors)
-    while found != before:
-        before = found.copy()
-        for node in list(finished)[-2::-1]:
-            found[node] = reduce(shared, (tail for tail in leading[node] if tail in found))
-    return found
+    return finished
 
 
 @overload
-def reachable_from(successors: Successors, starts: Iterable[int]) -> set[int]: ...
+def reachable_from(successors: Successors, starts: Iterable[Node]) -> set[Node]: ...
 @overload
-def reachable_from(successors: Mapping[Node, Iterable[Node]], starts: Iterable[Node]) -> set[Node]: ...
+def reachable_from(successors: Mapping[Vertex, Iterable[Vertex]], starts: Iterable[Vertex]) -> set[Vertex]: ...
 def reachable_from(successors: Any, starts: Iterable[Any]) -> set[Any]:
     """The starts, and all that they lead to."""
     queue = list(starts)
@@ -117,16 +108,18 @@ def reachable_from(successors: Any, starts: Iterable[Any]) -> set[Any]:
     return seen
 
 
-def transposed(successors: Successors) -> list[list[int]]:
+def transposed(successors: Successors) -> list[list[Node]]:
     """For each node, those that lead to it."""
-    leading: list[list[int]] = [[] for _ in successors]
+    leading: list[list[Node]] = [[] for _ in successors]
     for tail, heads in enumerate(successors):
         for head in heads:
             leading[head].append(tail)
     return leading
 
 
-def breadth_first(successors: Callable[[Node], Iterable[Node]], starts: Iterable[Node]) -> Iterator[tuple[Node, Node]]:
+def breadth_first(
+    successors: Callable[[Vertex], Iterable[Vertex]], starts: Iterable[Vertex]
+) -> Iterator[tuple[Vertex, Vertex]]:
     """Each node, nearest first, with the one through which it was reached. A start comes with itself."""
     queue = [(start, start) for start in dict.fromkeys(starts)]
     seen = {start for start, _ in queue}
@@ -138,12 +131,12 @@ def breadth_first(successors: Callable[[Node], Iterable[Node]], starts: Iterable
                 queue.append((other, step[0]))
 
 
-def shortest_path(successors: Callable[[int], Iterable[int]], starts: Iterable[int], goals: int) -> list[int]:
-    """To the nearest of a set of nodes. Empty if none is reached."""
+def shortest_path(successors: Callable[[Node], Iterable[Node]], starts: Iterable[Node], goals: NodeSet) -> list[Node]:
+    """A shortest path from any of the starts to any of the goals. Empty if there is none."""
     came_from = {}
     for node, previous in breadth_first(successors, starts):
         came_from[node] = previous
-        if goals >> node & 1:
+        if has(goals, node):
             path = [node]
             while came_from[path[-1]] != path[-1]:
                 path.append(came_from[path[-1]])
@@ -151,16 +144,9 @@ def shortest_path(successors: Callable[[int], Iterable[int]], starts: Iterable[i
     return []
 
 
-def union(sets: Sequence[int], nodes: Iterable[int]) -> int:
-    bits = 0
-    for node in nodes:
-        bits |= sets[node]
-    return bits
-
-
-def transitive_closure(successors: list[list[int]], components: list[list[int]]) -> list[int]:
+def transitive_closure(successors: list[list[Node]], components: list[list[Node]]) -> list[NodeSet]:
     """For each node, itself and all that it leads to. This takes memory as nodes times nodes."""
-    reach = [0] * len(successors)
+    reach = [NOTHING] * len(successors)
     for component in components:
         bits = bit_set(component)
         for node in component:
@@ -171,14 +157,14 @@ def transitive_closure(successors: list[list[int]], components: list[list[int]])
     return reach
 
 
-def goals_reached(successors: list[list[int]], components: list[list[int]], goals: int) -> list[int]:
+def goals_reached(successors: list[list[Node]], components: list[list[Node]], goals: NodeSet) -> list[NodeSet]:
     """For each node, the `goals` that it is or leads to. Equal sets share their memory."""
     is_goal = set(members(goals))
-    reach = [0] * len(successors)
-    distinct: dict[int, int] = {}
+    reach = [NOTHING] * len(successors)
+    distinct: dict[NodeSet, NodeSet] = {}
     for component in components:
         parts = {id(reach[head]): reach[head] for node in component for head in successors[node] if reach[head]}
-        own = [1 << node for node in component if node in is_goal]
+        own = [only(node) for node in component if node in is_goal]
         if parts or own:
             bits = reduce(or_, [*parts.values(), *own])
             if id(bits) not in parts:
@@ -188,16 +174,81 @@ def goals_reached(successors: list[list[int]], components: list[list[int]], goal
     return reach
 
 
-def transitive_reduction(successors: list[list[int]], components: list[list[int]], reach: list[int]) -> list[list[int]]:
-    """A cycle counts as one file, and keeps all the includes inside it."""
+def heights(components: list[list[Node]]) -> list[int]:
+    """For each node, the place of its strongly connected component. It falls along every edge outside a cycle."""
+    height = [0] * sum(map(len, components))
+    for place, component in enumerate(components):
+        for node in component:
+            height[node] = place
+    return height
+
+
+def by_height(nodes: NodeSet, height: Sequence[int]) -> Iterator[list[Node]]:
+    """Each node after those that it leads to. The nodes of one cycle come together."""
+    lowest_first = sorted(members(nodes), key=height.__getitem__)
+    for _, cycle in groupby(lowest_first, height.__getitem__):
+        yield list(cycle)
+
+
+class Closure(NamedTuple):
+    """A graph, with the `heights` of its nodes and all that each one reaches."""
+
+    successors: list[list[Node]]
+    height: list[int]
+    reach: list[NodeSet]
+
+    def reach_after(self, removed: Collection[Edge], added: Iterable[Edge], affected: NodeSet) -> dict[Node, NodeSet]:
+        """What each affected node would reach once some edges are removed, and others added.
+
+        `affected` must hold every node that loses something. Only these are worked out again.
+        """
+        edited: dict[Node, list[Node]] = {}
+        for tail, _ in removed:
+            edited[tail] = [head for head in self.successors[tail] if (tail, head) not in removed]
+        for tail, head in added:
+            edited[tail] = [*edited.get(tail, self.successors[tail]), head]
+        broken = {self.height[tail] for tail, head in removed if self.height[tail] == self.height[head]}
+
+        def successors(node: Node) -> list[Node]:
+            return edited.get(node, self.successors[node])
+
+        after: dict[Node, NodeSet] = {}
+        for cycle in by_height(affected, self.height):
+            parts = components_among(cycle, successors) if self.height[cycle[0]] in broken else [cycle]
+            for part in parts:
+                reach = bit_set(part)
+                for node in part:
+                    after[node] = reach
+                for node in part:
+                    for head in successors(node):
+                        reach |= after.get(head) or self.reach[head]
+                for node in part:
+                    after[node] = reach
+        return after
+
+
+def components_among(nodes: Sequence[Node], successors: Callable[[Node], Iterable[Node]]) -> list[list[Node]]:
+    """The strongly connected components of the graph that these nodes form alone."""
+    place = {node: number for number, node in enumerate(nodes)}
+    inside = [[place[head] for head in successors(node) if head in place] for node in nodes]
+    return [[nodes[number] for number in component] for component in strongly_connected_components(inside)]
+
+
+def transitive_reduction(
+    successors: list[list[Node]], components: list[list[Node]], reach: list[NodeSet]
+) -> list[list[Node]]:
+    """The successors without the edges that a longer path implies.
+
+    A cycle counts as one file, and keeps all the includes inside it.
+    """
     component_of = {node: component for component in components for node in component}
     kept = list(successors)
     for component in components:
         outside = {component_of[head][0] for node in component for head in successors[node]} - {component[0]}
         if len(outside) > 1:
-            further = 0
+            further = NOTHING
             for head in outside:
                 further |= reach[head] ^ bit_set(component_of[head])
             for node in component:
-                kept[node] = [head for head in successors[node] if not further >> head & 1]
+                kept[node] = [head for head in successors[node] if not has(further, head)]
     return kept

@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from generator.model.bitset import HexSet
+
 # Why an include may be needed though no name shows it.
 UnnamedNeed = Literal[
     "own header",
@@ -22,7 +24,7 @@ UnnamedNeed = Literal[
     "private",
     "pasted",
 ]
-# What a file does to code that never names it.
+# A side effect: what a file does to code that never names it.
 EffectKind = Literal[
     "specialisation",
     "overload",
@@ -34,9 +36,8 @@ EffectKind = Literal[
     "library macro",
     "macro call",
     "unparsed",
-    "kept",
-    "excluded",
-    "unrecorded",
+    "kept",  # by `IWYU pragma: always_keep`
+    "excluded",  # it includes an excluded file that has one
 ]
 
 Evidence = Literal["stated", "deduced", "likely"]
@@ -59,9 +60,6 @@ Reason = Literal[
 # Any include at all; only those of external headers; or only those that another configuration would take.
 Hides = Literal["any", "externals", "skipped"]
 
-# A set of small numbers in hexadecimal, with bit N for the number N. JSON has no room for so large an integer.
-HexSet = str
-
 # Stands for the text of a file that git ignores, which no site may hold.
 WITHHELD = "…"
 
@@ -78,10 +76,12 @@ _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class Use(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, rename={"user": "from", "used": "to"}):
-    """`names` has the first few, each with a line of the user; `more` counts the rest.
+    """What one file takes from another.
 
-    Every include between project files whose includer was read has an entry, if need be with no names.
-    `via` is the file to include, where `used` is only a part of it.
+    `names` has the first few, each with a line of the user; `more` counts the rest.
+
+    Every include between project files whose includer was read has an entry, if need be with no names. `via` is the
+    file to include, where `used` is only a part of it.
     """
 
     user: str
@@ -95,14 +95,6 @@ class Use(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, rename={"us
 def printable(text: str) -> str:
     """Replace what neither XML nor a terminal can carry."""
     return text if text.isprintable() else _NOT_TEXT.sub("\ufffd", text)
-
-
-def to_hex(bits: int) -> HexSet:
-    return f"{bits:x}" if bits else ""
-
-
-def from_hex(text: HexSet) -> int:
-    return int(text or "0", 16)
 
 
 def external_id(spelling: str) -> str:
@@ -128,6 +120,8 @@ class Gap(NamedTuple):
 
 
 class Effect(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A file's first side effect, such as a #pragma or a global object."""
+
     kind: EffectKind
     line: int | None = None
 
@@ -172,6 +166,14 @@ class File(NamedTuple):
     tests_macros_of: tuple[MacroTest, ...] = ()
     has_check: bool = False
     names_no_library: bool = False
+    # These two are stored under the key `effect`.
+    kept_by_setting: bool = False
+    effect_unrecorded: bool = False
+
+    @property
+    def may_have_effect(self) -> bool:
+        """Whether removing an include of it may change code that never names it."""
+        return bool(self.effect) or self.kept_by_setting or self.effect_unrecorded
 
     @property
     def is_scanned(self) -> bool:
@@ -195,7 +197,7 @@ class File(NamedTuple):
 
     @property
     def short_brief(self) -> str:
-        """For tooltips and rows."""
+        """The brief, cut to fit a tooltip or a row."""
         brief = self.brief or ""
         if len(brief) <= _SHORT_BRIEF:
             return brief
@@ -266,7 +268,7 @@ class Libraries(msgspec.Struct, frozen=True):
     units: tuple[Unit, ...]
 
 
-class Target(msgspec.Struct, frozen=True):
+class BuildTarget(msgspec.Struct, frozen=True):
     """A library or program of the build. If it `mixes_languages`, a precompiled header must be kept to one of them.
 
     If it `shares`, it loads the first target's precompiled header.
@@ -283,7 +285,7 @@ class Precompile(msgspec.Struct, frozen=True):
     language: Literal["c", "c++"]
     headers: tuple[str, ...]
     lines: dict[str, int]
-    targets: tuple[Target, ...] = ()
+    targets: tuple[BuildTarget, ...] = ()
     build: str | None = None
 
 
@@ -308,7 +310,10 @@ class Commands(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True)
 class IncludeGraph:
-    """No pair of files is in both `includes` and `not_followed`."""
+    """All that is known of a project's files and includes. graph.json stores it.
+
+    No pair of files is in both `includes` and `not_followed`.
+    """
 
     files: tuple[File, ...]
     includes: tuple[Include, ...]

@@ -4,15 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 
+from generator.model.bitset import from_hex
 from generator.model.graph import (
     PLAIN_HEADER,
     PLAIN_TARGET,
     Commands,
     Effect,
+    EffectKind,
     Evidence,
     File,
     Gap,
@@ -27,7 +29,6 @@ from generator.model.graph import (
     Reason,
     Use,
     external_file,
-    from_hex,
     printable,
 )
 from generator.model.paths import page_stems
@@ -52,6 +53,17 @@ class StoredGap(msgspec.Struct):
     text: str | None = None
 
 
+class StoredEffect(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Format 1 has one key for three things: a side effect, the setting `keep`, and that no effect was looked for."""
+
+    kind: Literal[EffectKind, "unrecorded"]
+    line: int | None = None
+
+
+_KEPT_BY_SETTING = StoredEffect("kept")
+_UNRECORDED = StoredEffect("unrecorded")
+
+
 class StoredFile(msgspec.Struct):
     id: _Name
     name: _Name
@@ -71,7 +83,7 @@ class StoredFile(msgspec.Struct):
     also_reaches: list[str] | None = None
     lines: _Count | None = None
     built: bool | None = None
-    effect: Effect | None = None
+    effect: StoredEffect | None = None
     shares_names: tuple[str, ...] = ()
     public_header: str | None = None
     standard_headers: tuple[str, ...] = ()
@@ -133,7 +145,10 @@ class StoredGraph(msgspec.Struct, dict=True):
 
 
 def to_json(graph: IncludeGraph) -> bytes:
-    """One file or include on each line, so that a change to the project is a small diff."""
+    """The text of graph.json, in UTF-8.
+
+    One file or include on each line, so that a change to the project is a small diff.
+    """
     stems = page_stems(graph)
     files = (file for file in graph.files if file.id not in graph.unfollowed_externals)
     head = {
@@ -156,7 +171,9 @@ def to_json(graph: IncludeGraph) -> bytes:
     for key, rows in tables.items():
         text += f',\n"{key}": [\n'.encode()
         for number, row in enumerate(rows):
-            text += b",\n" + _line(row) if number else _line(row)
+            if number:
+                text += b",\n"
+            text += _line(row)
         text += b"\n]"
     for key, value in (("libraries", graph.libraries), ("commands", graph.commands), ("precompile", graph.precompile)):
         if value:
@@ -170,7 +187,12 @@ def _line(value: object) -> bytes:
 
 
 def _file_entry(file: File) -> dict[str, object]:
-    entry = {key: value for key, value in file._asdict().items() if value or key in _ALWAYS_WRITTEN}
+    fields = file._asdict()
+    if fields.pop("effect_unrecorded"):
+        fields["effect"] = _UNRECORDED
+    if fields.pop("kept_by_setting"):
+        fields["effect"] = _KEPT_BY_SETTING
+    entry = {key: value for key, value in fields.items() if value or key in _ALWAYS_WRITTEN}
     if file.code_lines is not None:
         entry["code_lines"] = file.code_lines
     if file.gaps:
@@ -186,7 +208,7 @@ def from_json(text: str) -> IncludeGraph:
     stored = _decode(text)
     # A graph written by another program may leave out the optional keys. It then stands as a closed world.
     closed = all(entry.complete or entry.external for entry in stored.files)
-    files = [_migrated(_read_file(entry, closed), stored) for entry in stored.files]
+    files = [_migrated(_read_file(entry, closed=closed), stored) for entry in stored.files]
     _refuse_repeats("id", (file.id for file in files))
     if not stored.prefix_stripped:  # two prefixes can leave one path
         _refuse_repeats("path", (file.path for file in files if file.path and not file.external))
@@ -224,7 +246,7 @@ def _migrated(file: File, stored: StoredGraph) -> File:
     if stored.not_followed is None and file.complete:
         file = file._replace(gaps=(*file.gaps, Gap("unstated", "skipped")))
     if stored.uses and not stored.records_effects and not file.external:
-        file = file._replace(effect=Effect("unrecorded"))
+        file = file._replace(effect=None, kept_by_setting=False, effect_unrecorded=True)
     return file
 
 
@@ -255,14 +277,14 @@ def _decode(text: str) -> StoredGraph:
 
 
 def _fields(entry: msgspec.Struct) -> dict[str, Any]:
-    """Those that have a value, with their text fit to show."""
+    """The fields that have a value, with their text fit to show."""
     fields = msgspec.structs.asdict(entry).items()
     return {
         key: printable(value) if isinstance(value, str) else value for key, value in fields if value not in (None, "")
     }
 
 
-def _read_file(entry: StoredFile, closed: bool) -> File:
+def _read_file(entry: StoredFile, *, closed: bool) -> File:
     if "\0" in f"{entry.id}{entry.name}{entry.path}":
         raise Unreadable(f'the file "{printable(entry.path or entry.id)}" has a NUL in its id, name or path')
     fields = {key: value for key, value in _fields(entry).items() if key in File._fields}
@@ -270,12 +292,23 @@ def _read_file(entry: StoredFile, closed: bool) -> File:
     fields["also_reaches"] = tuple(map(printable, entry.also_reaches or ()))
     fields["gaps"] = (Gap("external"),) if entry.external else tuple(map(_read_gap, entry.gaps or ()))
     fields.setdefault("dependants_complete", closed)
-    file = File(**fields)
+    fields.pop("effect", None)
+    file = _with_effect(File(**fields), entry.effect)
     if file.complete and not entry.complete:
         return file._replace(gaps=(*file.gaps, Gap("unstated")))
     if file.externals_complete and entry.externals_complete is False:
         return file._replace(gaps=(*file.gaps, Gap("unnamed" if file.unnamed else "unstated", "externals")))
     return file
+
+
+def _with_effect(file: File, stored: StoredEffect | None) -> File:
+    if stored is None:
+        return file
+    if stored == _KEPT_BY_SETTING:
+        return file._replace(kept_by_setting=True)
+    if stored.kind == "unrecorded":
+        return file._replace(effect_unrecorded=True)
+    return file._replace(effect=Effect(stored.kind, stored.line))
 
 
 def _read_gap(entry: StoredGap) -> Gap:
@@ -328,7 +361,7 @@ def _check_libraries(libraries: Libraries) -> None:
 
 
 def _check_precompile(graph: IncludeGraph) -> None:
-    """Its names go into lines that people paste into their build."""
+    """Refuses odd names, since they go into lines that people paste into their build."""
     for group in graph.precompile:
         has_plain_headers = all(PLAIN_HEADER.fullmatch(header) for header in group.headers)
         if not has_plain_headers or not all(PLAIN_TARGET.fullmatch(target.name) for target in group.targets):

@@ -23,6 +23,13 @@ _QUOTED = re.compile(r"""^[<"'`]([^>"'`]+)""")
 _POSITION = re.compile(r"(:\d+|\(\d+(,\d+)?\))([:,].*)?$|#L\d+$|:( .*)?$")
 _ABSOLUTE = re.compile(r"^(/|~/|[A-Za-z]:/)")
 
+# How well a path fits. One that only shares some last parts with a file's gets from 4 up.
+_WHOLE_PATH = 3000
+_END_OF_PATH = 2000
+_WHOLE_EXTERNAL = 1000
+_END_OF_EXTERNAL = 0.5
+_NO_FIT = 0
+
 
 def find_file(graph: IncludeGraph, wanted: str) -> File:
     """The one file that `wanted` names; see `files_called`."""
@@ -53,15 +60,17 @@ def _hint(graph: IncludeGraph, path: str) -> str:
 
 
 def files_called(graph: IncludeGraph, wanted: str) -> list[File]:
-    """The files that fit an id, a path, an end of one, or a line that holds one, equally well and best."""
+    """The files that best fit an id, a path, an end of a path, or a pasted line that holds one."""
     path = pasted_path(wanted)
-    for file_id in (wanted, external_id(path) if f"<{path}>" in wanted else wanted):
-        if file_id in graph.by_id:
-            return [graph.by_id[file_id]]
+    if wanted in graph.by_id:
+        return [graph.by_id[wanted]]
+    if external_id(path) in wanted and external_id(path) in graph.by_id:
+        return [graph.by_id[external_id(path)]]
     # A file may really have a quote or a backslash in its name, so the text is first taken as it stands.
     for text in dict.fromkeys((composed(wanted), path)):
-        fits = [(fit, file) for file in graph.files if (fit := _fit(file, text))]
-        if best := max((fit for fit, _ in fits), default=0):
+        fits = [(_fit(file, text), file) for file in graph.files]
+        best = max((fit for fit, _ in fits), default=_NO_FIT)
+        if best != _NO_FIT:
             return [file for fit, file in fits if fit == best]
     return []
 
@@ -69,27 +78,39 @@ def files_called(graph: IncludeGraph, wanted: str) -> list[File]:
 def pasted_path(text: str) -> str:
     """The path in an #include line, a compiler's message or the like."""
     text = _BEFORE.sub("", composed(text).strip())
-    text = quoted[1] if (quoted := _QUOTED.match(text)) else text
+    if quoted := _QUOTED.match(text):
+        text = quoted[1]
     path = posixpath.normpath(_POSITION.sub("", text).replace("\\", "/"))
     return re.sub(r"^(\.\./)+", "", path)
 
 
 def _fit(file: File, path: str) -> float:
-    """Higher is better, and 0 is no fit. Project files come before external headers."""
+    """How well a typed path fits a file. Higher is better."""
     own = composed(file.known_path)
     if own.rpartition("/")[2] != path.rpartition("/")[2]:
-        return 0
-    if file.external and ends_with(own, path):
-        return 1000 if own == path else 0.5
+        return _NO_FIT
     if ends_with(own, path):
-        return 3000 if own == path and file.path else 2000
+        if file.external:
+            return _WHOLE_EXTERNAL if own == path else _END_OF_EXTERNAL
+        return _WHOLE_PATH if own == path and file.path else _END_OF_PATH
+
     # The user's path may start higher up than the graph's, or on another machine. A name alone is weak evidence.
-    shared = sum(ends_with(path, end) for end in path_ends(own))
-    whole, absolute = ends_with(path, own), bool(_ABSOLUTE.match(path))
-    folders_unknown = file.path is None and not file.external
-    if (whole and (absolute or folders_unknown)) or (shared > 1 and (whole or absolute)):
-        return 4 * shared + 2 * whole + (not file.external)
-    return 0
+    shared_parts = sum(ends_with(path, end) for end in path_ends(own))
+    holds_whole_path = ends_with(path, own)
+    is_absolute = bool(_ABSOLUTE.match(path))
+    if shared_parts > 1:
+        is_credible = holds_whole_path or is_absolute
+    else:
+        has_unknown_folders = file.path is None and not file.external
+        is_credible = holds_whole_path and (is_absolute or has_unknown_folders)
+    if not is_credible:
+        return _NO_FIT
+    fit = 4 * shared_parts
+    if holds_whole_path:
+        fit += 2
+    if not file.external:
+        fit += 1
+    return fit
 
 
 def display_path(file: File) -> str:
@@ -97,7 +118,10 @@ def display_path(file: File) -> str:
 
 
 def matching(files: Iterable[File], patterns: Sequence[str]) -> list[File]:
-    """Patterns are those of .gitignore. One in angle brackets matches external headers only."""
+    """The files that some patterns select.
+
+    Patterns are those of .gitignore. One in angle brackets matches external headers only.
+    """
     if not patterns:
         return []
     for_project = _spec(pattern for pattern in patterns if not pattern.lstrip("!").startswith("<"))

@@ -40,7 +40,7 @@ ESCAPES = (
 
 
 def folded(name: str) -> str:
-    """Equal for names that macOS or Windows take for the same file."""
+    """A key that is equal for names that macOS or Windows take for the same file."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
@@ -64,7 +64,7 @@ class OutputNames:
         self._folders: dict[tuple[str, str], str] = {}
         self._taken: set[str] = set()
 
-    def claim(self, path: str, keeps_ending: bool = False) -> str:
+    def claim(self, path: str, *, keeps_ending: bool = False) -> str:
         *folders, name = path.split("/")[-_DEEPEST:]
         parent = ""
         for folder in folders:
@@ -121,7 +121,7 @@ def labels(graph: IncludeGraph) -> dict[str, str]:
 
 
 def path_ends(path: str) -> list[str]:
-    """`a/b/c.h` gives `c.h`, `b/c.h` and `a/b/c.h`."""
+    """Each end of a path, the shortest first: `a/b/c.h` gives `c.h`, `b/c.h` and `a/b/c.h`."""
     parts = path.split("/")
     return ["/".join(parts[start:]) for start in reversed(range(len(parts)))]
 
@@ -145,7 +145,7 @@ def shared_folders(paths: Sequence[Sequence[str]]) -> int:
     return len(shared_start(path[:-1] for path in paths))
 
 
-def _grouped(files: Iterable[File], fold: bool) -> Iterable[list[File]]:
+def _grouped(files: Iterable[File], *, fold: bool) -> Iterable[list[File]]:
     groups = defaultdict(list)
     for file in files:
         groups[folded(file.name) if fold else file.name].append(file)
@@ -153,7 +153,7 @@ def _grouped(files: Iterable[File], fold: bool) -> Iterable[list[File]]:
 
 
 def composed(text: str) -> str:
-    """macOS and Linux may spell one name with different code points."""
+    """Text in one Unicode form, since macOS and Linux may spell a name with different code points."""
     return normalize("NFC", text)
 
 
@@ -196,7 +196,7 @@ class PathIndex:
         return self._by_end.get(path, [])
 
     def shorter(self, path: str) -> list[list[int]]:
-        """Those of one length together, the longest first."""
+        """The paths that this one ends in. Those of one length together, the longest first."""
         return [places for end in path_ends(path)[-2::-1] if (places := self.equal(end))]
 
     def only(self, path: str) -> int | None:
@@ -222,16 +222,16 @@ def in_repository(paths: Collection[str], tracked: Collection[str]) -> dict[str,
     return sole | found
 
 
-def mangle(name: str, fold_case: bool) -> str:
+def mangle(name: str, *, fold_case: bool) -> str:
     """The id for this end of a path, such as `Oven_8h` for `Oven.h`."""
-    stem = "".join([_mangle_char(char, fold_case) for char in name])
+    stem = "".join([_mangle_char(char, fold_case=fold_case) for char in name])
     if len(stem) < 128:
         return stem
     return stem[:96] + hashlib.md5(stem.encode(), usedforsecurity=False).hexdigest()
 
 
 @cache
-def _mangle_char(char: str, fold_case: bool) -> str:
+def _mangle_char(char: str, *, fold_case: bool) -> str:
     if not char.isascii():
         return "".join(f"_x{byte:02X}" for byte in char.encode(errors="replace"))
     if fold_case and char.isupper():

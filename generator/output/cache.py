@@ -27,7 +27,7 @@ _encode = msgspec.msgpack.Encoder().encode
 
 
 class Stamp(NamedTuple):
-    """Changes whenever its file does. No program can set a file's ctime back."""
+    """What tells that a file has changed, without reading it. No program can set a file's ctime back."""
 
     size: int
     modified: int
@@ -44,7 +44,7 @@ def stamp(path: str) -> Stamp | None:
 
 
 def digest(value: object) -> bytes:
-    """Equal for equal values, in any process."""
+    """A short hash that is equal for equal values, in any process."""
     return hashlib.sha256(_encode(value)).digest()[:_DIGEST_SIZE]
 
 
@@ -102,12 +102,15 @@ class Memo:
         return frozenset(self._kept)
 
     def take_used(self) -> dict[bytes, bytes]:
-        """For a worker to hand back."""
+        """The results that were used, for a worker to hand back."""
         used, self.used = self.used, {}
         return used
 
     def save(self) -> None:
-        """Some others stay, which may be those of a version that this one is compared with."""
+        """Stores the results that were used.
+
+        Some others stay, which may be those of a version that this one is compared with.
+        """
         if self._place and not self.used.keys() <= self._stored:
             others = [entry for entry in self._kept.items() if entry[0] not in self.used]
             save_cached(self._place, self._topic, dict(others[-_OTHERS_KEPT:]) | self.used)

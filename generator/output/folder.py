@@ -47,14 +47,17 @@ def owned_files(output: Path) -> set[str]:
 
 
 def _may_be_ours(name: str) -> bool:
-    """A list that someone has edited must not lead outside the folder, or into .git."""
+    """Whether a listed name is safe to remove.
+
+    A list that someone has edited must not lead outside the folder, or into .git.
+    """
     parts = name.replace("\\", "/").split("/")
     return name == ".nojekyll" or all(
         part and part[0] != "." and ":" not in part and "\0" not in part for part in parts
     )
 
 
-class Stage:
+class StagingFolder:
     """Collects the files that differ from those in the output folder."""
 
     def __init__(self, output: Path, scratch: Path) -> None:
@@ -64,7 +67,7 @@ class Stage:
         self._folders = {""}
 
     def put(self, path: str, data: bytes) -> bool:
-        """False if the output folder holds these bytes already."""
+        """Stages a file. False if the output folder holds these bytes already."""
         if not self._is_first and _holds(f"{self.output}/{path}", data):
             return False
         if (folder := path.rpartition("/")[0]) not in self._folders:
@@ -120,7 +123,7 @@ def _remove_scratch(work: Path) -> None:
         shutil.rmtree(left, ignore_errors=True)
 
 
-def publish(stage: Stage, written: Collection[str]) -> None:
+def publish(stage: StagingFolder, written: Collection[str]) -> None:
     """Moves the staged files into place, and removes what only earlier builds wrote."""
     output, scratch, staging = stage.output, stage.scratch, stage.folder
     owned = owned_files(output)
@@ -147,7 +150,10 @@ def publish(stage: Stage, written: Collection[str]) -> None:
 
 
 def _moves(staging: Path, output: Path, prefix: str) -> Iterator[str]:
-    """A folder that does not exist yet moves as a whole. Folders go first, so the front pages come last."""
+    """The names to move into the output folder.
+
+    A folder that does not exist yet moves as a whole. Folders go first, so the front pages come last.
+    """
     for entry in sorted(os.scandir(staging / prefix), key=lambda entry: not entry.is_dir()):
         name = prefix + entry.name
         if entry.is_dir() and (output / name).is_dir() and not (output / name).is_symlink():
@@ -165,7 +171,7 @@ def _is_foreign(output: Path, name: str, owned: set[str], stale_by_folded: dict[
 
 
 def remove_files(output: Path, names: Collection[str]) -> None:
-    """Also removes the folders that this empties. Never follows a link to a folder."""
+    """Removes some files, and the folders that this empties. It never follows a link to a folder."""
     real = output.resolve()
     for name in names:
         path = real / name
@@ -178,7 +184,7 @@ def remove_files(output: Path, names: Collection[str]) -> None:
 
 
 def replace_file(path: Path, data: bytes, scratch: Path) -> bool:
-    """In one step, so that a reader or a kill never meets half a file. False if it held this already."""
+    """Writes a file in one step, so that a reader or a kill never meets half of it. False if it held this already."""
     if _holds(str(path), data):
         return False
     temporary = scratch / f"replacement-{os.getpid()}"

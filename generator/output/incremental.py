@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from generator.output.cache import Memo, Stamp, digest, load_cached, save_cached, stamp
-from generator.output.folder import MANIFEST, Stage, exclusive_work_folder, publish
+from generator.output.folder import MANIFEST, StagingFolder, exclusive_work_folder, publish
 from generator.output.workers import Item, Result, in_parallel
 from generator.problems import Progress
 
@@ -56,8 +56,8 @@ class _Kept(NamedTuple):
     stamps: dict[str, Stamp | None]
 
 
-class Build(NamedTuple):
-    """One turn at an output folder. What tasks keep in `memo` is there for the next build."""
+class SiteBuild(NamedTuple):
+    """One build, which has its output folder to itself. What tasks keep in `memo` is there for the next."""
 
     output: Path
     scratch: Path
@@ -69,7 +69,10 @@ class Build(NamedTuple):
         return in_parallel(work, items, self.jobs, partial(self.progress, label))
 
     def write(self, tasks: Iterable[Task], inputs: object, render: Render, render_reads: object) -> Written:
-        """`inputs` is all that the tasks were made from, and `render_reads` all that `render` was."""
+        """Runs the tasks that are due, and publishes their files.
+
+        `inputs` is all that the tasks were made from, and `render_reads` all that `render` was.
+        """
         world, style, intact = digest(inputs), digest(render_reads), self._intact_records()
         records, due = {}, []
         for task in tasks:
@@ -78,7 +81,7 @@ class Build(NamedTuple):
                 records[task.name] = last
             else:
                 due.append(_Due(task, reads, last))
-        stage = Stage(self.output, self.scratch)
+        stage = StagingFolder(self.output, self.scratch)
         done = self.map("Drawing", partial(_run, stage, render, style, self.memo), due)
         if len(due) > len(records):  # else most of what is still needed was not asked for
             self.memo.used = {key: value for outcome in done for key, value in outcome.memoised.items()}
@@ -91,7 +94,7 @@ class Build(NamedTuple):
         return Written(stamps, sum(one.rendered for one in done), sum(one.rewritten for one in done))
 
     def _intact_records(self) -> dict[str, _Record]:
-        """Those of the last build whose files nobody has edited or deleted since."""
+        """The last build's records of the files that nobody has edited or deleted since."""
         last = load_cached(self.output, _TOPIC, _Kept) or _Kept({}, {})
         touched = {path for path, now in self._stamps(last.stamps).items() if now != last.stamps[path]}
         return {name: record for name, record in last.records.items() if touched.isdisjoint(record.files)}
@@ -102,16 +105,18 @@ class Build(NamedTuple):
 
 
 @contextmanager
-def building(output: Path, jobs: int | None, progress: Progress) -> Iterator[Build]:
+def building(output: Path, jobs: int | None, progress: Progress) -> Iterator[SiteBuild]:
     with exclusive_work_folder(output) as scratch:
-        yield Build(output, scratch, jobs, progress, Memo(output, "layouts"))
+        yield SiteBuild(output, scratch, jobs, progress, Memo(output, "layouts"))
 
 
-def _run(stage: Stage, render: Render, style: bytes, memo: Memo, due: _Due) -> _Done:
+def _run(stage: StagingFolder, render: Render, style: bytes, memo: Memo, due: _Due) -> _Done:
     value = due.task.make(*due.task.arguments)
     value_digest = digest((style, value))
     if due.last and due.last.value == value_digest:
         return _Done(due.last._replace(reads=due.reads), memoised=memo.take_used())
     files = render(value)
     rewritten = sum([stage.put(path, data) for path, data in files.items()])
-    return _Done(_Record(due.reads, value_digest, list(files)), True, rewritten, memo.take_used())
+    return _Done(
+        _Record(due.reads, value_digest, list(files)), rendered=True, rewritten=rewritten, memoised=memo.take_used()
+    )

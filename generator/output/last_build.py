@@ -12,7 +12,9 @@ _TOPIC = "report"
 
 
 class Report(NamedTuple):
-    """`stamps` has every file of the site. The last two count this build's work."""
+    """What a build read and wrote. `stamps` has every file of the site. `rendered` and `rewritten` count this run's
+    work.
+    """
 
     read: dict[str, int]
     files: int
@@ -36,7 +38,7 @@ class _Kept(NamedTuple):
 
 
 def last_report(output: Path, inputs: str, warnings: Warnings) -> Report | None:
-    """With its warnings, if the `inputs` are the same and no written file has changed since."""
+    """The last build's report and warnings, if the `inputs` are the same and no written file has changed since."""
     last = load_cached(output, _TOPIC, _Kept)
     if not last or last.inputs != inputs or os.path.lexists(output / WORK_FOLDER):
         return None

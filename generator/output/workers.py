@@ -39,7 +39,10 @@ def in_parallel(
     jobs: int | None,
     progress: Counting = lambda done, total: None,
 ) -> list[Result]:
-    """Each process gets `work` once, so what it remembers serves all the items of that process."""
+    """The result of `work` for each item, in order.
+
+    Each process gets `work` once, so what it remembers serves all the items of that process.
+    """
     finished: dict[int, list[Result]] = {}
     for start, results in _batches(partial(_batch, work, items), len(items), jobs or core_count()):
         finished[start] = results
@@ -48,14 +51,20 @@ def in_parallel(
 
 
 def collect_rarely() -> None:
-    """A build makes millions of small objects and few cycles, so collecting at the usual pace is waste."""
+    """Slows the garbage collector down.
+
+    A build makes millions of small objects and few cycles, so collecting at the usual pace is waste.
+    """
     gc.set_threshold(200_000, 30, 100)
     atexit.unregister(gc.freeze)
     atexit.register(gc.freeze)  # spares the last collection too
 
 
 def start_method() -> str:
-    """A fork needs no imports and no pickling, but is safe only on Linux, and without other threads."""
+    """How to start workers.
+
+    A fork needs no imports and no pickling, but is safe only on Linux, and without other threads.
+    """
     return "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
 
 

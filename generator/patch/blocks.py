@@ -16,8 +16,9 @@ from generator.draw.file_views import FilePictures, external_views
 from generator.draw.layout import PAGE_FRAME, Drawing, Frame, Graphviz, fit
 from generator.draw.level_views import aside_in_words, directory_title, level_views, subject_of
 from generator.draw.view import Target
+from generator.model.digraph import Node
 from generator.model.graph import Direction, File
-from generator.output.incremental import Build
+from generator.output.incremental import SiteBuild
 from generator.patch.survey import DirectoryPages, page_title
 from generator.problems import plural
 from generator.site.addresses import Addresses, needs_card, targets_of, url_path
@@ -29,14 +30,16 @@ _NEAREST_LISTED = 100
 
 
 class _Root(NamedTuple):
-    node: int
+    node: Node
     direction: Direction
 
 
-class Drawn(FilePictures):
-    """Keeps them encoded, which makes them small, and quick to pass between processes."""
+class LaidOutPictures(FilePictures):
+    """Every file's pictures, laid out in advance. They are kept encoded, which makes them small, and quick to pass
+    between processes.
+    """
 
-    def __init__(self, indexed: IndexedGraph, frame: Frame, turn: Build) -> None:
+    def __init__(self, indexed: IndexedGraph, frame: Frame, build: SiteBuild) -> None:
         super().__init__()
         self._indexed = indexed
         roots = [
@@ -47,13 +50,13 @@ class Drawn(FilePictures):
             if indexed.towards(direction).next[node]
         ]
         work = partial(_draw, FilePictures(), indexed, tuple(dict.fromkeys((PAGE_FRAME, frame))))
-        self._encoded = dict(zip(roots, turn.map("Laying out", work, roots), strict=True))
+        self._encoded = dict(zip(roots, build.map("Laying out", work, roots), strict=True))
 
-    def of(self, traversal: Traversal, root: int, frame: Frame) -> Drawing:
+    def of(self, traversal: Traversal, root: Node, frame: Frame) -> Drawing:
         encoded = self._encoded.get(_Root(root, traversal.direction), {}).get(frame)
-        return (
-            _decode(encoded) if encoded and traversal.indexed is self._indexed else super().of(traversal, root, frame)
-        )
+        if encoded and traversal.indexed is self._indexed:
+            return _decode(encoded)
+        return super().of(traversal, root, frame)
 
 
 def _draw(pictures: FilePictures, indexed: IndexedGraph, frames: tuple[Frame, ...], root: _Root) -> dict[Frame, bytes]:
@@ -62,7 +65,10 @@ def _draw(pictures: FilePictures, indexed: IndexedGraph, frames: tuple[Frame, ..
 
 
 class Block(Page, frozen=True):
-    """Its paths lead from the root of Doxygen's site. It has no `figure` if there is nothing to draw."""
+    """What takes the place of a picture.
+
+    Its paths lead from the root of Doxygen's site. It has no `figure` if there is nothing to draw.
+    """
 
     template = "patch.html"
     figure: Picture | None
@@ -86,7 +92,7 @@ class FileBlocks:
         }
 
     def of(self, file_id: str, direction: Direction, page: str, linked: tuple[str, ...] = ()) -> Block:
-        """`linked` holds the old picture's links."""
+        """The block for a file's picture. `linked` holds the old picture's links."""
         indexed, own_page = self._indexed, self._own_pages[file_id]
         node, traversal = indexed.number[file_id], indexed.towards(direction)
         drawing = self._drawing(traversal, node)
@@ -108,7 +114,7 @@ class FileBlocks:
             omits_externals=traversal.forwards and bool(traversal.next[node]),
         )
 
-    def _drawing(self, traversal: Traversal, node: int) -> Drawing | None:
+    def _drawing(self, traversal: Traversal, node: Node) -> Drawing | None:
         if traversal.next[node]:
             return self._pictures.of(traversal, node, self._frame)
         if traversal.forwards and set(self._indexed.written[node]) - {node}:
@@ -120,7 +126,7 @@ class FileBlocks:
             return file.url
         return url_path(file.doxygen_page) if file.doxygen_page else self._own_pages[file.id]
 
-    def _further_links(self, traversal: Traversal, node: int, named: set[int], linked: tuple[str, ...]) -> list[Link]:
+    def _further_links(self, traversal: Traversal, node: Node, named: set[int], linked: tuple[str, ...]) -> list[Link]:
         """The nearest files that the picture does not name, and every other one that the old picture linked to."""
         indexed = self._indexed
 
@@ -155,7 +161,7 @@ class DirectoryBlocks:
         self._doxygen_pages = {path: page for page, path in pages.paths.items() if path}
 
     def of(self, page: str, linked: tuple[str, ...]) -> Block:
-        """`linked` holds the old picture's links."""
+        """The block for a directory's picture. `linked` holds the old picture's links."""
         path = self._pages.paths.get(page, "")
         figure = self._picture(path) if page in self._pages.paths else None  # else it holds no code
         present = {page, *(target.href for target in (figure.targets.values() if figure else ()))}
@@ -171,7 +177,10 @@ class DirectoryBlocks:
         )
 
     def _picture(self, path: str) -> Picture | None:
-        """A box leads to Doxygen's page for its directory or, if that has other files too, to ours."""
+        """A directory's picture.
+
+        A box leads to Doxygen's page for its directory or, if that has other files too, to ours.
+        """
         architecture, addresses = self._architecture, self._addresses
         level = architecture.around(path)
         if not level.dependencies:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import structs
 
-from generator.doxygen.diagrams import Obstacle, Shown, diagrams_in, read_diagram
+from generator.doxygen.diagrams import KeptBecause, Shown, diagrams_in, read_diagram
 from generator.doxygen.folders import Folder
 from generator.doxygen.marks import SITE_FOLDER, Mark, Unpatched, unpatch
 from generator.doxygen.names import stem_of
@@ -19,7 +19,7 @@ from generator.draw.layout import Drawing, Graphviz
 from generator.draw.view import Target, legend
 from generator.files import read_bytes
 from generator.model.diagram import Diagram, DiagramKind, Entity
-from generator.output.incremental import Build
+from generator.output.incremental import SiteBuild
 from generator.patch.blocks import is_plain_link
 from generator.patch.target import DoxygenSite
 from generator.problems import Unreadable
@@ -41,7 +41,9 @@ class Hierarchy(Part, frozen=True):
 
 
 class DiagramBlock(Page, frozen=True):
-    """Its paths lead from the root of Doxygen's site. A lone class of the hierarchy has no `figure`.
+    """What takes the place of a class, call or group graph.
+
+    Its paths lead from the root of Doxygen's site. A lone class of the hierarchy has no `figure`.
 
     The first block of the hierarchy is given it as `opens`, and the last as `closes`.
     """
@@ -60,39 +62,42 @@ class Redrawn(NamedTuple):
     mark: Mark
 
 
-class _Drawn(NamedTuple):
+class _LaidOutDiagram(NamedTuple):
     drawing: bytes
     dot: Asset
 
 
 class Diagrams:
-    """`on_page` has each page's diagrams by their old images. `kept` counts those that stay Doxygen's."""
+    """All of a site's diagrams.
 
-    def __init__(self, target: DoxygenSite, kinds: Collection[str], width: int, turn: Build) -> None:
+    `on_page` has each page's diagrams by their old images. `kept` counts those that stay Doxygen's.
+    """
+
+    def __init__(self, target: DoxygenSite, kinds: Collection[str], width: int, build: SiteBuild) -> None:
         self._file_pages, pages = target.file_pages, target.pages
-        found = turn.map("Finding diagrams", partial(_read, target.site.folder, self._file_pages, kinds), pages)
+        found = build.map("Finding diagrams", partial(_read, target.site.folder, self._file_pages, kinds), pages)
         self.kept = Counter(one for some in found for one in some.values() if isinstance(one, str))
-        self.on_page = {
-            page: readable
-            for page, some in zip(pages, found, strict=True)
-            if (readable := {source: one for source, one in some.items() if isinstance(one, bytes)})
-        }
+        self.on_page: dict[str, dict[str, bytes]] = {}
+        for page, some in zip(pages, found, strict=True):
+            if readable := {source: one for source, one in some.items() if isinstance(one, bytes)}:
+                self.on_page[page] = readable
+        # Equal diagrams share a DOT file, which is named after the one on the first page.
         distinct = {one: source for some in reversed(self.on_page.values()) for source, one in some.items()}
         distinct = {one: source for one, source in distinct.items() if not _is_lone_class(_diagram(one))}
-        drawn = turn.map("Redrawing", partial(_draw, width, Graphviz(), DotWriter()), list(distinct.items()))
+        drawn = build.map("Redrawing", partial(_draw, width, Graphviz(), DotWriter()), list(distinct.items()))
         self._drawn = dict(zip(distinct, drawn, strict=True))
 
     @property
     def dot_files(self) -> list[Asset]:
         return [drawn.dot for drawn in self._drawn.values()]
 
-    def of(self, href: str, unpatched: Unpatched, prune: bool) -> list[Redrawn]:
+    def of(self, href: str, unpatched: Unpatched, *, prune: bool) -> list[Redrawn]:
         if not (by_source := self.on_page.get(href)):
             return []
         stored = _stored(unpatched)
         redrawn = []
         lone_classes: list[Entity] = []
-        for shown in diagrams_in(unpatched.page, href, href in self._file_pages):
+        for shown in diagrams_in(unpatched.page, href, is_file_page=href in self._file_pages):
             if encoded := by_source.get(shown.source):
                 diagram = _diagram(encoded)
                 pruned = prune or shown.image in stored
@@ -129,19 +134,20 @@ def _stored(unpatched: Unpatched) -> dict[bytes, Diagram]:
     return {mark.original.encode("latin-1"): mark.diagram for mark in unpatched.marks if mark.diagram}
 
 
-def _read(folder: Folder, file_pages: set[str], kinds: Collection[str], href: str) -> dict[str, bytes | Obstacle]:
-    found: dict[str, bytes | Obstacle] = {}
+def _read(folder: Folder, file_pages: set[str], kinds: Collection[str], href: str) -> dict[str, bytes | KeptBecause]:
+    found: dict[str, bytes | KeptBecause] = {}
     with suppress(Unreadable):
         unpatched = unpatch(read_bytes(folder.path(href)))
         stored = _stored(unpatched)
-        for shown in diagrams_in(unpatched.page, href, href in file_pages):
+        for shown in diagrams_in(unpatched.page, href, is_file_page=href in file_pages):
             read = stored.get(shown.image) or read_diagram(folder, shown)
-            if (shown if isinstance(read, str) else read).kind in kinds or shown.image in stored:
-                found[shown.source] = read if isinstance(read, str) else _encode(read)
+            kind = read.kind if isinstance(read, Diagram) else shown.kind
+            if kind in kinds or shown.image in stored:
+                found[shown.source] = _encode(read) if isinstance(read, Diagram) else read
     return found
 
 
-def _draw(width: int, graphviz: Graphviz, dot: DotWriter, job: tuple[bytes, str]) -> _Drawn:
+def _draw(width: int, graphviz: Graphviz, dot: DotWriter, job: tuple[bytes, str]) -> _LaidOutDiagram:
     encoded, source = job
     diagram = _diagram(encoded)
     view, layout = drawing = draw_diagram(diagram, width, graphviz)
@@ -150,14 +156,16 @@ def _draw(width: int, graphviz: Graphviz, dot: DotWriter, job: tuple[bytes, str]
         href = _href(diagram.entities[int(subject)])
         return Target(href and relative(f"{SITE_FOLDER}/{_DOT_FOLDER}", href), "")
 
-    return _Drawn(_encode(drawing), Asset(f"{_DOT_FOLDER}{stem_of(source)}.dot", dot(view, target, layout.sideways)))
+    return _LaidOutDiagram(
+        _encode(drawing), Asset(f"{_DOT_FOLDER}{stem_of(source)}.dot", dot(view, target, sideways=layout.sideways))
+    )
 
 
 def _href(entity: Entity) -> str | None:
     return entity.href if entity.href and is_plain_link(entity.href) else None
 
 
-def _block(page: str, diagram: Diagram, drawn: _Drawn | None) -> DiagramBlock:
+def _block(page: str, diagram: Diagram, drawn: _LaidOutDiagram | None) -> DiagramBlock:
     figure = None
     if drawn:
         targets = {

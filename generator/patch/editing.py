@@ -1,15 +1,15 @@
 """Finds where a page's pictures are, or would be, and splices ours in. All offsets are in bytes."""
 
-import html
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from generator.doxygen.links import from_root, hrefs_in
 from generator.doxygen.marks import Mark, Unpatched
-from generator.doxygen.pages import Embed, find_include_list, from_root
-from generator.files import decode, read_bytes
+from generator.doxygen.pages import Embed, find_include_list
+from generator.files import read_bytes
 from generator.model.graph import Direction
 from generator.problems import Unreadable
 from generator.site.addresses import folder_of
@@ -19,11 +19,9 @@ _TEXTBLOCK = b'<div class="textblock">'
 _CONTENTS = re.compile(rb'<div class="contents">(?:\s*<p>(?:(?!</p>).)*#details">[^<]*</a></p>)?', re.DOTALL)
 _HEAD_END = re.compile(rb"</head\s*>", re.IGNORECASE)
 
-_HREF = re.compile(rb'href="([^"#][^"]*)"')
-
 
 class Splice(NamedTuple):
-    """`replaces` is the path of the old image, if there is one."""
+    """Markup to put in place of some bytes of a page. `replaces` is the path of the old image, if there is one."""
 
     start: int
     end: int
@@ -66,7 +64,7 @@ def place_for(page: bytes, direction: Direction, other: Embed | None) -> int:
 
 
 def at_top(page: bytes, markup: bytes) -> Iterator[Splice]:
-    """Of the page's contents. None for a page of the user's own making."""
+    """The splice that puts markup at the top of a page's contents. A page of the user's own making gets none."""
     if contents := _CONTENTS.search(page):
         yield Splice(contents.end(), contents.end(), markup)
 
@@ -77,7 +75,7 @@ def place_for_assets(page: bytes, first_block: int) -> int:
 
 
 def apply(page: bytes, edits: list[Splice]) -> bytes:
-    """Edits at one offset keep their order."""
+    """The page with these splices made. Edits at one offset keep their order."""
     parts, done = [], 0
     for edit in sorted(edits, key=lambda edit: edit.start):
         if edit.start < done:
@@ -117,7 +115,7 @@ class OldPicture(NamedTuple):
     mark: Mark
 
 
-def old_picture(root: Path, href: str, unpatched: Unpatched, image: Image, prune: bool = False) -> OldPicture:
+def old_picture(root: Path, href: str, unpatched: Unpatched, image: Image, *, prune: bool = False) -> OldPicture:
     page, marks = unpatched
     start, image_end, end = span_of(page, image.start, image.usemap)
     earlier = next((mark for mark in marks if mark.direction == image.kind), None)
@@ -130,15 +128,12 @@ def old_picture(root: Path, href: str, unpatched: Unpatched, image: Image, prune
         if image.source.endswith(".svg") and not image.source.startswith((".", "/")):
             with suppress(Unreadable):
                 markup, base = read_bytes(str(root / image.source)), image.source
-        linked, boxes = _links(markup, folder_of(base)), markup.count(b'shape="rect"') + markup.count(b'class="node"')
+        linked = _links(markup, folder_of(base))
+        boxes = markup.count(b'shape="rect"') + markup.count(b'class="node"')
     original = page[start : image_end if pruned else end].decode("latin-1")
     return OldPicture(start, end, Mark(original, linked, image.kind, pruned, boxes))
 
 
 def _links(markup: bytes, folder: str) -> tuple[str, ...]:
-    links = {_link(folder, found) for found in _HREF.findall(markup)}
+    links = {from_root(folder, href) for href in hrefs_in(markup) if href and not href.startswith("#")}
     return tuple(sorted(link for link in links if not link.endswith((".js", ".svg"))))
-
-
-def _link(folder: str, href: bytes) -> str:
-    return from_root(folder, html.unescape(decode(href)))

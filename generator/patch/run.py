@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from generator.analysis.architecture import Architecture
-from generator.doxygen.diagrams import Obstacle
+from generator.doxygen.diagrams import KeptBecause
 from generator.doxygen.marks import (
     PRUNED_GRAPH,
     RECORD,
@@ -21,12 +21,13 @@ from generator.doxygen.marks import (
 )
 from generator.doxygen.pages import check_whole, embeds
 from generator.files import read_bytes
-from generator.model.graph import Direction, File, IncludeGraph
+from generator.inputs import InputRequest, SavedOutput
+from generator.model.graph import Direction, File
 from generator.model.graph_json import to_json
 from generator.output.folder import replace_file
 from generator.output.incremental import building
 from generator.output.last_build import Report
-from generator.patch.blocks import DirectoryBlocks, Drawn, FileBlocks
+from generator.patch.blocks import DirectoryBlocks, FileBlocks, LaidOutPictures
 from generator.patch.diagrams import Diagrams
 from generator.patch.editing import Splice, apply, at_top, image_of, old_picture, place_for, place_for_assets
 from generator.patch.survey import Slot, Survey, directory_image, find_directories, survey
@@ -43,7 +44,7 @@ from generator.site.values import Page, SharedVariables
 _HOME_LINK = f'<p class="includemap-home" lang="en"><a href="{SITE_FOLDER}/index.html">Include map</a></p>'.encode()
 
 
-class Job(NamedTuple):
+class PageToPatch(NamedTuple):
     """A page. Whatever else it is, it may have diagrams."""
 
     page: str
@@ -53,7 +54,7 @@ class Job(NamedTuple):
 
 
 class Patched(NamedTuple):
-    """`replaced` holds the old images' paths from the root."""
+    """What became of one page. `replaced` holds the old images' paths from the root."""
 
     replaced: tuple[str, ...] = ()
     added: int = 0
@@ -72,7 +73,7 @@ class Patcher(NamedTuple):
     prune: bool
     scratch: Path
 
-    def patch(self, job: Job) -> Patched:
+    def patch(self, job: PageToPatch) -> Patched:
         path = self.root / job.page
         try:
             if not lies_in(self.root, job.page):
@@ -85,7 +86,7 @@ class Patcher(NamedTuple):
             check_whole(page)
             edits = [
                 Splice(shown.start, shown.end, wrap(_ascii(self._markup(block)), mark), shown.source)
-                for shown, block, mark in self.diagrams.of(job.page, unpatched, self.prune)
+                for shown, block, mark in self.diagrams.of(job.page, unpatched, prune=self.prune)
             ]
             # What was pruned has no old picture to go back to.
             was_pruned = any(mark.pruned and not mark.diagram for mark in unpatched.marks)
@@ -106,19 +107,20 @@ class Patcher(NamedTuple):
         for direction in Direction:
             own = [embed for embed in found if embed.direction is direction]
             for embed in own:
-                old = old_picture(self.root, href, unpatched, image_of(embed), self.prune)
+                old = old_picture(self.root, href, unpatched, image_of(embed), prune=self.prune)
                 block = self.files.of(file.id, direction, href, old.mark.linked)
                 yield Splice(old.start, old.end, wrap(_ascii(self._markup(block)), old.mark), embed.source)
             if own or Slot(file.id, direction) in self.survey.hidden:
                 continue
-            if (block := self.files.of(file.id, direction, href)).figure:
+            block = self.files.of(file.id, direction, href)
+            if block.figure:
                 place = place_for(unpatched.page, direction, next(iter(found), None))
                 section = self.survey.headings.around(self._markup(block), href, file.name, direction)
                 yield Splice(place, place, wrap(_ascii(section)))
 
     def _directory_edits(self, href: str, unpatched: Unpatched) -> Iterator[Splice]:
         if image := directory_image(unpatched.page):
-            old = old_picture(self.root, href, unpatched, image, self.prune)
+            old = old_picture(self.root, href, unpatched, image, prune=self.prune)
             block = self.directories.of(href, old.mark.linked)
             yield Splice(old.start, old.end, wrap(_ascii(self._markup(block)), old.mark), image.source)
 
@@ -135,7 +137,7 @@ class Patcher(NamedTuple):
 
 
 def _ascii(markup: str) -> bytes:
-    """Character references keep it right whatever encoding the page declares."""
+    """Markup with character references, which keep it right whatever encoding the page declares."""
     return markup.encode("ascii", "xmlcharrefreplace")
 
 
@@ -145,44 +147,49 @@ class Outcome(NamedTuple):
     replaced: int
     added: int
     hidden: int
-    kept: Counter[Obstacle]
+    kept: Counter[KeptBecause]
     freed: Freed | None
 
 
-def patch(target: DoxygenSite, pipeline: Pipeline, prune: bool) -> Outcome:
+def patch(target: DoxygenSite, pipeline: Pipeline, *, prune: bool) -> Outcome:
     settings, warnings = pipeline.settings, pipeline.warnings
     site_url = settings.site_url and f"{settings.site_url}{SITE_FOLDER}/"
     settings = replace(settings, output=target.root / SITE_FOLDER, doxygen_url="../", site_url=site_url)
     pipeline = pipeline._replace(settings=settings)
-    loaded = pipeline.load(target.folders)
+    loaded = pipeline.load(SavedOutput(InputRequest([target.root], settings.code), target.folders))
     indexed, seen = loaded.indexed, survey(target, loaded.unfiltered)
     directories, documented = find_directories(target.site.folder, indexed.graph), target.file_pages
-    due = [Job(page, file) for file in indexed.graph.project_files if (page := file.doxygen_page) in documented]
-    due += [Job(name, is_directory=True) for name in directories.drawn]
-    due += [Job(name, is_front=True) for name in target.front_pages]
+    due = [PageToPatch(page, file) for file in indexed.graph.project_files if (page := file.doxygen_page) in documented]
+    due += [PageToPatch(name, is_directory=True) for name in directories.drawn]
+    due += [PageToPatch(name, is_front=True) for name in target.front_pages]
     pages_of = {path: page for page, path in directories.paths.items()}
     architecture = Architecture(indexed)
     addresses = Addresses(indexed, architecture.tree, settings.site.links)
-    with building(settings.output, pipeline.jobs, pipeline.progress) as turn:
-        drawn = Drawn(indexed, seen.frame, turn)
-        diagrams = Diagrams(target, settings.patch_graphs, seen.frame.width, turn)
-        due += map(Job, sorted(diagrams.on_page.keys() - {job.page for job in due}))
-        report = pipeline.write_site(turn, loaded, drawn, pages_of, diagrams.dot_files)
-        _record(target, {job.page for job in due}, turn.scratch, warnings)
-        _keep_graph(target, loaded.unfiltered if prune else None, turn.scratch)
+    with building(settings.output, pipeline.jobs, pipeline.progress) as build:
+        drawn = LaidOutPictures(indexed, seen.frame, build)
+        diagrams = Diagrams(target, settings.patch_graphs, seen.frame.width, build)
+        due += map(PageToPatch, sorted(diagrams.on_page.keys() - {job.page for job in due}))
+        report = pipeline.write_site(build, loaded, drawn, pages_of, diagrams.dot_files)
+        _record(target, {job.page for job in due}, build.scratch, warnings)
+        # A saved graph stands in for the pruned pictures, until Doxygen draws them again.
+        saved_graph = target.root / SITE_FOLDER / PRUNED_GRAPH
+        if prune:
+            replace_file(saved_graph, to_json(loaded.unfiltered), build.scratch)
+        elif saved_graph.exists() and not is_pruned(target.site.page_paths):
+            saved_graph.unlink()
         patcher = Patcher(
-            target.root,
-            seen,
-            FileBlocks(indexed, addresses, drawn, seen.frame),
-            DirectoryBlocks(architecture, addresses, directories, seen.frame, drawn.graphviz),
-            diagrams,
-            Renderer(settings.templates, SharedVariables()),
-            asset_version(settings.extra_css),
-            settings.patch_graphs,
-            prune,
-            turn.scratch,
+            root=target.root,
+            survey=seen,
+            files=FileBlocks(indexed, addresses, drawn, seen.frame),
+            directories=DirectoryBlocks(architecture, addresses, directories, seen.frame, drawn.graphviz),
+            diagrams=diagrams,
+            render=Renderer(settings.templates, SharedVariables()),
+            asset_version=asset_version(settings.extra_css),
+            kinds=settings.patch_graphs,
+            prune=prune,
+            scratch=build.scratch,
         )
-        results = turn.map("Patching", patcher.patch, due)
+        results = build.map("Patching", patcher.patch, due)
     warnings += sorted(result.warning for result in results if result.warning)
     replaced = [image for result in results for image in result.replaced]
     unpatched = (job.page for job, result in zip(due, results, strict=True) if result.warning)
@@ -192,22 +199,16 @@ def patch(target: DoxygenSite, pipeline: Pipeline, prune: bool) -> Outcome:
         pages=sum(bool(result.replaced or result.added) for result in results),
         replaced=len(replaced),
         added=sum(result.added for result in results),
-        hidden=len(seen.hidden) * ("include" in settings.patch_graphs),
+        hidden=len(seen.hidden) if "include" in settings.patch_graphs else 0,
         kept=diagrams.kept,
         freed=prune_files(target.site.folder, set(replaced) - still_shown) if prune else None,
     )
 
 
 def _record(target: DoxygenSite, pages: set[str], scratch: Path, warnings: Warnings) -> None:
-    """The pages that drop out are restored, or they would link to pages that the site no longer has."""
+    """Records the pages that are patched.
+
+    The pages that drop out are restored, or they would link to pages that the site no longer has.
+    """
     restore(target.root, recorded_pages(str(target.root)) - pages, scratch, warnings)
     replace_file(target.root / SITE_FOLDER / RECORD, record_json(pages).encode(), scratch)
-
-
-def _keep_graph(target: DoxygenSite, to_be_pruned: IncludeGraph | None, scratch: Path) -> None:
-    """A saved graph stands in for the pruned pictures, until Doxygen draws them again."""
-    path = target.root / SITE_FOLDER / PRUNED_GRAPH
-    if to_be_pruned:
-        replace_file(path, to_json(to_be_pruned), scratch)
-    elif path.exists() and not is_pruned(target.site.page_paths):
-        path.unlink()

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from generator.doxygen.folders import Folder
 from generator.doxygen.html import HtmlSite
+from generator.doxygen.links import from_root, hrefs_in
 from generator.doxygen.marks import unpatch
-from generator.doxygen.pages import embeds, from_root
+from generator.doxygen.pages import embeds
 from generator.draw.layout import PAGE_FRAME, Frame
 from generator.files import decode, plain, read_bytes
 from generator.model.graph import Direction, File, IncludeGraph
@@ -41,7 +42,6 @@ _IMAGE = re.compile(
     rb'(?:[^<>]*?usemap="#(?P<usemap>[^"]*)")?'
 )
 _ENTRY_CELL = re.compile(rb'<td class="memItem(?:Left|Right)".*?</td>', re.DOTALL)
-_HREF = re.compile(rb'href="([^"#]+)"')
 _BREADCRUMB_STEP = re.compile(rb'<li class="navelem"><a\b[^<>]*?(dir_[0-9a-f]{32}\.[\w.]+)"')
 _TITLE = re.compile(rb'<h3>(?P<relation>[^<]*)</h3>\s*<table class="dirtab"|<div class="title">(?P<directory>[^<]*)')
 
@@ -78,7 +78,10 @@ def words_before(page: bytes, picture_start: int, name: str) -> str | None:
 
 
 def section_of(site: HtmlSite, file_pages: list[str]) -> Wrapper:
-    """HTML_DYNAMIC_SECTIONS shows only in the heading of one of Doxygen's own graphs. Without one, ours stay open."""
+    """The markup around a heading and its picture.
+
+    HTML_DYNAMIC_SECTIONS shows only in the heading of one of Doxygen's own graphs. Without one, ours stay open.
+    """
     extension = PurePath(next(iter(file_pages), "")).suffix
     others = (name for name in site.folder.files if name.endswith(extension) and "_source." not in name)
     for name in chain(file_pages, others):
@@ -92,7 +95,10 @@ def section_of(site: HtmlSite, file_pages: list[str]) -> Wrapper:
 
 
 class DirectoryPages(NamedTuple):
-    """`paths` has our path for each page that stands for a directory of the graph; `drawn`, those with a graph."""
+    """Doxygen's pages for directories.
+
+    `paths` has our path for each page that stands for a directory of the graph; `drawn`, those with a graph.
+    """
 
     folder: Folder
     paths: dict[str, str]
@@ -109,7 +115,10 @@ def directory_image(page: bytes) -> Image | None:
 
 
 def find_directories(folder: Folder, graph: IncludeGraph) -> DirectoryPages:
-    """Doxygen's names for directories depend on many settings, so a page is known by the files that it lists."""
+    """Finds the page of each directory.
+
+    Doxygen's names for directories depend on many settings, so a page is known by the files that it lists.
+    """
     pages = {}
     for name in directory_pages(folder):
         with suppress(Unreadable):
@@ -127,7 +136,7 @@ def find_directories(folder: Folder, graph: IncludeGraph) -> DirectoryPages:
 
 
 def _above(entry: str, parents: dict[str, str]) -> list[str]:
-    """Nearest first."""
+    """The pages of the directories above an entry, nearest first."""
     found: list[str] = []
     while (entry := parents.get(entry, "")) and entry not in found:
         found.append(entry)
@@ -135,20 +144,23 @@ def _above(entry: str, parents: dict[str, str]) -> list[str]:
 
 
 def _in_breadcrumb(folder: Folder, href: str) -> list[str]:
-    """Up to Doxygen 1.9.1, a directory's page does not list undocumented files."""
+    """The directories in a page's navigation bar, nearest first.
+
+    Up to Doxygen 1.9.1, a directory's page does not list undocumented files.
+    """
     with suppress(Unreadable):
         return [decode(name) for name in reversed(_BREADCRUMB_STEP.findall(read_bytes(folder.path(href))))]
     return []
 
 
 def _entries(name: str, page: bytes) -> set[str]:
-    """The pages of its files and subdirectories."""
+    """The pages of a directory's files and subdirectories."""
     cells = b"".join(_ENTRY_CELL.findall(page))
-    return {from_root(name, html.unescape(decode(href))) for href in _HREF.findall(cells)}
+    return {from_root(name, href) for href in hrefs_in(cells) if href and "#" not in href}
 
 
 def page_title(folder: Folder, name: str) -> str:
-    """Of a page that a graph links to: an excluded directory's, or the list of the includes behind an arrow."""
+    """The title of a page that a graph links to: an excluded directory's, or that of an arrow's includes."""
     with suppress(Unreadable):
         if name in folder.files and (found := _TITLE.search(read_bytes(folder.path(name)))):
             return plain(decode(found["relation"] or found["directory"] or b"")) or name
@@ -163,7 +175,7 @@ class Slot(NamedTuple):
 
 
 class Survey(NamedTuple):
-    """`hidden` holds the pictures that their files' authors switched off."""
+    """How Doxygen was set up. `hidden` holds the pictures that their files' authors switched off."""
 
     frame: Frame
     headings: Headings
@@ -171,7 +183,7 @@ class Survey(NamedTuple):
 
 
 def survey(target: DoxygenSite, graph: IncludeGraph) -> Survey:
-    """`graph` is the whole one, before any exclusion, as Doxygen saw it."""
+    """Looks at every file's page. `graph` is the whole one, before any exclusion, as Doxygen saw it."""
     pages = target.file_pages
     files = [file for file in graph.project_files if file.doxygen_page in pages]
     words: dict[Direction, str] = {}

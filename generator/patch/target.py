@@ -20,7 +20,7 @@ _OLDEST_DOXYGEN = (1, 8)
 
 
 def copy_site(source: Path, copy: Path, site: Path) -> None:
-    """`site` is the way from either folder to its HTML root."""
+    """Copies the folder that holds a site. `site` is the way from either folder to its HTML root."""
     if overlap(source, copy):
         raise UserError(f"{copy} and {source} overlap. Give a separate folder, or leave out -o to patch in place.")
     earlier = (copy / _UNFINISHED).exists() or (copy / site / SITE_FOLDER / RECORD).exists()
@@ -40,7 +40,10 @@ def finish_copy(copy: Path) -> None:
 
 
 def _only_in_copy(source: Path, copy: Path, own_site: Path) -> Iterator[str]:
-    """Such files may be stale or may be the user's, so they are neither kept in silence nor deleted."""
+    """The files that an earlier copy has, and the source lacks.
+
+    Such files may be stale or may be the user's, so they are neither kept in silence nor deleted.
+    """
     for path in copy.iterdir():
         if path == own_site or path.name.startswith(".") or path.name == "CNAME":
             continue
@@ -51,7 +54,9 @@ def _only_in_copy(source: Path, copy: Path, own_site: Path) -> Iterator[str]:
 
 
 def _copy_over(source: Path, copy: Path, folder: Path) -> None:
-    """Unlike `copytree`, never writes through a link that an earlier copy left, and makes folders writable."""
+    """Copies a folder. Unlike `copytree`, it never writes through a link that an earlier copy left, and makes folders
+    writable.
+    """
     for entry in os.scandir(source / folder):
         name = folder / entry.name
         target = copy / name
@@ -67,7 +72,10 @@ def _copy_over(source: Path, copy: Path, folder: Path) -> None:
 
 
 def _link_in_copy(source: Path, copy: Path, name: Path) -> str:
-    """A working link that leaves the folder by a relative path would break in the copy, so it is aimed anew."""
+    """What a link should say in the copy.
+
+    A working link that leaves the folder by a relative path would break in the copy, so it is aimed anew.
+    """
     text = os.readlink(source / name)
     if not os.path.exists(source / name) or Path(os.path.normpath(name.parent / text)).parts[:1] != (os.pardir,):
         return text
@@ -93,7 +101,7 @@ class DoxygenSite(NamedTuple):
 
     @property
     def pages(self) -> list[str]:
-        """All that may show a picture."""
+        """The pages that may show a picture."""
         named = next(filter(None, (record.page or record.listing for record in self.site.records)), "")
         listings = {record.listing for record in self.site.records}
         ending = PurePath(named).suffix
@@ -138,7 +146,10 @@ def _find_target(given: Path, warnings: Warnings) -> DoxygenSite:
 
 
 def lies_in(root: Path, name: str) -> bool:
-    """False for a symbolic link, and for whatever lies behind one or outside."""
+    """Whether a file really lies in the root.
+
+    False for a symbolic link, and for whatever lies behind one or outside.
+    """
     if os.path.isabs(name) or os.path.islink(root / name):
         return False
     folder = os.path.dirname(name)

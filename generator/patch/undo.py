@@ -22,7 +22,7 @@ class Restored(NamedTuple):
 
 
 def undo(target: DoxygenSite, warnings: Warnings) -> int:
-    """Returns how many pages were restored."""
+    """Puts Doxygen's pictures back, and removes our site. Returns how many pages were restored."""
     root, output, folder = target.root, target.root / SITE_FOLDER, target.site.folder
     pages = set(target.pages)
     if is_pruned(map(folder.path, pages)):

@@ -40,6 +40,8 @@ _NOTHING_TO_GO_ON = (
 
 
 class Listings:
+    """Checks each file's includes against its source listing."""
+
     def __init__(self, records: list[Record], proofs: Proofs, catalogue: Catalogue) -> None:
         """Of two records of one file, the earlier counts."""
         self._proofs, self._catalogue = proofs, catalogue
@@ -47,20 +49,21 @@ class Listings:
         self._lost = {record.id for record in records if record.lost_listing}
         self._macros: dict[str, set[str]] = defaultdict(set)
         for record in records:
-            for name, spellings in record.directives.header_macros.items() if record.directives else ():
-                self._macros[name].update(spellings)
+            if record.directives:
+                for name, spellings in record.directives.header_macros.items():
+                    self._macros[name].update(spellings)
 
     def apply(self, file_id: str, known: Direct) -> None:
         if self._catalogue.name(file_id).lower().endswith(_OTHER_LANGUAGES):
             return
         lines = self._lines.get(file_id)
         if lines is not None:
-            _File(file_id, known, self._proofs, self._catalogue, self._macros).account_for(lines)
+            _ListedFile(file_id, known, self._proofs, self._catalogue, self._macros).account_for(lines)
         else:
             known.gaps.append(Gap("lost listing" if file_id in self._lost else "no listing", "skipped"))
 
 
-class _File:
+class _ListedFile:
     def __init__(
         self, file_id: str, known: Direct, proofs: Proofs, catalogue: Catalogue, macros: dict[str, set[str]]
     ) -> None:
@@ -70,36 +73,51 @@ class _File:
         self.ours_known = self.has_list or all(gap.hides != "any" for gap in known.gaps)
 
     def account_for(self, lines: list[Directive]) -> None:
+        """Makes each line of the listing an include, an include that was not followed, or a gap."""
         known = self.known
         # Of two lines that name one header, the one outside any #if is the one that was followed.
         by_name: dict[str, list[Directive]] = defaultdict(list)
         for line in sorted(lines, key=lambda line: bool(line.condition)):
             if line.name:
                 by_name[line.name].append(line)
-        names = [self._name_of(include, by_name) for include in known.includes]
-        known.includes = [
-            _with_line(include, by_name[name]) if name in by_name else include
-            for include, name in zip(known.includes, names, strict=True)
-            if name in by_name or include.evidence != "likely"
-        ]
-        settled = {*names, *(spelling[1:-1] for spelling in known.doubted or ())}
+        settled = self._match_includes(by_name)
         if not self.has_list:
-            # The listing replaces what pictures left open. A guess stays open only for a line under an #if.
-            known.gaps, known.doubted = [], []
-            for include in known.includes:
-                if include.evidence == "likely":
-                    self._gap("undecided", "any", by_name[(include.spelling or "")[1:-1]][0])
+            self._replace_gaps_of_pictures(by_name)
         self._macro_lines([line for line in lines if not line.name])
         for name, same in by_name.items():
             if name not in settled:
                 self._unmatched(same)
+
         known.gaps.sort(key=lambda gap: gap.line or 0)
         if not self.ours_known and all(gap.hides != "any" for gap in known.gaps):
             known.known_from = "listing"
-        if not any(gap.hides != "skipped" for gap in known.gaps):
+        if all(gap.hides == "skipped" for gap in known.gaps):
             known.unnamed = 0
         if not self.has_list and all(include.line for include in known.includes):
             known.includes.sort(key=lambda include: include.line or 0)
+
+    def _match_includes(self, by_name: dict[str, list[Directive]]) -> set[str | None]:
+        """Gives each known include its line, and drops a guess that has none. Returns the names that are settled."""
+        known = self.known
+        settled: set[str | None] = {spelling[1:-1] for spelling in known.doubted}
+        kept = []
+        for include in known.includes:
+            name = self._name_of(include, by_name)
+            settled.add(name)
+            if name is not None and name in by_name:
+                kept.append(_with_line(include, by_name[name]))
+            elif include.evidence != "likely":
+                kept.append(include)
+        known.includes = kept
+        return settled
+
+    def _replace_gaps_of_pictures(self, by_name: dict[str, list[Directive]]) -> None:
+        """The listing settles what pictures left open. A guess stays open only for a line under an #if."""
+        known = self.known
+        known.gaps, known.doubted, known.may_hide_anything = [], [], False
+        for include in known.includes:
+            if include.evidence == "likely":
+                self._gap("undecided", "any", by_name[(include.spelling or "")[1:-1]][0])
 
     def _name_of(self, include: Include, by_name: dict[str, list[Directive]]) -> str | None:
         if include.spelling or is_external(include.included):
@@ -109,7 +127,10 @@ class _File:
         return named[0] if len(named) == 1 else next(fitting, None)
 
     def _macro_lines(self, lines: list[Directive]) -> None:
-        """With MACRO_EXPANSION, Doxygen reports these. They are then the includes that no other line explains."""
+        """Accounts for the lines such as `#include MACRO`.
+
+        With MACRO_EXPANSION, Doxygen reports these. They are then the includes that no other line explains.
+        """
         includes = self.known.includes
         unexplained = [place for place, include in enumerate(includes) if not include.line] if self.has_list else []
         if len(unexplained) == len(lines):
@@ -124,7 +145,7 @@ class _File:
             self.known.gaps.append(Gap("lost listing", "skipped"))
 
     def _unmatched(self, lines: list[Directive]) -> None:
-        """The lines that name a header which the file is not known to include."""
+        """Accounts for the lines that name a header which the file is not known to include."""
         known, line = self.known, lines[0]
         targets = self._meanings(line)
         if len(targets) != 1:
@@ -145,7 +166,10 @@ class _File:
                 self._gap("undecided", hides, line)
 
     def _meanings(self, line: Directive) -> list[str]:
-        """Empty if it may or may not be a project file, whose path has lost its outer folders."""
+        """The files that a line may mean.
+
+        Empty if it may or may not be a project file, whose path has lost its outer folders.
+        """
         name = line.name or ""
         fitting = self.paths.fitting(name, self.id)
         if line.spelling.startswith("<") or "include_next" in line.text:
@@ -156,7 +180,7 @@ class _File:
 
     def _gap(self, reason: Reason, hides: Hides, line: Directive) -> None:
         self.known.gaps.append(Gap(reason, hides, line.line, line.spelling if reason == "namesake" else line.text))
-        if hides != "skipped" and self.known.doubted is not None:
+        if hides != "skipped" and not self.known.may_hide_anything:
             self.known.doubted += [line.spelling] if line.name else sorted(self.macros.get(line.spelling, ()))
 
 
@@ -172,6 +196,7 @@ def _either(lines: list[Directive]) -> str:
 
 
 def recover(facts: Facts, warnings: Warnings) -> IncludeGraph:
+    """Joins the facts from Doxygen's output into the graph."""
     facts = replace(facts, pictures=place_pictures(facts, warnings))
     identity = Identity(facts)
     puzzles = [Puzzle(picture, identity) for picture in one_run(facts, identity, warnings)]
@@ -195,7 +220,7 @@ def recover(facts: Facts, warnings: Warnings) -> IncludeGraph:
         catalogue.note_include(file_id, "", None)
     files = [file for file_id, file in sorted(catalogue.files().items()) if file_id in direct or file_id in named]
     graph = IncludeGraph(
-        files=_finished(files, direct, proofs, facts.lists_every_file),
+        files=_finished(files, direct, proofs, lists_every_file=facts.lists_every_file),
         includes=includes,
         not_followed=not_followed,
         project=printable(facts.project) if facts.project else None,
@@ -208,17 +233,19 @@ def recover(facts: Facts, warnings: Warnings) -> IncludeGraph:
 
 
 def _not_followed(known: Direct) -> list[NotFollowed]:
-    """One for each header, though two spellings may name it."""
+    """A file's includes that were not followed: one for each header, though two spellings may name it."""
     followed = {include.included for include in known.includes}
     first = {include.included: include for include in reversed(known.not_followed) if include.included not in followed}
     return sorted(first.values(), key=lambda include: include.line)
 
 
-def _finished(files: list[File], direct: dict[str, Direct], proofs: Proofs, lists_every_file: bool) -> tuple[File, ...]:
+def _finished(
+    files: list[File], direct: dict[str, Direct], proofs: Proofs, *, lists_every_file: bool
+) -> tuple[File, ...]:
     reaches = certain_reach(proofs)
-    doubted = {base_name(spelling[1:-1]) for known in direct.values() for spelling in known.doubted or ()}
+    doubted = {base_name(spelling[1:-1]) for known in direct.values() for spelling in known.doubted}
     unreported = _unreported_names(direct)
-    open_gaps = {gap.hides for known in direct.values() if known.doubted is None for gap in known.gaps}
+    open_gaps = {gap.hides for known in direct.values() if known.may_hide_anything for gap in known.gaps}
     finished = []
     for file in files:
         could_hide = {"any", "externals"} if file.external else {"any"}
@@ -243,6 +270,8 @@ def _finished(files: list[File], direct: dict[str, Direct], proofs: Proofs, list
 
 
 def _unreported_names(direct: dict[str, Direct]) -> set[str]:
-    """What Doxygen did not report is missing from its pictures of dependants too."""
+    """The names of the headers whose includes Doxygen did not report. They are missing from its pictures of dependants
+    too.
+    """
     blind = (known for known in direct.values() if any(gap.reason == "unreported" for gap in known.gaps))
-    return {base_name(spelling[1:-1]) for known in blind for spelling in known.doubted or ()}
+    return {base_name(spelling[1:-1]) for known in blind for spelling in known.doubted}

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from generator.doxygen.facts import DoxygenLink, Facts
+from generator.doxygen.facts import DoxygenLink, Facts, Record
 from generator.doxygen.names import decode_name, is_hashed, short_number, subdirs_folder, without_listing_suffix
 from generator.model.graph import File, external_file, printable
 from generator.model.paths import ends_with, mangle, shared_folders
@@ -30,27 +30,40 @@ class Catalogue:
         self._entries: dict[str, _Entry] = defaultdict(_Entry)
         self._spelled_with_folders: set[str] = set()
         self._has_whole_paths = facts.has_whole_paths
-        for record in facts.xml + facts.pages:
-            entry = self._entries[record.id]
-            for field in ("name", "label", "tree_path", "brief", "page", "listing"):
-                setattr(entry, field, getattr(entry, field) or getattr(record, field))
+        records = facts.xml + facts.pages
+        for record in records:
+            self._learn_record(record)
+        labelled_links = self._learn_pictures(puzzles)
+        if not records:
+            self._give_roots_their_pages(puzzles)
+
+        self.paths = Spellings({file_id: self._known_path(file_id) for file_id in self.project_ids()})
+        for record in records:
+            labelled_links += [(link, spelling[1:-1]) for spelling, link in record.includes or () if link]
+        for link, spelling in labelled_links:
+            self.paths.learn(without_listing_suffix(link.stem), spelling)
+        self._name_unlinked_boxes(puzzles)
+
+    def _learn_record(self, record: Record) -> None:
+        """Of two records of one file, the earlier counts."""
+        entry = self._entries[record.id]
+        entry.name = entry.name or record.name
+        entry.label = entry.label or record.label
+        entry.tree_path = entry.tree_path or record.tree_path
+        entry.brief = entry.brief or record.brief
+        entry.page = entry.page or record.page
+        entry.listing = entry.listing or record.listing
+
+    def _learn_pictures(self, puzzles: list[Puzzle]) -> list[tuple[DoxygenLink, str]]:
+        """Returns the link and the label of each distinct box."""
         seen: set[tuple[DoxygenLink, str, bool]] = set()
         for puzzle in puzzles:
             self._learn_root(puzzle)
             for file_id, box in zip(puzzle.ids[1:], puzzle.boxes[1:], strict=True):
-                if file_id and box.link and (key := (box.link, box.label, puzzle.forwards)) not in seen:
-                    seen.add(key)
+                if file_id and box.link and (box.link, box.label, puzzle.forwards) not in seen:
+                    seen.add((box.link, box.label, puzzle.forwards))
                     self._learn_box(file_id, box.link, box.label, box.title, puzzle)
-        if not facts.pages and not facts.xml:
-            self._give_roots_their_pages(puzzles)
-        self.paths = Spellings({file_id: self._known_path(file_id) for file_id in self.project_ids()})
-        for record in facts.xml + facts.pages:
-            for spelling, link in record.includes or ():
-                if link:
-                    self.paths.learn(without_listing_suffix(link.stem), spelling[1:-1])
-        for link, label, _ in seen:
-            self.paths.learn(without_listing_suffix(link.stem), label)
-        self._name_unlinked_boxes(puzzles)
+        return [(link, label) for link, label, _ in seen]
 
     def project_ids(self) -> list[str]:
         return [file_id for file_id in self._entries if not is_external(file_id)]
@@ -96,7 +109,7 @@ class Catalogue:
             entry.label = label
 
     def _give_roots_their_pages(self, puzzles: list[Puzzle]) -> None:
-        """A root is never a link. Its page is named after it, as the other pages are."""
+        """Names each root's page after it, as the other pages are named. A root is never a link."""
         links = [entry.page or entry.listing or "" for entry in self._entries.values()]
         endings = Counter(link.rpartition(".")[2] for link in links if link)
         extension = max(endings, key=endings.__getitem__, default="html")
@@ -108,9 +121,8 @@ class Catalogue:
                 entry.page = f"{folder}{puzzle.root}.{extension}"
 
     def _name_unlinked_boxes(self, puzzles: list[Puzzle]) -> None:
-        """A labelled box with no link is an external header, unless it includes something.
-
-        Then it is a project file that has neither a page nor a listing.
+        """Gives an id to each labelled box that has no link. It is an external header or, if it includes something, a
+        project file with neither a page nor a listing.
         """
         style = case_style(self._entries)
         unlinked = [
@@ -121,13 +133,15 @@ class Catalogue:
             if puzzle.ids[position] is None and base_name(box.label)
         ]
         includers = {
-            puzzle: {edge[not puzzle.forwards] for edge in puzzle.picture.edges or ()}
+            puzzle: {tail if puzzle.forwards else head for tail, head in puzzle.picture.edges or ()}
             for puzzle in {puzzle for puzzle, _, _ in unlinked}
         }
         for puzzle, position, label in unlinked:
             if position in includers[puzzle] and not self._unlinkable(label):
                 end = path_end(label)
-                file_id = mangle(end if self.paths.named(label) else base_name(end), style[True] > style[False])
+                file_id = mangle(
+                    end if self.paths.named(label) else base_name(end), fold_case=style[True] > style[False]
+                )
                 self._entries[file_id].label = None if puzzle.forwards else label
                 self.paths.add(file_id, end)
         for puzzle, position, label in unlinked:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from generator.doxygen.facts import Facts, Record
-from generator.model.digraph import is_single, lowest
+from generator.model.bitset import has, has_several, lowest
 from generator.model.graph import Direction, Evidence, Gap, Include, KnownFrom, NotFollowed, external_id, printable
 from generator.problems import Notice, Warnings
 from generator.recover.catalogue import Catalogue
@@ -19,7 +19,10 @@ _PICTURES_CONSULTED = 8
 
 
 class IncludeList(NamedTuple):
-    """An `undecided` entry stands as external, but may mean one of the undocumented files given with it."""
+    """A file's includes, as its page or its XML lists them.
+
+    An `undecided` entry stands as external, but may mean one of the undocumented files given with it.
+    """
 
     known_from: KnownFrom
     includes: dict[str, Include]
@@ -56,7 +59,9 @@ def include_lists(
 
 
 def _undocumented(spelling: str, includer: str, own: Puzzle | None, catalogue: Catalogue) -> tuple[list[str], bool]:
-    """A page leaves undocumented files unlinked, like external ones. Which may this be, and is that certain?"""
+    """The undocumented files that an unlinked entry may mean, and whether that is certain. A page leaves them unlinked,
+    like external headers.
+    """
     namesakes = [
         other
         for other in catalogue.paths.named(spelling[1:-1])
@@ -69,9 +74,9 @@ def _undocumented(spelling: str, includer: str, own: Puzzle | None, catalogue: C
 
 
 def with_undecided_settled(
-    found: IncludeList, drawn: list[Include], all_drawn: bool
+    found: IncludeList, drawn: list[Include], *, all_drawn: bool
 ) -> tuple[list[Include], list[Gap]]:
-    """Lets the pictures decide. What they cannot is a gap."""
+    """A list's includes, with its undecided entries settled by the pictures. What these cannot settle is a gap."""
     unclaimed = {include.included: include for include in drawn if include.included not in found.includes}
     includes, gaps = [], []
     for target, include in found.includes.items():
@@ -105,6 +110,8 @@ def _compare_with_xml(page: Record, xml: Record, warnings: Warnings) -> None:
 
 
 class Coverage(NamedTuple):
+    """How much of a file's direct neighbours the pictures show."""
+
     complete: bool = False
     known_from: KnownFrom | None = None
     unnamed: int = 0
@@ -115,20 +122,21 @@ def coverage(file_id: str, direction: Direction, proofs: Proofs) -> Coverage:
     own = proofs.own_puzzle(file_id, direction)
     if own is not None and own.picture.kind == "map":
         return _from_own_map(own, proofs)
-    puzzles = (
-        [own]
-        if own is not None
-        else [puzzle for puzzle in proofs.showing.get(file_id, ()) if puzzle.direction is direction]
-    )
+    if own is not None:
+        puzzles = [own]
+    else:
+        puzzles = [puzzle for puzzle in proofs.showing.get(file_id, ()) if puzzle.direction is direction]
     for puzzle in puzzles:
         if puzzle.picture.kind != "map" and not puzzle.boxes[puzzle.at[file_id]].truncated:
-            return Coverage(True, puzzle.picture.kind, externals_complete=True)
+            return Coverage(complete=True, known_from=puzzle.picture.kind, externals_complete=True)
     maps = [puzzle for puzzle in puzzles if puzzle.picture.kind == "map"]
     unnamed = max((puzzle.unnamed_heads[puzzle.at[file_id]] for puzzle in maps[:_PICTURES_CONSULTED]), default=0)
     if _is_proved_leaf(file_id, direction, maps, proofs):
         # Its own map may have been empty or lost, so another must show that no unnamed box is its child.
         bare = any(_has_nothing_unnamed_below(file_id, puzzle) for puzzle in _roomy(maps, proofs))
-        return Coverage(True, "other maps", unnamed, externals_complete=bare and not unnamed)
+        return Coverage(
+            complete=True, known_from="other maps", unnamed=unnamed, externals_complete=bare and not unnamed
+        )
     return Coverage(unnamed=unnamed)
 
 
@@ -136,7 +144,7 @@ def _from_own_map(puzzle: Puzzle, proofs: Proofs) -> Coverage:
     if puzzle.picture.edges is not None:
         undecided = []
     elif puzzle.ordered and puzzle.candidates:
-        undecided = [head for head, bits in enumerate(puzzle.candidates) if bits & 1 and bits != 1]
+        undecided = [head for head, bits in enumerate(puzzle.candidates) if has(bits, 0) and has_several(bits)]
     else:
         undecided = list(range(1, len(puzzle)))
     named = [pair for head in undecided if (pair := puzzle.pair(0, head))]
@@ -147,10 +155,11 @@ def _from_own_map(puzzle: Puzzle, proofs: Proofs) -> Coverage:
 
 
 def _is_proved_leaf(file_id: str, direction: Direction, maps: list[Puzzle], proofs: Proofs) -> bool:
-    """Doxygen draws no map for a file with no children, or with too many. A map with room to spare tells which.
+    """Whether a file with no map of its own is proved to have no children.
 
-    The file must have its map of the other direction. That shows that it has a page, and that its maps
-    were supplied.
+    Doxygen draws no map for a file with no children, or with too many. A map with room to spare tells which.
+
+    The file must have its map of the other direction. That shows that it has a page, and that its maps were supplied.
     """
     if proofs.own_puzzle(file_id, direction.opposite) is None or file_id in proofs.with_children[direction]:
         return False
@@ -199,19 +208,23 @@ def _unconnected(puzzle: Puzzle) -> list[int]:
         return list(range(1, len(puzzle))) if any(puzzle.ids[tail] is None for tail in tails) else []
     connected = [True]
     for bits in puzzle.candidates[1:]:
-        connected.append(is_single(bits) and puzzle.ids[lowest(bits)] is not None and connected[lowest(bits)])
+        connected.append(not has_several(bits) and puzzle.ids[lowest(bits)] is not None and connected[lowest(bits)])
     return [head for head, joined in enumerate(connected) if not joined]
 
 
 @dataclass
 class Direct:
-    """`doubted` holds the spellings that the gaps may stand for. It is None if they may stand for anything."""
+    """What is known of one file's direct includes.
+
+    `doubted` holds the spellings that its gaps may stand for, unless they `may_hide_anything`.
+    """
 
     includes: list[Include]
     gaps: list[Gap]
     known_from: KnownFrom | None
     unnamed: int = 0
-    doubted: list[str] | None = None
+    doubted: list[str] = field(default_factory=list)
+    may_hide_anything: bool = False
     not_followed: list[NotFollowed] = field(default_factory=list)
 
 
@@ -227,18 +240,20 @@ def direct_includes(
 
 def _direct(file_id: str, found: IncludeList | None, drawn: list[Include], proofs: Proofs, lost: str | None) -> Direct:
     if found and not found.undecided:
-        return Direct(list(found.includes.values()), [], found.known_from, doubted=[])
+        return Direct(list(found.includes.values()), [], found.known_from)
     shown = coverage(file_id, Direction.INCLUDES, proofs)
     if found:
-        includes, gaps = with_undecided_settled(found, drawn, shown.complete)
+        includes, gaps = with_undecided_settled(found, drawn, all_drawn=shown.complete)
         return Direct(includes, gaps, found.known_from, doubted=[gap.text or "" for gap in gaps])
     if shown.externals_complete:
-        return Direct(drawn, [], shown.known_from, doubted=[])
+        return Direct(drawn, [], shown.known_from)
     if shown.complete:
         gap = Gap("unnamed", "externals")
+    elif lost:
+        gap = Gap("unreadable", text=lost)
     else:
-        gap = Gap("unreadable", text=lost) if lost else Gap("pictures" if file_id in proofs.showing else "untold")
-    return Direct(drawn, [gap], shown.known_from, shown.unnamed)
+        gap = Gap("pictures" if file_id in proofs.showing else "untold")
+    return Direct(drawn, [gap], shown.known_from, shown.unnamed, may_hide_anything=True)
 
 
 def _from_pictures(proofs: Proofs) -> dict[str, list[Include]]:

@@ -90,8 +90,10 @@ class Spellings:
         ]
 
     def learn(self, file_id: str, spelling: str) -> None:
-        """Paths may have lost their outer folders. Only those that Doxygen itself resolved are believed,
-        so that <sys/socket.h> is not taken for the project's socket.h.
+        """Notes the outer folders that a spelling has and the path lacks.
+
+        Paths may have lost their outer folders. Only those that Doxygen itself resolved are believed, so that
+        <sys/socket.h> is not taken for the project's socket.h.
         """
         if file_id in self._paths and (outer := self._outer(file_id, path_end(spelling))):
             self._outer_folders.add(outer)

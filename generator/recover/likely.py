@@ -3,7 +3,7 @@
 from functools import cache
 from itertools import islice
 
-from generator.model.digraph import highest, is_single, lowest
+from generator.model.bitset import NOTHING, BitSet, has_several, highest, lowest, only
 from generator.recover.proofs import Proofs
 from generator.recover.puzzle import Pair, Puzzle, possible_parents
 
@@ -20,7 +20,7 @@ _PICTURES_CONSULTED = 40
 
 
 def likely_includes(proofs: Proofs) -> dict[Pair, None]:
-    """In the order of the pictures."""
+    """The best guesses, in the order of the pictures."""
     guesser = _Guesser(proofs)
     found: dict[Pair, None] = {}
     for puzzle in proofs.puzzles:
@@ -51,7 +51,9 @@ class _Guesser:
         return [(tails[head], head) for head in open_boxes] + self._search_parents(puzzle, tails)
 
     def _doubted(self, pair: Pair) -> bool:
-        """Some map ranks the includer no higher than the included, or has room for both and shows one."""
+        """Whether some map speaks against an include: it ranks the includer no higher, or has room for both files and
+        shows one.
+        """
         for forwards, (tail, head) in ((True, pair), (False, pair[::-1])):
             puzzles = (puzzle for puzzle in self._proofs.showing[tail] if puzzle.forwards is forwards)
             for puzzle in islice(puzzles, _PICTURES_CONSULTED):
@@ -89,7 +91,7 @@ class _Guesser:
                 ]
                 if options:
                     cost, came_from[tail] = min(options)
-                    next_costs[tail] = cost if is_single(bits) else cost + self._cost(puzzle, tail, head)
+                    next_costs[tail] = cost + self._cost(puzzle, tail, head) if has_several(bits) else cost
             costs, previous = next_costs, head
             steps.append(came_from)
         tail = min(costs, key=lambda last: (costs[last], last))
@@ -110,16 +112,16 @@ class _Guesser:
                 return False
             return verdict
 
-        fixed = [0] + [1 << tails[head] for head in range(1, len(puzzle))]
+        fixed = [NOTHING] + [only(tails[head]) for head in range(1, len(puzzle))]
         parents = possible_parents(puzzle, fixed, believed) or []
-        return [(lowest(bits), head) for head, bits in enumerate(parents) if bits and is_single(bits)]
+        return [(lowest(bits), head) for head, bits in enumerate(parents) if bits.bit_count() == 1]
 
 
-def _few_of(bits: int) -> list[int]:
+def _few_of(bits: BitSet) -> list[int]:
     """The nearest candidates, and the lowest, which always fits the order."""
     few = [lowest(bits)]
-    bits &= bits - 1
+    bits ^= only(few[0])
     while bits and len(few) <= _NEAREST_CANDIDATES:
         few.append(highest(bits))
-        bits ^= 1 << few[-1]
+        bits ^= only(few[-1])
     return few

@@ -41,7 +41,9 @@ def _linked(picture: DoxygenPicture, identity: Identity) -> list[str]:
 
 
 def _by_short_number(picture: DoxygenPicture, pages: set[int]) -> PictureName | None:
-    """SHORT_NAMES numbers each file's page, includes graph and included-by graph in a row.
+    """The root and direction of a picture with a name such as `a00043`.
+
+    SHORT_NAMES numbers each file's page, includes graph and included-by graph in a row.
 
     `pages` are those that some map links to. If this file's is not among them, the nearest sets the beat.
     """
@@ -109,18 +111,21 @@ class _RootFinder:
         """The id that Doxygen gave to a file that no other map links to."""
         ends = path_ends(label)
         for end in ends:
-            if is_hashed(hashed := mangle(end, self._fold_case)) and hashed in self._ends:
+            if is_hashed(hashed := mangle(end, fold_case=self._fold_case)) and hashed in self._ends:
                 return hashed
         paths = [other.split("/") for other in self._labels[base_name(label)]]
         depth = len(ends) - shared_folders(paths)
         depth = max([depth, *(self._ends[file_id].count("/") + 1 for file_id in namesakes)])
-        return mangle(ends[min(depth, len(ends)) - 1], self._fold_case)
+        return mangle(ends[min(depth, len(ends)) - 1], fold_case=self._fold_case)
 
 
 def _directed(
     undirected: list[DoxygenPicture], placed: list[DoxygenPicture], identity: Identity, warnings: Warnings
 ) -> list[DoxygenPicture]:
-    """Direction comes from what fits the other maps, then from the boxes, and last from an assumption."""
+    """The pictures, each with its direction.
+
+    Direction comes from what fits the other maps, then from the boxes, and last from an assumption.
+    """
     order = _Order(identity)
     done: list[DoxygenPicture] = []
 

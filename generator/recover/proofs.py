@@ -6,14 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from generator.doxygen.names import decode_name
-from generator.model.digraph import (
-    is_single,
-    lowest,
-    members,
-    reachable_from,
-    strongly_connected_components,
-    transposed,
-)
+from generator.model.bitset import BitSet, all_below, at_least, bit_set, has_several, lowest, members, only
+from generator.model.digraph import reachable_from, strongly_connected_components, transposed
 from generator.model.graph import Direction
 from generator.problems import Notice, Warnings, some_of
 from generator.recover.identity import is_external
@@ -40,7 +34,7 @@ class Proofs:
 
     @cached_property
     def with_children(self) -> dict[Direction, set[str]]:
-        """Ask only once the proofs are final."""
+        """The files that are proved to have a neighbour in each direction. Ask only once the proofs are final."""
         return {
             Direction.INCLUDES: {includer for includer, _ in self.proved},
             Direction.INCLUDED_BY: {included for _, included in self.proved},
@@ -60,17 +54,17 @@ class Proofs:
             self._tails[includer, False].add(included)
         self.proved[pair].add(puzzle)
 
-    def proved_tails(self, puzzle: Puzzle, head: int) -> int:
-        """The boxes that are proved to lead to this one, as a bit set."""
+    def proved_tails(self, puzzle: Puzzle, head: int) -> BitSet:
+        """The boxes that are proved to lead to this one."""
         tails = self._tails.get((puzzle.ids[head], puzzle.forwards), set())
         shown = filter(puzzle.at.__contains__, tails) if len(tails) < len(puzzle) else tails.intersection(puzzle.at)
-        return sum(1 << puzzle.at[tail] for tail in shown)
+        return bit_set(puzzle.at[tail] for tail in shown)
 
     def own_puzzle(self, file_id: str, direction: Direction) -> Puzzle | None:
         return self.own.get((file_id, direction is Direction.INCLUDES))
 
     def verdict(self, pair: Pair | None) -> bool | None:
-        """True or False where that is proved, else None."""
+        """Whether there is such an include. None if neither answer is proved."""
         if pair is None:
             return None
         if pair in self.proved:
@@ -92,7 +86,7 @@ class Proofs:
         return set(self.proved[pair] if pair in self.proved else self.deniers(pair))
 
     def forget_doubts(self) -> None:
-        """Call after trimming, which may have decided pairs that were open."""
+        """Asks afresh about the pairs that were open. Call it after trimming, which may have decided some."""
         self._denied = {pair: puzzle for pair, puzzle in self._denied.items() if puzzle}
 
     def deniers(self, pair: Pair) -> Iterator[Puzzle]:
@@ -113,7 +107,7 @@ class Proofs:
 
 
 class Cycles:
-    """Found from reach alone: two files are in a cycle if the pictures show that each reaches the other."""
+    """The project's cycles, from reach alone: two files are in one if the pictures show that each reaches the other."""
 
     def __init__(self, proofs: Proofs) -> None:
         ids = list(proofs.showing.keys() | proofs.listed.keys())
@@ -132,7 +126,10 @@ class Cycles:
         self._beyond: dict[tuple[int, bool], set[int]] = {}
 
     def in_or_beyond(self, puzzle: Puzzle) -> set[str]:
-        """A cycle disturbs a picture only if two of its files are in it."""
+        """The files of a picture whose ranks a cycle may disturb.
+
+        A cycle disturbs a picture only if two of its files are in it.
+        """
         shown = Counter(self._cycle_of[file_id] for file_id in puzzle.at.keys() & self._cycle_of.keys())
         near = set()
         for cycle in (cycle for cycle, count in shown.items() if count > 1):
@@ -152,7 +149,10 @@ class Conflict(NamedTuple):
 
 
 def deduce(puzzles: list[Puzzle], listed: Mapping[str, Set[str]], warnings: Warnings) -> Proofs:
-    """The result leaves out the pictures that contradict the rest, and every proof that rested on them."""
+    """Proves all that the pictures allow.
+
+    The result leaves out the pictures that contradict the rest, and every proof that rested on them.
+    """
     restarts = 0
     while True:
         proofs = Proofs(puzzles, listed)
@@ -205,17 +205,20 @@ def _collect(proofs: Proofs, puzzles: list[Puzzle]) -> None:
 
 
 def _narrow(puzzle: Puzzle, proofs: Proofs, conflicts: list[Conflict]) -> bool:
-    """A non-edge removes a candidate; an edge rules out all higher ones. True if anything changed."""
+    """Drops the candidates that the other pictures rule out.
+
+    A non-edge removes a candidate; an edge rules out all higher ones. True if anything changed.
+    """
     before = puzzle.candidates.copy()
     used: list[Pair | None] = []
     floor = 0
     for head in puzzle.listing_order if puzzle.ordered else range(1, len(puzzle)):
         # What the list order has just ruled out need not be looked up.
-        bits = before[head] >> floor << floor
-        if bits & (bits - 1) and puzzle.ids[head] is not None:
+        bits = at_least(before[head], floor)
+        if has_several(bits) and puzzle.ids[head] is not None:
             bits = _without_decided(puzzle, head, bits, proofs, used)
         puzzle.candidates[head] = bits
-        floor = (bits & -bits).bit_length() - 1 if bits and puzzle.ordered else 0
+        floor = lowest(bits) if bits and puzzle.ordered else 0
     if puzzle.candidates == before:
         return False
     if puzzle.trim():
@@ -226,23 +229,25 @@ def _narrow(puzzle: Puzzle, proofs: Proofs, conflicts: list[Conflict]) -> bool:
     return False
 
 
-def _without_decided(puzzle: Puzzle, head: int, bits: int, proofs: Proofs, used: list[Pair | None]) -> int:
+def _without_decided(puzzle: Puzzle, head: int, bits: BitSet, proofs: Proofs, used: list[Pair | None]) -> BitSet:
     first = -1
     if proved := bits & proofs.proved_tails(puzzle, head):
         first = lowest(proved)
-        bits &= (2 << first) - 1 if puzzle.ordered else 1 << first
+        bits &= all_below(first + 1) if puzzle.ordered else only(first)
         used.append(puzzle.pair(first, head))
     if bits.bit_count() <= MOST_CANDIDATES:
         for tail in members(bits):
             if tail != first and proofs.verdict(pair := puzzle.pair(tail, head)) is False:
-                bits ^= 1 << tail
+                bits ^= only(tail)
                 used.append(pair)
     return bits
 
 
 def _leaves_mapless_open(puzzle: Puzzle, proofs: Proofs) -> bool:
-    """Only a map that leaves something open about a file with no map of its own is worth a search for parents."""
-    mapless = sum(1 << place for file_id, place in puzzle.at.items() if (file_id, puzzle.forwards) not in proofs.own)
+    """Whether a map leaves something open about a file with no map of its own. Only then is it worth a search for
+    parents.
+    """
+    mapless = bit_set(place for file_id, place in puzzle.at.items() if (file_id, puzzle.forwards) not in proofs.own)
     return any(
         proofs.verdict(pair) is None
         for head, bits in enumerate(puzzle.ancestors if mapless else ())
@@ -257,7 +262,7 @@ def _prove_parents(puzzles: list[Puzzle], proofs: Proofs) -> bool:
     for puzzle in puzzles:
         parents = possible_parents(puzzle, puzzle.candidates, proofs.verdicts_in(puzzle))
         for head, bits in enumerate(parents or []):
-            if bits and is_single(bits) and (pair := puzzle.pair(lowest(bits), head)):
+            if bits.bit_count() == 1 and (pair := puzzle.pair(lowest(bits), head)):
                 proofs.prove(pair, puzzle)
     return len(proofs.proved) > known
 
@@ -277,8 +282,11 @@ def _contradicted(proofs: Proofs) -> list[Conflict]:
     return conflicts
 
 
-def _blame(conflicts: list[Conflict], proofs: Proofs, careful: bool) -> dict[Puzzle, str]:
-    """The side with fewer pictures loses; then the one whose file no other map shows; then the more quarrelsome."""
+def _blame(conflicts: list[Conflict], proofs: Proofs, *, careful: bool) -> dict[Puzzle, str]:
+    """The pictures to distrust, each with the reason.
+
+    The side with fewer pictures loses; then the one whose file no other map shows; then the more quarrelsome.
+    """
     quarrels = Counter(puzzle for conflict in conflicts for puzzle in conflict.claiming | conflict.against)
 
     def standing(side: set[Puzzle]) -> tuple[int, bool, int]:

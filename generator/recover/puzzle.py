@@ -1,6 +1,6 @@
 """One picture as a puzzle: for each box, the set of boxes that it may be listed under.
 
-A box's position is its depth-first number, less one. Sets of positions are integers used as bit sets.
+A box's position is its depth-first number, less one.
 "Tail" and "head" follow the picture, so in an included-by picture the head includes the tail.
 """
 
@@ -11,7 +11,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 from generator.doxygen.facts import DoxygenPicture
-from generator.model.digraph import highest, is_single, lowest, members
+from generator.model.bitset import (
+    NOTHING,
+    BitSet,
+    all_below,
+    at_least,
+    bit_set,
+    has,
+    has_several,
+    highest,
+    lowest,
+    members,
+    only,
+)
 from generator.model.graph import Direction
 from generator.recover.identity import Identity
 
@@ -20,7 +32,7 @@ Pair = tuple[str, str]
 # Centres on one rank differ by rounding only; ranks are at least 40 px apart.
 _SAME_RANK = 4
 
-Prover = Callable[[int, int], bool | None]
+EdgeTest = Callable[[int, int], bool | None]
 
 # Weighing more candidates than this for one box would make a long chain quadratic, to no gain.
 MOST_CANDIDATES = 100
@@ -42,14 +54,14 @@ class Puzzle:
         for position, file_id in enumerate(self.ids):
             if file_id is not None:
                 self.at.setdefault(file_id, position)
-        self.candidates: list[int] = []
-        self.ancestors: list[int] = []
+        self.candidates: list[BitSet] = []
+        self.ancestors: list[BitSet] = []
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def pair(self, tail: int, head: int) -> Pair | None:
-        """(includer, included), if both boxes have names."""
+        """The includer and the included file that an arrow stands for, if both boxes have names."""
         first, second = self.ids[tail], self.ids[head]
         if first is None or second is None:
             return None
@@ -65,7 +77,8 @@ class Puzzle:
         rank_of: dict[float, int] = {}
         rank, last = -1, float("-inf")
         for centre in sorted({box.centre for box in self.boxes}):
-            rank += centre - last > _SAME_RANK
+            if centre - last > _SAME_RANK:
+                rank += 1
             rank_of[centre], last = rank, centre
         return [rank_of[box.centre] for box in self.boxes]
 
@@ -83,65 +96,70 @@ class Puzzle:
         if self.picture.edges is not None:
             return Counter(tail for tail, head in self.picture.edges if self.ids[head] is None)
         nameless = (bits for bits, file_id in zip(self.candidates, self.ids, strict=False) if file_id is None)
-        return Counter(lowest(bits) for bits in nameless if is_single(bits))
+        return Counter(lowest(bits) for bits in nameless if not has_several(bits))
 
     def start(self, near_cycles: Set[str]) -> bool:
         """Find the candidates that this map allows by itself. False if it contradicts itself."""
         if not self.ordered:
             # All that holds without ids: a box is listed after one of its tails.
-            self.candidates = [(1 << head) - 1 for head in range(len(self))]
+            self.candidates = [all_below(head) for head in range(len(self))]
             return True
-        waived = sum(1 << self.at[file_id] for file_id in near_cycles)
+        waived = bit_set(self.at[file_id] for file_id in near_cycles)
         # A cycle among files that have no maps shows only as ranks that fit no search order.
-        everything = (1 << len(self)) - 1
+        everything = all_below(len(self))
         return (self.is_top_down and self._start_by_rank(waived)) or self._start_by_rank(everything)
 
-    def _start_by_rank(self, waived: int) -> bool:
+    def _start_by_rank(self, waived: BitSet) -> bool:
         ranks = self.ranks
-        above = [0] * (max(ranks) + 2)
+        above = [NOTHING] * (max(ranks) + 2)
         for position, rank in enumerate(ranks):
-            above[rank + 1] |= 1 << position
+            above[rank + 1] |= only(position)
         for rank in range(1, len(above)):
             above[rank] |= above[rank - 1]
-        self.ancestors = [0]
-        stack = 1
+        self.ancestors = [NOTHING]
+        stack = only(0)
         for head in range(1, len(ranks)):
-            stack &= above[ranks[head]] | (waived if waived >> head & 1 or not self.ids[head] else 0)
+            may_be_ancestors = above[ranks[head]]
+            if has(waived, head) or not self.ids[head]:
+                may_be_ancestors |= waived
+            stack &= may_be_ancestors
             self.ancestors.append(stack)
-            stack |= 1 << head
+            stack |= only(head)
         self.candidates = self.ancestors.copy()
         return self.trim()
 
     def trim(self) -> bool:
-        """Along the list the tail never falls, and it rises wherever the ids fall. False if nothing fits."""
+        """Drops the candidates that the order of the list rules out.
+
+        Along the list the tail never falls, and it rises wherever the ids fall. False if nothing fits.
+        """
         candidates = self.candidates
         if not self.ordered:
             return all(candidates[1:])
         floor = previous = 0
         for head in self.listing_order:
-            floor += head < previous
-            bits = candidates[head] = candidates[head] >> floor << floor
+            if head < previous:
+                floor += 1
+            bits = candidates[head] = at_least(candidates[head], floor)
             if not bits:
                 return False
-            floor, previous = (bits & -bits).bit_length() - 1, head
+            floor, previous = lowest(bits), head
         ceiling = following = len(candidates)
         for head in reversed(self.listing_order):
-            ceiling -= following < head
-            bits = candidates[head] = candidates[head] & ((1 << ceiling) - 1)
+            if following < head:
+                ceiling -= 1
+            bits = candidates[head] = candidates[head] & all_below(ceiling)
             ceiling, following = bits.bit_length(), head
         return True
 
     def open_boxes(self) -> list[int]:
-        return [head for head, bits in enumerate(self.candidates) if bits & (bits - 1)]
+        return [head for head, bits in enumerate(self.candidates) if has_several(bits)]
 
     def proofs(self) -> set[Pair]:
         if self.picture.edges is not None:
             return self.drawn
-        return {
-            pair
-            for head, bits in enumerate(self.candidates)
-            if bits and not bits & (bits - 1) and (pair := self.pair(bits.bit_length() - 1, head))
-        }
+        settled = [(highest(bits), head) for head, bits in enumerate(self.candidates) if bits.bit_count() == 1]
+        return {pair for tail, head in settled if (pair := self.pair(tail, head))}
 
     def denies(self, pair: Pair) -> bool:
         """Whether this picture, which shows both files, proves that there is no such include."""
@@ -149,8 +167,11 @@ class Puzzle:
             return pair not in self.drawn
         if not self.ordered or not self.candidates:
             return False
-        tail, head = self.at[pair[not self.forwards]], self.at[pair[self.forwards]]
-        return tail < head and not self.candidates[head] & ((2 << tail) - 1)
+        includer, included = pair
+        tail, head = self.at[includer], self.at[included]
+        if not self.forwards:
+            tail, head = head, tail
+        return tail < head and not self.candidates[head] & all_below(tail + 1)
 
 
 class _Span(NamedTuple):
@@ -158,25 +179,28 @@ class _Span(NamedTuple):
     last_tail: int
 
 
-def possible_parents(puzzle: Puzzle, candidates: list[int], verdict: Prover) -> list[int] | None:
+def possible_parents(puzzle: Puzzle, candidates: list[BitSet], verdict: EdgeTest) -> list[BitSet] | None:
     """For each box the set of its possible parents, or None if no search fits."""
     floors = _floors(puzzle, candidates, verdict)
-    parents = [0]
-    stack = 1
+    parents = [NOTHING]
+    stack = only(0)
     for head in range(1, len(puzzle)):
         stack &= puzzle.ancestors[head]
-        possible = stack >> floors[head] << floors[head]
+        possible = at_least(stack, floors[head])
         if possible.bit_count() <= MOST_CANDIDATES:
-            possible = sum(1 << tail for tail in members(possible) if verdict(tail, head) is not False)
+            possible = bit_set(tail for tail in members(possible) if verdict(tail, head) is not False)
         if not possible:
             return None
         parents.append(possible)
-        stack = stack & ((2 << highest(possible)) - 1) | 1 << head
+        stack = stack & all_below(highest(possible) + 1) | only(head)
     return parents
 
 
-def _floors(puzzle: Puzzle, candidates: list[int], verdict: Prover) -> list[int]:
-    """A tail is an ancestor of every box numbered between it and its head, so their parents are no lower."""
+def _floors(puzzle: Puzzle, candidates: list[BitSet], verdict: EdgeTest) -> list[int]:
+    """For each box, the lowest position that its parent can have.
+
+    A tail is an ancestor of every box numbered between it and its head, so their parents are no lower.
+    """
     floors = [0] * len(puzzle)
     spans: list[_Span] = []
     for head in reversed(range(1, len(puzzle))):

@@ -23,18 +23,19 @@ def warn_of_size(report: Report, warnings: Warnings) -> None:
         )
 
 
-def summary(report: Report, warnings: Warnings, verbose: bool) -> list[str]:
+def summary(report: Report, warnings: Warnings, *, verbose: bool) -> list[str]:
     read = ", ".join(plural(count, kind) for kind, count in report.read.items())
     externals = f", {plural(report.externals, 'external header')}" if report.externals else ""
     evidence = ", ".join(f"{report.evidence.get(kind, 0):,} {kind}" for kind in ("stated", "deduced", "likely"))
     rewritten = f"{report.rewritten:,} written" if report.rewritten else "nothing changed"
-    return [
-        f"Read      {read or 'only source listings'}",
-        f"Files     {plural(report.files, 'file')}{externals}",
-        *([f"          {LEFT_OUT}"] if report.omits_undocumented else []),
-        f"Includes  {sum(report.evidence.values()):,}: {evidence}",
-        *([f"          {report.not_followed:,} more not followed. {NOT_FOLLOWED}"] if report.not_followed else []),
-        f"Warnings  {len(warnings):,}",
-        f"Site      {megabytes(report.size)} in {plural(len(report.stamps), 'file')}, {rewritten}",
-        *([f"Rendered  {plural(report.rendered, 'page')}"] if verbose else []),
-    ]
+    lines = [f"Read      {read or 'only source listings'}", f"Files     {plural(report.files, 'file')}{externals}"]
+    if report.omits_undocumented:
+        lines.append(f"          {LEFT_OUT}")
+    lines.append(f"Includes  {sum(report.evidence.values()):,}: {evidence}")
+    if report.not_followed:
+        lines.append(f"          {report.not_followed:,} more not followed. {NOT_FOLLOWED}")
+    lines.append(f"Warnings  {len(warnings):,}")
+    lines.append(f"Site      {megabytes(report.size)} in {plural(len(report.stamps), 'file')}, {rewritten}")
+    if verbose:
+        lines.append(f"Rendered  {plural(report.rendered, 'page')}")
+    return lines

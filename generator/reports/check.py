@@ -1,35 +1,24 @@
-"""The answer to `check`: as text, as JSON, and as annotations in a GitHub workflow."""
+"""The answer to `check`, as text and as JSON."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from generator.analysis.baseline import Entry, GapEntry, listed
 from generator.analysis.breaches import Culprit
-from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.indexed import IndexedGraph
 from generator.analysis.rules import NoCycles, Rule
 from generator.analysis.verdicts import Verdict
+from generator.model.digraph import Edge
 from generator.model.graph import printable
 from generator.problems import plural, some_of
 from generator.wording import coverage, doubt_text, evidence, footnotes, hop_text, line_of, summarise
 
-# An include: its file, its line, and the file that it names.
-IncludeLine = tuple[str, int | None, str]
-Ranking = Callable[[list[IncludeLine]], list[IncludeLine]]
-
-_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
-_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
-
-
-# GitHub shows this many errors for a step, and as many warnings.
-_SHOWN = 10
-
 
 class Checked(NamedTuple):
-    """`paths` has the path to print for each file."""
+    """The verdicts on all the rules. `paths` has the path to print for each file."""
 
     indexed: IndexedGraph
     paths: Sequence[str]
@@ -96,22 +85,27 @@ def check_text(checked: Checked) -> Iterator[str]:
 
 
 def headline(verdict: Verdict) -> str:
-    word = "BROKEN" if verdict.breaches else "OK" if verdict.verified else "UNVERIFIED"
+    word = "OK" if verdict.verified else "UNVERIFIED"
+    if verdict.breaches:
+        word = "BROKEN"
     return printable(f"{word}  {verdict.rule.name}: {verdict.rule} ({coverage(verdict)})")
 
 
-def culprit_lines(checked: Checked, rule: Rule, culprit: Culprit, sure: bool) -> Iterator[str]:
+def culprit_lines(checked: Checked, rule: Rule, culprit: Culprit, *, sure: bool) -> Iterator[str]:
     """What to change, and then the evidence."""
     indexed, paths = checked.indexed, checked.paths
-    sentence, hops, witness = evidence(indexed, paths, rule, culprit, sure)
+    sentence, hops, witness = evidence(indexed, paths, rule, culprit, sure=sure)
     if culprit.blamed:
         yield hop_text(indexed, culprit.include, paths)
-    yield from filter(None, [sentence])
-    yield from (hop_text(indexed, edge, paths) if edge else "..." for edge in hops)
-    yield from filter(None, [witness])
-    yield from (
-        f"Also to change in this cycle: {hop_text(indexed, edge, paths)}" for edge in culprit.others if culprit.blamed
-    )
+    if sentence:
+        yield sentence
+    for edge in hops:
+        yield hop_text(indexed, edge, paths) if edge else "..."
+    if witness:
+        yield witness
+    if culprit.blamed:
+        for edge in culprit.others:
+            yield f"Also to change in this cycle: {hop_text(indexed, edge, paths)}"
 
 
 def stale_line(entry: Entry | GapEntry) -> str:
@@ -125,54 +119,3 @@ def closing(checked: Checked) -> Iterator[str]:
     yield from footnotes(checked.indexed, checked.verdicts)
     doubt = f"; {checked.unverified} could not be fully verified" if checked.unverified else ""
     yield f"{checked.broken} of {plural(len(checked.verdicts), 'rule')} broken{doubt}."
-
-
-class _Note(NamedTuple):
-    fails: bool
-    titles: list[str]
-    lines: list[str]
-    file: str | None
-    line: int | None = None
-
-
-def check_github(
-    checked: Checked, baseline: Path | None, strict: bool, fail_on_stale: bool, newest_first: Ranking
-) -> Iterator[str]:
-    """What fails the command is an error, and the rest are warnings. An include has one, for all that it breaks."""
-    indexed, paths = checked.indexed, checked.paths
-    yield from map(headline, checked.verdicts)
-    breaches: dict[IncludeLine, _Note] = {}
-    risks: dict[IncludeLine, _Note] = {}
-    others = []
-    for verdict in checked.verdicts:
-        rule = verdict.rule
-        unverified = f"{rule.name} (could not verify)"
-        for sure, found, notes in ((True, verdict.breaches, breaches), (False, verdict.risks, risks)):
-            for culprit in found:
-                place = paths[culprit.include[0]], line_of(indexed, culprit.include), paths[culprit.include[1]]
-                note = notes.setdefault(place, _Note(sure or strict, [], [], *place[:2]))
-                if (title := rule.name if sure else unverified) not in note.titles:
-                    note.titles.append(title)
-                    note.lines.extend([f"{rule.name}: {rule}", *culprit_lines(checked, rule, culprit, sure)])
-        for doubt, text in summarise(indexed, verdict.doubts):
-            path = paths[doubt.file] if doubt.file is not None and doubt.file in indexed.project else None
-            others.append(_Note(strict, [unverified], [text], path, doubt.gap and doubt.gap.line))
-    if checked.stale:
-        lines = ["Not found; --write-baseline drops them:", *map(stale_line, checked.stale)]
-        others.insert(0, _Note(fail_on_stale, ["Stale baseline"], lines, baseline.as_posix() if baseline else None))
-    ranked = [notes[place] for notes in (breaches, risks) for place in newest_first(list(notes))] + others
-    for fails in (True, False):
-        alike = [note for note in ranked if note.fails == fails]
-        for note in alike[:_SHOWN]:
-            yield _annotation(fails, ", ".join(note.titles), "\n".join(note.lines), note.file, note.line)
-        if rest := alike[_SHOWN:]:
-            count = plural(len(rest), "more error" if fails else "more warning")
-            yield f"::notice title=includemap::{count}, which GitHub has no room for. The log lists them."
-            yield from (f"  {note.titles[0]}: {note.lines[min(1, len(note.lines) - 1)]}" for note in rest)
-    yield from closing(checked)
-
-
-def _annotation(fails: bool, title: str, message: str, file: str | None, line: int | None = None) -> str:
-    properties = {"file": file, "line": line, "title": title}
-    listed = ",".join(f"{key}={str(value).translate(_IN_PROPERTY)}" for key, value in properties.items() if value)
-    return f"::{'error' if fails else 'warning'} {listed}::{message.translate(_IN_MESSAGE)}"

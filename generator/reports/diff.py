@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from generator.analysis.diff import Change, Diff, Growth, Impact, Named
 from generator.problems import some_of
-from generator.wording import effect_in_words, summary
+from generator.wording import effect_in_words, summary, with_line
 
 _TOP = 10
 _MOST_MARKDOWN_ROWS = 50
@@ -31,15 +31,16 @@ def diff_json(changes: Diff) -> dict[str, object]:
         return ends(change) | {"line": change.line, "condition": change.condition}
 
     def effect(entry: Impact) -> dict[str, object]:
-        lines = {"lines": entry.lines.total if entry.lines else None, "total": entry.total if entry.lines else None}
-        counts = {"files": entry.files, "brings": entry.brings, "externals": entry.externals}
-        return (
-            ends(entry.change)
-            | {"line": entry.change.line}
-            | counts
-            | lines
-            | {"certain": entry.certain, "compiled_lines": entry.compiled}
-        )
+        return ends(entry.change) | {
+            "line": entry.change.line,
+            "files": entry.files,
+            "brings": entry.brings,
+            "externals": entry.externals,
+            "lines": entry.lines.total if entry.lines else None,
+            "total": entry.total if entry.lines else None,
+            "certain": entry.certain,
+            "compiled_lines": entry.compiled,
+        }
 
     def growth(entries: list[Growth]) -> list[dict[str, object]]:
         return [{"file": entry.file.path, "before": entry.before.sure, "after": entry.after.sure} for entry in entries]
@@ -80,7 +81,7 @@ def diff_markdown(changes: Diff) -> Iterator[str]:
         for shown, row in enumerate(f"- {row}" for row in rows):
             room -= len(row.encode()) + 1
             if room < 0 or shown == _MOST_MARKDOWN_ROWS:
-                yield f"- {'and ' * bool(shown)}{len(rows) - shown:,} {'more' if shown else 'too long to show'}"
+                yield f"- and {len(rows) - shown:,} more" if shown else f"- {len(rows):,} too long to show"
                 break
             yield row
 
@@ -89,14 +90,14 @@ def _sections(changes: Diff, code: Callable[[str], str], arrow: str, most_names:
     added, removed = changes.added, changes.removed
 
     def place(change: Change) -> str:
-        return code(f"{change.includer.path}:{change.line}" if change.line else change.includer.path)
+        return code(with_line(change.includer.path, change.line))
 
     def include(change: Change) -> str:
         condition = f" under {code(f'#if {change.condition}')}" if change.condition else ""
         return f"{place(change)} {arrow} {code(change.included.path)}{condition}"
 
-    def effects(entries: list[Impact], adds: bool) -> list[str]:
-        return [f"{include(entry.change)} {effect_in_words(entry, adds, code)}" for entry in entries]
+    def effects(entries: list[Impact], *, adds: bool) -> list[str]:
+        return [f"{include(entry.change)} {effect_in_words(entry, code, adds=adds)}" for entry in entries]
 
     def growth(entries: list[Growth]) -> list[str]:
         return [f"{code(entry.file.path)}: {entry.before} {arrow} {entry.after}" for entry in entries[:_TOP]]
@@ -108,8 +109,8 @@ def _sections(changes: Diff, code: Callable[[str], str], arrow: str, most_names:
         return _Section(f"{title} ({len(rows):,})", rows)
 
     sections = [
-        _Section("Costs most", effects(added.ranked_effects(_TOP), True)),
-        _Section("Saves most", effects(removed.ranked_effects(_TOP), False)),
+        _Section("Costs most", effects(added.ranked_effects(_TOP), adds=True)),
+        _Section("Saves most", effects(removed.ranked_effects(_TOP), adds=False)),
         counted("New cycles", list(map(cycle, added.cycles))),
         counted("Cycles broken or split", list(map(cycle, removed.cycles))),
         counted("Includes added", list(map(include, added.includes))),
@@ -128,7 +129,7 @@ def _sections(changes: Diff, code: Callable[[str], str], arrow: str, most_names:
 
 
 def _code_span(text: str) -> str:
-    """Fenced by more backticks than the name holds, so that it stays text."""
+    """A name as Markdown code, fenced by more backticks than it holds, so that it stays text."""
     if len(text) > _LONGEST_MARKDOWN_NAME:
         text = f"{text[: _LONGEST_MARKDOWN_NAME // 2]}…{text[-_LONGEST_MARKDOWN_NAME // 2 :]}"
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))

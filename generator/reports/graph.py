@@ -26,7 +26,7 @@ from generator.site.addresses import ARCHITECTURE, Addresses, targets_of
 
 
 class Request(NamedTuple):
-    """Without a `name`, for the architecture."""
+    """What `graph` was asked for. It has no `name` if that is the architecture."""
 
     name: str | None
     direction: Direction
@@ -36,7 +36,7 @@ class Request(NamedTuple):
 
 
 class Subject(NamedTuple):
-    """`views` has only one if the request is for the full picture. A fold leads to `page`."""
+    """What is to be drawn. `views` has only one if the request is for the full picture. A fold leads to `page`."""
 
     views: Iterable[View]
     targets: Mapping[str, Target]
@@ -60,15 +60,19 @@ def export(indexed: IndexedGraph, request: Request, settings: SiteSettings, warn
     view = drawing.view if drawing else next(iter(subject.views))
     sideways = bool(drawing and drawing.layout.sideways)
     if request.format == "svg":
-        return to_plain_svg(drawing or Drawing(view, graphviz.layout(view, False)), target, site_url + subject.page)
+        return to_plain_svg(
+            drawing or Drawing(view, graphviz.layout(view, sideways=False)), target, site_url + subject.page
+        )
     if request.format == "mermaid":
-        return to_mermaid(view, sideways, warnings).encode()
-    dot = DotWriter()(view, target, sideways)
+        return to_mermaid(view, warnings, sideways=sideways).encode()
+    dot = DotWriter()(view, target, sideways=sideways)
     return graphviz.render(dot, "png", view.title) if request.format == "png" else dot.encode()
 
 
 def _directory_called(indexed: IndexedGraph, name: str) -> str | None:
-    """None if the name is for a file. It is if a file has it, unless it ends in a slash."""
+    """The directory that a name means. None if it means a file, as it does if a file has it and it does not end in a
+    slash.
+    """
     must_be = name.endswith(("/", "\\"))
     if not name or (not must_be and files_called(indexed.graph, name)):
         return None

@@ -4,11 +4,21 @@ from collections.abc import Iterator, Sequence
 
 from generator.analysis.advice import uses
 from generator.analysis.build_files import cmake_lines, meson_lines
-from generator.analysis.cuts import Cut, ExternalCut, Hotspot, cuts, dropped_files, external_cuts, hotspots
+from generator.analysis.cuts import (
+    Cut,
+    ExternalCut,
+    Hotspot,
+    cuts,
+    dropped_files,
+    external_cuts,
+    external_hotspots,
+    hotspots,
+)
 from generator.analysis.edits import Edit, Obstacle, editor
-from generator.analysis.indexed import Count, Edge, IndexedGraph, weights
+from generator.analysis.indexed import Count, IndexedGraph, weights
 from generator.analysis.line_changes import is_public, line_changes
 from generator.analysis.ranking import edits, is_plainly_needed, ranking, seems_spare, try_first
+from generator.model.digraph import Edge
 from generator.model.graph import Precompile
 from generator.model.lookup import display_path
 from generator.problems import plural
@@ -28,6 +38,7 @@ from generator.wording import (
     share_text,
     use_text,
     why_unknown,
+    with_line,
 )
 
 _MOST_NAMES = 6
@@ -108,7 +119,7 @@ def hotspots_json(indexed: IndexedGraph) -> Json:
 
     return {
         "files": [file_entry(spot) for spot in hotspots(indexed)],
-        "externals": [file_entry(spot) for spot in hotspots(indexed, external=True)],
+        "externals": [file_entry(spot) for spot in external_hotspots(indexed)],
         "includes": list(map(include_entry, cuts(indexed))),
         "external_includes": [
             ends(cut.edge)
@@ -162,7 +173,7 @@ def hotspots_text(indexed: IndexedGraph, top: int) -> Iterator[str]:
         key=lambda spot: (-(spot.compiled or 0), -(spot.lines.total if spot.lines else 0), -spot.includes.total),
     )
     yield from _file_table(indexed, "Pull in the most", heaviest[:top])
-    yield from _file_table(indexed, "External headers", hotspots(indexed, external=True)[:top])
+    yield from _file_table(indexed, "External headers", external_hotspots(indexed)[:top])
     largest = [cut for cut in found if cut.certain and cut.pairs][:top]
     yield from _table("Includes by cut", [_cut_row(indexed, cut) for cut in largest])
     sparing = [cut for cut in outside if cut.certain and cut.spared][:top]
@@ -269,16 +280,19 @@ def _cut_row(indexed: IndexedGraph, cut: Cut) -> dict[str, str | None]:
 
 
 def _figure(count: Count | int | None) -> str | None:
-    return f"{count:,}" if isinstance(count, int) else None if count is None else str(count)
+    if count is None:
+        return None
+    return f"{count:,}" if isinstance(count, int) else str(count)
 
 
 def _include(indexed: IndexedGraph, edge: Edge) -> str:
-    (tail, head), line = edge, indexed.includes[edge].line
-    return f"{display_path(indexed.files[tail])}{f':{line}' if line else ''} includes {indexed.labels[head]}"
+    includer, included = edge
+    place = with_line(display_path(indexed.files[includer]), indexed.includes[edge].line)
+    return f"{place} includes {indexed.labels[included]}"
 
 
 def _table(title: str, rows: Table) -> Iterator[str]:
-    """A column with no known figure is left out."""
+    """The lines of a table. A column with no known figure is left out."""
     if not rows:
         return
     heads = [head for head in rows[0] if any(row[head] for row in rows)]

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from generator.analysis.chains import Chain, Why, rests_on_likely, witness_of
 from generator.analysis.doubts import Doubts
-from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.indexed import IndexedGraph
+from generator.model.digraph import Edge, Node
 from generator.model.lookup import display_path
 from generator.problems import plural, some_of
 from generator.wording import command_text, cures, doubt_text, hop_text, line_of
@@ -13,7 +14,7 @@ from generator.wording import command_text, cures, doubt_text, hop_text, line_of
 _GAPS_SHOWN = 3
 
 
-def why_json(indexed: IndexedGraph, answer: Why, every_route: bool) -> dict[str, object]:
+def why_json(indexed: IndexedGraph, answer: Why, *, every_route: bool) -> dict[str, object]:
     def ids(nodes: Chain | Edge) -> list[str]:
         return [indexed.files[node].id for node in nodes]
 
@@ -23,7 +24,7 @@ def why_json(indexed: IndexedGraph, answer: Why, every_route: bool) -> dict[str,
     def builds_along(chain: Chain) -> list[list[str]]:
         return [indexed.witnesses.builds(indexed.witnesses.taking(edge)) for edge in pairwise(chain)]
 
-    chains = answer.by_direct_include[: None if every_route else 1]
+    chains = answer.by_direct_include if every_route else answer.by_direct_include[:1]
     witnesses = [witness_of(indexed, chain) for chain in chains]
     skipped = {edge: indexed.not_followed[edge] for edge in answer.doubts.not_followed}
     return {
@@ -52,11 +53,11 @@ def chain_lines(indexed: IndexedGraph, chain: Chain) -> Iterator[str]:
     return (f"  {hop_text(indexed, edge)}" for edge in pairwise(chain))
 
 
-def why_text(indexed: IndexedGraph, answer: Why, start: int, goal: int, every_route: bool) -> Iterator[str]:
+def why_text(indexed: IndexedGraph, answer: Why, start: Node, goal: Node, *, every_route: bool) -> Iterator[str]:
     first, last = indexed.labels[start], "itself" if start == goal else indexed.labels[goal]
     if answer.by_direct_include:
         yield f"{first} {'reaches' if answer.certain else 'likely reaches'} {last}."
-        yield from _routes(indexed, answer, every_route)
+        yield from _routes(indexed, answer, every_route=every_route)
     elif answer.certain:
         yield f"{first} reaches {last}: a map shows that for certain. No chain is known."
     elif answer.conditional:
@@ -96,9 +97,10 @@ def _reasons(indexed: IndexedGraph, doubts: Doubts) -> Iterator[str]:
         yield f"  It may come through an external header, whose own includes are unknown: {headers}."
 
 
-def _routes(indexed: IndexedGraph, answer: Why, every_route: bool) -> Iterator[str]:
+def _routes(indexed: IndexedGraph, answer: Why, *, every_route: bool) -> Iterator[str]:
     chains = answer.by_direct_include
-    shown, known = chains if every_route else chains[:1], "" if answer.complete else " known"
+    shown = chains if every_route else chains[:1]
+    known = "" if answer.complete else " known"
     for number, chain in enumerate(shown):
         name = f"Through {indexed.labels[chain[1]]}" if number else f"Shortest chain{known}"
         guess = ", resting on likely includes" if rests_on_likely(indexed, chain) else ""

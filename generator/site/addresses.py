@@ -11,6 +11,7 @@ from generator.analysis.indexed import IndexedGraph
 from generator.analysis.levels import FileSet, Level, PartKind
 from generator.draw.level_views import subject_of
 from generator.draw.view import Target
+from generator.model.digraph import Node
 from generator.model.graph import Direction, File
 from generator.model.lookup import display_path
 from generator.model.paths import OutputNames, page_stems
@@ -31,12 +32,12 @@ def root_of(page: str) -> str:
 
 
 def folder_of(page: str) -> str:
-    """With its final slash. Links from a folder are the same as from any page in it."""
+    """The folder of a page, with its final slash. Links from it are the same as from any page in it."""
     return page[: page.rfind("/") + 1]
 
 
 def relative(page: str, target: str) -> str:
-    """`target` is a path from the site's root, or a full URL."""
+    """A link from a page. `target` is a path from the site's root, or a full URL."""
     if target.startswith("/") or "://" in target:
         return target
     folder = folder_of(page)
@@ -78,10 +79,10 @@ class Addresses:
         if len(self.directories) == 1:  # then there is no tree to show
             self.directories[""] = "files.html"
 
-    def dot(self, node: int, direction: Direction) -> str:
+    def dot(self, node: Node, direction: Direction) -> str:
         return f"graphs/{self.stems[node]}.{direction.value}.dot"
 
-    def doxygen(self, node: int) -> str | None:
+    def doxygen(self, node: Node) -> str | None:
         file, base = self._files[node], self._links.doxygen_url
         if file.url and _WEB.match(file.url):
             return file.url
@@ -93,16 +94,16 @@ class Addresses:
         names = [name for name in (directory or "").split("/") if name]
         return [Link(name, self.directories["/".join(names[:depth])]) for depth, name in enumerate(names, start=1)]
 
-    def line_of(self, node: int, line: int | None) -> Link | None:
+    def line_of(self, node: Node, line: int | None) -> Link | None:
         return Link(str(line), self.source(node, line)) if line else None
 
-    def source(self, node: int, line: int | None = None) -> str | None:
+    def source(self, node: Node, line: int | None = None) -> str | None:
         if not (template := self.source_template(node)):
             return None
         url = "".join(template).replace("{line}", str(line or 1)).replace("{00line}", f"{line or 1:05}")
         return url if line else url.partition("#")[0]
 
-    def source_template(self, node: int) -> tuple[str, str] | None:
+    def source_template(self, node: Node) -> tuple[str, str] | None:
         """The URL of a line of the file, cut before its first placeholder. The repository comes before Doxygen."""
         file, links = self._files[node], self._links
         if links.source_url and file.path:
@@ -145,7 +146,7 @@ def page_of(architecture: Architecture, addresses: Addresses, part: FileSet, car
 def targets_of(
     architecture: Architecture, addresses: Addresses, level: Level, cards_page: str
 ) -> ChainMap[str, Target]:
-    """For the parts of a level, and for the files that they hold."""
+    """Where the parts of a level lead, and the files that they hold."""
     of_parts = {
         subject_of(part): Target(page_of(architecture, addresses, part, cards_page), part.name) for part in level.parts
     }

@@ -11,7 +11,7 @@ from generator.analysis.cycles import cycles
 from generator.analysis.doubts import maybe_own
 from generator.analysis.indexed import Count, IndexedGraph, weights
 from generator.files import THEME
-from generator.model.graph import to_hex
+from generator.model.bitset import to_hex
 from generator.model.lookup import display_path
 from generator.site.addresses import Addresses
 from generator.wording import explain, takers
@@ -51,12 +51,14 @@ def assets(extra_css: Sequence[Path]) -> dict[str, str | bytes]:
 
 
 def asset_version(extra_css: Sequence[Path]) -> str:
-    """For the assets' URLs. It does not depend on the graph, so pages keep their bytes when an include changes."""
+    """A version for the assets' URLs. It does not depend on the graph, so pages keep their bytes when an include
+    changes.
+    """
     return version_of(repr(assets(extra_css)))
 
 
 def version_of(content: str) -> str:
-    """In a URL's query, this keeps a browser from using the copy that it has of other content."""
+    """A short hash of some content. In a URL's query, it keeps a browser from using a stale copy."""
     return hashlib.sha256(content.encode()).hexdigest()[:8]
 
 
@@ -65,7 +67,7 @@ def styles(*names: str) -> str:
 
 
 def _scripts(*names: str) -> str:
-    """Browsers refuse modules from file://, so the scripts share one private scope instead."""
+    """Joins scripts into one private scope, since browsers refuse modules from file://."""
     sources = ((THEME / "scripts" / f"{name}.js").read_text(encoding="utf-8") for name in names)
     return '(() => {\n"use strict";\n\n' + "\n".join(sources) + "})();\n"
 
@@ -73,7 +75,7 @@ def _scripts(*names: str) -> str:
 def shared_data(
     architecture: Architecture, addresses: Addresses, guides: Sequence[tuple[str, str]]
 ) -> dict[str, object]:
-    """`guides` holds the title and the page of each Markdown page."""
+    """The graph as the scripts read it. `guides` holds the title and the page of each Markdown page."""
     indexed = architecture.indexed
     texts: dict[str | None, int] = {None: 0}
 
@@ -138,11 +140,13 @@ def _files(architecture: Architecture, addresses: Addresses, numbered: _Numberin
 
 
 def _doubt(count: Count) -> str:
-    return "" if count.exact else "likely" if count.sure < count.total else "at least"
+    if count.exact:
+        return ""
+    return "likely" if count.sure < count.total else "at least"
 
 
 def _includes(indexed: IndexedGraph, numbered: _Numbering) -> Iterator[_Row]:
-    """Each file's in source order, those that were not followed last."""
+    """A row for each include: each file's in source order, and those that were not followed last."""
     for (includer, included), include in indexed.possible.includes.items():
         skipped = indexed.not_followed.get((includer, included))
         yield {
@@ -173,10 +177,10 @@ def _gaps(indexed: IndexedGraph, numbered: _Numbering) -> Iterator[_Row]:
 
 
 def data_script(data: object) -> str:
-    """Browsers refuse `fetch` from file://, so data comes as a script that hands it to its own element."""
+    """Data as a script that hands it to its own element, since browsers refuse `fetch` from file://."""
     return f"document.currentScript.includemapData = {json.dumps(data, separators=(',', ':'))};\n"
 
 
 def version_script(script: str) -> str:
-    """Browsers ask for this past their cache, to learn whether their copy of the data is current."""
+    """The script by which browsers learn, past their cache, whether their copy of the data is current."""
     return data_script(version_of(script))

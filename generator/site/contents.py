@@ -8,10 +8,12 @@ from generator.analysis.architecture import Architecture
 from generator.analysis.baseline import EMPTY, load_baseline
 from generator.analysis.cycles import cycles
 from generator.analysis.diff import diff
-from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.indexed import IndexedGraph
 from generator.analysis.rules import read_rules
 from generator.analysis.verdicts import accepted_in_cycles
+from generator.analysis.witnesses import Groups
 from generator.draw.file_views import FilePictures
+from generator.model.digraph import Edge, Node
 from generator.model.graph import IncludeGraph
 from generator.model.graph_json import to_json
 from generator.output.incremental import Task
@@ -20,6 +22,7 @@ from generator.settings import SiteSettings
 from generator.site.addresses import HOME, Addresses
 from generator.site.assets import asset_version, assets, data_script, shared_data, version_script
 from generator.site.markdown import read_documents
+from generator.site.pages.changes import PAGE as CHANGES_PAGE
 from generator.site.pages.changes import ChangesPage, changes_page, version_of
 from generator.site.pages.common import Pictures, files_page
 from generator.site.pages.cycles import cycles_page
@@ -44,7 +47,7 @@ class Older(NamedTuple):
 
 
 class Contents:
-    """The `tasks` are made from `inputs` alone, apart from the Markdown, which they get as arguments."""
+    """Plans a site. The `tasks` are made from `inputs` alone, apart from the Markdown, which they get as arguments."""
 
     def __init__(
         self,
@@ -71,7 +74,8 @@ class Contents:
         changes, changed = self._changes(older) if older else (None, set())
         self.file_tasks = list(self._files(changed))
         tasks = [*self._overviews(warnings), *self.file_tasks, *self._given_files()]
-        tasks += [_given(changes)] if changes else []
+        if changes:
+            tasks.append(_given(changes))
         names = {task.name for task in tasks}
         sections = [Link(name, f"{name.lower()}.html") for name in _SECTIONS if f"{name.lower()}.html" in names]
         if settings.site_url:
@@ -80,13 +84,13 @@ class Contents:
             tasks += [_given(not_found_page(settings.site_url)), _given(sitemap(settings.site_url, pages))]
         self.tasks = [*tasks, *map(_given, redirects(indexed, self.addresses, (task.name for task in tasks)))]
         self.shared_variables = SharedVariables(
-            self._title,
-            settings.site_url,
-            tuple(sections),
-            tuple(self._guides),
-            bool(settings.extra_css),
-            asset_version(settings.extra_css),
-            self.addresses.doxygen_index,
+            site_title=self._title,
+            site_url=settings.site_url,
+            sections=tuple(sections),
+            guides=tuple(self._guides),
+            has_custom_css=bool(settings.extra_css),
+            asset_version=asset_version(settings.extra_css),
+            doxygen_index=self.addresses.doxygen_index,
         )
 
     def _changes(self, older: Older) -> tuple[ChangesPage, set[int]]:
@@ -99,14 +103,16 @@ class Contents:
     def _overviews(self, warnings: Warnings) -> Iterator[Task]:
         indexed, addresses, pictures = self._indexed, self.addresses, self._pictures
         written = self._documents.introduction
-        top = (written and written.title) or self._title, written and written.body
+        title = (written and written.title) or self._title
         home = partial(home_page, indexed, addresses, pictures, self._architecture)
-        yield Task(HOME, home, (len(self._cycles), *top))
+        yield Task(HOME, home, (len(self._cycles), title, written.body if written else None))
         yield Task("hotspots.html", partial(hotspots_page, indexed, addresses))
         yield Task("files.html", partial(files_page, indexed, addresses))
         rules = read_rules(self._settings.rules)
-        known = self._added, accepted_in_cycles(indexed, self._baseline, rules)
-        yield Task("cycles.html", partial(cycles_page, indexed, addresses, pictures, self._cycles, *known))
+        accepted = accepted_in_cycles(indexed, self._baseline, rules)
+        yield Task(
+            "cycles.html", partial(cycles_page, indexed, addresses, pictures, self._cycles, self._added, accepted)
+        )
         yield Task("graph.json", self._graph_json)
         guides = (tuple((guide.title, guide.page) for guide in self._documents.guides),)
         yield Task("assets/data.js", self._data, guides)
@@ -115,19 +121,20 @@ class Contents:
             yield _given(rules_page(indexed, addresses, rules, self._baseline, self._added, warnings))
         yield from architecture_tasks(self._architecture, addresses, pictures)
 
-    def _files(self, changed: set[int]) -> Iterator[Task]:
+    def _files(self, changed: set[Node]) -> Iterator[Task]:
         indexed, addresses = self._indexed, self.addresses
         lists = FileLists(indexed, addresses)
         page = partial(file_page, indexed, addresses, lists, self._pictures)
         cycle_of = {node: cycle for cycle in self._cycles for node in cycle.files}
 
-        def kind(node: int) -> tuple[int, list[int]]:
+        def kind(node: Node) -> tuple[Groups, list[Node]]:
             """Files with the same commands and includes share a picture, so they should meet in one process."""
             return indexed.witnesses.compiling(node), indexed.down.next[node]
 
         for node in sorted(range(len(indexed.files)), key=kind):
-            own = self._documents.notes.get(node), node in changed
-            yield Task(addresses.pages[node], partial(page, node, cycle_of.get(node)), own)
+            changes = Link("Changed", CHANGES_PAGE if node in changed else None)
+            arguments = self._documents.notes.get(node), changes
+            yield Task(addresses.pages[node], partial(page, node, cycle_of.get(node)), arguments)
 
     def _given_files(self) -> Iterator[Task]:
         files = assets(self._settings.extra_css) | {".nojekyll": ""}
@@ -149,7 +156,7 @@ class Contents:
 
 
 def _given(value: Page | Asset) -> Task:
-    """For a value that is made already."""
+    """The task for a value that is made already."""
     return Task(value.page if isinstance(value, Page) else value.path, _itself, (value,))
 
 

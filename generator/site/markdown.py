@@ -99,24 +99,35 @@ _TITLE = re.compile(r"""^title ?[:=][ \t]*(["']?)(.*?)\1[ \t\r]*$""", re.MULTILI
 
 
 class ListIndents(Preprocessor):
+    """Gives nested lists the four spaces that Python-Markdown wants. GitHub is content with two."""
+
     def run(self, lines: list[str]) -> list[str]:
-        open_items: list[int] = []
-        indented, after_blank = [], True
+        open_items: list[int] = []  # the indent of each
+        indented = []
+        follows_a_blank = True
         for line in lines:
-            indent, is_item = len(line) - len(line.lstrip(" ")), bool(_ITEM.match(line))
-            in_list = bool(open_items)
-            if line.strip() and (is_item or after_blank):
-                while open_items and indent < open_items[-1] + 2:
-                    open_items.pop()
-                as_code = indent >= (open_items[-1] + 2 * _STEP if open_items else _STEP)
-                if not as_code:
-                    if is_item and not (after_blank or in_list) and _MAY_INTERRUPT.match(line):
-                        indented.append("")
-                    line = " " * (_STEP * len(open_items)) + line[indent:] if open_items or is_item else line
-                    open_items += [indent] * is_item
-            indented.append(line)
-            after_blank = not line.strip()
+            if line.strip() and (follows_a_blank or _ITEM.match(line)):
+                indented += _reindented(line, open_items, follows_a_blank=follows_a_blank)
+            else:
+                indented.append(line)
+            follows_a_blank = not line.strip()
         return indented
+
+
+def _reindented(line: str, open_items: list[int], *, follows_a_blank: bool) -> list[str]:
+    """What stands for a line that starts an item or a paragraph. Opens and closes the `open_items` to match."""
+    indent = len(line) - len(line.lstrip(" "))
+    follows_text = not (follows_a_blank or open_items)
+    while open_items and indent < open_items[-1] + 2:
+        open_items.pop()
+    indent_of_code = open_items[-1] + 2 * _STEP if open_items else _STEP
+    is_item = _ITEM.match(line)
+    if indent >= indent_of_code or not (open_items or is_item):
+        return [line]
+    moved = " " * (_STEP * len(open_items)) + line[indent:]
+    if is_item:
+        open_items.append(indent)
+    return ["", moved] if is_item and follows_text and _MAY_INTERRUPT.match(line) else [moved]
 
 
 class MarkdownInBlocks(Preprocessor):
@@ -127,7 +138,7 @@ class MarkdownInBlocks(Preprocessor):
 
 
 def keep_open_tags_as_text(markdown: Markdown, text: str) -> None:
-    """A tag is HTML only if it needs no closing, or the text closes one of its name."""
+    """Keeps `vector<int>` as text. A tag is HTML only if it needs no closing, or the text closes one of its name."""
     names = _NEVER_CLOSED | set(_CLOSING_TAG.findall(text))
     unclosed = set(_OPENING_TAG.findall(text)) - names - {"pre", "figure"}  # which we write ourselves
     markdown.block_level_elements = [name for name in markdown.block_level_elements if name not in unclosed]
@@ -154,6 +165,8 @@ def with_links_resolved(markup: str, resolve: Callable[[str], str]) -> str:
 
 
 class Converter:
+    """Turns the user's Markdown into HTML."""
+
     def __init__(
         self,
         indexed: IndexedGraph,
@@ -170,7 +183,7 @@ class Converter:
         self._source = ""
         self._embedded: list[Picture] = []
 
-    def convert(self, text: str, source: str, is_note: bool) -> tuple[str, Prose]:
+    def convert(self, text: str, source: str, *, is_note: bool) -> tuple[str, Prose]:
         """The title, taken from a leading heading, and the rest. A note has no title and no anchors."""
         self._source, self._embedded = source, []
         anchors = [] if is_note else [TocExtension(permalink="#", slugify=slugify_unicode)]
@@ -189,7 +202,7 @@ class Converter:
     def warn(self, message: str) -> None:
         self._warnings.append(Notice("Markdown", self._source, f"{self._folder / self._source}: {message}"))
 
-    def file_markup(self, name: str, option: str, embed: bool) -> Markup:
+    def file_markup(self, name: str, option: str, *, embed: bool) -> Markup:
         page = self._places[self._source]
         try:
             node = self._indexed.number[find_file(self._indexed.graph, name).id]
@@ -207,7 +220,7 @@ class Converter:
         return Markup('<a href="{}">{}</a>').format(relative(page, self._addresses.pages[node]), text)
 
     def resolved(self, href: str) -> str:
-        """A relative link is written from the Markdown file; it must work from the page."""
+        """A link as it works from the page. The user wrote it from the Markdown file."""
         is_mail_address = href.startswith(AMP_SUBSTITUTE)  # which Python-Markdown spells in entities
         if is_mail_address or _ELSEWHERE.match(href):
             return href
@@ -231,7 +244,7 @@ class _FileLinks(InlineProcessor):
 
 
 class _Tidy(Treeprocessor):
-    def __init__(self, converter: Converter, markdown: Markdown, takes_title: bool) -> None:
+    def __init__(self, converter: Converter, markdown: Markdown, *, takes_title: bool) -> None:
         super().__init__(markdown)
         self._converter = converter
         self._takes_title = takes_title
@@ -267,7 +280,7 @@ def _drop_unused_footnotes(root: Element) -> None:
 
 @dataclass
 class Documents:
-    """`notes` is keyed by the number of the file that each is about."""
+    """All that the user's Markdown folder gives. `notes` is keyed by the number of the file that each is about."""
 
     introduction: Guide | None = None
     guides: list[Guide] = field(default_factory=list)
@@ -291,7 +304,8 @@ def read_documents(
         if not source.lower().endswith(_MARKDOWN):
             documents.attachments.append(Asset(page, data))
             continue
-        front = _FRONT_MATTER.match(text := decode(data))
+        text = decode(data)
+        front = _FRONT_MATTER.match(text)
         title, body = converter.convert(text[front.end() if front else 0 :], source, is_note=source in noted)
         if not title and front and (named := _TITLE.search(front[2])):
             title = printable(named[2])

@@ -49,7 +49,7 @@ _AS_THEY_ARE = frozenset((str, int, bool, NoneType))
 
 
 class ShownGroup(NamedTuple):
-    """`total` counts the group's rows on all pages."""
+    """The rendered rows of a group that one page shows. `total` counts the group's rows on all pages."""
 
     rows: list[str]
     heading: Link | None
@@ -114,7 +114,9 @@ def split(groups: Iterable[ShownGroup], first_bytes: int) -> list[list[ShownGrou
 
 
 def further_page(page: str, name: str, number: int) -> str:
-    """Beside the first page, so that rows keep their links. No file's own page has a `~` before a letter."""
+    """The path of a long list's further page. It lies beside the first, so that rows keep their links. No file's own
+    page has a `~` before a letter.
+    """
     return f"{page.removesuffix('.html')}~{name}-{number}.html"
 
 
@@ -201,12 +203,20 @@ class Renderer:
         self._rows_kept = 0
         self._page = self._folder = ""
         self._files: dict[str, bytes] = {}
+        self._converters: dict[type, Callable[[Any], Any]] = {
+            Link: self._link,
+            Rows: self._listing,
+            Picture: self._figure,
+            Prose: self._prose,
+            list: self._each,
+            tuple: self._each,
+        }
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Renderer, (self._folder_of_templates, self._shared_variables)
 
     def __call__(self, value: Page | Asset) -> dict[str, bytes]:
-        """Each file by its path."""
+        """The files that a value becomes, by their paths."""
         if isinstance(value, Asset):
             return {value.path: value.content.encode() if isinstance(value.content, str) else value.content}
         self._page, self._folder, self._files = value.page, folder_of(value.page), {}
@@ -234,19 +244,20 @@ class Renderer:
         kind = type(value)
         if kind in _AS_THEY_ARE:
             return value
-        if kind is Link:
-            return Link(value.text, value.href and relative(self._folder, value.href))
-        if kind is Rows:
-            return self._listing(value)
-        if kind is Picture:
-            return self._figure(value)
-        if kind is Prose:
-            return Markup("".join(map(self._piece, value.pieces)))
-        if kind is list or kind is tuple:
-            return list(map(self._shown, value))
+        if convert := self._converters.get(kind):
+            return convert(value)
         if isinstance(value, Part):
             return kind(**self._variables(value))
         return value
+
+    def _link(self, link: Link) -> Link:
+        return Link(link.text, link.href and relative(self._folder, link.href))
+
+    def _prose(self, prose: Prose) -> Markup:
+        return Markup("".join(map(self._piece, prose.pieces)))
+
+    def _each(self, values: Iterable[Any]) -> list[Any]:
+        return list(map(self._shown, values))
 
     def _piece(self, piece: str | Picture) -> str:
         if isinstance(piece, str):
@@ -261,7 +272,9 @@ class Renderer:
             return lambda subject: seen[by_subject[subject]]
 
         if picture.dot and picture.writes_dot:
-            self._files[picture.dot] = self._dot(view, targets(folder_of(picture.dot)), layout.sideways).encode()
+            self._files[picture.dot] = self._dot(
+                view, targets(folder_of(picture.dot)), sideways=layout.sideways
+            ).encode()
         fold_href = picture.fold_href and relative(self._folder, picture.fold_href)
         return Figure(
             Markup(self._svg(picture.drawing, targets(self._folder), fold_href)),
@@ -272,8 +285,18 @@ class Renderer:
 
     def _listing(self, rows: Rows) -> Listing:
         """Writes the further pages, and returns the part for the first."""
+        empty = Listing(
+            groups=(),
+            total=0,
+            further=(),
+            found_on={},
+            columns=rows.columns,
+            script=None,
+            style=rows.style,
+            why=rows.why,
+        )
         if not any(group.rows for group in rows.groups):
-            return Listing((), 0, (), {}, rows.columns, None, rows.style, rows.why)
+            return empty
         groups = [
             ShownGroup(self._rows(group.rows), self._shown(group.heading), group.anchor, len(group.rows))
             for group in rows.groups
@@ -283,7 +306,7 @@ class Renderer:
         further = [relative(self._folder, path) for path in paths]
         found_on = {group.anchor: href for href, on in zip(further, rest, strict=True) for group in on if group.anchor}
         total = sum(group.total for group in groups)
-        listing = Listing(first, total, further, found_on, rows.columns, None, rows.style, rows.why)
+        listing = empty._replace(groups=first, total=total, further=further, found_on=found_on)
         for number, (path, on_page) in enumerate(zip(paths, rest, strict=True), start=2):
             place = {"page": path, "title": rows.title, "number": number, "back": relative(path, self._page)}
             self._write("further.html", place | {"note": rows.note, "listing": listing._replace(groups=on_page)})
@@ -296,13 +319,14 @@ class Renderer:
         return listing._replace(script=f"{script}?v={version_of(text)}")
 
     def _rows(self, rows: Sequence[Row]) -> list[str]:
-        """The rows of one group are of one kind."""
+        """Renders the rows of one group, which are of one kind."""
         if not rows or type(rows[0]) is not NameRow:
             return self._rendered(rows)
         if self._rows_kept > _MOST_ROWS_KEPT:
             self._name_rows, self._rows_kept = {}, 0
         known = self._name_rows.setdefault(self._folder, {})
-        if None in (found := list(map(known.get, rows))):
+        found = list(map(known.get, rows))
+        if None in found:
             missing = [row for row in rows if row not in known]
             known.update(zip(missing, map(str, self._rendered(missing)), strict=True))
             self._rows_kept += len(missing)

@@ -22,7 +22,9 @@ _MOST_PATTERNS = 6
 
 
 def foreseen_size(file_tasks: Sequence[Task], render: Callable[..., Mapping[str, bytes]]) -> int:
-    """From an even sample of the files' pages. 0 for a project that is too small to matter."""
+    """The site's size in bytes, estimated from an even sample of the files' pages. 0 for a project that is too small to
+    matter.
+    """
     if len(file_tasks) < _FEWEST_FILES:
         return 0
     sample = file_tasks[:: max(1, len(file_tasks) // _SAMPLE)]
@@ -40,7 +42,7 @@ def too_large(indexed: IndexedGraph, size: int) -> Notice:
 
 
 def _folders_to_exclude(indexed: IndexedGraph, share: float) -> list[str]:
-    """Some that hold this share of the files: tests and vendored code first, then the largest."""
+    """Some folders that hold this share of the files: tests and vendored code first, then the largest."""
     folders = {node: (indexed.files[node].directory or "").split("/") for node in indexed.project}
     depth = len(shared_start(folders.values())) + 1
     top_of = {node: "/".join(names[:depth]) for node, names in folders.items() if len(names) >= depth and names[-1]}

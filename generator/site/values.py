@@ -22,7 +22,7 @@ class Part(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Page(Part, frozen=True):
-    """The fields of a subclass are the variables of its template."""
+    """One page. The fields of a subclass are the variables of its template."""
 
     template: ClassVar[str]
     page: str
@@ -35,14 +35,14 @@ class Asset(NamedTuple):
 
 
 class Row(Part, frozen=True, tag=True):
-    """The fields of a subclass are the arguments of its macro."""
+    """A row of a list or table. The fields of a subclass are the arguments of its macro."""
 
     template: ClassVar[str] = "rows.html"
     macro: ClassVar[str]
 
 
 class NameRow(Row, frozen=True, cache_hash=True, tag=0):
-    """Recurs in thousands of lists, so it is made and rendered once."""
+    """A file's name in a list. It recurs in thousands of lists, so it is made and rendered once."""
 
     macro = "name_row"
     file: Link
@@ -56,7 +56,7 @@ class Group(NamedTuple):
 
 
 class Column(NamedTuple):
-    """`kind` is the CSS class of its cells; `n` marks numbers."""
+    """A column of a table. `kind` is the CSS class of its cells; `n` marks numbers."""
 
     title: str
     kind: str = ""
@@ -88,7 +88,10 @@ class Rows(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Picture(NamedTuple):
-    """`targets` says where each subject of the view leads. The page that `writes_dot` also writes the file `dot`."""
+    """A drawing with its links.
+
+    `targets` says where each subject of the view leads. The page that `writes_dot` also writes the file `dot`.
+    """
 
     drawing: Drawing
     targets: dict[str, Target]

@@ -19,7 +19,7 @@ _TOPIC = "compiler"
 _KEPT_FOR_A_COMMAND = 2
 
 
-class Step(msgspec.Struct, frozen=True, array_like=True, cache_hash=True, gc=False):
+class Lookup(msgspec.Struct, frozen=True, array_like=True, cache_hash=True, gc=False):
     """A name that the compiler looked for. `place` counts the includer's include lines, which a comment cannot shift.
 
     It is None in a file that we do not scan, and for a forced include. A mere probe has no `found`.
@@ -32,35 +32,37 @@ class Step(msgspec.Struct, frozen=True, array_like=True, cache_hash=True, gc=Fal
 
 
 class Answer(NamedTuple):
-    """`lines` counts what was printed of each file that was `opened`. With an `error`, the rest is only partial.
+    """What the preprocessor says of one command.
 
-    `idle` has, for each of our own files, the conditional regions of whose code nothing was printed.
+    `lines` counts what was printed of each file that was `opened`. With an `error`, the rest is only partial.
+
+    `inactive` has, for each of our own files, the conditional regions of whose code nothing was printed.
     """
 
     search: SearchPath
     opened: list[str]
     lines: list[int]
-    steps: list[Step]
+    lookups: list[Lookup]
     error: str = ""
-    idle: dict[str, list[int]] = {}  # noqa: RUF012
+    inactive: dict[str, list[int]] = {}  # noqa: RUF012
 
 
 class _Numbered(msgspec.Struct, array_like=True):
-    """An answer that names its search path, files and steps by number, since most answers share them."""
+    """An answer that names its search path, files and lookups by number, since most answers share them."""
 
     state: bytes
     search: int
     opened: list[int]
     lines: list[int]
-    steps: list[int]
+    lookups: list[int]
     error: str
-    idle: dict[int, list[int]]
+    inactive: dict[int, list[int]]
 
 
 class _Stored(msgspec.Struct, array_like=True):
     searches: list[SearchPath] = []
     paths: list[str] = []
-    steps: list[Step] = []
+    lookups: list[Lookup] = []
     answers: dict[bytes, list[_Numbered]] = {}
 
 
@@ -70,7 +72,10 @@ class _Kept(NamedTuple):
 
 
 class AnswerCache:
-    """A key stands for a command and its compiler. An answer's *state* stands for the files on which it rests."""
+    """Keeps answers between runs.
+
+    A key stands for a command and its compiler. An answer's *state* stands for the files on which it rests.
+    """
 
     def __init__(self, files: Files) -> None:
         self._files, self._finder, self._tree = files, files.finder, files.tree
@@ -87,18 +92,18 @@ class AnswerCache:
             self._kept[key] = [_Kept(self._state(answer), answer), *self._kept.get(key, ())][:_KEPT_FOR_A_COMMAND]
 
     def save(self, current: Collection[bytes]) -> None:
-        """As many answers to other commands stay, which may be those of another build."""
+        """Stores the answers. As many answers to other commands stay, which may be those of another build."""
         in_use = set(current)
         others = [key for key in self._kept if key not in in_use][-len(current) :]
         kept = {key: self._kept[key] for key in (*others, *current) if key in self._kept}
         save_cached(self._place, _TOPIC, _packed(kept))
 
     def _state(self, answer: Answer) -> bytes:
-        """The directives of the files that were opened, and every file that a name could have meant."""
+        """A digest of the directives of the files that were opened, and of every file that a name could have meant."""
         # Any code can be why a source does not preprocess.
         file_state = self._stamp if answer.error else self._file_state
         lookup_state = self._lookup_states(answer.search)
-        return digest((list(map(file_state, answer.opened)), list(map(lookup_state, answer.steps))))
+        return digest((list(map(file_state, answer.opened)), list(map(lookup_state, answer.lookups))))
 
     def _stamp(self, path: str) -> bytes:
         return digest(stamp(self._tree.on_disk(path)))
@@ -111,8 +116,8 @@ class AnswerCache:
         has_code = [bool(region.code_lines) for region in scan.regions if region.is_conditional]
         return digest((directives, has_code))
 
-    def _state_of_lookup(self, search: SearchPath, step: Step) -> int:
-        hits = self._finder.every_hit(step.includer, step.spelling[1:-1], search)
+    def _state_of_lookup(self, search: SearchPath, lookup: Lookup) -> int:
+        hits = self._finder.every_hit(lookup.includer, lookup.spelling[1:-1], search)
         return zlib.crc32(os.fsencode("\0".join([*hits, *map(self._finder.real, hits)])))
 
 
@@ -122,9 +127,9 @@ def _unpacked(stored: _Stored) -> dict[bytes, list[_Kept]]:
             search=stored.searches[numbered.search],
             opened=[stored.paths[number] for number in numbered.opened],
             lines=numbered.lines,
-            steps=[stored.steps[number] for number in numbered.steps],
+            lookups=[stored.lookups[number] for number in numbered.lookups],
             error=numbered.error,
-            idle={stored.paths[number]: regions for number, regions in numbered.idle.items()},
+            inactive={stored.paths[number]: regions for number, regions in numbered.inactive.items()},
         )
         return _Kept(numbered.state, answer)
 
@@ -135,7 +140,7 @@ def _packed(kept: dict[bytes, list[_Kept]]) -> _Stored:
     # Each gives the next number to a value that it has not seen.
     searches: dict[SearchPath, int] = defaultdict(lambda: len(searches))
     paths: dict[str, int] = defaultdict(lambda: len(paths))
-    steps: dict[Step, int] = defaultdict(lambda: len(steps))
+    lookups: dict[Lookup, int] = defaultdict(lambda: len(lookups))
 
     def pack(state: bytes, answer: Answer) -> _Numbered:
         return _Numbered(
@@ -143,10 +148,10 @@ def _packed(kept: dict[bytes, list[_Kept]]) -> _Stored:
             search=searches[answer.search],
             opened=[paths[path] for path in answer.opened],
             lines=answer.lines,
-            steps=[steps[step] for step in answer.steps],
+            lookups=[lookups[lookup] for lookup in answer.lookups],
             error=answer.error,
-            idle={paths[path]: regions for path, regions in answer.idle.items()},
+            inactive={paths[path]: regions for path, regions in answer.inactive.items()},
         )
 
     answers = {key: [pack(*one) for one in some] for key, some in kept.items()}
-    return _Stored(list(searches), list(paths), list(steps), answers)
+    return _Stored(list(searches), list(paths), list(lookups), answers)

@@ -13,7 +13,7 @@ from pathlib import Path
 from generator.files import read_bytes
 from generator.output.cache import digest, stamp
 from generator.problems import Unreadable
-from generator.source.answer_cache import Answer, AnswerCache, Step
+from generator.source.answer_cache import Answer, AnswerCache, Lookup
 from generator.source.compiler import TIME_LIMIT, Finished, Runner, arguments_of, program_and_flags
 from generator.source.database import Command, SearchPath
 from generator.source.drivers import Drivers
@@ -27,28 +27,29 @@ _HEADER_AS_ARGUMENT = re.compile(r"""[(,]\s*(?:("[^"\0]+"|<[^<>\0]+>)|([\w/-]++\
 
 
 def ask(commands: Sequence[Command], files: Files, drivers: Drivers, runner: Runner) -> dict[Command, Answer]:
+    """Runs the preprocessor for each command whose answer is not kept."""
     # Compilers run in an empty folder, so that a flag which names a file finds none of the clone's.
     with tempfile.TemporaryDirectory(prefix="includemap-") as scratch:
-        return _Asker(files, drivers, runner, os.path.realpath(scratch)).answers(commands)
+        return _Preprocessor(files, drivers, runner, os.path.realpath(scratch)).answers(commands)
 
 
 def _unanswered(command: Command, error: str) -> Answer:
     return Answer(command.search, [], [], [], error)
 
 
-class _Asker:
+class _Preprocessor:
     def __init__(self, files: Files, drivers: Drivers, runner: Runner, scratch: str) -> None:
         self._files, self._finder, self._tree = files, files.finder, files.tree
         self._drivers, self._runner, self._scratch = drivers, runner, scratch
         self._gccs: set[str] = set()
         self._is_link = cache(lambda name: os.path.islink(path_of(name)))
-        # Most commands open the same files in the same way, so each step is worked out once.
+        # Most commands open the same files in the same way, so each lookup is worked out once.
         self._located = cache(self._locate)
         self._search = cache(self._whole_search)
-        self._steps = cache(lambda search: cache(partial(self._step, search)))
+        self._lookups = cache(lambda search: cache(partial(self._lookup, search)))
         self._probes = cache(self._probes_in)
         self._doubted = cache(self._conditional_regions)
-        self._idle = lru_cache(maxsize=4096)(self._idle_regions)
+        self._inactive = lru_cache(maxsize=4096)(self._inactive_regions)
 
     def answers(self, commands: Sequence[Command]) -> dict[Command, Answer]:
         answers = {}
@@ -84,7 +85,7 @@ class _Asker:
         return self._drivers.of(command.compiler).refusal
 
     def _command_for_empty_file(self, command: Command) -> tuple[str, ...]:
-        """What this prints shows a changed wrapper, variable or built-in folder."""
+        """A command whose output shows a changed wrapper, variable or built-in folder."""
         empty = Path(self._scratch, "empty" + os.path.splitext(command.source)[1])
         if not empty.exists():
             empty.touch()
@@ -115,20 +116,20 @@ class _Asker:
         for name, count in trace.lines.items():
             lines[path[name]] += count
         search = self._search(told, command.whole_search)
-        steps = self._taken_steps(trace, path, search)
+        lookups = self._taken_lookups(trace, path, search)
         for opened in lines:
-            steps += self._probes(opened, bool(finished.error))
+            lookups += self._probes(opened, has_failed=bool(finished.error))
         # A forced header may not be there yet, or may have been passed over as a repeat.
-        steps += [Step(os.path.join(command.directory, "."), None, f'"{name}"', None) for name in command.forced]
+        lookups += [Lookup(os.path.join(command.directory, "."), None, f'"{name}"', None) for name in command.forced]
         values = (macro.partition("=")[2] for macro in command.macros if macro.endswith(('"', ">")))
-        steps += [Step(source, None, value, None) for value in values if value.startswith(('"', "<"))]
+        lookups += [Lookup(source, None, value, None) for value in values if value.startswith(('"', "<"))]
         return Answer(
             search=search,
             opened=list(lines),
             lines=list(lines.values()),
-            steps=list(dict.fromkeys(steps)),
+            lookups=list(dict.fromkeys(lookups)),
             error=finished.error,
-            idle=self._idle_by_file(trace, path),
+            inactive=self._inactive_by_file(trace, path),
         )
 
     def _preprocess(self, command: Command) -> tuple[Finished, Trace]:
@@ -149,41 +150,43 @@ class _Asker:
         return located
 
     def _whole_search(self, told: SearchPath, given: SearchPath) -> SearchPath:
-        """The compiler drops a folder that does not exist, but a build may yet make it. Those go under `system`."""
+        """The search path that the compiler told, with the folders that it dropped because they do not exist yet. Those
+        go under `system`.
+        """
         quoted = tuple(map(self._tree.from_disk, told.quoted))
         angled = tuple(map(self._tree.from_disk, told.angled))
         frameworks = tuple(dict.fromkeys([*map(self._tree.from_disk, told.frameworks), *given.frameworks]))
         existing = {*quoted, *angled}
         return SearchPath(quoted, angled, tuple(one for one in given.for_quoted if one not in existing), frameworks)
 
-    def _taken_steps(self, trace: Trace, path: dict[bytes, str], search: SearchPath) -> list[Step]:
-        step_of = self._steps(search)
+    def _taken_lookups(self, trace: Trace, path: dict[bytes, str], search: SearchPath) -> list[Lookup]:
+        lookup_of = self._lookups(search)
         opened = set(map(self._finder.real, path.values()))
         entered: dict[bytes, str] = {}
-        steps = []
+        lookups = []
         for include in trace.includes:
-            step = step_of(path[include.includer], include)
+            lookup = lookup_of(path[include.includer], include)
             if include.entered:
                 entered[include.spelling] = path[include.entered]
-            elif not step.found or self._finder.real(step.found) not in opened:
+            elif not lookup.found or self._finder.real(lookup.found) not in opened:
                 # Our search missed, as it does with a header map. The name then means what it meant before.
                 found = entered.get(include.spelling) if include.is_sure else None
-                step = Step(step.includer, step.place if found else None, step.spelling, found)
-            steps.append(step)
-        return steps
+                lookup = Lookup(lookup.includer, lookup.place if found else None, lookup.spelling, found)
+            lookups.append(lookup)
+        return lookups
 
-    def _step(self, search: SearchPath, includer: str, include: Reported) -> Step:
+    def _lookup(self, search: SearchPath, includer: str, include: Reported) -> Lookup:
         spelling = os.fsdecode(include.spelling)
         found = self._located(include.entered) if include.entered else self._search_for(includer, include, search)
         if include.line is None or not self._files.is_own(includer):
-            return Step(includer, None, spelling, found)
-        place = _place_of(self._files.scan(includer), spelling, include.line, include.is_sure)
+            return Lookup(includer, None, spelling, found)
+        place = _place_of(self._files.scan(includer), spelling, include.line, is_sure=include.is_sure)
         if place is None and not include.entered:
             found = None
-        return Step(includer, place, spelling, found)
+        return Lookup(includer, place, spelling, found)
 
     def _search_for(self, includer: str, include: Reported, search: SearchPath) -> str | None:
-        """The compiler does not say where an include led if a guard kept it from entering the file."""
+        """Where an include led. The compiler does not say so if a guard kept it from entering the file."""
         spelling, told = os.fsdecode(include.spelling), search._replace(system=())
         if include.is_next:
             match = self._finder.search_on(includer, spelling, told, may_be_beside=False)
@@ -191,7 +194,7 @@ class _Asker:
             match = self._finder.search(includer, spelling, told)
         return match.path or next(reversed(match.rivals), None)
 
-    def _probes_in(self, path: str, has_failed: bool) -> list[Step]:
+    def _probes_in(self, path: str, *, has_failed: bool) -> list[Lookup]:
         """The names that `__has_include` may ask about and, after a failure, any that may have been missing."""
         names: list[str] = []
         with suppress(Unreadable):
@@ -202,22 +205,22 @@ class _Asker:
             names += [spelling for spellings in scan.directives.header_macros.values() for spelling in spellings]
             if has_failed:
                 names += [include.spelling for include in scan.directives.includes if include.name]
-        return [Step(path, None, name, None) for name in names]
+        return [Lookup(path, None, name, None) for name in names]
 
-    def _idle_by_file(self, trace: Trace, path: dict[bytes, str]) -> dict[str, list[int]]:
+    def _inactive_by_file(self, trace: Trace, path: dict[bytes, str]) -> dict[str, list[int]]:
         printed: dict[str, list[Piece]] = defaultdict(list)
         for name in trace.lines:
             if self._doubted(path[name]):
                 printed[path[name]] += trace.printed[name]
-        idle = {file: self._idle(file, tuple(pieces)) for file, pieces in printed.items()}
-        return {file: regions for file, regions in idle.items() if regions}
+        inactive = {file: self._inactive(file, tuple(pieces)) for file, pieces in printed.items()}
+        return {file: regions for file, regions in inactive.items() if regions}
 
     def _conditional_regions(self, path: str) -> list[int]:
-        """Those of our own files that hold code."""
+        """The regions of one of our own files that stand under an #if, and hold code."""
         regions = self._files.scan(path).regions if self._files.is_own(path) else []
         return [place for place, region in enumerate(regions) if region.is_conditional and region.code_lines]
 
-    def _idle_regions(self, path: str, printed: Sequence[Piece]) -> list[int]:
+    def _inactive_regions(self, path: str, printed: Sequence[Piece]) -> list[int]:
         """The conditional regions of a file of whose code nothing was printed."""
         scan, doubted = self._files.scan(path), self._doubted(path)
         if scan.renumbers_lines:
@@ -227,7 +230,7 @@ class _Asker:
         return [at for at in doubted if bisect(shown, starts[at]) == bisect(shown, starts[at + 1] - 1)]
 
 
-def _place_of(scan: Scan, spelling: str, line: int, is_sure: bool) -> int | None:
+def _place_of(scan: Scan, spelling: str, line: int, *, is_sure: bool) -> int | None:
     """Which of a file's includes the compiler means.
 
     A raw string may hold what looks like an include, so the line must fit, unless #line has changed the numbers.

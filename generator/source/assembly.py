@@ -11,6 +11,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from generator.language.directives import Directive, both
+from generator.model.bitset import to_hex
 from generator.model.graph import (
     WITHHELD,
     Evidence,
@@ -23,7 +24,6 @@ from generator.model.graph import (
     external_file,
     external_id,
     printable,
-    to_hex,
 )
 from generator.model.paths import is_system_name, mangle, shared_folders
 from generator.problems import Unreadable, tracked
@@ -31,7 +31,7 @@ from generator.source.answer_cache import Answer
 from generator.source.database import Build, Command
 from generator.source.files import Files
 from generator.source.groups import Compilation, Grouping
-from generator.source.resolve import IMPORTS, Finding, Resolved, Status, Unit
+from generator.source.resolve import IMPORTS, Finding, Resolved, Status, TranslationUnit
 from generator.source.scan import source_text
 
 # Keeps the quotes and the file's name of "/home/me/build/config.h" or <C:\build\config.h>.
@@ -65,7 +65,10 @@ class Ambiguity(NamedTuple):
 
 
 class FileNames(NamedTuple):
-    """`shown` has the path to show, and `ids` the id, for the real path of each project file."""
+    """What the project's files are called.
+
+    `shown` has the path to show, and `ids` the id, for the real path of each project file.
+    """
 
     shown: dict[str, str]
     ids: dict[str, str]
@@ -111,7 +114,7 @@ class Assembly:
         )
 
     def _add_includes_of(self, path: str) -> tuple[Gap, ...]:
-        """Returns the file's gaps."""
+        """Adds a file's includes to the graph. Returns the file's gaps."""
         every = sorted(self._findings(path), key=_in_source_order)
         findings = self._fit_to_publish(path, every)
         gaps = tuple(dict.fromkeys(self._gaps(path, findings)))
@@ -130,15 +133,15 @@ class Assembly:
         return gaps
 
     def _findings(self, path: str) -> Iterable[Finding]:
-        """Without the rivals that say nothing new, and with the lines of a library's header."""
+        """A file's findings, without the rivals that say nothing new."""
         findings: Collection[Finding] = self._resolved.findings.get(path, ())
         # The compiler's answers do not place the includes of a library's header, so those are matched by spelling.
         if not self._files.is_own(path):
             written = {line.spelling: line for line in reversed(self._files.outline(path).directives.includes)}
             findings = [one._replace(directive=one.directive or written.get(one.spelling)) for one in findings]
-        return self._without_idle_rivals(findings) if any(map(_is_rival, findings)) else findings
+        return self._without_redundant_rivals(findings) if any(map(_is_rival, findings)) else findings
 
-    def _without_idle_rivals(self, findings: Collection[Finding]) -> Iterator[Finding]:
+    def _without_redundant_rivals(self, findings: Collection[Finding]) -> Iterator[Finding]:
         real = self._files.real
         meant = {(one.directive, one.target and real(one.target)) for one in findings if not one.rival}
         lines_with_a_meaning = {line for line, _ in meant}
@@ -151,7 +154,10 @@ class Assembly:
             yield finding
 
     def _fit_to_publish(self, path: str, findings: list[Finding]) -> list[Finding]:
-        """In a file that git ignores, a name that leads to no file is mere text, unless it is known anyway."""
+        """The findings that a site may show.
+
+        In a file that git ignores, a name that leads to no file is mere text, unless it is known anyway.
+        """
         if self._audience is Audience.USER or not self._files.is_ignored(path):
             return findings
         leading = {finding.directive for finding in findings if finding.target}
@@ -176,7 +182,7 @@ class Assembly:
         return {line.name for path in shown for line in self._files.outline(path).directives.includes}
 
     def _add_include(self, path: str, target: str, findings: Sequence[Finding]) -> None:
-        """One for all the lines of a file that lead to the same target."""
+        """Adds one include for all the lines of a file that lead to the same target."""
         if len(findings) == 1:
             first, condition = findings[0], self._condition(path, findings[0])
         else:
@@ -194,7 +200,7 @@ class Assembly:
                 self._imports[includer].add(target)
 
     def _surest(self, path: str, findings: Sequence[Finding]) -> tuple[list[Finding], str]:
-        """Those with the best status, and the condition under which any line is taken."""
+        """The findings with the best status, and the condition under which any line is taken."""
         best = max(finding.status for finding in findings)
         surest = [finding for finding in findings if finding.status == best]
         best_lines = {finding.directive for finding in surest}
@@ -243,7 +249,7 @@ class Assembly:
             yield Gap("unreadable", text=self._files.unreadable[path])
         in_doubt = {finding.directive for finding in findings if finding.rival or not finding.spelling}
         by_line = defaultdict(list)
-        for finding in findings if in_doubt else ():
+        for finding in findings:
             if finding.directive and finding.directive in in_doubt:
                 by_line[finding.directive].append(finding)
         for line, some in by_line.items():
@@ -309,7 +315,7 @@ class Assembly:
                     source = self.ids.get(self._files.real(command.source))
                     yield Compilation(build.name, not answers[command].error, source, self._includes_of(unit))
 
-    def _includes_of(self, unit: Unit) -> dict[str, frozenset[str]]:
+    def _includes_of(self, unit: TranslationUnit) -> dict[str, frozenset[str]]:
         includes: dict[str, set[str]] = {self.ids[path]: set() for path in unit.opened if path in self.ids}
         for ends in map(self._ends, unit.includes):
             if ends:
@@ -329,7 +335,7 @@ class Assembly:
         return include.ends
 
     def _add_imports(self, includes: dict[str, set[str]]) -> None:
-        """A command takes the imports of each file that it opens, and depends on all that the module is made from."""
+        """Adds the imports of each file that a command opens, and all that their modules are made from."""
         waiting: list[str] = []
         for file_id in includes.keys() & self._imports.keys():
             includes[file_id] |= self._imports[file_id]
@@ -360,7 +366,7 @@ class Assembly:
 
 
 def has_known_dependants(hidden: Set[Hides], *, is_external: bool) -> bool:
-    """`hidden` has what the gaps of all the project's files may hide."""
+    """Whether all the includers of a file are known. `hidden` has what the gaps of all the project's files may hide."""
     return "any" not in hidden and not (is_external and "externals" in hidden)
 
 
@@ -375,12 +381,12 @@ def _in_source_order(finding: Finding) -> tuple[int, int, str, str]:
 
 @lru_cache(maxsize=100_000)
 def _without_folders(text: str) -> str:
-    """Generated code names headers by absolute paths, which no site may hold."""
+    """The text without absolute paths. Generated code names headers so, and no site may hold them."""
     return printable(_ABSOLUTE_NAME.sub(r"\1…/\2", text))
 
 
 def with_ids(shown: dict[str, str]) -> FileNames:
-    """An id is made from the file's name. Namesakes keep the folders below the one that they share."""
+    """Gives each file an id, made from its name. Namesakes keep the folders below the one that they share."""
     namesakes = defaultdict(list)
     for path, name in shown.items():
         namesakes[name.rpartition("/")[2]].append(path)

@@ -49,7 +49,10 @@ _WINDOWS_PIECE = re.compile(r'(?P<backslashes>\\*+)"|(?P<space>\s++)|\\++|[^\s"\
 
 
 class CommandLine(NamedTuple):
-    """`program` is as it is written. `passed_over` has the words before it that may change what it does."""
+    """The compiler's part of a command.
+
+    `program` is as it is written. `passed_over` has the words before it that may change what it does.
+    """
 
     directory: str
     program: str
@@ -80,7 +83,7 @@ def is_gcc_or_clang(program: str) -> bool:
 
 
 def target_prefix(program: str) -> str:
-    """Such as `arm-none-eabi-`. Clang compiles for the target that its own name starts with."""
+    """The start of a name such as `arm-none-eabi-gcc`. Clang compiles for the target that its own name starts with."""
     found = _GCC_OR_CLANG.fullmatch(program_name(program))
     return (found and found["target"]) or ""
 
@@ -105,7 +108,7 @@ def command_line(directory: str, command: str, arguments: Sequence[str]) -> Comm
 def _compilers_part(
     directory: str, command: str, arguments: Sequence[str], *, is_for_windows: bool
 ) -> CommandLine | None:
-    words = list(arguments) or split_words(command, is_for_windows)
+    words = list(arguments) or split_words(command, is_for_windows=is_for_windows)
     for step in _steps(words):
         if step[0] == "cd" and len(step) > 1:
             directory = os.path.normpath(os.path.join(directory, step[-1]))
@@ -165,7 +168,7 @@ def _may_change_the_command(word: str) -> bool:
     return not (word.startswith("-") or is_launcher(word) or is_cmakes)
 
 
-def split_words(text: str, is_for_windows: bool) -> list[str]:
+def split_words(text: str, *, is_for_windows: bool) -> list[str]:
     if is_for_windows:
         return _windows_words(text)
     # shlex alone takes seconds on a large project's commands. Most have no quoted space, and split at each.
@@ -177,14 +180,16 @@ def split_words(text: str, is_for_windows: bool) -> list[str]:
 
 @lru_cache(maxsize=65_536)
 def _unquoted(word: str) -> str | None:
-    """None if it is only a part of a word."""
+    """A word without its quotes. None if it is only a part of a word."""
     if not _POSIX_QUOTING.search(word):
         return word
     return shlex.split(word)[0] if _POSIX_WORD.fullmatch(word) else None
 
 
 def _windows_words(text: str) -> list[str]:
-    """By the rules of Microsoft's C runtime: backslashes escape only a quote, or each other just before one."""
+    """Splits a command by the rules of Microsoft's C runtime: backslashes escape only a quote, or each other just
+    before one.
+    """
     words: list[list[str]] = [[]]
     is_quoted = False
     for piece in _WINDOWS_PIECE.finditer(text):
@@ -217,7 +222,7 @@ def with_response_files(line: CommandLine) -> list[str]:
             if depth >= _DEEPEST_RESPONSE_FILE or len(words) > _MOST_WORDS:
                 raise Unreadable(f"the response file {word[1:]} names itself, or is too long")
             words.append("")  # so that even files which hold only other files' names count against the limit
-            add(split_words(read_text(path, 16 * MEGABYTE), line.is_for_windows), depth + 1)
+            add(split_words(read_text(path, 16 * MEGABYTE), is_for_windows=line.is_for_windows), depth + 1)
 
     add(line.arguments, 0)
     if len(words) > _MOST_WORDS:

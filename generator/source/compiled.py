@@ -4,42 +4,48 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
-from generator.model.digraph import bit_set
+from generator.model.bitset import bit_set, to_hex
 from generator.model.graph import IncludeGraph, Libraries, Unit
 from generator.source.answer_cache import Answer
 from generator.source.database import Command
 from generator.source.files import Files
 
 
-def idle_regions(answers: Mapping[Command, Answer], files: Files) -> dict[str, set[int]]:
+def inactive_regions(answers: Mapping[Command, Answer], files: Files) -> dict[str, set[int]]:
     """For each file that the compiler opened, by real path, the regions with code that it took for no command."""
     readings: set[tuple[str, tuple[int, ...]]] = set()
     for answer in answers.values():
         if not answer.error:
-            readings.update((path, tuple(answer.idle.get(path, ()))) for path in answer.opened)
-    idle: dict[str, set[int]] = {}
+            readings.update((path, tuple(answer.inactive.get(path, ()))) for path in answer.opened)
+    inactive: dict[str, set[int]] = {}
     for path, regions in readings:
-        idle.setdefault(files.real(path), set(regions)).intersection_update(regions)
-    return idle
+        inactive.setdefault(files.real(path), set(regions)).intersection_update(regions)
+    return inactive
 
 
 def with_code_lines(
-    graph: IncludeGraph, files: Files, ids: Mapping[str, str], idle: Mapping[str, set[int]]
+    graph: IncludeGraph, files: Files, ids: Mapping[str, str], inactive: Mapping[str, set[int]]
 ) -> IncludeGraph:
-    """`ids` has each project file's id by its real path."""
-    if not idle:
+    """The graph with the lines of each file that the compiler reads.
+
+    `ids` has each project file's id by its real path.
+    """
+    if not inactive:
         return graph
     lines = {}
-    for path in idle.keys() & ids.keys():
+    for path in inactive.keys() & ids.keys():
         regions = files.scan(path).regions
-        lines[ids[path]] = sum(region.code_lines for place, region in enumerate(regions) if place not in idle[path])
+        lines[ids[path]] = sum(region.code_lines for place, region in enumerate(regions) if place not in inactive[path])
     return replace(graph, files=tuple(file._replace(code_lines=lines.get(file.id)) for file in graph.files))
 
 
 def libraries_of(
     answers: Mapping[Command, Answer], files: Files, ids: Mapping[str, str], externals: Mapping[str, set[str]]
 ) -> Libraries | None:
-    """`externals` has the real paths that each external header's id means."""
+    """The libraries' files that the compiler read, with their lines.
+
+    `externals` has the real paths that each external header's id means.
+    """
     answered = {command: answer for command, answer in answers.items() if not answer.error}
     opened = set().union(*(answer.opened for answer in answered.values()))
     outside = sorted(set(map(files.real, opened)) - ids.keys())
@@ -56,14 +62,14 @@ def libraries_of(
         source = ids.get(files.real(command.source))
         if source and not command.checks_a_header:
             numbers = bit_set(number for number, _ in read)
-            units.append(Unit(source, f"{numbers:x}", sum(lines for _, lines in read)))
+            units.append(Unit(source, to_hex(numbers) or "0", sum(lines for _, lines in read)))
     if not units:
         return None
 
     includes: list[set[int]] = [set() for _ in outside]
-    for step in set().union(*(answer.steps for answer in answered.values())):
-        if step.includer in number_of and step.found and files.real(step.found) in number_of_real:
-            includes[number_of[step.includer]].add(number_of_real[files.real(step.found)])
+    for lookup in set().union(*(answer.lookups for answer in answered.values())):
+        if lookup.includer in number_of and lookup.found and files.real(lookup.found) in number_of_real:
+            includes[number_of[lookup.includer]].add(number_of_real[files.real(lookup.found)])
     meant = {
         name: tuple(sorted(number_of_real[path] for path in paths if path in number_of_real))
         for name, paths in sorted(externals.items())

@@ -29,7 +29,10 @@ _ERROR = re.compile(r"\berror:")
 
 
 class Finished(NamedTuple):
-    """`error` is empty if all went well. `was_stopped` if it broke a limit."""
+    """What a program printed, and how it ended.
+
+    `error` is empty if all went well. `was_stopped` if it broke a limit.
+    """
 
     output: bytes
     said: str
@@ -63,7 +66,7 @@ class Runner:
         return [future.result() for future in futures]
 
     def run(self, arguments: Sequence[str], directory: str, seconds: int, **variables: str) -> Finished:
-        """Raises OSError if the program cannot be started."""
+        """Runs a program to its end, or to a limit. Raises OSError if the program cannot be started."""
         if self._is_stopping.is_set():
             return Finished(b"", "", "it was interrupted", was_stopped=True)
         # Into files, since a pipe would stall the compiler whenever another thread is busy reading its own output.
@@ -88,7 +91,7 @@ class Runner:
             return Finished(output.read(), said, error, was_stopped=False)
 
     def _wait(self, process: subprocess.Popen[bytes], seconds: int, streams: Sequence[IO[bytes]]) -> bool:
-        """Returns whether the process had to be killed."""
+        """Waits for a process to end. Returns whether the process had to be killed."""
         deadline = time.monotonic() + seconds
         has_ended, was_killed = threading.Event(), threading.Event()
 
@@ -117,7 +120,7 @@ def _first_error(said: str, status: int) -> str:
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:
-    """With the programs that a compiler's driver starts."""
+    """Kills a process, with the programs that a compiler's driver starts."""
     with suppress(OSError):
         if sys.platform == "win32":
             process.kill()
@@ -126,7 +129,7 @@ def _kill(process: subprocess.Popen[bytes]) -> None:
 
 
 def _limit_memory(process: subprocess.Popen[bytes]) -> None:
-    """`#include "/dev/zero"` would take it all."""
+    """Limits a compiler's memory, since `#include "/dev/zero"` would take it all."""
     if sys.platform == "linux":
         import resource
 
@@ -145,12 +148,15 @@ def program_and_flags(command: Command, driver: Driver) -> list[str]:
 
 
 def dropped_flags(command: Command, driver: Driver) -> tuple[str, ...]:
-    """Those that may matter, and that the compiler does not get."""
+    """The flags that may matter, and that the compiler does not get."""
     return command.dropped if driver.is_trusted else command.dropped + command.for_trusted
 
 
 def arguments_of(command: Command, driver: Driver, on_disk: Callable[[str], str]) -> list[str]:
-    """Every path is absolute, or starts with a dot, so none can pass for a flag or a response file."""
+    """The command line to run.
+
+    Every path is absolute, or starts with a dot, so none can pass for a flag or a response file.
+    """
     search = command.search
     folders = {
         "-iquote": search.quoted,

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from generator.language.directives import INCLUDING, Line, condition_of, defined_name
+from generator.model.bitset import NOTHING, BitSet, union
 from generator.model.digraph import strongly_connected_components
 from generator.problems import Progress, tracked
 from generator.source.definitions import WORD, Definitions, macro_after
@@ -33,16 +34,18 @@ def _either(one: Macro, other: Macro) -> Macro:
 
 
 class Decided(NamedTuple):
-    """`taken` has the line of each include that is certainly taken, with what a macro in its place stands for.
+    """What one file's directives certainly do.
 
-    `certainly_read` and `possibly_read` are sets of the files that have been read by the end of this one. `unseen` if
-    a header that we could not read may have been.
+    `taken` has the line of each include that is certainly taken, with what a macro in its place stands for.
+
+    `certainly_read` and `possibly_read` are sets of the files that have been read by the end of this one. `unseen` if a
+    header that we could not read may have been.
     """
 
     taken: dict[int, str]
     macros: dict[str, Macro]
-    certainly_read: int
-    possibly_read: int
+    certainly_read: BitSet
+    possibly_read: BitSet
     unseen: bool
 
 
@@ -59,26 +62,28 @@ def decide(
     definitions: Definitions,
     given: Given,
     progress: Progress,
-    known: Mapping[str, Decided] | None = None,
+    known: Mapping[str, Decided],
 ) -> dict[str, Decided]:
-    """`leads` has each include of each file, by its line.
+    """Decides each file's conditions, after those of the files that it includes.
+
+    `leads` has each include of each file, by its line.
 
     If these are only some of the files, `known` has the others that they include, and the owners of tested macros.
     """
-    done = dict(known or {})
+    done = dict(known)
     paths = [*leads, *done]
     number = {path: place for place, path in enumerate(paths)}
     heads = [[number[head] for lead in own.values() for head in lead.possible] for own in leads.values()]
     heads += [[] for _ in done]
     context = _Context(definitions, given, done)
-    read_by = [0] * len(leads) + [decided.possibly_read for decided in done.values()]
+    read_by = [NOTHING] * len(leads) + [decided.possibly_read for decided in done.values()]
     for component in tracked(strongly_connected_components(heads), "Deciding conditions", progress):
         if component[0] >= len(leads):
             continue
         # Of another file in the same cycle, any part may have been read.
-        possibly_read = 0
+        possibly_read = NOTHING
         for node in component:
-            possibly_read |= definitions.bit.get(paths[node], 0)
+            possibly_read |= definitions.bit.get(paths[node], NOTHING)
             for head in heads[node]:
                 possibly_read |= read_by[head]
         for node in component:
@@ -95,9 +100,7 @@ def macros_after(
     given: Given,
 ) -> Given:
     """What is given once these forced headers have been read. `done` has what `decide` made of them."""
-    possibly_read = 0
-    for header in headers:
-        possibly_read |= done[header].possibly_read
+    possibly_read = union(done[header].possibly_read for header in headers)
     source = _Pass("", _Context(definitions, given, done), possibly_read)
     for header in headers:
         source.include(Candidates(header, [header], unseen=False), is_active=True)
@@ -119,13 +122,13 @@ class _Branch(NamedTuple):
 class _Pass:
     """One pass over a file's directives."""
 
-    def __init__(self, path: str, context: _Context, possibly_read: int) -> None:
+    def __init__(self, path: str, context: _Context, possibly_read: BitSet) -> None:
         self._path, self._possibly_read = path, possibly_read
         self._definitions, self._done = context.definitions, context.done
         self._guard = context.definitions.guard_of(path) if path else None
         self._given = context.given.macros
         self._own: dict[str, Macro] = {}
-        self._certainly_read = 0
+        self._certainly_read = NOTHING
         self.unseen = context.given.unseen
 
     def run(self, leads: Mapping[int, Candidates]) -> Decided:
@@ -137,23 +140,23 @@ class _Pass:
                 if is_active is not False and (lead := leads.get(line.number)):
                     if is_active:
                         taken[line.number] = line.rest if line.rest[0] in '"<' else self._spelling(line.rest)
-                    self.include(lead, is_active)
+                    self.include(lead, is_active=is_active)
             elif line.keyword.startswith("if"):
-                branches.append(self._branch(is_active, line))
+                branches.append(self._branch(line, is_reached=is_active))
             elif line.keyword.startswith("el") and len(branches) > 1:
-                branches[-1] = self._branch(leaves_room, line)
+                branches[-1] = self._branch(line, is_reached=leaves_room)
             elif line.keyword == "endif" and len(branches) > 1:
                 branches.pop()
             elif is_active is not False and (name := defined_name(line)):
                 macro = macro_after(line, name)
                 self._own[name] = macro if is_active else _either(self.macro(name), macro)
-        certainly_read = 0
+        certainly_read = NOTHING
         # Another file with the same guard may keep this one from being read.
         if not self._guard or not self._definitions.is_shared(self._guard):
-            certainly_read = self._certainly_read | self._definitions.bit.get(self._path, 0)
+            certainly_read = self._certainly_read | self._definitions.bit.get(self._path, NOTHING)
         return Decided(taken, self._own, certainly_read, self._possibly_read, self.unseen)
 
-    def _branch(self, is_reached: bool | None, line: Line) -> _Branch:
+    def _branch(self, line: Line, *, is_reached: bool | None) -> _Branch:
         if is_reached is False:
             return _Branch(is_active=False, leaves_room=False)
         holds = True if self._is_guard(line) else evaluate(condition_of(line), self.macro)
@@ -169,7 +172,7 @@ class _Pass:
             return False
         return guard.is_plain or not self._definitions.is_shared(guard)
 
-    def include(self, lead: Candidates, is_active: bool | None) -> None:
+    def include(self, lead: Candidates, *, is_active: bool | None) -> None:
         self.unseen |= lead.unseen
         for path in lead.possible:
             if included := self._done.get(path):
@@ -192,9 +195,9 @@ class _Pass:
         bit = self._definitions.bit
         others = self._definitions.owners.get(name, set()) - {self._path}
         if name in self._own:
-            may_be_changed = any(bit.get(path, 0) & self._possibly_read for path in others)
+            may_be_changed = any(bit.get(path, NOTHING) & self._possibly_read for path in others)
             return self._despite_others(name, self._own[name]) if may_be_changed else self._own[name]
-        read = sorted(path for path in others if bit.get(path, 0) & self._certainly_read)
+        read = sorted(path for path in others if bit.get(path, NOTHING) & self._certainly_read)
         known = [self._done[path].macros[name] for path in read if name in self._done[path].macros]
         has_one_reading = len(others) == 1 and read and self._definitions.is_read_once(read[0])
         if known and has_one_reading:

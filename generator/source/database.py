@@ -82,7 +82,7 @@ class Command(NamedTuple):
 
     @property
     def checks_a_header(self) -> bool:
-        """Such a command shows what the header includes, but builds nothing."""
+        """Whether the source is a header. Such a command shows what it includes, but builds nothing."""
         name = self.source.lower()
         return name.endswith(CODE_ENDINGS) and not name.endswith(SOURCE_ENDINGS)
 
@@ -110,7 +110,9 @@ class Build(NamedTuple):
 
 
 def find_databases(named: Sequence[Path], beside: Iterable[Path]) -> list[Path]:
-    """Those that are `named`, as files or by their folders. If none is, the first in or below a folder `beside`."""
+    """The databases that are `named`, as files or by their folders. If none is, the first in or below a folder
+    `beside`.
+    """
     if not named:
         return [database for place in beside if (database := _database_in(place))][:1]
     found: dict[str, Path] = {}
@@ -131,7 +133,7 @@ def _database_in(folder: Path) -> Path | None:
 def read_builds(
     databases: Sequence[Path], repository: str, folders: tuple[str, ...], macros: tuple[str, ...]
 ) -> list[Build]:
-    """The user's own `folders` and `macros` go into every command, where they win."""
+    """Reads each database. The user's own `folders` and `macros` go into every command, where they win."""
     names = _build_names(databases, repository) if len(databases) > 1 else [None for _ in databases]
     return [
         Build(name, database, read_database(database, folders, macros))
@@ -140,7 +142,9 @@ def read_builds(
 
 
 def _build_names(databases: Sequence[Path], repository: str) -> Sequence[str | None]:
-    """A folder's path in the repository. Of any other, a site may show only as much as tells it from the rest."""
+    """A name for each build: its folder's path in the repository. Of any other folder, a site may show only as much as
+    tells it from the rest.
+    """
     places = [Path(os.path.realpath(database)) for database in databases]
     places = [place.parent if place.name == DATABASE else place for place in places]
     uses = Counter(end for place in places for end in path_ends(place.as_posix()))
@@ -153,7 +157,7 @@ def _build_names(databases: Sequence[Path], repository: str) -> Sequence[str | N
     return list(map(printable, names))
 
 
-class _Compilation(NamedTuple):
+class _ParsedEntry(NamedTuple):
     source: str
     line: CommandLine
     flags: Flags
@@ -184,8 +188,8 @@ def read_database(path: Path, folders: tuple[str, ...] = (), macros: tuple[str, 
     return commands
 
 
-def _compilation(entry: _Entry, base: str) -> _Compilation | None:
-    """None if the entry does not compile its file."""
+def _compilation(entry: _Entry, base: str) -> _ParsedEntry | None:
+    """Reads one entry. None if the entry does not compile its file."""
     directory = os.path.normpath(os.path.join(base, entry.directory))
     line = command_line(directory, entry.command, entry.arguments)
     if not line:
@@ -202,11 +206,11 @@ def _compilation(entry: _Entry, base: str) -> _Compilation | None:
     )
     if not flags.compiles or (not is_source and (compiles_another or not is_known_compiler)):
         return None
-    return _Compilation(source, line, flags)
+    return _ParsedEntry(source, line, flags)
 
 
 def _command(
-    compilation: _Compilation, headers: dict[str, str], own_folders: tuple[str, ...], own_macros: tuple[str, ...]
+    compilation: _ParsedEntry, headers: dict[str, str], own_folders: tuple[str, ...], own_macros: tuple[str, ...]
 ) -> Command:
     source, line, flags = compilation
     # A compiler passes over an -I that names a system folder.

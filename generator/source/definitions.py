@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from generator.language.directives import INCLUDING, Guard, Line, defined_name, with_their_conditionals
+from generator.model.bitset import only
 from generator.model.paths import is_system_name
 from generator.output.cache import load_cached, save_cached
 from generator.source.expressions import UNDEFINED, UNKNOWN, Macro
@@ -34,7 +35,7 @@ _NOT_THE_PROJECTS = re.compile(
 
 
 def given_macros(flags: Iterable[str]) -> dict[str, Macro]:
-    """From -D and -U flags, of which the last wins."""
+    """The macros that some -D and -U flags give. The last flag wins."""
     found = {}
     for flag in flags:
         head, has_value, value = flag[2:].partition("=")
@@ -42,9 +43,9 @@ def given_macros(flags: Iterable[str]) -> dict[str, Macro]:
         if flag.startswith("-U"):
             found[name] = UNDEFINED
         elif has_parameters:
-            found[name] = Macro(True)
+            found[name] = Macro(defined=True)
         else:
-            found[name] = Macro(True, value if has_value else "1")
+            found[name] = Macro(defined=True, body=value if has_value else "1")
     return found
 
 
@@ -55,11 +56,13 @@ def macro_after(line: Line, name: str) -> Macro:
     if line.keyword == "pragma":
         return UNKNOWN
     after_name = line.rest[len(name) :]
-    return Macro(True, None if after_name.startswith("(") else after_name.lstrip())
+    return Macro(defined=True, body=None if after_name.startswith("(") else after_name.lstrip())
 
 
 class TestedMacros(msgspec.Struct):
-    """`names` has the macros on which some include may depend, and `values` all that each is anywhere defined as.
+    """The macros that bear on includes.
+
+    `names` has the macros on which some include may depend, and `values` all that each is anywhere defined as.
 
     `owners` has the files that change one of these, or the macro of an include guard. `lines` has, for each owner of a
     tested macro, the directives that bear on an include. `libraries` has the prefixes of external headers' macros.
@@ -74,7 +77,7 @@ class TestedMacros(msgspec.Struct):
 
 
 class Definition(NamedTuple):
-    """A macro that is defined only if it is not yet `is_default`, and invites another value."""
+    """One #define or #undef. A macro that is defined only if it is not yet `is_default`, and invites another value."""
 
     name: str
     macro: Macro
@@ -105,7 +108,10 @@ class MacroChanges:
 
 
 class MacroSearch:
-    """Starts from the macros that includes test, and adds those on which these depend, until there are no more."""
+    """Finds the tested macros.
+
+    Starts from the macros that includes test, and adds those on which these depend, until there are no more.
+    """
 
     def __init__(self, files: Files) -> None:
         self._files = files
@@ -146,7 +152,10 @@ class MacroSearch:
                 self._owners[name_of[found]].add(path)
 
     def _add_tested(self, names: set[str]) -> set[str]:
-        """Returns the further macros that these depend on: by their values, or by an #if around a definition."""
+        """Notes these macros as tested.
+
+        Returns the further macros that these depend on: by their values, or by an #if around a definition.
+        """
         found = self._found
         found.names |= names
         if not names <= self._owners.keys():
@@ -181,7 +190,7 @@ class Definitions:
         self._files, self.macros = files, macros
         self.tested, self.owners, self.values = macros.names, macros.owners, macros.values
         # Sets of files here hold only those that change a tested macro.
-        self.bit = {path: 1 << place for place, path in enumerate(sorted(macros.lines))}
+        self.bit = {path: only(place) for place, path in enumerate(sorted(macros.lines))}
 
     def lines_of(self, path: str) -> Sequence[Line]:
         """A file's includes and its changes to tested macros, with the conditionals around them."""
@@ -234,7 +243,10 @@ class Definitions:
 
 
 def library_prefix(header: str) -> str:
-    """<zlib.h> may define ZLIB_VERNUM, and <boost/config.hpp> BOOST_MSVC."""
+    """The word with which a library's macros start:
+
+    <zlib.h> may define ZLIB_VERNUM, and <boost/config.hpp> BOOST_MSVC.
+    """
     return re.split(r"[/._]", header)[0].upper()
 
 

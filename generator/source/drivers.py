@@ -11,7 +11,9 @@ from generator.source.command_line import is_gcc_or_clang, is_launcher, is_like_
 
 
 class Driver(NamedTuple):
-    """The `path` to run, or else the `refusal` that says why there is none.
+    """The program that is run for a compiler.
+
+    The `path` to run, or else the `refusal` that says why there is none.
 
     It `is_trusted` if --query-driver names it, and `needs_trust` if only that is lacking. It `is_a_stand_in` if the
     named program is not here, and this is the PATH's of the same name.
@@ -37,11 +39,16 @@ class Drivers:
             return Driver(refusal=f"{name} is neither GCC nor Clang")
         if not os.path.isabs(compiler):
             return self._on_the_path(compiler)
-        if not os.path.isfile(compiler):
-            found = self._on_the_path(name)
-            if found.path:
-                return found._replace(is_a_stand_in=True)
-            return Driver(refusal=f"{compiler} does not exist here, and {found.refusal}")
+        return self._at_its_path(compiler) if os.path.isfile(compiler) else self._stand_in_for(compiler)
+
+    def _stand_in_for(self, compiler: str) -> Driver:
+        found = self._on_the_path(program_name(compiler))
+        if found.path:
+            return found._replace(is_a_stand_in=True)
+        return Driver(refusal=f"{compiler} does not exist here, and {found.refusal}")
+
+    def _at_its_path(self, compiler: str) -> Driver:
+        name = program_name(compiler)
         if self._is_trusted(compiler):
             return Driver(compiler, is_trusted=True)
         if is_gcc_or_clang(name) and (same := self._same_on_the_path(compiler)):
@@ -91,7 +98,7 @@ def _compilers_on_the_path() -> Iterator[str]:
 
 
 def _pattern(glob: str) -> re.Pattern[str]:
-    """`*` stands for any part of a name, and `**` for any part of a path."""
+    """A glob of --query-driver as a pattern. `*` stands for any part of a name, and `**` for any part of a path."""
     if not glob.startswith("**"):
         glob = os.path.abspath(os.path.expanduser(glob))
     wildcards = {"**": ".*", "*": "[^/]*"}

@@ -43,13 +43,14 @@ Number = int | None
 
 
 class Macro(NamedTuple):
-    """None stands for unknown. The body of a macro with parameters is never known."""
+    """What is known of a macro. None stands for unknown. The body of a macro with parameters is never known."""
 
     defined: bool | None
     body: str | None = None
 
 
-UNDEFINED, UNKNOWN = Macro(False), Macro(None)
+UNDEFINED = Macro(defined=False)
+UNKNOWN = Macro(defined=None)
 
 
 class _BeyondUs(Exception):
@@ -57,6 +58,7 @@ class _BeyondUs(Exception):
 
 
 def evaluate(expression: str, macro: Callable[[str], Macro]) -> bool | None:
+    """Whether the expression holds. None if that is unknown."""
     try:
         value = _Parser(expression, macro).whole()
     except (_BeyondUs, RecursionError):
@@ -149,7 +151,7 @@ class _Parser:
         return None if value is None else self._checked(_UNARY[token](int(value)))
 
     def _checked(self, value: Number) -> Number:
-        """Unknown where the result depends on the width or the sign of the compiler's integers."""
+        """The value, or unknown if it depends on the width or the sign of the compiler's integers."""
         if value is None or abs(value) >= _LARGEST or (value < 0 and self._has_unsigned):
             return None
         return value

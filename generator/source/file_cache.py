@@ -21,14 +21,17 @@ _encode = msgspec.msgpack.Encoder().encode
 
 
 class _Read(NamedTuple):
-    """`encoded` is None if the result for this content is kept already, and empty if the file is no text."""
+    """What a worker hands back for one file.
+
+    `encoded` is None if the result for this content is kept already, and empty if the file is no text.
+    """
 
     content: bytes
     encoded: bytes | None
 
 
 class FileCache(Generic[Value]):
-    """For one way to `read` a file's text. A file whose stamp is as it was is not even opened."""
+    """Keeps the results of one way to `read` a file's text. A file whose stamp is as it was is not even opened."""
 
     def __init__(
         self, repository: Path, read: Callable[[str], Value], kind: type[Value], jobs: int | None, progress: Progress
@@ -64,7 +67,7 @@ class FileCache(Generic[Value]):
         return contents
 
     def result(self, content: bytes) -> Value | None:
-        """None if the content is no text, or is not kept."""
+        """What was made of this content. None if the content is no text, or is not kept."""
         encoded = self._by_content.get(content)
         return self._decode(encoded) if encoded else None
 

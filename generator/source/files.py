@@ -34,8 +34,10 @@ _SIGN_OF_CODE = re.compile(rb"""^[ \t]*#[ \t]*(?:(?:include|import)[ \t]*["<]|pr
 
 
 class Files:
-    """By real path: `listed` has each listed file's path from the repository's top, and `contents` a digest of each
-    file that has been read, which is empty if it could not be opened.
+    """Reads the files of a tree, each only once.
+
+    By real path: `listed` has each listed file's path from the repository's top, and `contents` a digest of each file
+    that has been read, which is empty if it could not be opened.
     """
 
     def __init__(self, tree: Tree, build_folders: Iterable[str], jobs: int | None, progress: Progress) -> None:
@@ -90,7 +92,7 @@ class Files:
         return bool(_SIGN_OF_CODE.search(start)) and b"\0" not in start and not start.startswith(b"#!")
 
     def _is_own(self, path: str) -> bool:
-        """Listed, generated or linked: whatever the project has that is no library's."""
+        """Whether a file is the project's, and no library's: listed, generated or linked."""
         if self.real(path) in self.listed:
             return True
         folders = (self.tree.repository, *self.build_folders)
@@ -110,7 +112,10 @@ class Files:
         return path.lower().endswith(SOURCE_ENDINGS)
 
     def is_compiled(self, command: Command) -> bool:
-        """A database may also have Fortran, plain assembly, and files that have since been deleted."""
+        """Whether a command compiles C or C++.
+
+        A database may also have Fortran, plain assembly, and files that have since been deleted.
+        """
         is_c = is_code(command.source) or command.source.endswith(".m") or bool(command.language)
         return is_c and os.path.isfile(self.tree.on_disk(command.source))
 
@@ -155,7 +160,7 @@ class Files:
             return outline("")
 
     def scan(self, path: str) -> Scan:
-        """With every directive. For many files, call `scan_each` first."""
+        """A file's every directive. For many files, call `scan_each` first."""
         real = self.real(path)
         if real not in self._scans:
             self.outline(real)
@@ -186,7 +191,7 @@ class Files:
         self._scan_cache.save()
 
     def forced(self, command: Command, name: str) -> str | None:
-        """-include looks in the compiler's working folder first."""
+        """The file that an -include names. The compiler looks in its working folder first."""
         hits = self.finder.hits(name, (command.directory,)) or self.finder.hits(name, command.whole_search.for_quoted)
         return hits[0] if hits else None
 
@@ -198,7 +203,9 @@ class Files:
         )
 
     def shown_paths(self, found: Iterable[str]) -> dict[str, str]:
-        """By real path. None of them is absolute, or tells of the folders around the project."""
+        """The path to show for each file, by its real path. None is absolute, or tells of the folders around the
+        project.
+        """
         shown: dict[str, str] = {}
         uses: Counter[str] = Counter()
         for path in sorted(found, key=lambda path: (self.real(path) != path, path)):

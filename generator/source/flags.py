@@ -110,7 +110,7 @@ _HARMLESS = re.compile(
 )
 _COMPILES_NOTHING = ("-E", "-M", "-MM", "-cc1as", "--version", "-###")
 
-_Verdict = Literal["passed", "warning", "harmless", "dropped"]
+_Treatment = Literal["passed", "warning", "harmless", "dropped"]
 
 
 @dataclass
@@ -160,7 +160,7 @@ class _Reader:
     def read(self) -> Flags:
         words = self._unwrapped()
         for word in words:
-            meaning, value = _meaning_of(word, self._is_like_msvc and word != self._source)
+            meaning, value = _meaning_of(word, is_like_msvc=self._is_like_msvc and word != self._source)
             if word == "/link":
                 break
             if meaning:
@@ -175,14 +175,14 @@ class _Reader:
         return self._flags
 
     def _unwrapped(self) -> Iterator[str]:
-        """Of the flags that are handed to the preprocessor itself, only those that we read ourselves count."""
+        """The words, with -Wp, -Xclang and -Xpreprocessor taken off those flags that we read ourselves."""
         words = iter(self._words)
         for word in words:
             if word.startswith("-Wp,"):
                 yield from self._for_the_preprocessor(word.split(",")[1:])
             elif word in ("-Xclang", "-Xpreprocessor"):
                 inner = [next(words, "")]
-                meaning, value = _meaning_of(inner[0], False)
+                meaning, value = _meaning_of(inner[0], is_like_msvc=False)
                 if meaning and value is None:
                     value = next(words, "")
                     inner.append(next(words, "") if value == word else value)
@@ -193,7 +193,7 @@ class _Reader:
     def _for_the_preprocessor(self, words: list[str]) -> Iterator[str]:
         following = iter(words)
         for word in following:
-            meaning, value = _meaning_of(word, False)
+            meaning, value = _meaning_of(word, is_like_msvc=False)
             if word in ("-MD", "-MMD"):  # here, these name their file
                 next(following, "")
             elif meaning:
@@ -202,10 +202,21 @@ class _Reader:
                     yield next(following, "")
             elif word == "-fopenmp":  # as Apple's Clang takes it
                 self._flags.passed += ["-Xpreprocessor", word]
-            elif word.startswith("-") and _verdict_on(word) != "harmless":
+            elif word.startswith("-") and _treatment_of(word) != "harmless":
                 self._flags.dropped.append(word)
 
     def _add(self, meaning: str, flag: str, value: str) -> None:
+        """Notes a flag that has a value. One whose value is not understood is dropped."""
+        is_understood = (
+            meaning == "harmless"
+            or self._add_folder(meaning, value)
+            or self._add_for_the_preprocessor(meaning, value)
+            or self._add_for_the_compiler(meaning, flag, value)
+        )
+        if not is_understood:
+            self._flags.dropped.append(flag if flag.endswith(value) else f"{flag} {value}")
+
+    def _add_folder(self, meaning: str, value: str) -> bool:
         flags = self._flags
         lists = {"quoted": flags.quoted, "angled": flags.angled, "system": flags.system, "late": flags.late}
         match meaning:
@@ -216,12 +227,19 @@ class _Reader:
             case "prefix":
                 self._prefix = value
             case "angled with prefix" | "late with prefix" if self._prefix:
-                self._folders.append((lists[meaning.split()[0]], self._prefix + value))
+                self._folders.append((lists[meaning.removesuffix(" with prefix")], self._prefix + value))
             case "system with sysroot":
                 self._folders.append((flags.system, f"={value}"))
             case "sysroot" | "header sysroot":
                 path = self._sysroots[meaning] = local_path(self._line, value)
                 flags.passed += [f"--sysroot={path}"] if meaning == "sysroot" else ["-isysroot", path]
+            case _:
+                return False
+        return True
+
+    def _add_for_the_preprocessor(self, meaning: str, value: str) -> bool:
+        flags = self._flags
+        match meaning:
             case "define" | "undefine" if _MACRO.fullmatch(macro := self._macro(value)):
                 flags.macros.append(("-D" if meaning == "define" else "-U") + macro)
             case "forced" | "macro file":
@@ -229,6 +247,13 @@ class _Reader:
                 names.append(value.replace("\\", "/") if self._line.is_for_windows else value)
             case "precompiled":
                 flags.precompiled.append(local_path(self._line, value))
+            case _:
+                return False
+        return True
+
+    def _add_for_the_compiler(self, meaning: str, flag: str, value: str) -> bool:
+        flags = self._flags
+        match meaning:
             case "language" if value == "none" or _LANGUAGE.fullmatch(value):
                 flags.language = "" if value == "none" else value
             case "standard" if _PLAIN_VALUE.fullmatch(value):
@@ -243,10 +268,9 @@ class _Reader:
                 flags.for_trusted.append(f"{flag.partition('=')[0]}={path if os.path.exists(path) else value}")
             case "output":
                 flags.output = os.path.normpath(local_path(self._line, value))
-            case "harmless":
-                pass
             case _:
-                flags.dropped.append(flag if flag.endswith(value) else f"{flag} {value}")
+                return False
+        return True
 
     def _macro(self, value: str) -> str:
         name, sign, rest = value.partition("#")
@@ -264,12 +288,12 @@ class _Reader:
             flags.dropped.append(word)  # a response file that is not there
         elif not word.startswith("-"):
             flags.inputs[os.path.normpath(local_path(self._line, word))] = flags.language
-        elif (verdict := _verdict_on(word)) != "harmless":
-            {"passed": flags.passed, "warning": flags.warnings, "dropped": flags.dropped}[verdict].append(word)
+        elif (treatment := _treatment_of(word)) != "harmless":
+            {"passed": flags.passed, "warning": flags.warnings, "dropped": flags.dropped}[treatment].append(word)
 
 
 @lru_cache(maxsize=65_536)
-def _meaning_of(word: str, is_like_msvc: bool) -> tuple[str, str | None]:
+def _meaning_of(word: str, *, is_like_msvc: bool) -> tuple[str, str | None]:
     """What a flag with a value means, and the value; None if that is the next word. Any other word means nothing."""
     if is_like_msvc:
         for spelling, meaning in _MSVC_MEANING.items():
@@ -288,7 +312,7 @@ def _meaning_of(word: str, is_like_msvc: bool) -> tuple[str, str | None]:
 
 
 @lru_cache(maxsize=65_536)
-def _verdict_on(flag: str) -> _Verdict:
+def _treatment_of(flag: str) -> _Treatment:
     if _HARMLESS.fullmatch(flag):
         return "harmless"
     if _PASSED.fullmatch(flag) and not _UNSAFE.match(flag):

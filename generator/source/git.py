@@ -17,11 +17,11 @@ _OF_A_HOOK = ("GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_
 
 
 class GitFailed(UserError):
-    """With git's own message."""
+    """git is missing, or gave an error. The message is git's own."""
 
 
 def git(folder: str | Path, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] = {}) -> list[str]:
-    """The fields of its answer, which end in NULs."""
+    """Runs git, and returns the fields of its answer, which end in NULs."""
     program = find_program("git")
     if not program:
         raise GitFailed("git is not on the PATH")
@@ -47,13 +47,13 @@ def repository_of(folder: Path) -> Path:
 
 
 def tracked_in(folder: str) -> list[str]:
-    """Absolute paths, with the files of submodules."""
+    """The absolute paths of the files that git tracks, with those of submodules."""
     names = git(folder, "ls-files", "-z", "--recurse-submodules")
     return [os.path.join(folder, name.replace("/", os.sep)) for name in names]
 
 
 def ignored_in(folder: str) -> list[str]:
-    """A folder ends with a slash."""
+    """What git ignores. A folder ends with a slash."""
     return git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 
 
@@ -64,7 +64,7 @@ def not_checked_out(folder: str | Path) -> list[str]:
 
 
 def tracked_files() -> set[str]:
-    """Of the repository around the working folder, from its top. Empty without git, or outside a repository."""
+    """The files of the repository around the working folder, from its top. Empty without git or a repository."""
     with suppress(GitFailed):
         return set(git(".", "ls-files", "-z", "--full-name", ":/"))
     return set()
@@ -85,7 +85,7 @@ def former_names(paths: Collection[str]) -> list[str]:
 
 
 def _recent_commits(folder: str) -> list[str]:
-    """The newest first."""
+    """The ids of the last commits, the newest first."""
     return git(folder, "rev-list", "--topo-order", f"--max-count={_RECENT_COMMITS}", "HEAD")[0].split()
 
 
@@ -120,7 +120,9 @@ def commit_called(repository: Path, revision: str) -> str:
 
 
 class History(NamedTuple):
-    """From an older commit to the working folder. `renamed` has the new path of each old one, from the top."""
+    """What lies between an older commit and the working folder. `renamed` has the new path of each old one, from the
+    top.
+    """
 
     old_commit: str
     new_commit: str | None

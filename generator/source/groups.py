@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from generator.model.digraph import lowest
-from generator.model.graph import CommandGroup, Commands, to_hex
+from generator.model.bitset import NOTHING, BitSet, lowest, only, to_hex, union
+from generator.model.graph import CommandGroup, Commands
 
 
 class Compilation(NamedTuple):
@@ -27,9 +27,9 @@ class Grouping:
         self._first_of_group: list[Compilation] = []
         self._sources: list[set[str | None]] = []
         # Sets of groups: those of each build; those that open each file; those that take just so many of its includes.
-        self._of_kind: dict[tuple[str | None, bool], int] = defaultdict(int)
-        self._opening: dict[str, int] = defaultdict(int)
-        self._taking: dict[str, dict[frozenset[str], int]] = defaultdict(lambda: defaultdict(int))
+        self._of_kind: dict[tuple[str | None, bool], BitSet] = defaultdict(lambda: NOTHING)
+        self._opening: dict[str, BitSet] = defaultdict(lambda: NOTHING)
+        self._taking: dict[str, dict[frozenset[str], BitSet]] = defaultdict(lambda: defaultdict(lambda: NOTHING))
         for compilation in sorted(compilations, key=_in_a_fixed_order):
             self._add(compilation)
 
@@ -44,15 +44,15 @@ class Grouping:
             group = len(self._sources)
             self._first_of_group.append(compilation)
             self._sources.append(set())
-            self._of_kind[kind] |= 1 << group
+            self._of_kind[kind] |= only(group)
         self._sources[group].add(compilation.source)
         for file_id, included in compilation.includes.items():
-            self._opening[file_id] |= 1 << group
-            self._taking[file_id][included] |= 1 << group
+            self._opening[file_id] |= only(group)
+            self._taking[file_id][included] |= only(group)
 
-    def skipping(self, includer: str, included: str) -> int:
+    def skipping(self, includer: str, included: str) -> BitSet:
         """The groups that open the includer, and do not take this include."""
-        return sum(groups for taken, groups in self._taking.get(includer, {}).items() if included not in taken)
+        return union(groups for taken, groups in self._taking.get(includer, {}).items() if included not in taken)
 
     def commands(self) -> Commands | None:
         groups = tuple(
@@ -64,6 +64,6 @@ class Grouping:
 
 
 def _in_a_fixed_order(compilation: Compilation) -> tuple[str, str, int, int, bool]:
-    """So that the order of a database's entries does not change the site."""
+    """A key by which the order of a database's entries does not change the site."""
     build, asked, source, includes = compilation
     return build or "", source or "", len(includes), sum(map(len, includes.values())), asked

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from generator.model.bitset import BitSet, HexSet, from_hex, to_hex
 from generator.model.digraph import reachable_from, transposed
 from generator.model.graph import File, IncludeGraph
 from generator.model.paths import folded
@@ -35,7 +36,7 @@ from generator.source.walk import Walk, heads
 _MOST_EDITED = 100
 
 
-class Reading(NamedTuple):
+class AssembledGraph(NamedTuple):
     graph: IncludeGraph
     names: FileNames
     ambiguities: list[Ambiguity]
@@ -52,11 +53,13 @@ class _KeptDecision(NamedTuple):
 
 
 class _Kept(msgspec.Struct):
-    """`setting` and `folders` are digests of all that decides where an include leads, and `contents` of each file.
+    """What the cache holds of a reading.
+
+    `setting` and `folders` are digests of all that decides where an include leads, and `contents` of each file.
     `sought` has the names that were looked for in those folders.
 
-    `walked` has every name by which a file was entered. `heads` has, by real path, the places in this very table of
-    the files that each may include. `decisions` is in the same order.
+    `walked` has every name by which a file was entered. `heads` has, by real path, the places in this very table of the
+    files that each may include. `decisions` is in the same order.
     """
 
     setting: bytes
@@ -67,9 +70,9 @@ class _Kept(msgspec.Struct):
     walked: list[str]
     heads: dict[str, list[int]]
     decisions: list[_KeptDecision]
-    sets: list[str]
+    sets: list[HexSet]
     macros: TestedMacros
-    reading: Reading
+    reading: AssembledGraph
 
 
 class LastReading:
@@ -78,8 +81,8 @@ class LastReading:
         self._files, self._folders, self._macros, self._audience = files, folders, macros, audience
         self._place, self._topic = Path(files.tree.repository), f"reading-{audience.value}"
 
-    def brought_up_to_date(self) -> Reading | None:
-        """None if the tree has to be read afresh."""
+    def brought_up_to_date(self) -> AssembledGraph | None:
+        """The last reading, with the edits since. None if the tree has to be read afresh."""
         files, kept = self._files, load_cached(self._place, self._topic, _Kept)
         if not kept or kept.setting != self._setting:
             return None
@@ -97,13 +100,13 @@ class LastReading:
         files.unreadable |= kept.unreadable
         return update.run(edited)
 
-    def replace_with(self, reading: Reading, alone: Alone) -> None:
+    def replace_with(self, reading: AssembledGraph, alone: Alone) -> None:
         files, real = self._files, self._files.real
         place = {path: number for number, path in enumerate(dict.fromkeys(map(real, alone.walk)))}
         included: dict[str, list[int]] = {path: [] for path in place}
         for path in alone.walk:
             included[real(path)] += [place[real(head)] for head in heads(alone.walk, path)]
-        sets: dict[int, int] = {}
+        sets: dict[BitSet, int] = {}
         decisions = []
         for decided in map(alone.decided.__getitem__, place):
             certainly_read = sets.setdefault(decided.certainly_read, len(sets))
@@ -119,7 +122,7 @@ class LastReading:
             walked=list(alone.walk),
             heads=included,
             decisions=decisions,
-            sets=[f"{bits:x}" for bits in sets],
+            sets=list(map(to_hex, sets)),
             macros=alone.definitions.macros,
             reading=reading,
         )
@@ -146,7 +149,7 @@ class LastReading:
         return b""
 
     def _state_of_folders(self, folders: Iterable[str], sought: Container[str]) -> dict[str, bytes]:
-        """Where each really lies, and what it holds besides listed files, which are a part of the setting."""
+        """A digest of where each folder really lies, and of what it holds besides listed files."""
         files, listing = self._files, self._files.tree.listing
         passed_over: dict[str, list[str]] = {}
         for path in listing.passed_over:
@@ -177,7 +180,7 @@ class _Update:
             return False
         return all(check.is_local(name, kept.contents[self._files.real(name)]) for name in self._names_of(edited))
 
-    def run(self, edited: Collection[str]) -> Reading:
+    def run(self, edited: Collection[str]) -> AssembledGraph:
         kept, real = self._kept, self._files.real
         definitions = Definitions(self._files, EditCheck(self._files, self._resolver, kept.macros).updated(edited))
         following = list(kept.heads.values())
@@ -203,7 +206,7 @@ class _Update:
         return before._replace(graph=graph, ambiguities=ambiguities)
 
     def _names_of(self, paths: Collection[str]) -> list[str]:
-        """A file that has links goes by several."""
+        """The names by which these files were entered. A file that has links goes by several."""
         wanted, real = set(paths), self._files.real
         return [name for name in self._kept.walked if real(name) in wanted]
 
@@ -215,13 +218,14 @@ class _Update:
         walk = self._walk(paths)
         below = {self._files.real(head) for name in walk for head in heads(walk, name)}
         others = (below | definitions.bit.keys()) & self._place.keys()
-        decided = self._resolver.decide_alone(walk, definitions, {path: self._earlier(path) for path in others - paths})
+        known = {path: self._earlier(path) for path in others - paths}
+        decided = self._resolver.decide_part(walk, definitions, known)
         return Alone(walk, definitions, {path: decided[path] for path in paths})
 
     def _earlier(self, path: str) -> Decided:
-        """Without the includes that it takes."""
+        """What the last reading decided of a file, without the includes that it takes."""
         kept, sets = self._kept.decisions[self._place[path]], self._kept.sets
-        certainly_read, possibly_read = int(sets[kept.certainly_read], 16), int(sets[kept.possibly_read], 16)
+        certainly_read, possibly_read = from_hex(sets[kept.certainly_read]), from_hex(sets[kept.possibly_read])
         return Decided({}, kept.macros, certainly_read, possibly_read, kept.unseen)
 
     def _takes_others(self, path: str, decided: Decided) -> bool:

@@ -22,7 +22,9 @@ _FIRST_PARAGRAPH = re.compile(r"\s*+(?![@\\])(.*?)(?=\n\s*(?:\n|[@\\](?![abcep] 
 
 
 class Outline(NamedTuple):
-    """`conditionals` has the #if, #else and #endif lines of each group that holds an include.
+    """A file's includes, and a little more.
+
+    `conditionals` has the #if, #else and #endif lines of each group that holds an include.
 
     `macro_hashes` joins the `name_hash` of each macro that the file changes.
     """

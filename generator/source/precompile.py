@@ -13,12 +13,12 @@ from typing import Literal, NamedTuple
 from generator.files import read_bytes
 from generator.language.directives import Directive
 from generator.language.identifiers import spaced
-from generator.language.standard import OF_C
+from generator.language.standard import OF_C, is_standard_cpp
 from generator.model.digraph import reachable_from
-from generator.model.graph import PLAIN_HEADER, Precompile, Target
+from generator.model.graph import PLAIN_HEADER, BuildTarget, Precompile
 from generator.output.cache import Memo, digest, stamp
 from generator.problems import Unreadable
-from generator.source.answer_cache import Answer, Step
+from generator.source.answer_cache import Answer, Lookup
 from generator.source.compiler import TIME_LIMIT, Runner, arguments_of
 from generator.source.database import Build, Command
 from generator.source.reader import Checkout
@@ -46,12 +46,14 @@ class _Definition(NamedTuple):
 
 
 def find_precompiles(checkout: Checkout, runner: Runner) -> tuple[Precompile, ...]:
-    """One for each group of sources with the same flags for which it pays, the best first."""
+    """The precompiled headers to suggest: one for each group of sources with the same flags for which it pays, the best
+    first.
+    """
     answered = [answer for answer in checkout.answers.values() if not answer.error]
     least_lines = _LEAST_SHARE_OF_BUILD * sum(sum(answer.lines) for answer in answered)
     found = []
     with tempfile.TemporaryDirectory(prefix="includemap-") as scratch:
-        finder = _Finder(checkout, runner, scratch)
+        finder = _PrecompileFinder(checkout, runner, scratch)
         for build in checkout.builds:
             for commands in finder.groups(build):
                 precompile = finder.suggestion(build, commands)
@@ -71,10 +73,10 @@ def _language(command: Command) -> Language | None:
 
 def _is_standard(spelling: str) -> bool:
     name = spelling[1:-1]
-    return name in OF_C or (name.replace("_", "").isalpha() and name.islower())
+    return name in OF_C or is_standard_cpp(name)
 
 
-class _Finder:
+class _PrecompileFinder:
     def __init__(self, checkout: Checkout, runner: Runner, scratch: str) -> None:
         self._checkout, self._files, self._runner, self._scratch = checkout, checkout.files, runner, scratch
         self._ids = {path: file_id for file_id, path in checkout.real.items()}
@@ -108,11 +110,13 @@ class _Finder:
 
     def suggestion(self, build: Build, commands: list[Command]) -> Precompile | None:
         answers = [self._checkout.answers[command] for command in commands]
-        steps = {step for answer in answers for step in answer.steps if step.found}
+        lookups = {lookup for answer in answers for lookup in answer.lookups if lookup.found}
         includes: dict[str, list[str]] = defaultdict(list)
-        for step in steps:
-            includes[step.includer].append(step.found or "")
-        brings = {name: reachable_from(includes, [path]) for name, path in self._common_headers(answers, steps).items()}
+        for lookup in lookups:
+            includes[lookup.includer].append(lookup.found or "")
+        brings = {
+            name: reachable_from(includes, [path]) for name, path in self._common_headers(answers, lookups).items()
+        }
         # A library's header that leads back into the project is configured by it.
         brings = {name: paths for name, paths in brings.items() if all(map(self._is_a_librarys, paths))}
         if not self._pays(self._lines(commands, brings)):
@@ -132,75 +136,79 @@ class _Finder:
             build=build.name,
         )
 
-    def _targets(self, build: Build, commands: Sequence[Command]) -> tuple[Target, ...]:
-        """The one with the most sources first. Sharing a header makes a target wait for the one that owns it, which
-        could close a cycle of libraries. So a small target is left out, unless it is a program.
+    def _targets(self, build: Build, commands: Sequence[Command]) -> tuple[BuildTarget, ...]:
+        """The targets that should get the header.
+
+        The one with the most sources first. Sharing a header makes a target wait for the one that owns it, which could
+        close a cycle of libraries. So a small target is left out, unless it is a program.
         """
         sizes = Counter(name for command in commands for name in build.commands[command])
         language = _language(commands[0])
         mixed = {name for one, names in build.commands.items() if _language(one) != language for name in names}
         programs = {name for command in commands if self._has_main(command) for name in build.commands[command]}
-        targets: list[Target] = []
+        targets: list[BuildTarget] = []
         for name in sorted(sizes, key=lambda name: (-sizes[name], name)):
             if not targets or sizes[name] >= _FEWEST_SOURCES:
-                targets.append(Target(name, name in mixed))
+                targets.append(BuildTarget(name, name in mixed))
             elif name in programs and name not in mixed:
-                targets.append(Target(name, shares=True))
+                targets.append(BuildTarget(name, shares=True))
         return tuple(targets)
 
     def _has_main(self, command: Command) -> bool:
         return bool(_MAIN.search(bare_code(source_text(self._files.data(command.source)))))
 
-    def _answers_beside(self, build: Build, commands: Sequence[Command], targets: Sequence[Target]) -> list[Answer]:
-        """For the targets' sources of the same language that have flags of their own."""
+    def _answers_beside(
+        self, build: Build, commands: Sequence[Command], targets: Sequence[BuildTarget]
+    ) -> list[Answer]:
+        """The answers for the targets' sources of the same language that have flags of their own."""
         names, language, answers = {target.name for target in targets}, _language(commands[0]), self._checkout.answers
         others = (one for one in build.commands.keys() - set(commands) if not names.isdisjoint(build.commands[one]))
         return [answers[one] for one in others if _language(one) == language and one in answers]
 
-    def _common_headers(self, answers: Sequence[Answer], steps: Collection[Step]) -> dict[str, str]:
+    def _common_headers(self, answers: Sequence[Answer], lookups: Collection[Lookup]) -> dict[str, str]:
         """By spelling, the libraries' headers that at least half of the sources read, and that any platform has."""
         readers = Counter(path for answer in answers for path in answer.opened)
-        hemmed_in = self._hemmed_in(steps)
+        conditional_or_nested = self._conditional_or_nested(lookups)
         by_spelling = defaultdict(list)
-        for step in steps:
-            is_from_the_project = step.place is not None and not self._is_a_librarys(step.includer)
+        for lookup in lookups:
+            is_from_the_project = lookup.place is not None and not self._is_a_librarys(lookup.includer)
             if (
                 is_from_the_project
-                and self._is_a_librarys(step.found)
-                and 2 * readers[step.found or ""] >= len(answers)
+                and self._is_a_librarys(lookup.found)
+                and 2 * readers[lookup.found or ""] >= len(answers)
             ):
-                by_spelling[step.spelling].append(step)
+                by_spelling[lookup.spelling].append(lookup)
         return {
             spelling: some[0].found or ""
             for spelling, some in sorted(by_spelling.items())
             if PLAIN_HEADER.fullmatch(spelling)
             and spelling not in _NEVER_PRECOMPILED
-            and self._can_come_first(some, hemmed_in)
+            and self._can_come_first(some, conditional_or_nested)
         }
 
-    def _hemmed_in(self, steps: Collection[Step]) -> set[str]:
+    def _conditional_or_nested(self, lookups: Collection[Lookup]) -> set[str]:
         """The files that the project includes under an #if or inside braces, and its own files below those."""
         includes: dict[str, list[str]] = defaultdict(list)
         starts = []
-        for step in steps:
-            if step.found and step.place is not None and not self._is_a_librarys(step.includer):
-                includes[step.includer].append(step.found)
-                line = self._line(step)
-                if line.condition or self._is_inside_braces(step.includer, line.line):
-                    starts.append(step.found)
+        for lookup in lookups:
+            if lookup.found and lookup.place is not None and not self._is_a_librarys(lookup.includer):
+                includes[lookup.includer].append(lookup.found)
+                line = self._line(lookup)
+                if line.condition or self._is_inside_braces(lookup.includer, line.line):
+                    starts.append(lookup.found)
         return reachable_from(includes, starts)
 
-    def _line(self, step: Step) -> Directive:
-        return self._files.outline(step.includer).directives.includes[step.place or 0]
+    def _line(self, lookup: Lookup) -> Directive:
+        return self._files.outline(lookup.includer).directives.includes[lookup.place or 0]
 
-    def _can_come_first(self, steps: Sequence[Step], hemmed_in: set[str]) -> bool:
-        """Whether the header may be included by itself, before all else. `steps` are the project's includes of it."""
-        if len({step.found for step in steps}) > 1 or not all(self._line(step).name for step in steps):
+    def _can_come_first(self, lookups: Sequence[Lookup], conditional_or_nested: set[str]) -> bool:
+        """Whether the header may be included by itself, before all else. `lookups` are the project's includes of it."""
+        if len({lookup.found for lookup in lookups}) > 1 or not all(self._line(lookup).name for lookup in lookups):
             return False
-        return _is_standard(steps[0].spelling) or steps[0].found not in hemmed_in
+        return _is_standard(lookups[0].spelling) or lookups[0].found not in conditional_or_nested
 
     def _stands_inside_braces(self, path: str, line: int) -> bool:
-        """As in `extern "C" {`, which changes what the header declares."""
+        """Whether a line stands inside braces, as in `extern "C" {`, which changes what a header declares."""
         before = b"".join(bare_code(source_text(self._files.data(path))).split(b"\n")[:line])
         return before.count(b"{") > before.count(b"}")
 
@@ -238,10 +246,10 @@ class _Finder:
 
     def _defined_first(self, answer: Answer, covered: set[str]) -> Iterator[str]:
         """As flags, the project's macros that a source defines before it opens a covered file which spells them."""
-        steps = [step for step in answer.steps if step.found]
+        lookups = [lookup for lookup in answer.lookups if lookup.found]
         opened_at: dict[str, int] = {}
-        for place, step in enumerate(steps):
-            opened_at.setdefault(step.found or "", place)
+        for place, lookup in enumerate(lookups):
+            opened_at.setdefault(lookup.found or "", place)
         libraries = [path for path in answer.opened if path in covered and path in opened_at]
         last = max((opened_at[path] for path in libraries), default=-1)
         for path in answer.opened:
@@ -249,22 +257,22 @@ class _Finder:
                 continue
             for definition in self._definitions(path):
                 spelling_it = [opened_at[other] for other in libraries if definition.name in self._words(other)]
-                if spelling_it and self._next_step(steps, opened_at, path, definition.line) <= max(spelling_it):
+                if spelling_it and self._next_lookup(lookups, opened_at, path, definition.line) <= max(spelling_it):
                     yield definition.flag
 
-    def _next_step(self, steps: Sequence[Step], opened_at: Mapping[str, int], path: str, line: int) -> int:
+    def _next_lookup(self, lookups: Sequence[Lookup], opened_at: Mapping[str, int], path: str, line: int) -> int:
         """The place of the first include that the compiler runs after a line of a project file."""
         written = self._files.outline(path).directives.includes
         before = [
             place
-            for place, step in enumerate(steps)
-            if step.includer == path and step.place is not None and written[step.place].line < line
+            for place, lookup in enumerate(lookups)
+            if lookup.includer == path and lookup.place is not None and written[lookup.place].line < line
         ]
         if not before:
             return opened_at.get(path, -1) + 1
-        # The steps of the files that the last include opened come first.
-        later = range(before[-1] + 1, len(steps))
-        return next((place for place in later if opened_at.get(steps[place].includer, -1) < before[-1]), len(steps))
+        # The lookups of the files that the last include opened come first.
+        later = range(before[-1] + 1, len(lookups))
+        return next((place for place in later if opened_at.get(lookups[place].includer, -1) < before[-1]), len(lookups))
 
     def _definitions_in(self, path: str) -> list[_Definition]:
         found = []
@@ -281,7 +289,7 @@ class _Finder:
         return set()
 
     def _comes_out_the_same(self, command: Command, headers: Sequence[str], flags: Sequence[str]) -> bool:
-        """False too if the headers cannot be read by themselves."""
+        """Whether the project's macros leave the headers as they are. False too if these cannot be read alone."""
         plain = self._preprocessed(command, headers, [], flags)
         if plain is None:
             return False

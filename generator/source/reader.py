@@ -16,12 +16,12 @@ from generator.source import notices
 from generator.source.answer_cache import Answer
 from generator.source.answers import ask
 from generator.source.assembly import Assembly, Audience, with_ids
-from generator.source.compiled import idle_regions, libraries_of, with_code_lines
+from generator.source.compiled import inactive_regions, libraries_of, with_code_lines
 from generator.source.compiler import Runner
 from generator.source.database import Build, Command, find_databases, read_builds
 from generator.source.drivers import Drivers
 from generator.source.files import Files
-from generator.source.last_reading import LastReading, Reading
+from generator.source.last_reading import AssembledGraph, LastReading
 from generator.source.resolve import Resolved, Resolver
 from generator.source.scan import declared_names, scan_code
 from generator.source.tree import Tree
@@ -36,11 +36,11 @@ class Checkout(NamedTuple):
     builds: list[Build]
     answers: dict[Command, Answer]
     drivers: Drivers
-    idle: dict[str, set[int]]
+    inactive: dict[str, set[int]]
     externals: Mapping[str, set[str]]
 
     def code(self) -> dict[str, Code]:
-        """By id. This takes longer than all the rest, and only the questions about uses need it."""
+        """Each file's names, by its id. This takes longer than all the rest, and only questions about uses need it."""
         readable = {file_id: path for file_id, path in self.real.items() if path not in self.files.unreadable}
         found = self.files.read_each(readable.values(), scan_code, Code, "Reading names")
         return {file_id: found[path] for file_id, path in readable.items() if path in found}
@@ -58,9 +58,9 @@ class Checkout(NamedTuple):
 class _Found(NamedTuple):
     """A reading, and what the compiler told beside it. The fields are those of `Checkout`."""
 
-    reading: Reading
+    reading: AssembledGraph
     answers: dict[Command, Answer]
-    idle: dict[str, set[int]]
+    inactive: dict[str, set[int]]
     externals: Mapping[str, set[str]]
 
 
@@ -93,7 +93,7 @@ def read_tree(
     # What a compiler says has a cache of its own, and an older version is seldom read twice.
     last = None if builds or tree.newer else LastReading(files, folders, macros, audience)
     if last and (reading := last.brought_up_to_date()):
-        found = _Found(reading, answers={}, idle={}, externals={})
+        found = _Found(reading, answers={}, inactive={}, externals={})
     else:
         commands = list(filter(files.is_compiled, listed))
         resolver = Resolver(files, folders, macros, commands)
@@ -119,7 +119,16 @@ def read_tree(
     if not tree.newer and all(path in files.unreadable for path in names.shown):
         raise UserError(f"none of the code in {tree.top} can be read.")
     real = {file_id: path for path, file_id in names.ids.items()}
-    return Checkout(graph, files, real, builds, answers, drivers, found.idle, found.externals)
+    return Checkout(
+        graph=graph,
+        files=files,
+        real=real,
+        builds=builds,
+        answers=answers,
+        drivers=drivers,
+        inactive=found.inactive,
+        externals=found.externals,
+    )
 
 
 def _assembled(
@@ -128,14 +137,14 @@ def _assembled(
     project = _project_files(files, resolved, answers, audience)
     names = with_ids(files.shown_paths(project.union(path for path in resolved.found if files.real(path) in project)))
     assembly = Assembly(files, resolved, names, audience)
-    idle = idle_regions(answers, files)
-    graph = with_code_lines(assembly.graph(builds, answers), files, names.ids, idle)
+    inactive = inactive_regions(answers, files)
+    graph = with_code_lines(assembly.graph(builds, answers), files, names.ids, inactive)
     graph = replace(graph, libraries=libraries_of(answers, files, names.ids, assembly.externals))
-    return _Found(Reading(graph, names, assembly.ambiguities), answers, idle, assembly.externals)
+    return _Found(AssembledGraph(graph, names, assembly.ambiguities), answers, inactive, assembly.externals)
 
 
 def _project_files(files: Files, resolved: Resolved, answers: Mapping[Command, Answer], audience: Audience) -> set[str]:
-    """Real paths: the listed code, and what it leads to. A library's header counts only if it leads back."""
+    """The real paths of the listed code, and of what it leads to. A library's header counts only if it leads back."""
     built_in = _built_in_folders(files, answers)
     found = {files.real(path) for path in resolved.found if files.is_own(path)}
     own = {path for path in found if path in files.listed or not path.startswith(built_in)}
@@ -143,8 +152,9 @@ def _project_files(files: Files, resolved: Resolved, answers: Mapping[Command, A
     above: dict[str, list[str]] = defaultdict(list)
     for path, findings in resolved.findings.items():
         below[path] = {files.real(finding.target) for finding in findings if finding.target}
-        for head in () if path in own else below[path]:
-            above[head].append(path)
+        if path not in own:
+            for head in below[path]:
+                above[head].append(path)
     leading_back = reachable_from(above, own)
 
     generated = list(filter(files.is_generated, resolved.built))
@@ -157,7 +167,7 @@ def _project_files(files: Files, resolved: Resolved, answers: Mapping[Command, A
 
 
 def _built_in_folders(files: Files, answers: Mapping[Command, Answer]) -> tuple[str, ...]:
-    """Those that a compiler searches though no command names them, as in a toolchain that lies in the checkout."""
+    """The folders that a compiler searches though no command names them, as those of a toolchain in the checkout."""
     named = {folder for search in {command.whole_search for command in answers} for folder in search.for_quoted}
     searched = {folder for search in {answer.search for answer in answers.values()} for folder in search.angled}
     built_in = set(map(files.real, searched)) - set(map(files.real, named))

@@ -6,7 +6,7 @@ and *alone*, as if there were no database. What the last finds possible stays po
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache, partial
@@ -15,7 +15,7 @@ from typing import NamedTuple
 from generator.language.directives import Directive
 from generator.model.digraph import reachable_from
 from generator.problems import tracked
-from generator.source.answer_cache import Answer, Step
+from generator.source.answer_cache import Answer, Lookup
 from generator.source.command_line import is_like_msvc
 from generator.source.conditions import Candidates, Decided, Given, decide, macros_after
 from generator.source.database import Command, SearchPath
@@ -28,7 +28,7 @@ from generator.source.walk import Meaning, Walk, Walker, always, heads, never
 
 # `-E` says nothing of these.
 IMPORTS = ("module", "header unit", "embed")
-_OF_MSVC = {"_WIN32": Macro(True, "1"), "_MSC_VER": Macro(True)}
+_OF_MSVC = {"_WIN32": Macro(defined=True, body="1"), "_MSC_VER": Macro(defined=True)}
 
 
 class Status(IntEnum):
@@ -38,7 +38,9 @@ class Status(IntEnum):
 
 
 class Finding(NamedTuple):
-    """`target` is None if no file was found for `spelling`. It is a `rival` if it is found only on some search path.
+    """One file that an include line leads to, or may.
+
+    `target` is None if no file was found for `spelling`. It is a `rival` if it is found only on some search path.
 
     There is no `directive` for a forced include, and no `spelling` for a macro that we cannot expand.
     """
@@ -57,7 +59,7 @@ class Taken(NamedTuple):
     finding: Finding
 
 
-class Unit(NamedTuple):
+class TranslationUnit(NamedTuple):
     """One command's translation unit: the real paths that it opens, and the includes that it takes.
 
     The includes are places in `Resolved.taken`, since most commands share them.
@@ -77,7 +79,9 @@ class Alone(NamedTuple):
 
 @dataclass
 class Resolved:
-    """By real path, apart from `found`, which has every name by which a file was reached.
+    """All that was found for every include line.
+
+    By real path, apart from `found`, which has every name by which a file was reached.
 
     `compiled` has what the compiler opened. `certain` has the includes that the code alone shows, with no command.
     `settled` has the lines that the compiler ran, and `ungenerated` those that name a header which is not made yet.
@@ -87,7 +91,7 @@ class Resolved:
     found: set[str] = field(default_factory=set)
     compiled: set[str] = field(default_factory=set)
     built: set[str] = field(default_factory=set)
-    units: dict[Command, Unit] = field(default_factory=dict)
+    units: dict[Command, TranslationUnit] = field(default_factory=dict)
     taken: list[Taken] = field(default_factory=list)
     certain: dict[str, list[Finding]] = field(default_factory=lambda: defaultdict(list))
     settled: set[tuple[str, int]] = field(default_factory=set)
@@ -108,11 +112,11 @@ class Resolver:
         self._search, self._macros = SearchPath(angled=folders), macros
         self._walker = Walker(files, macros, commands)
         self._result = Resolved()
-        self._place_of_step = cache(self._add_step)
+        self._place_of_lookup = cache(self._add_lookup)
         self._place_of = cache(self._add_taken)
 
     def concerning_the_tree(self, commands: Sequence[Command]) -> list[Command]:
-        """Those whose source is listed, or may lead to a listed file, as that of a unity build does."""
+        """The commands whose source is listed, or may lead to a listed file, as that of a unity build does."""
         listed = self._files.listed
         unlisted = [command for command in commands if self._real(command.source) not in listed]
         leading: set[Command] = set()
@@ -141,20 +145,24 @@ class Resolver:
         for search, some in groups.items():
             self._add_lines(walks[search], walks[search], {})
             self._add_unanswered([command for command in some if answers[command].error], search, definitions)
-        return self.resolve_alone(Alone(alone, definitions, self.decide_alone(alone, definitions)), answers)
+        decided = self._decide_whole(alone, definitions, Given(given_macros(self._macros)))
+        return self.resolve_alone(Alone(alone, definitions, decided), answers)
 
     def walk_alone(self, starts: Iterable[str], known: Container[str]) -> Walk:
-        """Of some files only. It does not enter those that are `known`."""
+        """Follows the includes of some files, with no command. It does not enter those that are `known`."""
         return self._walker.walk(starts, self._search, always, known=known)
 
     def meanings_alone(self, path: str, line: Directive) -> Sequence[Meaning]:
         return self._walker.meanings(path, line, self._search, always, ())
 
-    def decide_alone(
-        self, walk: Walk, definitions: Definitions, known: Mapping[str, Decided] | None = None
-    ) -> dict[str, Decided]:
+    def decide_part(self, walk: Walk, definitions: Definitions, known: Mapping[str, Decided]) -> dict[str, Decided]:
+        """Decides the conditions of some files, with no command. `known` has the others that these include."""
         given = Given(given_macros(self._macros))
-        return decide(self._leads(walk, is_whole=known is None), definitions, given, self._files.progress, known)
+        return decide(self._leads(walk, lambda path: True), definitions, given, self._files.progress, known)
+
+    def _decide_whole(self, walk: Walk, definitions: Definitions, given: Given) -> dict[str, Decided]:
+        """The files that a whole walk lacks are those of libraries, which count as no candidates."""
+        return decide(self._leads(walk, walk.__contains__), definitions, given, self._files.progress, known={})
 
     def resolve_alone(self, alone: Alone, commands: Iterable[Command] = ()) -> Resolved:
         """Adds what the code alone shows to what the `commands` did."""
@@ -186,20 +194,23 @@ class Resolver:
         self._result.taken.append(Taken(includer, finding))
         return len(self._result.taken) - 1
 
-    def _add_step(self, step: Step) -> int | None:
-        """None for a probe, and for a header that the compiler reads before the source."""
-        if not step.found or (step.place is None and step.spelling == '""'):
+    def _add_lookup(self, lookup: Lookup) -> int | None:
+        """Notes an include that the compiler took, and returns its place.
+
+        None for a probe, and for a header that the compiler reads before the source.
+        """
+        if not lookup.found or (lookup.place is None and lookup.spelling == '""'):
             return None
-        includer, line = self._real(step.includer), None
-        if step.place is not None:
-            line = self._files.outline(step.includer).directives.includes[step.place]
+        includer, line = self._real(lookup.includer), None
+        if lookup.place is not None:
+            line = self._files.outline(lookup.includer).directives.includes[lookup.place]
             self._result.settled.add((includer, line.line))
-        return self._place_of(includer, Finding(line, step.spelling, step.found, Status.TAKEN))
+        return self._place_of(includer, Finding(line, lookup.spelling, lookup.found, Status.TAKEN))
 
     def _add_command(self, command: Command, answer: Answer) -> None:
-        """With the compiler's answer, if it gave one."""
+        """Notes a command's source and forced includes, and the compiler's answer if it gave one."""
         result, source = self._result, self._real(command.source)
-        unit = result.units[command] = Unit({source}, [])
+        unit = result.units[command] = TranslationUnit({source}, [])
         if not command.checks_a_header:
             result.built.add(source)
         for name in command.forced:
@@ -207,7 +218,7 @@ class Resolver:
             unit.includes.append(self._place_of(source, finding))
         if not answer.error:
             unit.opened.update(map(self._real, answer.opened))
-            unit.includes.extend(place for place in map(self._place_of_step, answer.steps) if place is not None)
+            unit.includes.extend(place for place in map(self._place_of_lookup, answer.lookups) if place is not None)
             result.found.update(answer.opened)
             result.compiled |= unit.opened
 
@@ -240,19 +251,23 @@ class Resolver:
             self._result.built.update(self._real(path) for path in reached if self._files.is_source(path))
 
     def _taken_with_flags(self, walk: Walk, definitions: Definitions, command: Command) -> _TakenLines:
-        """The macros of a forced header hold in all that comes after it."""
+        """The lines that a command's flags certainly take.
+
+        The macros of a forced header hold in all that comes after it.
+        """
         macros = given_macros(command.macros)
         if is_like_msvc(command.compiler):
             macros = _OF_MSVC | macros
         forced = list(map(self._real, self._forced_files(command)))
         given = Given(macros, unseen=len(forced) < len(command.forced))
-        leads = self._leads(walk)
-        outcomes = decide(leads, definitions, given, self._files.progress)
+        outcomes = self._decide_whole(walk, definitions, given)
         if forced:
-            following = {path: [head for lead in own.values() for head in lead.possible] for path, own in leads.items()}
+            following = {
+                self._real(path): [self._real(head) for head in heads(walk, path) if head in walk] for path in walk
+            }
             in_forced = {path: outcomes[path] for path in reachable_from(following, forced)}
             given = macros_after(forced, outcomes, definitions, given)
-            outcomes = decide(leads, definitions, given, self._files.progress) | in_forced
+            outcomes = self._decide_whole(walk, definitions, given) | in_forced
         return {path: outcomes[self._real(path)].taken for path in walk}
 
     def _add_alone(self, alone: Walk, outcomes: Mapping[str, Decided]) -> None:
@@ -264,7 +279,7 @@ class Resolver:
                 self._add_beside_commands(alone, path, taken)
 
     def _add_beside_commands(self, alone: Walk, path: str, taken: _TakenLines) -> None:
-        """Of a file that commands open: what another search path would find, and what needs no command."""
+        """Notes, for a file that commands open, what another search path would find and what needs no command."""
         real = self._real(path)
         findings = self._result.findings[real]
         self._result.found.add(path)
@@ -292,32 +307,36 @@ class Resolver:
                     self._result.findings[self._real(path)][Finding(line, "", None, Status.POSSIBLE)] = None
 
     def _add_unlisted(self, alone: Walk) -> None:
-        """This comes last, so that a file which git ignores can add a doubt, but never decides a condition."""
+        """Notes the files that git ignores. This comes last, so that one can add a doubt, but never decides a
+        condition.
+        """
         unlisted = Unlisted(self._files, self._walker, self._search)
         leads, further = unlisted.follow(alone)
         self._add_lines(further, further, {})
         for includer, line, spelling, target in leads:
             finding = Finding(line, spelling, target, Status.POSSIBLE, rival=True)
             self._result.findings[self._real(includer)][finding] = None
-        for path, findings in self._result.findings.items() if self._files.templates else ():
+        if not self._files.templates:
+            return
+        for path, findings in self._result.findings.items():
             for line in _leading_nowhere(findings):
                 # A plain name in quotes raises a doubt as it is.
                 is_plain = line.spelling.startswith('"') and "/" not in line.spelling
                 if line.name and not is_plain and unlisted.has_template(posixpath.basename(line.name)):
                     self._result.ungenerated[path].append(line)
 
-    def _leads(self, walk: Walk, *, is_whole: bool = True) -> dict[str, dict[int, Candidates]]:
-        """A walk that `is_whole` lacks only libraries, which then count as no candidates."""
+    def _leads(self, walk: Walk, is_candidate: Callable[[str], bool]) -> dict[str, dict[int, Candidates]]:
+        """For each file, where each of its include lines may lead."""
         # Many lines have one meaning in common.
-        candidates = cache(partial(self._candidates, walk if is_whole else None))
+        candidates = cache(partial(self._candidates, is_candidate))
         return {
             self._real(path): {line.line: candidates(meanings) for line, meanings in lines.items()}
             for path, lines in walk.items()
         }
 
-    def _candidates(self, entered: Container[str] | None, meanings: Sequence[Meaning]) -> Candidates:
+    def _candidates(self, is_candidate: Callable[[str], bool], meanings: Sequence[Meaning]) -> Candidates:
         found = (path for _, match in meanings for path in match.candidates)
-        possible = [self._real(path) for path in found if entered is None or path in entered]
+        possible = [self._real(path) for path in found if is_candidate(path)]
         is_certain = len(meanings) == len(possible) == 1 and meanings[0].match.path and not meanings[0].match.is_guess
         is_missing = not meanings or any(name[0] == '"' and not match.candidates for name, match in meanings)
         is_unreadable = not self._files.unreadable.keys().isdisjoint(possible)
@@ -338,14 +357,14 @@ class Resolver:
             is_settled = not self._is_unsettled(path, line)
             for spelling, match in meanings:
                 is_taken = expanded is not None and (line.name is not None or expanded == spelling)
-                yield from _in_the_tree(line, spelling, match, is_taken)
+                yield from _in_the_tree(line, spelling, match, is_taken=is_taken)
                 if is_taken or not is_settled:
-                    yield from _as_external(line, spelling, match, is_taken)
+                    yield from _as_external(line, spelling, match, is_taken=is_taken)
             if not line.name and not is_settled and expanded not in dict(meanings):
                 yield Finding(line, "", None, Status.POSSIBLE if expanded is None else Status.TAKEN)
 
 
-def _in_the_tree(line: Directive, spelling: str, match: Match, is_taken: bool) -> Iterator[Finding]:
+def _in_the_tree(line: Directive, spelling: str, match: Match, *, is_taken: bool) -> Iterator[Finding]:
     if match.path:
         status = Status.LIKELY if match.is_guess else Status.TAKEN
         yield Finding(line, spelling, match.path, status if is_taken else Status.POSSIBLE)
@@ -353,8 +372,8 @@ def _in_the_tree(line: Directive, spelling: str, match: Match, is_taken: bool) -
         yield Finding(line, spelling, rival, Status.POSSIBLE, rival=True)
 
 
-def _as_external(line: Directive, spelling: str, match: Match, is_taken: bool) -> Iterator[Finding]:
-    """A name in <> that only a guess finds may be a library's after all."""
+def _as_external(line: Directive, spelling: str, match: Match, *, is_taken: bool) -> Iterator[Finding]:
+    """The line as naming an external header. A name in <> that only a guess finds may be one after all."""
     is_angled = spelling[0] == "<"
     if match.path:
         if is_angled and match.is_guess:

@@ -38,7 +38,7 @@ class Export:
 
 
 class _Repository(NamedTuple):
-    """Its git folder, and where its files are in the checkout, or were."""
+    """A repository's git folder, and where its files are in the checkout, or were."""
 
     git_folder: str
     checkout: Path
@@ -106,12 +106,12 @@ def _entry(row: str) -> _Entry:
 
 
 def _is_inside(path: Path, folder: Path) -> bool:
-    """Nothing is written through a link."""
+    """Whether a path really lies in a folder, so that nothing is written through a link."""
     return is_below(os.path.realpath(path), os.path.realpath(folder))
 
 
 def _lead_out_as_before(link: Path, in_checkout: Path, name: str) -> None:
-    """A link that leaves the repository has to start from the checkout."""
+    """Aims a link that leaves the repository from the checkout, and not from the copy."""
     with suppress(OSError):
         target = os.readlink(link)
         if os.path.normpath(os.path.join(os.path.dirname(name), target)).startswith(os.pardir):
@@ -120,7 +120,9 @@ def _lead_out_as_before(link: Path, in_checkout: Path, name: str) -> None:
 
 
 def _submodule_names(top: Path) -> dict[str, str]:
-    """By path. Git keeps a submodule under its name, which stays when the submodule is moved or removed."""
+    """Each submodule's name, by its path. Git keeps a submodule under its name, which stays when it is moved or
+    removed.
+    """
     try:
         rows = git(top, "config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$")
     except GitFailed:
@@ -149,7 +151,7 @@ def _export_submodule(checkout: Path, kept_in: Path | None, commit: str, into: P
 
 
 def older_revision(newer: Tree, revision: str, scratch: str) -> Tree:
-    """Its files are written to `scratch`, where a compiler can read them."""
+    """A tree as it was at a revision. Its files are written to `scratch`, where a compiler can read them."""
     place = os.path.realpath(scratch)
     exported = export(Path(newer.repository), revision, Path(place))
 
@@ -203,7 +205,10 @@ def _borrow(path: str, copy: str, repository: str, place: str) -> None:
 
 
 def older_copy(newer: Tree, copy: Tree) -> Tree:
-    """A worktree has empty folders for submodules, so there it borrows the newer one's files."""
+    """Another folder, as an older version of a tree.
+
+    A worktree has empty folders for submodules, so there it borrows the newer one's files.
+    """
 
     def as_newer(paths: list[str]) -> list[str]:
         return [newer.top + path.removeprefix(copy.top) for path in paths]

@@ -67,7 +67,10 @@ class Region(NamedTuple):
 
 
 class Scan(NamedTuple):
-    """`lines` has every directive, and `directives` the includes among them, with their conditions."""
+    """All of a file's directives.
+
+    `lines` has every directive, and `directives` the includes among them, with their conditions.
+    """
 
     lines: list[Line]
     directives: Directives
@@ -112,13 +115,16 @@ def token_pattern(text: str) -> re.Pattern[str]:
 
 
 def without_comments(text: str) -> str:
-    """With spliced lines joined, and a line end in front."""
+    """The text without comments, with spliced lines joined, and with a line end in front."""
     joined = "\n" + (_SPLICED.sub(_joined, text) if "\\" in text else text)
     return token_pattern(joined).sub(_without_comment, joined)
 
 
 def find_directives(bare: str) -> Iterator[re.Match[str]]:
-    """Each match has the `text` of a line that may be one, and the `macro` of a plainly written #define or #undef."""
+    """The lines that may be directives.
+
+    Each match has the `text` of a line that may be one, and the `macro` of a plainly written #define or #undef.
+    """
     return _DIRECTIVE.finditer(bare)
 
 
@@ -153,7 +159,7 @@ def _check_nesting(lines: Iterable[Line]) -> None:
 
 
 def _regions(bare: str, placed: Iterable[tuple[int, Line]], directives: Directives) -> list[Region]:
-    """`placed` has each directive with its offset in the `bare` text."""
+    """Divides a file at each #if, #else and #endif. `placed` has each directive with its offset in the `bare` text."""
     guard_depth = 1 if directives.guard and directives.guard.is_plain else 0
     regions = []
     depth, first_line, first_offset = 0, 1, 0
@@ -172,7 +178,7 @@ def _regions(bare: str, placed: Iterable[tuple[int, Line]], directives: Directiv
 
 
 def _probes(lines: Iterable[Line], directives: Directives) -> list[Directive]:
-    """A header that is only asked about bears on the code too."""
+    """The headers that __has_include only asks about, since they bear on the code too."""
     included = {include.spelling for include in directives.includes}
     asked: dict[str, int] = {}
     for line in lines:
@@ -186,7 +192,9 @@ def _probes(lines: Iterable[Line], directives: Directives) -> list[Directive]:
 
 
 def bare_code(text: str) -> bytes:
-    """Without comments, and with a 0 for each literal. Lines are not spliced, so that each name keeps its line."""
+    """The code without comments, and with a 0 for each literal. Lines are not spliced, so that each name keeps its
+    line.
+    """
     bare = token_pattern(text).sub(_without_comment, text)
     # A comment within a directive continues it.
     bare = _BROKEN_DIRECTIVE.sub(lambda line: line[0].replace(_SOFT_BREAK, "\\\n"), bare)
@@ -209,7 +217,7 @@ def scan_code(text: str) -> Code:
 
 
 def _joined(spliced: re.Match[str]) -> str:
-    """The line ends move to the end, so that later lines keep their numbers."""
+    """Spliced lines as one. The line ends move to the end, so that later lines keep their numbers."""
     return _SPLICE.sub("", spliced[0]) + "\n" * spliced[0].count("\n")
 
 

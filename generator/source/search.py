@@ -58,7 +58,7 @@ class Namesakes:
         return groups
 
     def ending_in_any_case(self, end: str) -> list[str]:
-        """`end` has forward slashes."""
+        """The files whose paths end so, in any letter case. `end` has forward slashes."""
         end = folded(end)
         return self._by_end(end.rpartition("/")[2], end.count("/") + 1).get(end, [])
 
@@ -84,13 +84,16 @@ def _without_ways_up(name: str) -> str:
 
 
 def in_frameworks(name: str) -> list[str]:
-    """`Foo/a.h` may be `Foo.framework/Headers/a.h`."""
+    """The paths that a name may have in one of Apple's frameworks: `Foo/a.h` may be `Foo.framework/Headers/a.h`."""
     framework, slash, rest = name.partition("/")
     return [f"{framework}.framework/{folder}/{rest}" for folder in _FRAMEWORK_FOLDERS] if slash else []
 
 
 class Finder:
-    """A path here has real folders, but may itself be a link: a compiler looks beside the name that it found."""
+    """Finds the files that includes name.
+
+    A path here has real folders, but may itself be a link: a compiler looks beside the name that it found.
+    """
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
@@ -122,7 +125,10 @@ class Finder:
         return tuple(dict.fromkeys([*self._at_top, *sorted(_include_folders(self._tree))]))
 
     def _real(self, path: str) -> str:
-        """Builds on the folder's answer, since `realpath` would ask the system about every folder again."""
+        """The real path of a file.
+
+        Builds on the folder's answer, since `realpath` would ask the system about every folder again.
+        """
         folder, _, name = path.rpartition(os.sep)
         is_plain = _POSIX and not self._tree.newer and folder and name not in ("", os.curdir, os.pardir)
         if is_plain and (path in self._plain_files or not os.path.islink(path)):
@@ -230,7 +236,9 @@ class Finder:
         return Match(hits[0] if hits else self._misspelled(name, folders))
 
     def search_on(self, includer: str, spelling: str, path: SearchPath, *, may_be_beside: bool) -> Match:
-        """#include_next goes on after the folder that led to its file. None did, if it lay beside its includer."""
+        """Searches as #include_next does: after the folder that led to its file. None did, if it lay beside its
+        includer.
+        """
         name, folders = spelling[1:-1], path.for_quoted
         holding = [place for place, folder in enumerate(folders) if is_below(includer, self.real(folder))]
         leading = [place for place in holding if self.file_at(folders[place], name) == includer] or holding
@@ -243,7 +251,7 @@ class Finder:
         return Match(rivals=list(filter(None, found)))
 
     def _misspelled(self, name: str, folders: tuple[str, ...]) -> str | None:
-        """Code from Windows may have backslashes, and any letter case."""
+        """The one file that a name means if backslashes and letter case are forgiven, as on Windows."""
         name = name.replace("\\", "/")
         if is_system_name(name.lower()) or not self._namesakes.ending_in_any_case(_without_ways_up(name).lstrip("/")):
             return None
@@ -254,7 +262,9 @@ class Finder:
         return None
 
     def guess(self, includer: str, spelling: str, build_folders: tuple[str, ...], *, is_next: bool) -> Match:
-        """Where no search path finds the name. `build_folders` are those that any command of a database searches."""
+        """Guesses the file where no search path finds the name. `build_folders` are those that any command of a
+        database searches.
+        """
         # A file that names itself in <> wraps another of its name.
         is_wrapper = (is_next or spelling[0] == "<") and includer.endswith(spelling[1:-1].rpartition("/")[2])
         match = self._guess(self.real(includer) if is_wrapper else "", spelling, build_folders)

@@ -25,6 +25,7 @@ _EVENT = re.compile(
 _MARKER = re.compile(rb"\n# (\d+) %b[ 34]*\r?(?![^\n])" % _NAME)
 # Clang leaves out the second heading if no folder follows it.
 _SEARCH_LIST = re.compile(r'"\.\.\." search starts here:\n((?: .*\n)*+)(?:#include <.*\n)?((?: .*\n)*+)End of search')
+_ENTERS, _LEAVES = b"1", b"2"
 _FRAMEWORKS = " (framework directory)"
 
 
@@ -47,7 +48,10 @@ Piece = tuple[int, bytes]
 
 
 class Trace(NamedTuple):
-    """Files go by their names in the output, and the source by an empty one. `lines` counts what was `printed`."""
+    """What the preprocessor did for one command.
+
+    Files go by their names in the output, and the source by an empty one. `lines` counts what was `printed`.
+    """
 
     includes: list[Reported]
     lines: dict[bytes, int]
@@ -56,7 +60,7 @@ class Trace(NamedTuple):
 
 @dataclass(slots=True)
 class _OpenFile:
-    """#line may change the name that it goes by."""
+    """A file that the preprocessor is in. #line may change the name that it goes by."""
 
     name: bytes
     goes_by: bytes
@@ -64,57 +68,81 @@ class _OpenFile:
 
 
 def read_trace(output: bytes) -> Trace:
-    """This runs for every include of every command, so it is one loop, with few calls."""
-    includes: list[Reported] = []
-    lines = {b"": 0}
-    printed: dict[bytes, list[Piece]] = defaultdict(list)
-    top = _OpenFile(b"", b"")
-    stack = [top]
-    # Whether the last thing read was an include, whose file may be entered next.
-    is_pending = False
+    reader = _TraceReader()
     for number, name, flag, keyword, spelling, remark, text in _events(output):
-        # Before the source come <built-in> and <command-line>, from which the forced headers are entered.
-        is_preamble = top.goes_by[:1] == b"<"
         if keyword:
-            if not is_preamble:
-                includes.append(
-                    Reported(top.name, top.line, spelling, keyword == b"include_next", b"-dI" in remark, None)
-                )
-            top.line += 1
-            is_pending = not is_preamble
-        # A raw string may hold what looks like a marker, so a file is entered and left only where that fits.
-        elif flag == b"1" and (is_pending or is_preamble or name[:1] == b"<"):
-            is_file = name[:1] != b"<"
-            if is_pending:
-                includes[-1] = msgspec.structs.replace(includes[-1], is_sure=True, entered=name)
-            elif is_file:
-                includes.append(Reported(b"", None, b'""', False, True, name))
-            top = _OpenFile(name if is_file else b"", name, int(number))
-            stack.append(top)
-            lines.setdefault(top.name, 0)
-            is_pending = False
-        elif flag == b"2" and len(stack) > 1 and _returns_to(stack[-2], name, int(number)):
-            stack.pop()
-            top = stack[-1]
-            top.goes_by, top.line = name, int(number)
-            is_pending = False
+            reader.include(keyword, spelling, remark)
         elif flag:
-            top.line += 1
+            reader.marker(flag, name, int(number))
+        reader.text(text)
+    return reader.trace
+
+
+class _TraceReader:
+    """Follows the preprocessor into and out of each file."""
+
+    def __init__(self) -> None:
+        self.trace = Trace(includes=[], lines={b"": 0}, printed=defaultdict(list))
+        self._stack = [_OpenFile(b"", b"")]
+        # Whether the last thing read was an include, whose file may be entered next.
+        self._is_pending = False
+
+    def include(self, keyword: bytes, spelling: bytes, remark: bytes) -> None:
+        top = self._stack[-1]
+        self._is_pending = not _is_preamble(top.goes_by)
+        if self._is_pending:
+            is_next, is_sure = keyword == b"include_next", b"-dI" in remark
+            self.trace.includes.append(Reported(top.name, top.line, spelling, is_next, is_sure, entered=None))
+        top.line += 1
+
+    def marker(self, flag: bytes, name: bytes, line: int) -> None:
+        """A raw string may hold what looks like a marker, so a file is entered and left only where that fits."""
+        stack = self._stack
+        if flag == _ENTERS and (self._is_pending or _is_preamble(stack[-1].goes_by) or _is_preamble(name)):
+            self._enter(name, line)
+        elif flag == _LEAVES and len(stack) > 1 and _returns_to(stack[-2], name, line):
+            stack.pop()
+            stack[-1].goes_by, stack[-1].line = name, line
+            self._is_pending = False
+        else:
+            stack[-1].line += 1
+
+    def _enter(self, name: bytes, line: int) -> None:
+        includes = self.trace.includes
+        is_file = not _is_preamble(name)
+        if self._is_pending:
+            includes[-1] = msgspec.structs.replace(includes[-1], is_sure=True, entered=name)
+        elif is_file:  # a forced header
+            includes.append(Reported(b"", None, b'""', is_next=False, is_sure=True, entered=name))
+        entered = _OpenFile(name if is_file else b"", name, line)
+        self._stack.append(entered)
+        self.trace.lines.setdefault(entered.name, 0)
+        self._is_pending = False
+
+    def text(self, text: bytes) -> None:
+        top = self._stack[-1]
         # A source's own text comes only once, so it is not worth keeping.
         summary = _summary_of_header(text) if top.name else _summary(text)
         if summary.code_lines:
-            lines[top.name] += summary.code_lines
-            printed[top.name].append((top.line, summary.text))
-            is_pending = False
+            self.trace.lines[top.name] += summary.code_lines
+            self.trace.printed[top.name].append((top.line, summary.text))
+            self._is_pending = False
         if summary.goes_by is None:
             top.line += summary.line
         else:
             top.goes_by, top.line = summary.goes_by, summary.line
-    return Trace(includes, lines, printed)
+
+
+def _is_preamble(name: bytes) -> bool:
+    """Before the source come <built-in> and <command-line>, from which the forced headers are entered."""
+    return name.startswith(b"<")
 
 
 def _returns_to(includer: _OpenFile, name: bytes, line: int) -> bool:
-    """Clang calls a file by the latest path that led to it, which may not be the one by which it was entered."""
+    """Whether a marker leads back into the includer.
+
+    Clang calls a file by the latest path that led to it, which may not be the one by which it was entered.
+    """
     if name == includer.goes_by:
         return True
     return line == includer.line or os.path.basename(name) == os.path.basename(includer.goes_by)
@@ -127,7 +155,9 @@ def _events(output: bytes) -> Iterator[tuple[bytes, ...]]:
 
 
 class _Summary(NamedTuple):
-    """Of the text between two events. `line` is where it ends if a marker says what it `goes_by`, else its length."""
+    """What the text between two events amounts to. `line` is where it ends if a marker says what it `goes_by`, else its
+    length.
+    """
 
     text: bytes
     code_lines: int
@@ -160,7 +190,7 @@ def printed_lines(piece: Piece) -> Iterator[int]:
 
 
 def path_of(name: bytes) -> str:
-    """A name in the output has C's escapes."""
+    """The path for a name in the output, which has C's escapes."""
     return os.fsdecode(name.decode("unicode_escape", "replace").encode("latin-1", "replace"))
 
 

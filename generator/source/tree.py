@@ -31,7 +31,10 @@ _Ignores = Callable[[str], bool]
 
 
 def is_code(path: str) -> bool:
-    """MATLAB shares an ending with Objective-C, and only .S, not .s, goes through the preprocessor."""
+    """Whether a file is C or C++, by its ending.
+
+    MATLAB shares an ending with Objective-C, and only .S, not .s, goes through the preprocessor.
+    """
     return path.lower().endswith(CODE_ENDINGS) and not path.endswith((".m", ".s"))
 
 
@@ -64,10 +67,12 @@ def folder_kind(folder: str | Path, names: Collection[str]) -> FolderKind:
 
 @dataclass
 class TreeListing:
-    """Absolute paths. `absent` has what a sparse checkout leaves out, and `submodules` the nested repositories.
+    """The files of a tree.
 
-    `folders` has those whose every entry was looked at, and `links` all that may be symbolic links.
-    `compared` has the folders of another version, which are no part of this one.
+    Absolute paths. `absent` has what a sparse checkout leaves out, and `submodules` the nested repositories.
+
+    `folders` has those whose every entry was looked at, and `links` all that may be symbolic links. `compared` has the
+    folders of another version, which are no part of this one.
     """
 
     files: list[str] = field(default_factory=list)
@@ -82,13 +87,13 @@ class TreeListing:
 
 
 def list_checkout(tops: Iterable[str], compared: Sequence[str] = ()) -> TreeListing:
-    """`tops` are real paths."""
-    return _CheckoutLister(TreeListing(compared=compared)).list(tops)
+    """Lists the files below some folders. `tops` are real paths."""
+    return _CheckoutLister(TreeListing(compared=compared)).list_all(tops)
 
 
 def list_export(tops: Iterable[str], exported: list[str]) -> TreeListing:
-    """The same for files that git has written, of which it ignores none."""
-    return _Lister(TreeListing(tracked=exported)).list(tops)
+    """Lists the files that git has written, of which it ignores none."""
+    return _Lister(TreeListing(tracked=exported)).list_all(tops)
 
 
 class _Rules(NamedTuple):
@@ -103,7 +108,7 @@ class _Lister:
     def __init__(self, listing: TreeListing) -> None:
         self._listing = listing
 
-    def list(self, tops: Iterable[str]) -> TreeListing:
+    def list_all(self, tops: Iterable[str]) -> TreeListing:
         listing = self._listing
         for top in tops:
             self._walk(top)
@@ -127,23 +132,28 @@ class _Lister:
             else:
                 listing.folders.add(folder)
             rules = self._rules_in(folder, entries, rules, is_top=folder == top)
-            for name, entry in sorted(entries.items()):
-                if entry.path in rules.of_a_site:
-                    continue
-                is_link = entry.is_symlink()
-                if is_link:
-                    listing.links.add(entry.path)
-                is_folder = os.path.isdir(entry) if is_link else entry.is_dir()
-                as_git_sees_it = entry.path + os.sep if is_folder and not is_link else entry.path
-                is_hidden = name.startswith(".") or name in ("CMakeFiles", "__MACOSX")
-                if is_hidden or any(ignores(as_git_sees_it) for ignores in rules.ignores):
-                    listing.passed_over.append(entry.path)
-                elif is_link and _is_loop(entry.path):
-                    listing.warnings.append(not_read(entry.path, "it is part of a loop of symbolic links"))
-                elif entry.is_file():
-                    listing.files.append(entry.path)
-                elif is_folder and (not is_link or _is_new(os.path.realpath(entry), followed)):
+            for _, entry in sorted(entries.items()):
+                if entry.path not in rules.of_a_site and self._add_entry(entry, rules, followed):
                     waiting.append((entry.path, rules))
+
+    def _add_entry(self, entry: os.DirEntry[str], rules: _Rules, followed: list[str]) -> bool:
+        """Lists a file, or passes over it. Returns whether it is a folder to enter."""
+        listing = self._listing
+        is_link = entry.is_symlink()
+        if is_link:
+            listing.links.add(entry.path)
+        is_folder = os.path.isdir(entry) if is_link else entry.is_dir()
+        as_git_sees_it = entry.path + os.sep if is_folder and not is_link else entry.path
+        is_hidden = entry.name.startswith(".") or entry.name in ("CMakeFiles", "__MACOSX")
+        if is_hidden or any(ignores(as_git_sees_it) for ignores in rules.ignores):
+            listing.passed_over.append(entry.path)
+        elif is_link and _is_loop(entry.path):
+            listing.warnings.append(not_read(entry.path, "it is part of a loop of symbolic links"))
+        elif entry.is_file():
+            listing.files.append(entry.path)
+        else:
+            return is_folder and (not is_link or _is_new(os.path.realpath(entry), followed))
+        return False
 
     def _rules_in(self, folder: str, names: Collection[str], above: _Rules, *, is_top: bool) -> _Rules:
         return above
@@ -176,7 +186,7 @@ class _CheckoutLister(_Lister):
         return rules
 
     def _ask_git(self, folder: str) -> _Ignores | None:
-        """None if this is no part of a repository, or git cannot say."""
+        """Tells which paths git ignores. None if this is no part of a repository, or git cannot say."""
         listing = self._listing
         try:
             names = git.ignored_in(folder)
@@ -217,7 +227,7 @@ def _is_loop(link: str) -> bool:
 
 
 def _is_new(real: str, followed: list[str]) -> bool:
-    """A link is followed only to a folder that is not listed under another name."""
+    """Whether to follow a link: only to a folder that is not listed under another name."""
     if any(is_below(real, other) or is_below(other, real) for other in followed):
         return False
     followed.append(real)
@@ -225,7 +235,7 @@ def _is_new(real: str, followed: list[str]) -> bool:
 
 
 def _ignored_by_file(folder: str) -> _Ignores:
-    """For an unpacked archive, or a machine without git."""
+    """Tells which paths a folder's .gitignore ignores, for an unpacked archive or a machine without git."""
     spec, last_parts = GitIgnoreSpec([]), []
     for line in Path(folder, ".gitignore").read_text(encoding="utf-8-sig", errors="surrogateescape").splitlines():
         with suppress(ValueError, re.error):  # git too passes over a pattern that makes no sense
@@ -244,7 +254,7 @@ def _ignored_by_file(folder: str) -> _Ignores:
 
 
 def _last_part_as_glob(pattern: str) -> str:
-    """It matches at least the names that the pattern does. fnmatch reads escapes and some brackets otherwise."""
+    """A glob that matches at least the names that the pattern does, though fnmatch reads some signs otherwise."""
     unescaped = pattern.replace("\\#", "#")
     if re.search(r"^\s|\\|\[\W|\[[^]]*/", unescaped):
         return "*"
@@ -318,14 +328,14 @@ class Tree:
 
     @cached_property
     def _listed(self) -> set[str]:
-        """With the folders."""
+        """The listed files, and the folders above them."""
         found = set(self.listing.files)
         for folder in set(map(os.path.dirname, found)):
             found.update(map(str, (Path(folder), *Path(folder).parents)))
         return found
 
     def on_disk(self, path: str) -> str:
-        """What neither version lists, such as a generated header, the older one borrows."""
+        """Where a path really lies. What neither version lists, such as a generated header, the older one borrows."""
         if not self.newer:
             return path
         path = os.path.normpath(path)

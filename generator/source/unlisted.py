@@ -22,7 +22,7 @@ from generator.source.walk import Walk, Walker, always, heads
 _MAY_INCLUDE = re.compile(r"^[ \t]*(#[ \t]*include|[@$]|\{[{%]|import\b)", re.MULTILINE)
 
 
-class Lead(NamedTuple):
+class UnlistedMatch(NamedTuple):
     """An include line, and an unlisted file that it may mean."""
 
     includer: str
@@ -38,7 +38,7 @@ class Unlisted:
         self._fitting = cache(Namesakes(files.tree.unlisted_code).fitting)
         self.has_template = cache(self._has_template)
 
-    def follow(self, listed: Walk) -> tuple[list[Lead], Walk]:
+    def follow(self, listed: Walk) -> tuple[list[UnlistedMatch], Walk]:
         """The unlisted files that could matter, as they lead back into the project or are made from its templates.
 
         Returns the ways into them, and their own includes. Any other file stays out of the graph, and so of the site.
@@ -68,7 +68,7 @@ class Unlisted:
         further = {path: lines for path, lines in walk.items() if path in mattering and path not in listed}
         return [lead for lead in leads if lead.target in mattering], further
 
-    def _leads_from(self, path: str, walk: Walk) -> Iterator[Lead]:
+    def _leads_from(self, path: str, walk: Walk) -> Iterator[UnlistedMatch]:
         if not self._files.is_own(path):
             return
         for line, meanings in walk[path].items():
@@ -83,7 +83,7 @@ class Unlisted:
                 for target in map(self._files.finder.located, self._fitting(name)):
                     # A mere copy of a known file, as an install makes, leads nowhere new.
                     if self._names_in([target]) - self._names_in(match.candidates):
-                        yield Lead(path, line, spelling, target)
+                        yield UnlistedMatch(path, line, spelling, target)
 
     def _names_in(self, paths: Iterable[str]) -> set[str]:
         return {line.spelling for path in paths for line in self._files.outline(path).directives.includes}

@@ -90,7 +90,10 @@ class Walker:
         build_folders: tuple[str, ...] = (),
         known: Container[str] = (),
     ) -> Walk:
-        """It does not enter the libraries of the search path, nor the files that are `known` already."""
+        """Follows every include from some files.
+
+        It does not enter the libraries of the search path, nor the files that are `known` already.
+        """
         libraries = [self._files.real(folder) for folder in search.system]
         walk: Walk = {path: {} for path in starts}
         waiting = list(walk)
@@ -119,7 +122,7 @@ class Walker:
         return self._distinct_meanings.setdefault(found, found)
 
     def _includes_of(self, path: str) -> Iterator[Directive]:
-        """In C, `module` and `import` are plain names. No header is the unit of a module."""
+        """A file's include lines. In C, `module` and `import` are plain names. No header is the unit of a module."""
         for line in self._files.outline(path).directives.includes:
             if line.keyword == "module":
                 is_in_a_header = line.text.startswith("module") and not self._files.is_source(path)
@@ -128,7 +131,7 @@ class Walker:
             yield line
 
     def _spellings(self, line: Directive) -> list[str]:
-        """For a macro, each header that it is anywhere defined as."""
+        """The names that a line may have: for a macro, each header that it is anywhere defined as."""
         return [line.spelling] if line.name else list(self._header_macros.get(line.spelling, ()))
 
     def _search(self, path: str, line: Directive, spelling: str, search: SearchPath) -> Match:

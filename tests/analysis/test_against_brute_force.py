@@ -6,9 +6,9 @@ from itertools import pairwise, product
 import pytest
 
 from generator.analysis.chains import why
-from generator.analysis.cuts import cuts, dropped_by_include, hotspots
+from generator.analysis.cuts import cuts, dropped_by_include, external_hotspots, hotspots
 from generator.analysis.cycles import cycles, feedback_arc_set
-from generator.model.digraph import members
+from generator.model.bitset import members
 from tests.support.graphs import indexed_of, random_project
 
 
@@ -53,7 +53,7 @@ def test_reach(cases):
     for case in cases:
         indexed = case.indexed
         sources = {node for node in indexed.project if indexed.files[node].name.endswith(".c")}
-        for spot in hotspots(indexed) + hotspots(indexed, external=True):
+        for spot in hotspots(indexed) + external_hotspots(indexed):
             dependants = {a for a, b in pairs(case.every) if b == spot.node}
             assert spot.includes[:2] == (len(reach(case.edges, spot.node)), len(reach(case.proved, spot.node)))
             assert spot.dependants.total == len(dependants)

@@ -15,7 +15,7 @@ from generator.model.graph_json import from_json
 from tests.support.graphs import graph_json, indexed_of, random_project
 
 
-def reach(project, start, without=(), likely=False):
+def reach(project, start, without=(), *, likely=False):
     queue = [start]
     for tail in queue:
         heads = (head.rstrip("?") for head in project.get(tail, ()) if likely or head[-1] != "?")

@@ -53,7 +53,7 @@ def test_a_picture_is_printed_as_if_nothing_pointed_at_it(visit, event):
     assert svg.evaluate(LOOKS) == plain
 
 
-def printed_words(page, paper="A4", landscape=False):
+def printed_words(page, paper="A4", *, landscape=False):
     margin = dict.fromkeys(("top", "right", "bottom", "left"), "1cm")
     return words_in(page.pdf(format=paper, landscape=landscape, margin=margin))
 

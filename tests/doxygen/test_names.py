@@ -28,7 +28,7 @@ def test_decodes_both_letter_case_styles(stem, name):
 @settings(derandomize=True, database=None, max_examples=300)
 @given(st.text("abxZQ019_./ +-<&é日", min_size=1, max_size=9), st.booleans())
 def test_decoding_undoes_mangling(name, fold_case):
-    stem = mangle(name, fold_case)
+    stem = mangle(name, fold_case=fold_case)
     assert len(stem) == 128 or names.decode_name(stem) == name
 
 

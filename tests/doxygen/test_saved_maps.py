@@ -19,7 +19,7 @@ SAVED_AS = {
     "wrapped tags": lambda text: text.replace('" ', '"\n  '),
     "fence": lambda text: f"The `<map>` tag:\n```html\n{text}```\n",
     "title": lambda text: f"Saved from the manual\n\n{text}",
-    "line numbers": lambda text: "".join(f"{n}\t{line}" for n, line in enumerate(text.splitlines(True), 1)),
+    "line numbers": lambda text: "".join(f"{n}\t{line}" for n, line in enumerate(text.splitlines(keepends=True), 1)),
     "blame": lambda text: "".join(f"A <a@b.example> | it's {line.strip()} |\n" for line in text.splitlines()),
     "no alt": lambda text: text.replace(' alt=""', ""),
 }

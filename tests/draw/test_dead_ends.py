@@ -38,7 +38,7 @@ def reached(following, starts):
     return found
 
 
-def check(view, traversal, files_of=None, has_every_arrow=False):
+def check(view, traversal, files_of=None, *, has_every_arrow=False):
     number = traversal.indexed.number
 
     def units(box):

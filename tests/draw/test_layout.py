@@ -49,7 +49,7 @@ def check(view, layout):
 @pytest.mark.parametrize("sideways", [False, True])
 def test_random_shapes(sideways, graphviz):
     for view in map(random_view, range(60)):
-        check(view, graphviz.layout(view, sideways))
+        check(view, graphviz.layout(view, sideways=sideways))
 
 
 def test_the_pictures_of_projects(graphviz):
@@ -64,7 +64,9 @@ def test_the_dot_that_a_reader_gets_lays_out_as_the_picture(graphviz):
     indexed = indexed_of(large_project())
     for traversal, root in ((indexed.down, "app/main.cpp"), (indexed.up, "core/base.h")):
         view, layout = fit(file_views(traversal, indexed.number[root]), PAGE_FRAME, graphviz)
-        plain = graphviz.render(DotWriter()(view, lambda name: Target("a.html", name), layout.sideways), "plain", "")
+        plain = graphviz.render(
+            DotWriter()(view, lambda name: Target("a.html", name), sideways=layout.sideways), "plain", ""
+        )
         rows = [row.split() for row in plain.decode().splitlines()]
         theirs = [complex(72 * float(row[2]), -72 * float(row[3])) for row in rows if row[0] == "node"]
         ours = [complex(x + w / 2, y + h / 2) for x, y, w, h in frames_of(view, layout)]
@@ -83,7 +85,7 @@ def test_a_layout_is_stopped_at_the_time_limit(graphviz, monkeypatch):
     chance, names = random.Random(0), [f"f{number}.h" for number in range(600)]
     indexed = indexed_of({name: chance.sample(names, 6) for name in names})
     with pytest.raises(UserError, match=r"took more than 0.05 s"):
-        graphviz.layout(full_view(indexed.down, 0, None), False)
+        graphviz.layout(full_view(indexed.down, 0, None), sideways=False)
 
 
 @pytest.mark.parametrize(("direction", "root"), [("down", "top.h"), ("up", "low.h")])
@@ -112,5 +114,5 @@ def test_no_label_leaves_its_box(graphviz):
 
 def test_an_arrow_against_the_layers_points_up(graphviz):
     boxes = [make_box("directory", (Cell(name, name),)) for name in "ab"]
-    layout = graphviz.layout(View("", boxes, [Arrow(0, 1, "back"), Arrow(1, 0)]), False)
+    layout = graphviz.layout(View("", boxes, [Arrow(0, 1, "back"), Arrow(1, 0)]), sideways=False)
     assert layout.corners[1][1] < layout.corners[0][1]

@@ -7,7 +7,7 @@ import pytest
 from generator.draw.file_views import FilePictures, file_views
 from generator.draw.layout import PAGE_FRAME, Frame, Graphviz, fit
 from generator.draw.view import Arrow, Cell, View, legend, make_box
-from generator.model.digraph import members
+from generator.model.bitset import members
 from tests.support.graphs import indexed_of, large_project, random_project
 
 

@@ -68,6 +68,6 @@ def test_it_sees_the_includes_that_the_compiler_sees():
     ids=lambda value: str(value)[:30],
 )
 def test_expressions(expression, value):
-    macros = {"TWO": Macro(True, "1 + 1"), "MAYBE": UNKNOWN, "SELF": Macro(True, "SELF + 1")}
-    macros |= {f"BOMB{at}": Macro(True, f"BOMB{at + 1} + BOMB{at + 1}") for at in range(60)}
+    macros = {"TWO": Macro(defined=True, body="1 + 1"), "MAYBE": UNKNOWN, "SELF": Macro(defined=True, body="SELF + 1")}
+    macros |= {f"BOMB{at}": Macro(defined=True, body=f"BOMB{at + 1} + BOMB{at + 1}") for at in range(60)}
     assert evaluate(expression, lambda name: macros.get(name, UNDEFINED)) is value

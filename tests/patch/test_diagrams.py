@@ -59,7 +59,7 @@ def patched(tmp_path_factory, original):
     return patch
 
 
-def copy(site, to="html", without_dot=False):
+def copy(site, to="html", *, without_dot=False):
     return Path(shutil.copytree(site, to, ignore=shutil.ignore_patterns("*.dot") if without_dot else None))
 
 

@@ -39,7 +39,7 @@ def test_no_deduced_include_is_false(truncated, bundled):
     for seed in range(PROJECTS):
         project = random_project(f"{seed} {truncated} {bundled}", most_files=18)
         limit = random.Random(seed).randint(4, 10) if truncated else 50
-        totals.append(check(project, draw_maps(project, limit, bundled), f"seed-{seed}"))
+        totals.append(check(project, draw_maps(project, limit, bundled=bundled), f"seed-{seed}"))
     proved, true = map(sum, zip(*totals, strict=True))
     assert proved > 0.75 * true
 

@@ -5,7 +5,8 @@ import random
 import subprocess
 from pathlib import Path
 
-from generator.model.digraph import bit_set, goals_reached, strongly_connected_components, transitive_closure
+from generator.model.bitset import bit_set
+from generator.model.digraph import goals_reached, strongly_connected_components, transitive_closure
 from generator.source import search
 from generator.source.files import Files
 from generator.source.tree import list_checkout

@@ -6,7 +6,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from generator.cli import main
-from generator.doxygen.folders import list_folders
+from generator.inputs import InputRequest, SavedOutput
 from generator.pipeline import Pipeline
 from generator.settings import Settings
 
@@ -33,8 +33,8 @@ def build(site, *arguments):
 def load(*inputs):
     """The graph and the warnings, without building a site."""
     warnings = []
-    folders = list_folders([Path(path) for path in inputs], warnings)
-    return Pipeline(Settings(), warnings, 1).load(folders).indexed.graph, [warning.text for warning in warnings]
+    found = SavedOutput.find(InputRequest([Path(path) for path in inputs], Settings().code), warnings)
+    return Pipeline(Settings(), warnings, 1).load(found).indexed.graph, [warning.text for warning in warnings]
 
 
 def load_cleanly(*inputs):
@@ -43,7 +43,7 @@ def load_cleanly(*inputs):
     return graph
 
 
-def edges(graph, likely=False):
+def edges(graph, *, likely=False):
     """By name, between project files."""
     pairs = ((graph.by_id[a], graph.by_id[b], how) for a, b, how, *_ in graph.includes)
     return {(a.name, b.name) for a, b, how in pairs if not b.external and (likely or how != "likely")}

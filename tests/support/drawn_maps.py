@@ -17,7 +17,7 @@ def doxygen_dot(root, children, limit, reverse):
     numbers, lines = {}, []
 
     def write(node):
-        url = "" if node == root or node[0] == "<" else f',URL="${mangle(node, False)}.html"'
+        url = "" if node == root or node[0] == "<" else f',URL="${mangle(node, fold_case=False)}.html"'
         lines.append(f'Node{numbers[node]} [label="{node.strip("<>")}",height=0.2,width=0.4{url},tooltip=" "];')
         for child in children.get(node, []):
             if child in visible:
@@ -32,11 +32,11 @@ def doxygen_dot(root, children, limit, reverse):
     return f'digraph "{root}" {{ node [fontname=Helvetica,fontsize=10,shape=box];\n' + "\n".join(lines) + "}\n"
 
 
-def draw_maps(project, limit=50, bundled=False):
+def draw_maps(project, limit=50, *, bundled=False):
     """{file name: map}. `bundled` uses the Graphviz inside pygraphviz, in place of the system's `dot`."""
     dependants = {name: [other for other in project if name in project[other]] for name in project}
     graphs = {
-        f"{mangle(name, False)}{suffix}.map": dot
+        f"{mangle(name, fold_case=False)}{suffix}.map": dot
         for suffix, children in (("__incl", project), ("__dep__incl", dependants))
         for name in project
         if (dot := doxygen_dot(name, children, limit, children is dependants))

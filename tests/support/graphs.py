@@ -40,7 +40,7 @@ def indexed_of(includes, **options):
     return IndexedGraph(from_json(graph_json(includes, **options)))
 
 
-def random_project(seed, most_files=14, cycles=True):
+def random_project(seed, most_files=14, *, cycles=True):
     """{name: [name, ...]}, mostly downhill, with some cycles, self-includes and external headers."""
     chance = random.Random(seed)
     names = [f"f{number}.h" for number in range(chance.randint(3, most_files))]

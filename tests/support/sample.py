@@ -28,7 +28,7 @@ def _resolve(includer, spelling):
     return spelling
 
 
-def true_edges(externals=True):
+def true_edges(*, externals=True):
     pairs = {(path, target) for path, includes in true_includes().items() for target, _, _ in includes}
     return {pair for pair in pairs if externals or pair[1][0] != "<"}
 

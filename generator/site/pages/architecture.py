@@ -23,7 +23,7 @@ _FEWEST_ARROWS_TO_LEAD = 3
 
 
 class MatrixCell(NamedTuple):
-    """`shade` runs from 1 to 4."""
+    """The includes from one part to another. `shade` runs from 1 to 4."""
 
     includes: int
     anchor: str
@@ -60,7 +60,10 @@ def level_figure(
     name: str,
     host: Host,
 ) -> LevelFigure:
-    """An arrow leads to its includes: under the level's matrix if a page has that. Elsewhere a script lists them."""
+    """The picture of a level.
+
+    An arrow leads to its includes: under the level's matrix if a page has that. Elsewhere a script lists them.
+    """
     targets, labels = targets_of(architecture, addresses, level, host.page), labels_of(level)
     in_matrix = set(_linked_parts(level)[:_LARGEST_MATRIX] if host.has_matrix else ())
 
@@ -76,7 +79,7 @@ def level_figure(
 
 
 def matrix(architecture: Architecture, addresses: Addresses, level: Level, title: str, page: str) -> Matrix:
-    """Outside parts are left out."""
+    """The matrix of a level, without its outside parts."""
     labels = labels_of(level)
     inner, linked = _inner(level), _linked_parts(level)
     heaviest = max(len(one.includes) for one in inner)
@@ -84,7 +87,7 @@ def matrix(architecture: Architecture, addresses: Addresses, level: Level, title
     groups = [
         Group(
             [edge_row(architecture.indexed, addresses, edge) for edge in one.includes],
-            Link(f"{labels[one.user]} → {labels[one.used]}{', against the layers' * one.against_layers}", None),
+            Link(_heading(one, labels), None),
             cells[one.user, one.used].anchor,
         )
         for one in sorted(inner, key=lambda one: not one.against_layers)
@@ -98,12 +101,17 @@ def matrix(architecture: Architecture, addresses: Addresses, level: Level, title
     )
 
 
+def _heading(dependency: Dependency, labels: list[str]) -> str:
+    heading = f"{labels[dependency.user]} → {labels[dependency.used]}"
+    return f"{heading}, against the layers" if dependency.against_layers else heading
+
+
 def _inner(level: Level) -> list[Dependency]:
     return [one for one in level.dependencies if not (level.parts[one.user].outside or level.parts[one.used].outside)]
 
 
 def _linked_parts(level: Level) -> list[int]:
-    """Those that the matrix could show, the most important first."""
+    """The parts that the matrix could show, the most important first."""
     linked = {part for one in _inner(level) for part in (one.user, one.used)}
     return [part for part in level.by_importance() if part in linked]
 
@@ -125,7 +133,10 @@ class OtherLevel(Part, frozen=True):
 
 
 class ArchitecturePage(Page, frozen=True):
-    """`wider` has the levels that show more than the overview, and `opened` those that open one of its parts."""
+    """The page of the architecture.
+
+    `wider` has the levels that show more than the overview, and `opened` those that open one of its parts.
+    """
 
     template = "architecture.html"
     word_for_parts: str
@@ -139,7 +150,7 @@ class ArchitecturePage(Page, frozen=True):
 
 
 def leading_figure(architecture: Architecture, addresses: Addresses, pictures: Pictures) -> LevelFigure | None:
-    """For the home page."""
+    """The overview for the home page, if it has enough to show."""
     if len(architecture.overview.dependencies) < _FEWEST_ARROWS_TO_LEAD:
         return None
     figure = _overview_figure(architecture, addresses, pictures)

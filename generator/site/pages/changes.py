@@ -35,7 +35,7 @@ class FilesRow(Row, frozen=True):
 
 
 class Section(Part, frozen=True):
-    """`counted` is false for a ranking, which shows only its top."""
+    """A list of changes. `counted` is false for a ranking, which shows only its top."""
 
     rows: Rows
     title: str
@@ -49,7 +49,7 @@ class Version(Part, frozen=True):
 
 
 class ChangesPage(Page, frozen=True):
-    """`pairs` has the sections that stand side by side, without the empty ones."""
+    """The page of changes. `pairs` has the sections that stand side by side, without the empty ones."""
 
     template = "changes.html"
     old: Version
@@ -66,7 +66,7 @@ def version_of(indexed: IndexedGraph, name: str) -> Version:
 def changes_page(
     changes: Diff, old: Version, new: Version, indexed: IndexedGraph, addresses: Addresses, pictures: Pictures
 ) -> tuple[ChangesPage, set[int]]:
-    """With the files whose own pages should link to it."""
+    """The page, and the files whose own pages should link to it."""
     added, removed = changes.added, changes.removed
     includes = [*added.includes, *removed.includes, *added.not_followed, *removed.not_followed]
     ends = [file for change in includes for file in (change.includer, change.included)]
@@ -86,19 +86,23 @@ def _sections(changes: Diff, addresses: Addresses) -> list[list[Section]]:
     def link(file: Named) -> Link:
         return Link(file.path, None) if file.node is None else addresses.links[file.node]
 
-    def row(change: Change, is_new: bool, effect: str = "") -> ChangeRow:
+    def row(change: Change, effect: str = "", *, is_new: bool) -> ChangeRow:
         node = change.includer.node
         # The line of a removed include is that of the old source, which is not the one published.
         source = addresses.source(node, change.line) if is_new and node is not None else None
         line = Link(str(change.line), source) if change.line else None
         return ChangeRow(link(change.includer), line, link(change.included), change.condition, effect)
 
-    def listed(title: str, rows: Sequence[Row], counted: bool = True) -> Section:
+    def listed(title: str, rows: Sequence[Row], *, counted: bool = True) -> Section:
         name = title.lower().replace(",", "").replace(" ", "-")
         return Section(Rows(name, title, [Group(rows)], "changes", first_bytes=_LIST_BYTES), title, counted)
 
-    def effects(title: str, found: list[Impact], adds: bool) -> Section:
-        return listed(title, [row(one.change, adds, effect_in_words(one, adds)) for one in found[:_TOP]], False)
+    def effects(title: str, found: list[Impact], *, adds: bool) -> Section:
+        return listed(
+            title,
+            [row(one.change, effect_in_words(one, adds=adds), is_new=adds) for one in found[:_TOP]],
+            counted=False,
+        )
 
     def costliest(way: OneWay) -> list[Impact]:
         return way.ranked_effects() if any(one.compiled for one in way.external_effects) else way.effects
@@ -121,8 +125,10 @@ def _sections(changes: Diff, addresses: Addresses) -> list[list[Section]]:
             effects("External headers spared most", removed.external_effects, adds=False),
         ],
         [
-            listed("Includes added", [row(change, True) for change in added.includes + added.not_followed]),
-            listed("Includes removed", [row(change, False) for change in removed.includes + removed.not_followed]),
+            listed("Includes added", [row(change, is_new=True) for change in added.includes + added.not_followed]),
+            listed(
+                "Includes removed", [row(change, is_new=False) for change in removed.includes + removed.not_followed]
+            ),
         ],
         [
             listed("Files added", [FilesRow([link(file)]) for file in added.files]),

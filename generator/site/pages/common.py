@@ -1,13 +1,14 @@
 """What several kinds of page show: pictures, rows of includes, and tables of files."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
-from generator.analysis.cuts import hotspot
-from generator.analysis.indexed import Count, Edge, IndexedGraph, weights
+from generator.analysis.cuts import Hotspot, hotspot
+from generator.analysis.indexed import Count, IndexedGraph, weights
 from generator.draw.file_views import FilePictures, pictured
 from generator.draw.layout import PAGE_FRAME, Drawing, fit
 from generator.draw.view import Target, View
-from generator.model.graph import Direction
+from generator.model.digraph import Edge, Node
+from generator.model.graph import Direction, File
 from generator.site.addresses import Addresses
 from generator.site.values import Column, Group, Link, Page, Picture, Row, Rows
 from generator.wording import line_of
@@ -24,7 +25,7 @@ class Pictures:
         self._indexed, self._addresses = indexed, addresses
         self._of_files = of_files
 
-    def of_file(self, node: int, direction: Direction, on_own_page: bool = False) -> Picture | None:
+    def of_file(self, node: Node, direction: Direction, *, on_own_page: bool = False) -> Picture | None:
         traversal, addresses = pictured(self._indexed, node, direction), self._addresses
         if not traversal.next[node]:
             return None
@@ -83,39 +84,48 @@ def file_table(
     indexed: IndexedGraph,
     addresses: Addresses,
     name: str,
-    nodes: Iterable[int],
+    nodes: Iterable[Node],
     first_rows: int = 100,
+    *,
     directories: bool = True,
 ) -> Rows:
-    """Files with no includes either way go last."""
+    """A table of project files, or of external headers. Those with no includes either way go last."""
     nodes = sorted(nodes, key=indexed.is_isolated)
-    external = bool(nodes) and nodes[0] in indexed.externals
-    directories = directories and not external and len(addresses.directories) > 1
-    weighed = weights(indexed).known and not external
-    compiled, rows = bool(indexed.graph.libraries), []
+    are_external = bool(nodes) and nodes[0] in indexed.externals
+    shows_directories = directories and not are_external and len(addresses.directories) > 1
+    figures = _figures(indexed, are_external=are_external)
+    rows = []
     for node in nodes:
         file, spot = indexed.files[node], hotspot(indexed, node)
-        directory = None
-        if directories:
-            page = addresses.directories.get(file.directory) if file.directory else None
-            directory = Link(file.directory or ("unknown" if file.path is None else ""), page)
-        counts: list[Count | None] = [] if external else [spot.includes]
-        counts += [spot.lines] if weighed else []
-        counts += [None if spot.compiled is None else Count(spot.compiled, spot.compiled, True)] * compiled
-        counts += [spot.dependants, *([spot.sources] if spot.sources else [])]
+        directory = _directory_link(file, addresses) if shows_directories else None
+        counts = [figure(spot) for figure in figures.values()]
         rows.append(FileRow(addresses.links[node], file.short_brief, directory, counts, indexed.is_isolated(node)))
-    columns = (
-        Column("Header" if external else "File"),
-        *([Column("Directory", "directory")] if directories else []),
-        *([] if external else [_PULLS_IN]),
-        *([_LINES] if weighed else []),
-        *[_COMPILED] * compiled,
-        _DEPENDANTS,
-        *([_SOURCES] if indexed.sources else []),
-    )
-    return Rows(
-        name, "External headers" if external else "Files", [Group(rows)], columns=columns, first_rows=first_rows
-    )
+    columns = [Column("Header" if are_external else "File")]
+    if shows_directories:
+        columns.append(Column("Directory", "directory"))
+    title = "External headers" if are_external else "Files"
+    return Rows(name, title, [Group(rows)], columns=(*columns, *figures), first_rows=first_rows)
+
+
+def _figures(indexed: IndexedGraph, *, are_external: bool) -> dict[Column, Callable[[Hotspot], Count | None]]:
+    """The columns of numbers that this graph can fill, each with the way to a file's figure."""
+    figures: dict[Column, Callable[[Hotspot], Count | None]] = {}
+    if not are_external:
+        figures[_PULLS_IN] = lambda spot: spot.includes
+    if not are_external and weights(indexed).known:
+        figures[_LINES] = lambda spot: spot.lines
+    if indexed.graph.libraries:
+        figures[_COMPILED] = lambda spot: None if spot.compiled is None else Count.exactly(spot.compiled)
+    figures[_DEPENDANTS] = lambda spot: spot.dependants
+    if indexed.sources:
+        figures[_SOURCES] = lambda spot: spot.sources
+    return figures
+
+
+def _directory_link(file: File, addresses: Addresses) -> Link:
+    if file.directory:
+        return Link(file.directory, addresses.directories.get(file.directory))
+    return Link("unknown" if file.path is None else "", None)
 
 
 def files_page(indexed: IndexedGraph, addresses: Addresses) -> FilesPage:

@@ -12,9 +12,10 @@ from generator.analysis.cycles import (
     self_includes,
 )
 from generator.analysis.doubts import doubts, unseen_files
-from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.indexed import IndexedGraph
 from generator.analysis.macro_flags import flags_for
 from generator.draw.overviews import cycle_views
+from generator.model.digraph import Edge
 from generator.site.addresses import Addresses
 from generator.site.pages.common import EdgeRow, Pictures, edge_row
 from generator.site.values import Group, NameRow, Page, Picture, Row, Rows
@@ -26,7 +27,10 @@ _NEED_IN_WORDS = {Need.NO_NAME_USED: "no use of its names seen", Need.NAMES_USED
 
 
 class CycleSection(Row, frozen=True):
-    """A cycle that `is_conditional` has an include that was not followed. Its `flags`, if known, would show it."""
+    """One cycle.
+
+    A cycle that `is_conditional` has an include that was not followed. Its `flags`, if known, would show it.
+    """
 
     template = "parts/cycle.html"
     macro = "cycle"
@@ -63,7 +67,10 @@ def cycles_page(
     added: set[Edge],
     accepted: set[Edge],
 ) -> CyclesPage:
-    """An include is new if it was `added` since an older version, or if a baseline has `accepted` only others."""
+    """The page of cycles.
+
+    An include is new if it was `added` since an older version, or if a baseline has `accepted` only others.
+    """
 
     def section(cycle: Cycle, name: str, anchor: str, new: Container[Edge]) -> CycleSection:
         kind, breaking = remedy(indexed, cycle, new, need_by_names)

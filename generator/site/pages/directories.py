@@ -6,8 +6,9 @@ from functools import partial
 
 from generator.analysis.architecture import Architecture
 from generator.analysis.directories import Directory
-from generator.analysis.indexed import Edge, Traversal
+from generator.analysis.indexed import Traversal
 from generator.draw.level_views import directory_title
+from generator.model.digraph import Edge
 from generator.output.incremental import Task
 from generator.site.addresses import ARCHITECTURE, DIRECTORIES, Addresses
 from generator.site.pages.architecture import Host, LevelFigure, Matrix, architecture_page, level_figure, matrix
@@ -26,7 +27,10 @@ _OPEN_UP_TO = 60
 
 
 class OtherDirectory(Part, frozen=True):
-    """`below` leads to the subdirectories that list some of its includes."""
+    """A directory that this one uses, or is used by.
+
+    `below` leads to the subdirectories that list some of its includes.
+    """
 
     link: Link
     total: int
@@ -169,7 +173,7 @@ def directories_page(architecture: Architecture, addresses: Addresses) -> Direct
 
 
 def _affordable_depth(root: Directory) -> int:
-    """Deeper directories are reached through their parents' pages."""
+    """How deep the tree can be shown. Deeper directories are reached through their parents' pages."""
     level, count = [root], 0
     for depth in range(_DEEPEST_TREE):
         level = [child for directory in level for child in directory.children.values()]

@@ -9,12 +9,13 @@ from generator.analysis.compiled import compiled_lines
 from generator.analysis.cuts import dropped_by_include
 from generator.analysis.cycles import Cycle
 from generator.analysis.doubts import Dependants, doubts
-from generator.analysis.indexed import Count, Edge, IndexedGraph, Traversal, weights
+from generator.analysis.indexed import Count, IndexedGraph, Traversal, weights
+from generator.model.bitset import NOTHING, has
+from generator.model.digraph import Edge, Node
 from generator.model.graph import Direction, File, KnownFrom
 from generator.model.paths import folded
 from generator.problems import plural
 from generator.site.addresses import Addresses
-from generator.site.pages import changes
 from generator.site.pages.common import Pictures
 from generator.site.pages.cycles import cycle_address
 from generator.site.values import Group, Link, NameRow, Page, Part, Picture, Prose, Question, Row, Rows
@@ -42,7 +43,7 @@ _SOURCE_IN_WORDS: dict[KnownFrom | None, str] = {
 
 
 class UsedName(Part, frozen=True):
-    """`source` is the file that has it, if that is not the included one."""
+    """A name that an include brings. `source` is the file that has it, if that is not the included one."""
 
     text: str
     line: Link | None
@@ -57,7 +58,7 @@ class PurposeNote(Part, frozen=True):
 
 
 class IncludeRow(Row, frozen=True):
-    """`resolved` tells namesakes apart, where a spelling such as "util.h" does not."""
+    """One of a file's includes. `resolved` tells namesakes apart, where a spelling such as "util.h" does not."""
 
     template = "parts/directive_rows.html"
     macro = "include_row"
@@ -77,7 +78,7 @@ class IncludeRow(Row, frozen=True):
 
 
 class NotFollowedRow(Row, frozen=True):
-    """`other` is the included file, by its spelling, or the includer."""
+    """An include that was not followed. `other` is the included file, by its spelling, or the includer."""
 
     template = "parts/directive_rows.html"
     macro = "not_followed_row"
@@ -87,11 +88,11 @@ class NotFollowedRow(Row, frozen=True):
     condition: str
 
 
-def include_rows(indexed: IndexedGraph, addresses: Addresses, node: int, certain: bool) -> list[IncludeRow]:
+def include_rows(indexed: IndexedGraph, addresses: Addresses, node: Node, *, certain: bool) -> list[IncludeRow]:
     dropped, weigh = dropped_by_include(indexed, node), weights(indexed)
     rows = []
     for other in indexed.down_from(node).written(node):
-        include, label, lost = indexed.includes[node, other], indexed.labels[other], dropped.get(other, 0)
+        include, label, lost = indexed.includes[node, other], indexed.labels[other], dropped.get(other, NOTHING)
         spelling = include.spelling or label
         rows.append(
             IncludeRow(
@@ -113,8 +114,11 @@ def include_rows(indexed: IndexedGraph, addresses: Addresses, node: int, certain
     return rows
 
 
-def _purpose(indexed: IndexedGraph, addresses: Addresses, node: int, other: int) -> PurposeNote | None:
-    if not indexed.graph.uses or other == node or (found := uses(indexed).purpose((node, other))).why == "external":
+def _purpose(indexed: IndexedGraph, addresses: Addresses, node: Node, other: int) -> PurposeNote | None:
+    if not indexed.graph.uses or other == node:
+        return None
+    found = uses(indexed).purpose((node, other))
+    if found.why == "external":
         return None
     names = [
         UsedName(
@@ -126,18 +130,20 @@ def _purpose(indexed: IndexedGraph, addresses: Addresses, node: int, other: int)
     return PurposeNote(KIND_WORDS[found.kind], why_unknown(indexed, found), names, more)
 
 
-def _remark(indexed: IndexedGraph, node: int, other: int) -> str:
+def _remark(indexed: IndexedGraph, node: Node, other: int) -> str:
     if indexed.files[node].is_scanned:
         written = (indexed.includes[node, other].spelling or "")[1:-1].lstrip("./")
         path = indexed.files[other].known_path
         is_misspelled = not path.endswith(written) and folded(path).endswith(folded(written.replace("\\", "/")))
-        return "itself" if other == node else "spelled so that only Windows finds it" * is_misspelled
+        if other == node:
+            return "itself"
+        return "spelled so that only Windows finds it" if is_misspelled else ""
     if other == node:
         return "itself: probably a name clash"
     return "probably a name clash" if (node, other) in indexed.clashes else ""
 
 
-def not_followed_rows(traversal: Traversal, addresses: Addresses, node: int) -> list[NotFollowedRow]:
+def not_followed_rows(traversal: Traversal, addresses: Addresses, node: Node) -> list[NotFollowedRow]:
     indexed, forwards = traversal.indexed, traversal.forwards
     rows = []
     for other in indexed.possible.written[node] if forwards else indexed.possible.up.next[node]:
@@ -149,10 +155,8 @@ def not_followed_rows(traversal: Traversal, addresses: Addresses, node: int) -> 
 
 
 class Lists(Part, frozen=True):
-    """One direction.
-
-    `conditional` counts the further files that not-followed includes would add. `nothing` is set if no project file
-    lies this way in any configuration.
+    """A file's lists in one direction. `conditional` counts the further files that not-followed includes would add.
+    `nothing` is set if no project file lies this way in any configuration.
     """
 
     direct_count: Count
@@ -175,33 +179,31 @@ class FileLists:
         pairs = sum(indexed.down.reach[node].bit_count() for node in indexed.project)
         self._writes_all = pairs <= _MOST_PAIRS_WRITTEN
 
-    def _may_have_unseen_dependants(self, node: int) -> bool:
+    def _may_have_unseen_dependants(self, node: Node) -> bool:
         return not self._indexed.up.next[node] and (
             self._indexed.graph.omits_undocumented or any(self._dependants.doubts(node))
         )
 
-    def of(self, node: int, traversal: Traversal) -> Lists:
+    def of(self, node: Node, traversal: Traversal) -> Lists:
         indexed, name = self._indexed, traversal.direction.value
         title = f"{indexed.labels[node]} {'includes' if traversal.forwards else 'is included by'}"
         nearest = traversal.next[node]
         further = chain.from_iterable(islice(traversal.levels(node), 1, None))
         indirect = list(further if self._writes_all else islice(further, _NEAREST_ROWS))
         count, sure = traversal.count(node), traversal.sure_reach[node]
-        guessed = {other: "likely" for other in indirect if not sure >> other & 1} if count.sure < count.total else {}
+        guessed = {other: "likely" for other in indirect if not has(sure, other)} if count.sure < count.total else {}
         if traversal.forwards:
             direct = Rows(
                 name,
                 f"{title}, directly",
-                [Group(include_rows(indexed, self._addresses, node, count.exact))],
+                [Group(include_rows(indexed, self._addresses, node, certain=count.exact))],
                 style="directives",
             )
         else:
             unusual = {other: _mark(indexed, (other, node)) for other in nearest}
             direct = Rows(name, f"{title}, directly", self._by_directory(nearest, unusual))
-        skipped, possible = (
-            not_followed_rows(traversal, self._addresses, node),
-            indexed.possible.towards(traversal.direction),
-        )
+        skipped = not_followed_rows(traversal, self._addresses, node)
+        possible = indexed.possible.towards(traversal.direction)
         why = Question(self._addresses.keys[node], name)
         return Lists(
             direct_count=traversal.direct_count(node),
@@ -215,24 +217,24 @@ class FileLists:
             nothing=not count.total and count.exact and not self._in_doubt(node, traversal),
         )
 
-    def _in_doubt(self, node: int, traversal: Traversal) -> bool:
+    def _in_doubt(self, node: Node, traversal: Traversal) -> bool:
         return any(doubts(self._indexed, [node])) if traversal.forwards else self._may_have_unseen_dependants(node)
 
-    def _externals(self, down: Traversal, node: int, indirect: list[int]) -> Rows:
+    def _externals(self, down: Traversal, node: Node, indirect: list[Node]) -> Rows:
         """The external headers that come in only through other files."""
         indexed = self._indexed
         first = indexed.externals.start
         reached = {head for tail in (*down.next[node], *indirect) for head in down.written(tail) if head >= first}
         rows = [
-            self._marked(other, "likely" if indexed.likely and not indexed.up.sure_reach[other] >> node & 1 else "")
+            self._marked(other, "likely" if indexed.likely and not has(indexed.up.sure_reach[other], node) else "")
             for other in sorted(reached.difference(down.written(node)))
         ]
         return Rows("external", f"{indexed.labels[node]} reaches these external headers", [Group(rows)])
 
-    def _marked(self, node: int, mark: str | None) -> NameRow:
+    def _marked(self, node: Node, mark: str | None) -> NameRow:
         return NameRow(self._addresses.links[node], mark) if mark else self._rows[node]
 
-    def _by_directory(self, nodes: Iterable[int], marks: Mapping[int, str]) -> list[Group]:
+    def _by_directory(self, nodes: Iterable[Node], marks: Mapping[int, str]) -> list[Group]:
         directories, pages = self._directories, self._addresses.directories
         grouped: dict[str | None, list[NameRow]] = defaultdict(list)
         for node in sorted(nodes):
@@ -243,7 +245,9 @@ class FileLists:
             Group(grouped[path], Link(f"{path}/" if path else "Top level", pages.get(path, pages[""])))
             for path in sorted(path for path in grouped if path is not None)
         ]
-        return groups + ([Group(grouped[None], Link("Directory unknown", None))] if None in grouped else [])
+        if None in grouped:
+            groups.append(Group(grouped[None], Link("Directory unknown", None)))
+        return groups
 
 
 def _mark(indexed: IndexedGraph, edge: Edge) -> str:
@@ -278,14 +282,14 @@ def file_page(
     addresses: Addresses,
     lists: FileLists,
     pictures: Pictures,
-    node: int,
+    node: Node,
     cycle: Cycle | None,
     note: Prose | None,
-    changed: bool,
+    changes: Link,
 ) -> FilePage:
     file = indexed.files[node]
     elsewhere = (
-        Link("Changed", changes.PAGE if changed else None),
+        changes,
         Link("Doxygen page", addresses.doxygen(node)),
         Link("Source", addresses.source(node)),
     )

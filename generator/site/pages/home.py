@@ -9,6 +9,7 @@ from generator.analysis.doubts import unseen_files
 from generator.analysis.indexed import Count, IndexedGraph, weights
 from generator.analysis.own_code import origins
 from generator.analysis.ranking import is_plainly_needed
+from generator.model.digraph import Edge, Node
 from generator.model.graph import Direction, File
 from generator.site.addresses import ARCHITECTURE, HOME, Addresses
 from generator.site.pages.architecture import leading_figure
@@ -89,15 +90,7 @@ def home_page(
     weigh = weights(indexed)
     pulled_in = weigh.pulled_in if weigh.known else indexed.count_below
     own = origins(indexed).own
-    open_cuts = [cut for cut in cuts(indexed) if cut.edge[0] in own and not is_plainly_needed(indexed, cut.edge)]
-    sized: list[tuple[Cut | ExternalCut, Count | None]] = [
-        (cut, cut.lines if weigh.known else Count(cut.pairs, cut.pairs, True)) for cut in open_cuts
-    ]
-    if indexed.graph.libraries:
-        outside = [cut for cut in external_cuts(indexed) if not is_plainly_needed(indexed, cut.edge)]
-        outside = [cut for cut in outside if cut.edge[0] in own]
-        ranked: list[Cut | ExternalCut] = [*open_cuts[:_TOP], *outside[:_TOP]]
-        sized = [(cut, Count(cut.compiled or 0, cut.compiled or 0, True)) for cut in ranked]
+    sized = _sized_cuts(indexed)
     largest = _bars([Bar(links[cut.edge[0]], size, links[cut.edge[1]]) for cut, size in sized if size and cut.certain])
     least = largest[-1].value.total if largest else 0
     return HomePage(
@@ -127,6 +120,23 @@ def home_page(
     )
 
 
+def _sized_cuts(indexed: IndexedGraph) -> list[tuple[Cut | ExternalCut, Count | None]]:
+    """The cuts in the project's own code that someone could act on: in compiled lines, or else lines, or else pairs."""
+    own = origins(indexed).own
+
+    def is_open(edge: Edge) -> bool:
+        return edge[0] in own and not is_plainly_needed(indexed, edge)
+
+    inside = [cut for cut in cuts(indexed) if is_open(cut.edge)]
+    if indexed.graph.libraries:
+        outside = [cut for cut in external_cuts(indexed) if is_open(cut.edge)]
+        ranked: list[Cut | ExternalCut] = [*inside[:_TOP], *outside[:_TOP]]
+        return [(cut, Count.exactly(cut.compiled or 0)) for cut in ranked]
+    if weights(indexed).known:
+        return [(cut, cut.lines) for cut in inside]
+    return [(cut, Count.exactly(cut.pairs)) for cut in inside]
+
+
 def _missing(files: list[File]) -> list[Missing]:
     counts = Counter(reason for file in files for reason in {gap.reason for gap in file.gaps})
     firsts = {gap.reason: (file, gap) for file in reversed(files) for gap in reversed(file.gaps)}
@@ -139,13 +149,13 @@ def _mapped(indexed: IndexedGraph) -> list[int]:
     return sorted(own, key=lambda node: -indexed.count_below(node).total)
 
 
-def _mapped_file(indexed: IndexedGraph, link: Link, node: int) -> MappedFile:
+def _mapped_file(indexed: IndexedGraph, link: Link, node: Node) -> MappedFile:
     traversal = indexed.down if indexed.files[node].known_from else indexed.up
     return MappedFile(link, indexed.files[node].directory, traversal.count(node), traversal.forwards)
 
 
 def _lead(
-    indexed: IndexedGraph, addresses: Addresses, pictures: Pictures, architecture: Architecture, mapped: list[int]
+    indexed: IndexedGraph, addresses: Addresses, pictures: Pictures, architecture: Architecture, mapped: list[Node]
 ) -> Lead | None:
     if not mapped and (figure := leading_figure(architecture, addresses, pictures)):
         link = Link("Matrix and other levels", ARCHITECTURE)

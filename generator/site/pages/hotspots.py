@@ -4,12 +4,22 @@ from math import log1p
 
 from generator.analysis.advice import uses
 from generator.analysis.build_files import MesonLines, cmake_lines, meson_lines
-from generator.analysis.cuts import Cut, ExternalCut, Hotspot, cuts, dropped_files, external_cuts, hotspots
+from generator.analysis.cuts import (
+    Cut,
+    ExternalCut,
+    Hotspot,
+    cuts,
+    dropped_files,
+    external_cuts,
+    external_hotspots,
+    hotspots,
+)
 from generator.analysis.edits import Edit
-from generator.analysis.indexed import Count, Edge, IndexedGraph, weights
+from generator.analysis.indexed import Count, IndexedGraph, weights
 from generator.analysis.line_changes import is_public, line_changes
 from generator.analysis.ranking import is_plainly_needed, ranking
 from generator.draw.view import shortened, text_width
+from generator.model.digraph import Edge
 from generator.model.graph import Precompile
 from generator.site.addresses import Addresses
 from generator.site.pages.common import file_table, line_link
@@ -75,7 +85,10 @@ class Chart(Part, frozen=True):
 
 
 def scatter(links: list[Link], spots: list[Hotspot]) -> Chart | None:
-    """Both axes are logarithmic. Files with the same figures share a point."""
+    """The chart of files by their dependants and their reach.
+
+    Both axes are logarithmic. Files with the same figures share a point.
+    """
     if len(spots) < 2:
         return None
     most_x = max(spot.dependants.total for spot in spots)
@@ -104,7 +117,7 @@ def scatter(links: list[Link], spots: list[Hotspot]) -> Chart | None:
             labelled.append((start, start + width, y))
         else:
             label = ""
-        points.append(Point(x, y, file, spot, label, start))
+        points.append(Point(x, y, link=file, spot=spot, label=label, label_x=start))
     return Chart(
         points[::-1],
         [(x_of(tick), tick) for tick in _ticks(most_x)],
@@ -135,7 +148,7 @@ class Hunk(Part, frozen=True):
 
 
 class EditRow(Row, frozen=True):
-    """`names` are those that the include passes on, each with its line."""
+    """A suggested edit. `names` are those that the include passes on, each with its line."""
 
     template = "parts/hotspot_rows.html"
     macro = "edit_row"
@@ -149,7 +162,7 @@ class EditRow(Row, frozen=True):
 
 
 class CutRow(Row, frozen=True):
-    """`use` is None, and `weighed` false, where the table has no such column."""
+    """An include with its cut. `use` is None, and `weighed` false, where the table has no such column."""
 
     template = "parts/hotspot_rows.html"
     macro = "cut_row"
@@ -183,7 +196,7 @@ class PrecompileCard(Part, frozen=True):
 
 
 class HotspotsPage(Page, frozen=True):
-    """`unlisted` counts the files whose lines are unknown. `edits` is None if no use is known."""
+    """The page of rankings. `unlisted` counts the files whose lines are unknown. `edits` is None if no use is known."""
 
     template = "hotspots.html"
     precompiles: list[PrecompileCard]
@@ -209,7 +222,7 @@ class HotspotsPage(Page, frozen=True):
 
 def hotspots_page(indexed: IndexedGraph, addresses: Addresses) -> HotspotsPage:
     ranked = [spot for spot in hotspots(indexed) if not indexed.is_isolated(spot.node)]
-    external = [spot.node for spot in hotspots(indexed, external=True)]
+    external = [spot.node for spot in external_hotspots(indexed)]
     found = ranking(indexed)
     first = _edit_list(indexed, addresses, "try-first", "Try these first", found.worthwhile)
     open_cuts = [cut for cut in cuts(indexed) if not is_plainly_needed(indexed, cut.edge)]
@@ -304,22 +317,23 @@ def _cut_table(indexed: IndexedGraph, addresses: Addresses, name: str, cuts: lis
                 key=addresses.keys[cut.edge[1]],
             )
         )
-    columns = (*_ENDS, *[_USE] * judged, *[_COMPILED] * bool(indexed.graph.libraries), *[_LINES] * weighed, *_FIGURES)
-    return Rows(name, "Includes by cut", [Group(rows)], columns=columns, first_rows=_FIRST_ROWS)
+    columns = list(_ENDS)
+    if judged:
+        columns.append(_USE)
+    if indexed.graph.libraries:
+        columns.append(_COMPILED)
+    if weighed:
+        columns.append(_LINES)
+    return Rows(name, "Includes by cut", [Group(rows)], columns=(*columns, *_FIGURES), first_rows=_FIRST_ROWS)
 
 
 def _external_table(indexed: IndexedGraph, addresses: Addresses, cuts: list[ExternalCut]) -> Rows:
-    """An include that spares only its own file is left out."""
+    """The cuts of includes of external headers, without those that spare only their own file."""
     worth = sorted((cut for cut in cuts if cut.spared > 1 or cut.compiled), key=lambda cut: not cut.certain)
     rows = [
         ExternalCutRow(_place(indexed, addresses, cut.edge), cut.compiled, cut.spared, cut.certain)
         for cut in worth[:_MOST_ROWS]
     ]
     title = "Includes of external headers, by cut"
-    return Rows(
-        "external-cuts",
-        title,
-        [Group(rows)],
-        columns=(*_ENDS, *[_COMPILED] * bool(indexed.graph.libraries), _SPARED),
-        first_rows=_FIRST_ROWS,
-    )
+    figures = (_COMPILED, _SPARED) if indexed.graph.libraries else (_SPARED,)
+    return Rows("external-cuts", title, [Group(rows)], columns=(*_ENDS, *figures), first_rows=_FIRST_ROWS)

@@ -11,6 +11,7 @@ from generator.analysis.architecture import Architecture
 from generator.analysis.directories import Directory
 from generator.analysis.levels import Aside, FileSet, Level, PartKind
 from generator.draw.level_views import ASIDE_IN_WORDS, labels_of, subject_of
+from generator.model.digraph import Node
 from generator.model.lookup import matching
 from generator.model.paths import composed
 from generator.site.addresses import Addresses, card_anchor, needs_card, page_of
@@ -38,7 +39,7 @@ def directory_link(addresses: Addresses, directory: Directory, above: str) -> Li
 
 
 class NamedPart(Part, frozen=True):
-    """`files` is None where the link leads to one file's page."""
+    """A part in a list. `files` is None where the link leads to one file's page."""
 
     link: Link
     files: int | None
@@ -61,7 +62,10 @@ class OutlineRow(Part, frozen=True):
 
 
 class Beside(Part, frozen=True):
-    """The `outline` tells in words what the picture shows, for a screen that is too narrow to show it whole."""
+    """What stands beside a picture of parts.
+
+    The `outline` tells in words what the picture shows, for a screen that is too narrow to show it whole.
+    """
 
     outline: list[OutlineRow]
     undrawn: list[Undrawn]
@@ -92,17 +96,21 @@ def beside_picture(
             outline.append(OutlineRow(named(part, labels[number]), most_used, len(used) - len(most_used)))
         else:
             no_room.append(part)
+    undrawn = []
+    for reason, parts in _not_drawn(level, no_room).items():
+        if listed := [named(part, part.name) for part in parts[:_MOST_LISTED_ASIDE]]:
+            undrawn.append(Undrawn(reason, listed, len(parts) - len(listed)))
+    return Beside(outline, undrawn)
 
+
+def _not_drawn(level: Level, no_room: list[FileSet]) -> dict[str, list[FileSet]]:
+    """The parts that a picture leaves out, by the reason in words."""
     by_reason = {}
     for aside, words in ASIDE_IN_WORDS.items():
         by_reason[words] = [part for part in level.set_aside if part.aside is aside]
     by_reason["no room in the picture"] = no_room
     by_reason["no known include to or from a drawn part"] = [part for part in level.unlinked if not part.outside]
-    undrawn = []
-    for reason, parts in by_reason.items():
-        if listed := [named(part, part.name) for part in parts[:_MOST_LISTED_ASIDE]]:
-            undrawn.append(Undrawn(reason, listed, len(parts) - len(listed)))
-    return Beside(outline, undrawn)
+    return by_reason
 
 
 class Card(Part, frozen=True):
@@ -117,7 +125,7 @@ class Card(Part, frozen=True):
 
 
 class Cards(Part, frozen=True):
-    """`settings` has the lines of TOML that make components of the `grouped` parts."""
+    """The cards of a page. `settings` has the lines of TOML that make components of the `grouped` parts."""
 
     components: list[Card]
     grouped: list[Card]
@@ -126,7 +134,7 @@ class Cards(Part, frozen=True):
 
 
 def cards_of(architecture: Architecture, addresses: Addresses, levels: list[Level]) -> Cards:
-    """For each part of these levels that has no directory's page to lead to."""
+    """A card for each part of these levels that has no directory's page to lead to."""
     parts = {subject_of(part): part for level in levels for part in level.all_parts if needs_card(architecture, part)}
     components = [part for part in architecture.components if subject_of(part) in parts]
     grouped = [part for part in parts.values() if part.is_our_grouping and part.aside is not Aside.WIDELY_USED]
@@ -157,7 +165,7 @@ def _card(architecture: Architecture, addresses: Addresses, part: FileSet) -> Ca
     )
 
 
-def _whole_directories(architecture: Architecture, files: list[int]) -> list[Directory]:
+def _whole_directories(architecture: Architecture, files: list[Node]) -> list[Directory]:
     """The outermost directories that have no other files than these."""
     held: Counter[str] = Counter()
     for node in files:

@@ -37,7 +37,7 @@ ABOUT = AboutPage("about.html", "How to read this site")
 
 
 def not_found_page(site_url: str) -> NotFoundPage:
-    """A host serves this page at any depth, so its links start from the top."""
+    """The 404 page. A host serves this page at any depth, so its links start from the top."""
     return NotFoundPage("404.html", "Page not found", urlsplit(site_url).path)
 
 
@@ -53,7 +53,10 @@ class Redirect(Page, frozen=True):
 
 
 def redirects(indexed: IndexedGraph, addresses: Addresses, own_pages: Iterable[str]) -> Iterator[Redirect]:
-    """The site's own pages win a clash. Names that differ only in case share one page that offers both."""
+    """A page under each of Doxygen's names, which leads to ours.
+
+    The site's own pages win a clash. Names that differ only in case share one page that offers both.
+    """
     taken = set(map(folded, own_pages))
     sharing: dict[str, dict[int, str]] = defaultdict(dict)
     for node in indexed.project:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from generator.analysis.baseline import Baseline
 from generator.analysis.breaches import Culprit
-from generator.analysis.indexed import Edge, IndexedGraph
+from generator.analysis.indexed import IndexedGraph
 from generator.analysis.rules import Rule
 from generator.analysis.verdicts import RuleChecker, Verdict
+from generator.model.digraph import Edge
 from generator.model.lookup import display_path
 from generator.problems import Notice, UserError, Warnings
 from generator.site.addresses import Addresses
@@ -29,7 +30,9 @@ class Hop(Part, frozen=True):
 
 
 class BreachRow(Row, frozen=True):
-    """Among `hops`, None stands for those left out. `others` are further includes of a cycle.
+    """One breach of a rule.
+
+    Among `hops`, None stands for those left out. `others` are further includes of a cycle.
 
     There is no `include` where none is to blame.
     """
@@ -82,8 +85,8 @@ def rules_page(
         includer, included = (Link(paths[node], addresses.pages[node]) for node in edge)
         return Hop(includer, line_link(indexed, addresses, edge), verb(indexed, edge), included, caveat(indexed, edge))
 
-    def row(rule: Rule, culprit: Culprit, sure: bool) -> BreachRow:
-        sentence, edges, witness = evidence(indexed, paths, rule, culprit, sure)
+    def row(rule: Rule, culprit: Culprit, *, sure: bool) -> BreachRow:
+        sentence, edges, witness = evidence(indexed, paths, rule, culprit, sure=sure)
         hops, others = [hop(edge) if edge else None for edge in edges], list(map(hop, culprit.others[:_MOST_OTHERS]))
         if not culprit.blamed:
             return BreachRow(None, sentence, hops, witness, [], 0)
