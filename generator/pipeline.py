@@ -148,6 +148,7 @@ class Pipeline(NamedTuple):
             externals=len(indexed.externals),
             evidence=dict(Counter[str](include.evidence for include in graph.includes)),
             not_followed=len(graph.not_followed),
+            is_from_doxygen=graph.is_from_doxygen,
             omits_undocumented=graph.omits_undocumented,
             stamps=written.stamps,
             rendered=written.rendered,

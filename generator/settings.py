@@ -125,7 +125,7 @@ class Settings:
     concerns it.
     """
 
-    input: tuple[Path, ...] = (Path("input"),)
+    input: tuple[Path, ...] = ()
     output: Path = Path("site")
     title: str | None = None
     site_url: str | None = None
@@ -251,7 +251,7 @@ def _value(key: str, value: Any, base: Path) -> Any:
 def _settings(data: dict[str, Any], base: Path) -> Settings:
     check_keys(data, [key for key in Settings.__dataclass_fields__ if key not in _FLAGS_ONLY], "")
     settings = Settings(**{key: _value(key, value, base) for key, value in data.items()})
-    if not settings.input:
+    if "input" in data and not settings.input:
         raise ValueError("input is an empty list")
     for key, folder in (("pages", settings.pages), ("templates", settings.templates)):
         if folder and not folder.is_dir():

@@ -20,10 +20,6 @@ from generator.model.lookup import display_path
 from generator.problems import plural, some_of
 
 LEFT_OUT = "Doxygen left out any file that has neither documentation nor a listing. Run it with EXTRACT_ALL=YES."
-NOT_LISTED = (
-    "The input has no whole index of its files, so some may be missing. Give Doxygen's whole html or xml folder."
-)
-NOT_FOLLOWED = "To follow an include under #if, define its macros: with -D for code, or in Doxygen's PREDEFINED."
 OTHER_SEARCH_PATH = "To settle which file a name finds, give its folder with -I."
 NO_WITNESS = "Each include is taken by some command, but none is known to take them all."
 
@@ -46,7 +42,7 @@ _SENTENCES: dict[Reason, str] = {
     "Give Doxygen's whole html folder, made with SOURCE_BROWSER=YES, or its XML, made with XML_PROGRAMLISTING=YES.",
     "lost listing": "The source listing of {place} is missing or damaged, so includes that Doxygen skipped, as under "
     "#if, cannot be seen. Run Doxygen again, and keep its listings.",
-    "unstated": "The saved graph may lack some of what {place} includes. Make it again from Doxygen's output.",
+    "unstated": "The saved graph may lack some of what {place} includes. Make it again from its own input.",
     "generated": "{place} includes {text}, which is made from a template that may include more. Once it is "
     "built, give its folder with -I, or give a compile_commands.json with -p.",
     "withheld": "Git ignores {place}, so a site does not name the headers that only it names. Ask the checkout.",
@@ -137,11 +133,30 @@ def nothing_suggested(graph: IncludeGraph, ranked: Ranking) -> str:
     return "no include was found that seems needless and whose removal saves lines."
 
 
-NO_LISTINGS = (
-    "Lines and uses are unknown, as the input has no source listings. Give Doxygen's whole html folder, made with "
-    "SOURCE_BROWSER=YES, or its XML, made with XML_PROGRAMLISTING=YES."
-)
 _SHOWN_OF_A_KIND = 3
+
+
+def how_to_follow(*, is_from_doxygen: bool) -> str:
+    """The cure for an include that was not followed."""
+    if is_from_doxygen:
+        return "To follow an include under #if, define its macros in Doxygen's PREDEFINED."
+    return "To follow an include under #if, define its macros with -D, or give a compile_commands.json with -p."
+
+
+def no_lines_known(graph: IncludeGraph) -> str:
+    if graph.is_from_doxygen:
+        return (
+            "Lines and uses are unknown, as the input has no source listings. Give Doxygen's whole html folder, made "
+            "with SOURCE_BROWSER=YES, or its XML, made with XML_PROGRAMLISTING=YES."
+        )
+    return "Lines and uses are unknown, as the input has no code. Give a source folder."
+
+
+def _cure(graph: IncludeGraph, for_doxygen: str) -> str:
+    """What to add to a sentence about something that the input lacks. Code that we read ourselves has no cure."""
+    if graph.is_from_doxygen:
+        return f" {for_doxygen}"
+    return "" if graph.is_scanned else " Give a source folder."
 
 
 def with_line(path: str, line: int | None) -> str:
@@ -173,11 +188,11 @@ def doubt_text(indexed: IndexedGraph, doubt: Doubt) -> str:
             "again, add that build's with -p, or ask about these builds alone with --as-built."
         )
     if doubt.reason == "no lines":
-        cure = "Give Doxygen's XML, or its html made with VERBATIM_HEADERS=YES and SOURCE_BROWSER=YES."
-        return f"The lines of {display_path(file)} are unknown. {cure}"
+        cure = _cure(graph, "Give Doxygen's XML, or its html made with VERBATIM_HEADERS=YES and SOURCE_BROWSER=YES.")
+        return f"The lines of {display_path(file)} are unknown.{cure}"
     naming = [indexed.possible.includes[tail, doubt.file].condition for tail in indexed.possible.up.next[doubt.file]]
     under = f" It is included only under #if {naming[0]}." if naming and all(naming) else ""
-    where = "Add it to the input" if graph.is_scanned else "Add it to the input, or to Doxygen's FILE_PATTERNS"
+    where = "Add it to the input, or to Doxygen's FILE_PATTERNS" if graph.is_from_doxygen else "Add it to the input"
     cure = f"{where}. If it is generated, build it, or use a baseline."
     return f'"{file.name}" may be a header of the project, and it was not read.{under} {cure}'
 
@@ -188,17 +203,18 @@ def _about_the_input(graph: IncludeGraph, doubt: Doubt) -> str:
             return LEFT_OUT
         case "unplaced":
             unplaced = plural(sum(file.path is None for file in graph.project_files), "file")
-            cure = "Give Doxygen's whole html folder, or its XML."
-            return f"The directory of {unplaced} is unknown, so patterns may miss them. {cure}"
+            cure = _cure(graph, "Give Doxygen's whole html folder, or its XML.")
+            return f"The directory of {unplaced} is unknown, so patterns may miss them.{cure}"
         case "changed":
             return f"{doubt.text} is not in the graph, and may bear on what is compiled."
         case "excluded":
-            cure = "Give the code, or Doxygen's output, instead."
+            cure = "Give the input that it was made from instead."
             return (
                 f"The saved graph lacks {plural(graph.excluded, 'excluded file')}, and the chains through them. {cure}"
             )
         case _:
-            return NOT_LISTED
+            cure = _cure(graph, "Give Doxygen's whole html or xml folder.")
+            return f"The input has no whole index of its files, so some may be missing.{cure}"
 
 
 def summarise(indexed: IndexedGraph, doubts: Iterable[Doubt]) -> Iterator[tuple[Doubt, str]]:
@@ -310,7 +326,7 @@ def cures(indexed: IndexedGraph, edges: Iterable[Edge]) -> Iterator[str]:
     """How to have those of the includes followed that were not."""
     conditions = {indexed.not_followed[edge].condition for edge in edges if edge in indexed.not_followed}
     if any(not condition.startswith("finds(") for condition in conditions):
-        yield NOT_FOLLOWED
+        yield how_to_follow(is_from_doxygen=indexed.graph.is_from_doxygen)
     if any("finds(" in condition for condition in conditions):
         yield OTHER_SEARCH_PATH
 
@@ -439,9 +455,11 @@ def precompile_text(precompile: Precompile, whole: int) -> str:
     )
 
 
-def reservation(edit: Edit) -> str:
+def reservation(graph: IncludeGraph, edit: Edit) -> str:
     """Why the edit may not be whole; empty if nothing says so."""
     if edit.unlisted:
         files = plural(edit.unlisted, "dependant has", "dependants have")
-        return f"{files} no listing, and may need an include too. Run Doxygen with SOURCE_BROWSER=YES."
+        if graph.is_from_doxygen:
+            return f"{files} no listing, and may need an include too. Run Doxygen with SOURCE_BROWSER=YES."
+        return f"{files} not been read, and may need an include too."
     return "" if edit.certain else "The input is incomplete, so other files may need more."

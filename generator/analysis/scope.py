@@ -143,7 +143,10 @@ class Selector:
     def _hint(self, pattern: str) -> str:
         graph = self._indexed.graph
         if "<" in pattern:
-            return "" if self._indexed.externals else " The input names no external headers; maps alone never do."
+            if self._indexed.externals:
+                return ""
+            about_maps = "; maps alone never do" if graph.is_from_doxygen else ""
+            return f" The input names no external headers{about_maps}."
         if unknown := sum(file.path is None for file in graph.project_files):
             return f" The input does not tell the directory of {plural(unknown, 'file')}."
         folder = pattern.removeprefix("!").removesuffix("/**")

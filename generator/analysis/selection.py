@@ -172,9 +172,8 @@ def _stripped(file: File, folders: list[str]) -> File:
 
 
 def suggest_exclude(indexed: IndexedGraph, exclude: Sequence[str], warnings: Warnings) -> None:
-    """Warns of vendored folders that crowd the rankings.
-
-    Says nothing of a folder that `exclude` names, so that "!folder/**" keeps it without a warning.
+    """Warns of a vendored folder that holds over a third of the top places, in either direction. It says nothing of one
+    that `exclude` names, so that "!folder/**" keeps it without a warning.
     """
     vendored_above = cache(lambda directory: vendored_folder(f"{directory}/"))
     matches = {file.id: vendored_above(file.directory or "") for file in indexed.graph.project_files}

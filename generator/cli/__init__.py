@@ -11,16 +11,16 @@ from generator.cli import console
 from generator.problems import did_you_mean
 
 COMMANDS = {
-    "build": "Build a static site.",
+    "build": "Write a static site, with a page and pictures for each file.",
     "serve": "Preview the site on this machine, rebuilding on change.",
-    "patch": "Replace the include pictures inside a Doxygen site.",
-    "graph": "Export a picture.",
-    "why": "Show why one file includes another.",
-    "hotspots": "Rank files by reach, and includes by what they cost.",
+    "patch": "Redraw the graphs inside Doxygen's own pages.",
+    "graph": "Export a picture as DOT, SVG, PNG or Mermaid.",
+    "why": "Show the chain of includes from one file to another.",
+    "hotspots": "Find includes to remove, and headers to precompile.",
     "fix": "Print a patch of removals that the compiler has proved.",
     "check": "Check the rules in includemap.toml.",
-    "diff": "Compare two versions.",
-    "affected": "List the files that a change touches.",
+    "diff": "Show which includes a change adds and removes.",
+    "affected": "List the files that include a changed file.",
 }
 
 
@@ -63,8 +63,8 @@ class _Commands(click.Group):
 def main() -> None:
     """See how a C or C++ project's headers hang together.
 
-    \b
-    An INPUT is a source folder, a Doxyfile, Doxygen's html or xml folder, saved include maps,
-    or a graph.json.
+    An INPUT is a source folder, a Doxyfile, Doxygen's html or xml folder, saved include maps, or a graph.json. With
+    none given, a command reads the setting `input`, else the folder input/ if it exists, else the working folder.
+
     Exit status: 0 done; 1 the answer is no; 2 there is no answer, and a message says why.
     """

@@ -23,7 +23,7 @@ from generator.source.git import former_names, repository_of, tracked_files
 from generator.wording import summarise
 
 
-@click.command(epilog="Example: git diff --name-only main | includemap affected - -i . --sources")
+@click.command(epilog="Example: git diff --name-only main | includemap affected - --sources")
 @click.argument("named", metavar="FILE...", nargs=-1, required=True)
 @options.inputs
 @click.option("--sources", "only_sources", is_flag=True, help="Print only source files; with a database, those built.")
@@ -31,7 +31,7 @@ from generator.wording import summarise
 @options.path_prefix
 @click.option("-z", "with_nuls", is_flag=True, help="End each path with a NUL, for `xargs -0`.")
 @click.option("--baseline", type=options.PATH, help="Take the gaps that this baseline accepts to hide nothing.")
-@options.as_json
+@options.formats()
 @click.option("--strict", is_flag=True, help="Exit with status 1 if the answer may be short, or on a warning.")
 @options.configured
 def affected(
@@ -43,7 +43,7 @@ def affected(
     path_prefix: str | None,
     with_nuls: bool,
     baseline: Path | None,
-    as_json: bool,
+    output_format: str,
     strict: bool,
     configuration: options.Configuration,
 ) -> None:
@@ -82,7 +82,7 @@ def affected(
         console.complain("note", "cyan", f"{path} is not in the graph")
     for _, text in summarise(indexed, doubts):
         console.complain("warning", "yellow", f"the answer may be short. {text}")
-    if as_json:
+    if output_format == "json":
         console.print_json({"files": paths, "complete": not doubts, "unknown": answer.unknown})
     else:
         click.echo("".join(path + ("\0" if with_nuls else "\n") for path in paths), nl=False)

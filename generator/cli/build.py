@@ -11,8 +11,9 @@ from generator.pipeline import Pipeline
 from generator.reports.build import summary, warn_of_size
 
 
-@click.command(epilog="Example: includemap build path/to/html -o site")
-@click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=options.PATH)
+@click.command(epilog="Example: includemap build . -o site")
+@options.input_arguments
+@options.inputs
 @click.option("-o", "--output", type=options.PATH, metavar="DIR", help="Where to write the site.  [default: site]")
 @click.option("--title", help="The site's title.")
 @click.option("--site-url", metavar="URL", help="Where the site will be published.")
@@ -29,6 +30,7 @@ from generator.reports.build import summary, warn_of_size
 @options.verbose
 def build(
     *,
+    arguments: tuple[Path, ...],
     inputs: tuple[Path, ...],
     jobs: int | None,
     strict: bool,
@@ -37,10 +39,9 @@ def build(
     verbose: bool,
     **flags: Path | str | None,
 ) -> None:
-    """Build a static site. INPUT defaults to input/."""
-
+    """Write a static site, with a page and pictures for each file. INPUT is the same as -i INPUT."""
     with console.reporting(every_warning=strict or verbose) as warnings, progress_bar(quiet=quiet) as progress:
-        settings = configuration.settings(inputs, **flags)
+        settings = configuration.settings(arguments + inputs, **flags)
         report = Pipeline(settings, warnings, jobs, progress, console.show_warnings).build()
         warn_of_size(report, warnings)
     if not quiet:

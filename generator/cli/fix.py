@@ -2,7 +2,6 @@
 
 import shlex
 import signal
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -15,12 +14,11 @@ from generator.model.graph import printable
 from generator.pipeline import Pipeline
 from generator.problems import UserError
 from generator.reports.fix import fix_json, fix_text
-from generator.settings import Settings
 from generator.source.assembly import Audience
 from generator.source.git import work_tree_around
 
 
-@click.command(epilog="Example: includemap fix -i . -p build | git apply")
+@click.command(epilog="Example: includemap fix -p build | git apply")
 @options.inputs
 @click.option(
     "--top",
@@ -29,22 +27,21 @@ from generator.source.git import work_tree_around
     show_default=True,
     help="Try so many suggestions, and as many edits that are worth a trial.",
 )
-@options.as_json
+@options.formats()
 @options.jobs
 @options.configured
 def fix(
-    *, inputs: tuple[Path, ...], top: int, as_json: bool, jobs: int | None, configuration: options.Configuration
+    *, inputs: tuple[Path, ...], top: int, output_format: str, jobs: int | None, configuration: options.Configuration
 ) -> None:
-    """Print a patch that removes includes, and is proved to compile to the same code. Your files are not changed.
+    """Print a patch that removes includes. Your files are not changed.
 
-    With no input, and no folder called `input`, it reads the working folder.
+    Each edit is compiled in a copy, and is kept only if the object code stays the same. This needs a
+    compile_commands.json.
     """
     for ending in signal.valid_signals() & {signal.SIGTERM, getattr(signal, "SIGHUP", None)}:
         signal.signal(ending, signal.default_int_handler)  # so that the copies are removed
     with console.reporting() as warnings, console.progress_bar(quiet=False) as progress:
         settings = configuration.settings(inputs)
-        if settings.input == Settings().input and not settings.input[0].exists():
-            settings = replace(settings, input=(Path(),))
         pipeline = Pipeline(settings, warnings, jobs, progress)
         found = pipeline.find()
         if not isinstance(found, SourceFolder) or not found.databases:
@@ -55,7 +52,7 @@ def fix(
         loaded = pipeline.load(found, keeps_checkout=True, audience=Audience.USER)
         assert loaded.checkout
         fixed = run.fix(loaded.indexed, loaded.checkout, top, jobs, progress)
-    if as_json:
+    if output_format == "json":
         console.print_json(fix_json(loaded.indexed, fixed))
     else:
         click.echo("\n".join(map(printable, fix_text(loaded.indexed, fixed))), err=True)

@@ -13,7 +13,7 @@ _FORMATS = {".dot": "dot", ".gv": "dot", ".svg": "svg", ".png": "png", ".mmd": "
 
 
 _EXAMPLES = """\b
-Examples: includemap graph Oven.h -i path/to/html -o oven.svg
+Examples: includemap graph Oven.h -o oven.svg
           includemap graph src/net/ -o net.png
           includemap graph --architecture -T mermaid"""
 
@@ -29,8 +29,13 @@ Examples: includemap graph Oven.h -i path/to/html -o oven.svg
     "--depth", type=click.IntRange(min=1), metavar="N", help="Go at most N includes away, or N directories down."
 )
 @click.option("--full", is_flag=True, help="Fold nothing; keep external headers and implied includes.")
-@click.option("-T", "kind", type=click.Choice(["dot", "svg", "png", "mermaid"]), help="[default: by PATH, else dot]")
-@click.option("-o", "--output", type=options.PATH, help="[default: standard output]")
+@click.option(
+    "-T",
+    "kind",
+    type=click.Choice(["dot", "svg", "png", "mermaid"]),
+    help="The format.  [default: by the ending of -o, else dot]",
+)
+@click.option("-o", "--output", type=options.PATH, help="The file to write.  [default: standard output]")
 @options.configured
 def graph(
     *,
@@ -46,7 +51,7 @@ def graph(
 ) -> None:
     """Export the picture of a file, a directory or the architecture.
 
-    FILE is an id, a path, or a unique end of a path. So is DIRECTORY; a final slash tells it from a file of that name.
+    FILE or DIRECTORY is a path, or an end of one that no other has. A final slash tells a directory from a file.
     """
     if architecture == (name is not None):
         raise click.UsageError("give one of FILE, DIRECTORY and --architecture.")

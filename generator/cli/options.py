@@ -25,16 +25,25 @@ from generator.settings import DEFAULT_FILE, Settings, load_settings, with_flags
 from generator.source.assembly import Audience
 
 _SECONDS_BEFORE_A_BAR = 0.5
+_INPUT_FOLDER = Path("input")
 
+CommandFunction = Callable[..., None]
 PATH = click.Path(path_type=Path)
-_FOR_CODE = "For a source folder or Doxyfile:"
 
 inputs = click.option(
-    "-i", "--input", "inputs", type=PATH, multiple=True, help="What to read; repeatable.  [default: input]"
+    "-i",
+    "--input",
+    "inputs",
+    type=PATH,
+    multiple=True,
+    metavar="INPUT",
+    help="What to read; repeatable.  [default: the setting `input`, else input/ if it exists, else .]",
 )
-jobs = click.option("-j", "--jobs", type=click.IntRange(min=1), help="Processes to use.  [default: one a core]")
+input_arguments = click.argument("arguments", metavar="[INPUT]...", nargs=-1, type=PATH)
+jobs = click.option(
+    "-j", "--jobs", type=click.IntRange(min=1), help="How many processes to use.  [default: one for each core]"
+)
 path_prefix = click.option("--path-prefix", metavar="DIR", help="Put this folder before the path of each file.")
-as_json = click.option("--json", "as_json", is_flag=True, help="Print the whole answer as JSON.")
 strict = click.option("--strict", is_flag=True, help="Exit with status 1 if there is any warning.")
 quiet = click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors.")
 verbose = click.option("-v", "--verbose", is_flag=True, help="Print every warning, and more detail.")
@@ -59,13 +68,17 @@ class Configuration(NamedTuple):
             raise UserError(f"{self.file or DEFAULT_FILE}: {error}") from error
         return with_flags(
             stored,
-            input=_expanded(inputs),
+            input=_expanded(inputs) or stored.input or _default_input(),
             compile_commands=self.compile_commands,
             include_dirs=self.include_dirs + stored.include_dirs,
             defines=stored.defines + self.defines,
             query_drivers=self.query_drivers,
             **flags,
         )
+
+
+def _default_input() -> tuple[Path, ...]:
+    return (_INPUT_FOLDER,) if _INPUT_FOLDER.exists() else (Path(),)
 
 
 def _expanded(inputs: Sequence[Path]) -> tuple[Path, ...]:
@@ -87,7 +100,7 @@ def _patterns(settings: Settings) -> list[str]:
     return [*settings.exclude, *settings.keep, *(pattern for patterns in own for pattern in patterns)]
 
 
-def configured(command: Callable[..., None]) -> Callable[..., None]:
+def configured(command: CommandFunction) -> CommandFunction:
     """Adds those options to a command, which gets them as one argument, `configuration`."""
 
     @click.option("-c", "--config", type=PATH, help="Settings file.  [default: includemap.toml]")
@@ -97,14 +110,14 @@ def configured(command: Callable[..., None]) -> Callable[..., None]:
         type=PATH,
         multiple=True,
         metavar="BUILD",
-        help=f"{_FOR_CODE} compile_commands.json, or its folder; repeatable.",
+        help="A compile_commands.json, or its folder; repeatable.  [default: one in the source folder, or its build/]",
     )
     @click.option(
         "--query-driver",
         "query_drivers",
         multiple=True,
         metavar="GLOB",
-        help="Compilers off the PATH that a database may have run; repeatable.",
+        help="Allow a compiler that is not on the PATH to be run, such as an SDK's; repeatable.",
     )
     @click.option(
         "-I",
@@ -112,15 +125,36 @@ def configured(command: Callable[..., None]) -> Callable[..., None]:
         type=PATH,
         multiple=True,
         metavar="DIR",
-        help=f"{_FOR_CODE} an include folder; repeatable.",
+        help="An include folder, as for the compiler; repeatable.",
     )
-    @click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help=f"{_FOR_CODE} a macro; repeatable.")
+    @click.option(
+        "-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="A macro, as for the compiler; repeatable."
+    )
     @wraps(command)
     def with_configuration(config: Path | None, **arguments: Any) -> None:
         given = {name: arguments.pop(name) for name in Configuration._fields if name != "file"}
         command(configuration=Configuration(config, **given), **arguments)
 
     return with_configuration
+
+
+def formats(*others: str) -> Callable[[CommandFunction], CommandFunction]:
+    """Adds --format and --json to a command, which gets `output_format`: "text", "json" or one of the `others`."""
+
+    def add_options(command: CommandFunction) -> CommandFunction:
+        choice = click.Choice(["text", "json", *others])
+
+        @click.option("--format", "output_format", type=choice, help="How to print the answer.  [default: text]")
+        @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
+        @wraps(command)
+        def with_format(*, output_format: str | None, as_json: bool, **arguments: Any) -> None:
+            if as_json and output_format not in (None, "json"):
+                raise click.UsageError(f"--json and --format {output_format} exclude each other.")
+            command(output_format="json" if as_json else output_format or "text", **arguments)
+
+        return with_format
+
+    return add_options
 
 
 def load(settings: Settings, warnings: Warnings, *, needs_uses: bool = False) -> Loaded:

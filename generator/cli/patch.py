@@ -27,7 +27,7 @@ _CURES: dict[KeptBecause, str] = {
 
 
 @click.command(epilog="Example: includemap patch path/to/html")
-@click.argument("html_root", type=options.PATH)
+@click.argument("html_root", type=options.PATH, required=False)
 @click.option("-o", "--output", "copy", type=options.PATH, metavar="COPY", help="Work on a copy, made here.")
 @click.option("--undo", is_flag=True, help="Put Doxygen's pictures back, and remove includemap/.")
 @click.option("--prune", is_flag=True, help="Also delete the replaced pictures and maps. Cannot be undone.")
@@ -38,7 +38,7 @@ _CURES: dict[KeptBecause, str] = {
 @options.verbose
 def patch(
     *,
-    html_root: Path,
+    html_root: Path | None,
     copy: Path | None,
     undo: bool,
     prune: bool,
@@ -48,13 +48,18 @@ def patch(
     quiet: bool,
     verbose: bool,
 ) -> None:
-    """Replace the graphs inside a Doxygen site."""
+    """Redraw the include, directory, class and call graphs inside Doxygen's own pages.
 
+    HTML_ROOT is the folder with Doxygen's index.html, and defaults to what the other commands read. A site of ours is
+    added there, under includemap/.
+    """
     if undo and prune:
         raise click.UsageError("--undo and --prune exclude each other.")
     with console.reporting(every_warning=strict or verbose) as warnings, progress_bar(quiet=quiet) as progress:
         settings = configuration.settings()
-        with target_in(html_root, copy, warnings) as target:
+        if not html_root and len(settings.input) > 1:
+            raise click.UsageError("the setting `input` names several paths. Give the one to patch.")
+        with target_in(html_root or settings.input[0], copy, warnings) as target:
             if undo:
                 lines = [f"Restored  {plural(undo_patch(target, warnings), 'page')} in {target.root}"]
             else:

@@ -33,12 +33,12 @@ from generator.settings import DEFAULT_FILE
 from generator.source.git import line_ages, tracked_files
 
 
-@click.command(epilog="Example: includemap why Oven.cpp vector -i path/to/html")
+@click.command(epilog="Example: includemap why Oven.cpp vector")
 @click.argument("start", metavar="FROM")
 @click.argument("goal", metavar="TO")
 @options.inputs
-@click.option("--all", "every_route", is_flag=True, help="One chain for each direct include that leads there.")
-@options.as_json
+@click.option("--all", "every_route", is_flag=True, help="Show a chain through each include of FROM that leads there.")
+@options.formats()
 @options.configured
 def why(
     *,
@@ -46,11 +46,13 @@ def why(
     goal: str,
     inputs: tuple[Path, ...],
     every_route: bool,
-    as_json: bool,
+    output_format: str,
     configuration: options.Configuration,
 ) -> None:
-    """Show why FROM includes TO, which may be external."""
+    """Show the chain of includes that leads from the file FROM to the header TO.
 
+    Each is a name or a path. TO may be a library's header, such as vector. Exits with status 1 if no chain is known.
+    """
     with console.reporting() as warnings:
         indexed = options.load(configuration.settings(inputs), warnings).indexed
         ends = (
@@ -58,32 +60,36 @@ def why(
             indexed.number[find_file(indexed.graph, goal).id],
         )
     answer = chains.why(indexed, *ends)
-    if as_json:
+    if output_format == "json":
         console.print_json(why_json(indexed, answer, every_route=every_route))
     else:
         click.echo("\n".join(why_text(indexed, answer, *ends, every_route=every_route)))
     sys.exit(0 if answer.by_direct_include or answer.certain else 1)
 
 
-@click.command(epilog="Example: includemap hotspots -i path/to/html --top 20")
+@click.command(epilog="Example: includemap hotspots -p build --top 20")
 @options.inputs
-@click.option("--top", type=click.IntRange(min=1), default=10, show_default=True, help="Rows of each text table.")
-@options.as_json
+@click.option(
+    "--top", type=click.IntRange(min=1), default=10, show_default=True, help="How many rows each table of text has."
+)
+@options.formats()
 @options.configured
-def hotspots(*, inputs: tuple[Path, ...], top: int, as_json: bool, configuration: options.Configuration) -> None:
-    """List the includes to try removing first; rank files by reach, and includes by their cut."""
+def hotspots(*, inputs: tuple[Path, ...], top: int, output_format: str, configuration: options.Configuration) -> None:
+    """Find what makes the build slow: includes to try removing, and the files that pull in the most.
 
+    With a compile_commands.json, it also suggests headers to precompile.
+    """
     with console.reporting() as warnings:
         indexed = options.load(configuration.settings(inputs), warnings, needs_uses=True).indexed
-    if as_json:
+    if output_format == "json":
         console.print_json(hotspots_json(indexed))
     else:
         click.echo("\n".join(hotspots_text(indexed, top)))
 
 
-@click.command(epilog="Example: includemap check -i path/to/html --strict")
+@click.command(epilog="Example: includemap check --strict")
 @options.inputs
-@click.option("--format", "kind", type=click.Choice(["text", "json", "github"]), default="text", show_default=True)
+@options.formats("github")
 @options.path_prefix
 @click.option("--baseline", type=options.PATH, help="Accept the breaches and gaps in this file; fail only on new ones.")
 @click.option("--write-baseline", is_flag=True, help="Write today's breaches and gaps to the baseline file.")
@@ -93,7 +99,7 @@ def hotspots(*, inputs: tuple[Path, ...], top: int, as_json: bool, configuration
 def check(
     *,
     inputs: tuple[Path, ...],
-    kind: str,
+    output_format: str,
     path_prefix: str | None,
     baseline: Path | None,
     write_baseline: bool,
@@ -101,7 +107,7 @@ def check(
     strict: bool,
     configuration: options.Configuration,
 ) -> None:
-    """Check the rules in includemap.toml."""
+    """Check the rules in includemap.toml. Exits with status 1 if one is broken."""
     settings = configuration.settings(inputs, baseline=baseline)
     rules, stored, settings_file = read_rules(settings.rules), settings.baseline, configuration.file or DEFAULT_FILE
     if not rules:
@@ -118,17 +124,17 @@ def check(
                 accepted = RuleChecker(indexed, accepted, []).fresh_baseline(rules, warnings)
             save_baseline(stored, accepted)
             console.show_warnings(warnings)
-            click.echo(f"Wrote {_contents(accepted)} to {stored}", err=kind != "text")
+            click.echo(f"Wrote {_contents(accepted)} to {stored}", err=output_format != "text")
         warnings[:] = [warning for warning in warnings if not accepted.accepts(warning)]
         with _blaming(settings_file):
             checker = RuleChecker(indexed, accepted, warnings)
             verdicts = [checker.verdict(rule) for rule in rules]
     stale = [entry for verdict in verdicts for entry in verdict.stale] + checker.of_other_rules(rules)
-    tracked = tracked_files() if kind == "github" and path_prefix is None else ()
+    tracked = tracked_files() if output_format == "github" and path_prefix is None else ()
     checked = Checked(indexed, options.shown_paths(indexed, path_prefix, tracked), verdicts, stale)
-    if kind == "json":
+    if output_format == "json":
         console.print_json(check_json(checked))
-    elif kind == "github":
+    elif output_format == "github":
         click.echo("\n".join(check_github(checked, stored, _newest_first, strict=strict, fail_on_stale=fail_on_stale)))
     else:
         click.echo("\n".join(check_text(checked)))
@@ -162,18 +168,21 @@ def _count_pairs(entries: Iterable[Entry]) -> int:
     return sum(len(listed(entry.sources)) * max(1, len(listed(entry.targets))) for entry in entries)
 
 
-@click.command(epilog="Example: includemap diff old/html new/html --format markdown")
+@click.command(epilog="Example: includemap diff main --format markdown")
 @click.argument("old")
-@click.argument("new", type=options.PATH)
-@click.option("--format", "kind", type=click.Choice(["text", "markdown", "json"]), default="text", show_default=True)
+@click.argument("new", type=options.PATH, required=False)
+@options.formats("markdown")
 @options.configured
-def diff(old: str, new: Path, kind: str, configuration: options.Configuration) -> None:
-    """Compare two versions. OLD and NEW are each an INPUT. OLD may also be a git revision."""
+def diff(old: str, new: Path | None, output_format: str, configuration: options.Configuration) -> None:
+    """Show which includes a change adds and removes, and what they cost.
+
+    OLD is a git revision or an INPUT. NEW is an INPUT, and defaults to what the other commands read.
+    """
     with console.reporting() as warnings:
-        loaded = options.load(configuration.settings([new], since=old), warnings)
+        loaded = options.load(configuration.settings([new] if new else [], since=old), warnings)
     assert loaded.older
     found = compare(IndexedGraph(loaded.older), loaded.indexed, loaded.history and loaded.history.renamed)
-    if kind == "json":
+    if output_format == "json":
         console.print_json(diff_json(found))
     else:
-        click.echo("\n".join(diff_markdown(found) if kind == "markdown" else diff_text(found)))
+        click.echo("\n".join(diff_markdown(found) if output_format == "markdown" else diff_text(found)))

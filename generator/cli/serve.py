@@ -21,11 +21,18 @@ from generator.settings import Settings
 
 
 @click.command(epilog="Example: includemap serve . --port 8080")
-@click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=options.PATH)
+@options.input_arguments
+@options.inputs
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
 @options.jobs
 @options.configured
-def serve(inputs: tuple[Path, ...], port: int, jobs: int | None, configuration: options.Configuration) -> None:
+def serve(
+    arguments: tuple[Path, ...],
+    inputs: tuple[Path, ...],
+    port: int,
+    jobs: int | None,
+    configuration: options.Configuration,
+) -> None:
     """Preview the site on this machine, rebuilding on change."""
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the temporary site is removed
@@ -34,7 +41,7 @@ def serve(inputs: tuple[Path, ...], port: int, jobs: int | None, configuration: 
         tempfile.TemporaryDirectory(prefix="includemap-") as folder,
         Server(Path(folder), port) as server,
     ):
-        _preview(server, partial(configuration.settings, inputs, output=Path(folder)), jobs)
+        _preview(server, partial(configuration.settings, arguments + inputs, output=Path(folder)), jobs)
 
 
 def _preview(server: Server, read_settings: Callable[[], Settings], jobs: int | None) -> None:

@@ -42,8 +42,8 @@ def list_folders(inputs: Sequence[Path], warnings: Warnings) -> list[Folder]:
         elif not os.path.isfile(given):
             problem = "is not a file or a folder" if os.path.exists(given) else "does not exist"
             raise UserError(
-                f"{given} {problem}. Give a source folder such as `.`, a Doxyfile, Doxygen's html or xml folder, "
-                "its maps, or a graph.json."
+                f"{given} {problem}. Give a source folder such as `.`. "
+                "`includemap --help` lists the other kinds of input."
             )
     for given in inputs:
         if os.path.isfile(given):

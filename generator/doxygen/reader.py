@@ -154,6 +154,6 @@ def _nothing_usable(folders: Sequence[Folder], saved: list[str]) -> UserError:
     tried = [folder.path(name) for folder in folders for name in folder.files]
     among = f"among {plural(len(tried), 'file')}: {some_of(tried)}" if tried else "in the input, which holds no files"
     return UserError(
-        f"no include maps, Doxygen file pages or XML {among}. "
-        "Supply Doxygen's html or xml folder, its *__incl.map files, a source folder, a Doxyfile or a graph.json."
+        f"found no C or C++ code, and no include maps or other output of a documentation run, {among}. Give a source "
+        "folder or a graph.json. `includemap --help` lists the other kinds of input."
     )

@@ -53,6 +53,9 @@ def file_views(traversal: Traversal, root: Node, depth: int | None = None) -> It
 def _candidates(
     traversal: Traversal, root: Node, depth: int | None, total: int
 ) -> Iterator[tuple[Excerpt, list[folding.Folded]]]:
+    """Ever smaller excerpts: the transitive reduction, shared boxes for equal neighbours, folded fans, only the nearest
+    files, and last the main branches.
+    """
     direct = len(traversal.next[root])
     wants_all = total <= _FOLDABLE or depth is not None
     steps = _nearest_first(traversal, root, depth, None if wants_all else max(_STEPS_BEYOND_DIRECT))

@@ -178,6 +178,7 @@ class _LineCounter:
 
 
 def _directives(text: bytes, directives: Iterable[re.Match[bytes]], code: bytes) -> Iterator[FoundEffect]:
+    """The side effects of directives. `#pragma once` has none, nor has a pragma on warnings that is popped again."""
     lines, words = _LineCounter(text), cache(lambda: set(_WORD.findall(code)))
     defined: set[bytes] = set()
     tested = b""

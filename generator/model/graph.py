@@ -346,6 +346,11 @@ class IncludeGraph:
         return any(file.is_scanned for file in self.project_files)
 
     @cached_property
+    def is_from_doxygen(self) -> bool:
+        """Whether Doxygen's output was read. Only then may a message tell the user to change Doxygen's settings."""
+        return not self.is_scanned and any(file.known_from or file.doxygen_page for file in self.project_files)
+
+    @cached_property
     def unfollowed_externals(self) -> set[str]:
         """The external headers that only not-followed includes name. They are in `files`, but in no count."""
         named = {include.included for include in self.not_followed if self.by_id[include.included].external}

@@ -21,6 +21,7 @@ class Report(NamedTuple):
     externals: int
     evidence: dict[str, int]
     not_followed: int
+    is_from_doxygen: bool
     omits_undocumented: bool
     stamps: dict[str, Stamp | None]
     rendered: int = 0

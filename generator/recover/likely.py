@@ -75,7 +75,9 @@ class _Guesser:
         return _PER_RANK_SKIPPED * abs(puzzle.ranks[head] - puzzle.ranks[tail] - 1)
 
     def _best_tails(self, puzzle: Puzzle) -> dict[int, int]:
-        """The cheapest tail for every box that keeps to the list order, by dynamic programming."""
+        """The cheapest tail for every box that keeps to the list order, by dynamic programming. It is cheap to keep the
+        last tail, or to take one that is numbered just before or drawn just above. An unlinked or doubted one is dear.
+        """
         costs = {0: 0.0}
         steps: list[dict[int, int]] = []
         previous = 0

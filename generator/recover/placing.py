@@ -158,6 +158,9 @@ def _directed(
 
 
 def _by_its_boxes(picture: DoxygenPicture, identity: Identity) -> Direction | None:
+    """The direction that the boxes alone suggest. Nothing includes a source file, and only an includes picture has
+    unlinked boxes.
+    """
     if picture.label.lower().endswith(SOURCE_ENDINGS) or any(not box.link for box in picture.boxes[1:]):
         return Direction.INCLUDES
     names = (decode_name(file_id).lower() for file_id in _linked(picture, identity))

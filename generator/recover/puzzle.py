@@ -180,7 +180,9 @@ class _Span(NamedTuple):
 
 
 def possible_parents(puzzle: Puzzle, candidates: list[BitSet], verdict: EdgeTest) -> list[BitSet] | None:
-    """For each box the set of its possible parents, or None if no search fits."""
+    """For each box, the boxes from which Doxygen's search may have come to it. A sole one proves a further include.
+    None if no search fits.
+    """
     floors = _floors(puzzle, candidates, verdict)
     parents = [NOTHING]
     stack = only(0)

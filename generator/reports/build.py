@@ -2,7 +2,7 @@
 
 from generator.output.last_build import Report
 from generator.problems import Notice, Warnings, plural
-from generator.wording import LEFT_OUT, NOT_FOLLOWED
+from generator.wording import LEFT_OUT, how_to_follow
 
 _PAGES_LIMIT = 10**9
 
@@ -33,7 +33,8 @@ def summary(report: Report, warnings: Warnings, *, verbose: bool) -> list[str]:
         lines.append(f"          {LEFT_OUT}")
     lines.append(f"Includes  {sum(report.evidence.values()):,}: {evidence}")
     if report.not_followed:
-        lines.append(f"          {report.not_followed:,} more not followed. {NOT_FOLLOWED}")
+        cure = how_to_follow(is_from_doxygen=report.is_from_doxygen)
+        lines.append(f"          {report.not_followed:,} more not followed. {cure}")
     lines.append(f"Warnings  {len(warnings):,}")
     lines.append(f"Site      {megabytes(report.size)} in {plural(len(report.stamps), 'file')}, {rewritten}")
     if verbose:

@@ -25,11 +25,11 @@ from generator.problems import plural
 from generator.wording import (
     CAVEAT,
     KIND_WORDS,
-    NO_LISTINGS,
     PROJECT_LINES_ONLY,
     PUBLIC,
     TRIAL,
     minor_text,
+    no_lines_known,
     nothing_suggested,
     obstacle_text,
     precompile_text,
@@ -196,7 +196,7 @@ def hotspots_text(indexed: IndexedGraph, top: int) -> Iterator[str]:
     if indexed.graph.libraries:
         yield "Compiled lines are those that the compiler reads, system headers too; a cut's are over the whole build."
     else:
-        yield PROJECT_LINES_ONLY if weighed else NO_LISTINGS
+        yield PROJECT_LINES_ONLY if weighed else no_lines_known(indexed.graph)
 
 
 def _precompile(indexed: IndexedGraph, top: int) -> Iterator[str]:
@@ -247,7 +247,7 @@ def _edit(indexed: IndexedGraph, edit: Edit) -> Iterator[str]:
         yield f"  {plural(more, 'more file needs', 'more files need')} an include; --json lists them"
     saving = saving_text(edit, ranking(indexed).whole)
     public = PUBLIC if is_public(indexed, edit.edge[0]) else ""
-    yield "  " + " ".join(filter(None, [f"Saves {saving}.", reservation(edit), public]))
+    yield "  " + " ".join(filter(None, [f"Saves {saving}.", reservation(indexed.graph, edit), public]))
 
 
 def _file_table(indexed: IndexedGraph, title: str, spots: list[Hotspot]) -> Iterator[str]:

@@ -91,6 +91,7 @@ class Contents:
             has_custom_css=bool(settings.extra_css),
             asset_version=asset_version(settings.extra_css),
             doxygen_index=self.addresses.doxygen_index,
+            is_from_doxygen=indexed.graph.is_from_doxygen,
         )
 
     def _changes(self, older: Older) -> tuple[ChangesPage, set[int]]:

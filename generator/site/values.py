@@ -116,3 +116,4 @@ class SharedVariables(NamedTuple):
     has_custom_css: bool = False
     asset_version: str = ""
     doxygen_index: str | None = None
+    is_from_doxygen: bool = False

@@ -285,6 +285,9 @@ class Finder:
         return Match(rivals=sorted(candidates))
 
     def _guess_from_the_tree(self, wrapper: str, spelling: str) -> Match:
+        """Tries the top folder, its `include`, a single other `include` folder, and then the one path that ends in the
+        name. A name in <> that only a path's end fits is a guess, and a system header's name is never matched so.
+        """
         name, is_quoted = spelling[1:-1], spelling[0] == '"'
         is_system = not is_quoted and is_system_name(name)
         hits = self.hits(name, self._usual) or filter(None, [self._misspelled(name, self._usual)])

@@ -27,11 +27,11 @@ from generator.site.values import Column, Group, Link, NameRow, Page, Part, Row,
 from generator.wording import (
     CAVEAT,
     KIND_WORDS,
-    NO_LISTINGS,
     PROJECT_LINES_ONLY,
     PUBLIC,
     TRIAL,
     minor_text,
+    no_lines_known,
     nothing_suggested,
     precompile_text,
     reservation,
@@ -238,7 +238,7 @@ def hotspots_page(indexed: IndexedGraph, addresses: Addresses) -> HotspotsPage:
         trial_note=TRIAL if any(edit.needs_trial for edit in found.worthwhile) else "",
         most_rows=_MOST_ROWS,
         caveat=CAVEAT,
-        no_listings=None if weights(indexed).known else NO_LISTINGS,
+        no_listings=None if weights(indexed).known else no_lines_known(indexed.graph),
         no_edits=nothing_suggested(indexed.graph, found),
         lines_note="" if indexed.graph.libraries else PROJECT_LINES_ONLY,
         unlisted=sum(file.lines is None for file in indexed.graph.project_files),
@@ -293,7 +293,7 @@ def _edit_row(indexed: IndexedGraph, addresses: Addresses, edit: Edit) -> EditRo
         ],
         more_hunks=len(changes[_NEEDS_SHOWN:]),
         saving=saving_text(edit, ranking(indexed).whole),
-        reservation=f"{reservation(edit)} {PUBLIC if is_public(indexed, includer) else ''}".strip(),
+        reservation=f"{reservation(indexed.graph, edit)} {PUBLIC if is_public(indexed, includer) else ''}".strip(),
     )
 
 
