@@ -14,6 +14,7 @@ from tests.support.cli import ARMNN, load
 from tests.support.doxygen import RECORDED, maps_of, run_doxygen
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "50"))
+NOT_IN_A_NAME = r"[^\w.]" if os.name == "nt" else r"[/\0\n]"
 SPLINTERS = [
     *(b"<", b">", b'"', b"'", b"&", b"/", b"$", b"_", b"..", b"\x00", b"\xff", b"\n", b"", b"0", b"-1", b"9" * 5000),
     *(b"&#0;", b"&#xD800;", b"&#10;", b"_source", b"__incl", b"_x", b"_2", b"</map>", b"<map>", b"node1", b"Node1"),
@@ -59,7 +60,7 @@ def test_damaged_files_and_names_never_crash(folder):
         original = path.read_bytes()
         if chance.random() < 0.15:
             name = damaged(path.name.replace("_", "\n_").encode(), chance)
-            target = path.with_name("x" + re.sub(r"[/\0\n]", "", os.fsdecode(name[:200])))
+            target = path.with_name("x" + re.sub(NOT_IN_A_NAME, "", name[:200].decode(errors="surrogateescape")))
             path.unlink()
         target.write_bytes(damaged(original, chance))
         try:

@@ -1,9 +1,9 @@
 import io
+import os
 import re
 import subprocess
 from pathlib import Path
 
-import cairosvg
 import pygraphviz
 import pytest
 from lxml import etree
@@ -41,7 +41,8 @@ def test_svg_stands_alone_and_its_links_leave_a_frame():
 
 
 def test_png_needs_no_system_graphviz_and_prints_no_font_warnings():
-    done = subprocess.run([COMMAND, "graph", "top.h", "-T", "png"], capture_output=True, env={"PATH": ""}, check=True)
+    no_path = os.environ | {"PATH": ""}
+    done = subprocess.run([COMMAND, "graph", "top.h", "-T", "png"], capture_output=True, env=no_path, check=True)
     assert (done.stdout[:4], done.stderr) == (b"\x89PNG", b"")
 
 
@@ -160,6 +161,8 @@ def test_links_lead_into_the_published_site():
 def test_a_converter_draws_light_boxes_dark_text_and_arrows():
     saved("input/graph.json", SIDE_BY_SIDE)
     text = exported("svg", "--architecture")
+    import cairosvg  # here, since it needs the Cairo library
+
     svg, image = etree.fromstring(text), Image.open(io.BytesIO(cairosvg.svg2png(text.encode(), scale=2)))
     colours = {colour[:3] for _, colour in image.convert("RGBA").getcolors(1 << 20)}
     assert image.convert("RGBA").getpixel((1, 1)) == (255, 255, 255, 255)

@@ -395,7 +395,7 @@ def test_a_file_that_is_a_link_is_not_written_through():
     assert Path("middle.h").is_symlink() and "spare" not in Path("real/middle.h").read_text()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda number: number.name)
+@pytest.mark.parametrize("number", [one for one in signal.Signals if one.name in ("SIGINT", "SIGTERM", "SIGHUP")])
 def test_an_interrupted_run_leaves_nothing(number, tmp_path):
     project(SPARE, "code")
     database(command("main.c", top="code"))

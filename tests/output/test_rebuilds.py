@@ -2,7 +2,6 @@
 
 import os
 import re
-import resource
 import shutil
 import signal
 import subprocess
@@ -154,7 +153,7 @@ def test_an_unwritable_cache_is_ignored(expected):
     assert snapshot(build(Path("site"))) == expected
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("how", [one for one in signal.Signals if one.name in ("SIGKILL", "SIGINT")])
 def test_a_stopped_build_leaves_the_old_site_whole_and_no_process(expected, how):
     old = snapshot(build(Path("site"), "--title", "Old"))
     process = halted("-j2")
@@ -185,6 +184,7 @@ def test_a_build_stopped_while_moving_files_in_is_repaired(expected, monkeypatch
 
 def test_a_full_disk_is_an_error_that_leaves_the_old_site():
     old = snapshot(build(Path("site"), "--title", "Old"))
+    resource = pytest.importorskip("resource", reason="POSIX only: resource limits")
     process = start("-j2", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)))
     assert process.communicate(timeout=60)[1] == "error: File too large\n"
     assert process.returncode == 2 and snapshot("site") == old

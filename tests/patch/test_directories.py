@@ -87,7 +87,7 @@ def test_settings_apply_and_an_excluded_directory_gets_its_graph_back(tmp_path):
     check = page_listing(html, "check.h")
     original = check.read_bytes()
     run("patch", html)
-    assert "No known include links it" in page_listing(html, "alone.h").read_text()
+    assert "No known include links it" in page_listing(html, "alone.h").read_text("utf-8")
     write(".", {"less.toml": 'exclude = "tests/**"\nstrip_prefix = "lib"'})
     run("patch", html, "-c", "less.toml", "--strict")
     assert check.read_bytes() == original

@@ -100,7 +100,7 @@ def test_odd_bytes_line_ends_and_modes_are_kept(html):
     page.chmod(0o640)
     original = snapshot(html)
     run("patch", html)
-    assert b"includemap-graph" in page.read_bytes() and page.stat().st_mode & 0o777 == 0o640
+    assert b"includemap-graph" in page.read_bytes() and (os.name == "nt" or page.stat().st_mode & 0o777 == 0o640)
     run("patch", html, "--undo")
     assert snapshot(html) == original
 

@@ -24,7 +24,7 @@ def site(tmp_path_factory):
 
 
 def test_every_file_has_its_own_page_with_its_name_as_text(site):
-    files = json.loads((site / "graph.json").read_text())["files"]
+    files = json.loads((site / "graph.json").read_bytes())["files"]
     assert len({file["page"].lower() for file in files}) == len(ODD_NAMES) + 1
     for file in files:
         page = parse(site / file["page"])

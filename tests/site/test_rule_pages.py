@@ -20,7 +20,7 @@ def test_the_rules_page_says_what_check_says():
     assert "api/z.h:2 includes core/b.h 1 file breaks the rule through this include. api/z.h reaches detail" in text
     assert "y.h:9 includes detail/c.h not followed: #if A<B" in text and "EXTRACT_ALL" in text
     assert "1 in the baseline" in text
-    assert 'href="https://example.org/api/z.h#L2"' in Path("site/rules.html").read_text()
+    assert 'href="https://example.org/api/z.h#L2"' in Path("site/rules.html").read_text("utf-8")
 
 
 def test_the_rules_page_grows_with_the_includes_to_change():
@@ -30,7 +30,7 @@ def test_the_rules_page_grows_with_the_includes_to_change():
 
 def test_names_stay_text_on_the_rules_page():
     check('from = "top.h"\nmust_not_reach = "*"', project={"top.h": ODD_NAMES}, name="<img src=x>", status=1)
-    assert "<img" not in (build(Path("site")) / "rules.html").read_text()
+    assert "<img" not in (build(Path("site")) / "rules.html").read_text("utf-8")
 
 
 def changes_page(old, new):
@@ -71,4 +71,4 @@ def test_no_change():
 
 
 def test_names_stay_text_on_the_changes_page():
-    assert "<img" not in changes_page({"top.h": ODD_NAMES}, {"top.h": ["j<img src=y>.h"]}).read_text()
+    assert "<img" not in changes_page({"top.h": ODD_NAMES}, {"top.h": ["j<img src=y>.h"]}).read_text("utf-8")

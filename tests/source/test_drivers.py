@@ -27,7 +27,8 @@ VENDORS = f'touch "$0.ran"\nexec {GCC} -DVENDOR "$@"'
 
 def read(compiler, *trusted, condition="defined(VENDOR)"):
     write("code", choice(condition))
-    database(f"{shlex.quote(str(compiler))} -c main.c", folder="code", directory="code")
+    quoted = f'"{compiler}"' if os.name == "nt" else shlex.quote(str(compiler))
+    database(f"{quoted} -c main.c", folder="code", directory="code")
     return includes_and_warnings("code", query_drivers=tuple(map(str, trusted)))
 
 

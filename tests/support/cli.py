@@ -1,6 +1,6 @@
 import json
 import os
-import sys
+import sysconfig
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -12,7 +12,7 @@ from generator.settings import Settings
 
 REPOSITORY = Path(__file__).parents[2]
 ARMNN = REPOSITORY / "input"
-COMMAND = str(Path(sys.executable).with_name("includemap"))
+COMMAND = str(Path(sysconfig.get_path("scripts"), "includemap.exe" if os.name == "nt" else "includemap"))
 
 
 def run(*arguments, status=0):
