@@ -1,8 +1,15 @@
+import sys
+
 import pytest
 
 from generator.draw.layout import Graphviz
 from tests.support.cli import ARMNN, build
 from tests.support.doxygen import run_doxygen
+
+
+def pytest_configure(config):
+    if sys.platform == "win32":
+        config.pluginmanager.import_plugin("tests.support.windows")
 
 
 @pytest.fixture(autouse=True, scope="session")
