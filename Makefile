@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # `make build` builds the sample in input/. `make build INPUT=path/to/html` builds yours.
 SOURCE := $(if $(INPUT),"$(INPUT)",--config input/includemap.toml)
 
-.PHONY: build site serve test tests test-oldest lint format bench programs
+.PHONY: build site serve test tests test-oldest test-windows lint format bench programs
 
 build site: $(VENV)/installed
 	$(BIN)/includemap build $(SOURCE)
@@ -21,6 +21,12 @@ test-oldest:
 	mkdir -p $(VENV)
 	sed -n '/^dependencies/,/^]/s/^ *"\([^>]*\)>=\([^,"]*\).*/\1==\2/p' pyproject.toml > $(VENV)/oldest.txt
 	$(MAKE) test VENV=$(VENV)/oldest PINS="--constraint $(VENV)/oldest.txt"
+
+# The tests that can run on Windows, under Wine. `make test-windows TESTS=tests/patch` runs some of them.
+# `QUICK=` adds the slowest tests, and every case of the others.
+QUICK := 1
+test-windows: $(VENV)/installed
+	QUICK=$(QUICK) sh tests/wine/run.sh $(VENV)/windows $(BIN)/pip --numprocesses auto --dist worksteal $(TESTS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
