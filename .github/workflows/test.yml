@@ -24,14 +24,19 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: make ${{ matrix.targets }}
 
-  # Many tests need symbolic links, a POSIX shell or Debian's programs, so these run the rest, and the product itself.
+  # Many tests need a POSIX shell or Debian's programs, so these run the rest, and the product itself.
+  # On Windows, tests/support/windows.py chooses them, as it does for `make test-windows`.
   others:
     strategy:
       fail-fast: false
       matrix:
         include:
-          - { os: macos-latest, install: brew install doxygen graphviz }
-          - { os: windows-latest, install: choco install doxygen.portable graphviz }
+          - os: macos-latest
+            install: brew install doxygen graphviz
+            tests: tests/analysis tests/recover tests/project/test_stored_files.py
+          - os: windows-latest
+            install: choco install doxygen.portable graphviz
+            tests: tests
     runs-on: ${{ matrix.os }}
     defaults:
       run:
@@ -43,7 +48,9 @@ jobs:
           python-version: "3.13"
       - run: ${{ matrix.install }}
       - run: pip install --editable ".[dev]"
-      - run: pytest --numprocesses auto tests/analysis tests/recover tests/project/test_stored_files.py
+      - run: pytest --numprocesses auto ${{ matrix.tests }}
+        env:
+          OTHER_DRIVE: ${{ runner.temp }}
       - run: |
           includemap build --config input/includemap.toml -o "$RUNNER_TEMP/maps" --strict
           includemap build tests/sample -o "$RUNNER_TEMP/code"
