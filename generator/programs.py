@@ -1,8 +1,12 @@
-"""Finds the other programs that includemap starts, such as git, Doxygen and compilers."""
+"""Other programs, such as git, Doxygen and compilers: finding them, and writing commands for the user to run."""
 
 import os
+import re
+import shlex
 import shutil
 import sys
+
+_PLAIN_ON_WINDOWS = re.compile(r"[\w.:/\\~+-]+")
 
 
 def find_program(name: str) -> str | None:
@@ -17,3 +21,10 @@ def find_program(name: str) -> str | None:
         if os.path.isabs(folder) and (found := shutil.which(os.path.join(folder, name))):
             return found
     return None
+
+
+def shell_word(text: str) -> str:
+    """Quotes one argument of a command that a message suggests. Single quotes mean nothing to cmd.exe."""
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    return text if _PLAIN_ON_WINDOWS.fullmatch(text) else f'"{text}"'

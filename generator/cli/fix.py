@@ -1,6 +1,5 @@
 """`fix`: a patch of the edits that the compiler has proved."""
 
-import shlex
 import signal
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from generator.inputs import SourceFolder
 from generator.model.graph import printable
 from generator.pipeline import Pipeline
 from generator.problems import UserError
+from generator.programs import shell_word
 from generator.reports.fix import fix_json, fix_text
 from generator.source.assembly import Audience
 from generator.source.git import work_tree_around
@@ -65,5 +65,5 @@ def _say_where_it_applies(patch: Patch) -> None:
     here = Path.cwd().resolve()
     starts_here = (work_tree_around(here) or here) == patch.top
     if patch.files and not (starts_here and all(path.is_relative_to(here) for path in patch.files)):
-        command = f"git -C {shlex.quote(str(patch.top))} apply"
+        command = f"git -C {shell_word(str(patch.top))} apply"
         console.complain("warning", "yellow", f"the patch does not apply in this folder. Give it to `{command}`.")

@@ -154,6 +154,6 @@ def _nothing_usable(folders: Sequence[Folder], saved: list[str]) -> UserError:
     tried = [folder.path(name) for folder in folders for name in folder.files]
     among = f"among {plural(len(tried), 'file')}: {some_of(tried)}" if tried else "in the input, which holds no files"
     return UserError(
-        f"found no C or C++ code, and no include maps or other output of a documentation run, {among}. Give a source "
-        "folder or a graph.json. `includemap --help` lists the other kinds of input."
+        f"found no C or C++ code, no include map (*__incl.map) and no graph.json {among}. Give a source folder, or "
+        "another of the inputs that `includemap --help` lists."
     )

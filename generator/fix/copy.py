@@ -13,7 +13,7 @@ from generator.source.database import Command, SearchPath
 from generator.source.files import Files
 from generator.source.search import in_frameworks
 
-_ABSOLUTE_INCLUDE = re.compile(rb'(#[ \t]*include[ \t]*")(/[^"\n]+)')
+_ABSOLUTE_INCLUDE = re.compile(rb'(#[ \t]*include[ \t]*")((?:[A-Za-z]:)?[/\\][^"\n]+)')
 
 
 class Originals:

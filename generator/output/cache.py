@@ -8,6 +8,7 @@ import os
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -27,10 +28,11 @@ _encode = msgspec.msgpack.Encoder().encode
 
 
 class Stamp(NamedTuple):
-    """What tells that a file has changed, without reading it. No program can set a file's ctime back."""
+    """What tells that a file has changed, without reading it."""
 
     size: int
     modified: int
+    # No program can set this back. Windows has no such time, and gives that of the file's creation.
     changed: int
     inode: int
 
@@ -121,6 +123,8 @@ def _folder(output: Path) -> Path:
     return user_cache_path("includemap", appauthor=False) / "sites" / digest(os.fsencode(output.resolve())).hex()
 
 
+@cache
 def _program() -> str:
+    """Differs between any two versions of includemap and of the libraries that shape its results."""
     libraries = [spec.origin or "" for name in _LIBRARIES if (spec := find_spec(name))]
     return fingerprint(files_below([PACKAGE, THEME]) + libraries)

@@ -1,11 +1,11 @@
 """The warnings about reading code: what was not read, not run, or not passed on."""
 
 import os
-import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from generator.files import shown_from
 from generator.problems import Notice, plural, some_of
+from generator.programs import shell_word
 from generator.source.answer_cache import Answer
 from generator.source.assembly import Ambiguity
 from generator.source.compiler import dropped_flags
@@ -69,7 +69,7 @@ def unanswered(files: Files, answers: Mapping[Command, Answer], drivers: Drivers
 
 
 def _query_driver(compilers: Collection[str]) -> str:
-    return " ".join(f"--query-driver {shlex.quote(compiler)}" for compiler in sorted(compilers))
+    return " ".join(f"--query-driver {shell_word(compiler)}" for compiler in sorted(compilers))
 
 
 def unreadable(files: Files, shown: Mapping[str, str]) -> Iterator[Notice]:

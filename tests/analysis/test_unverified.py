@@ -49,7 +49,7 @@ def test_the_chain_has_its_condition():
     assert (
         "a.h:1 includes core/b.h\n    core/b.h:9 includes detail/c.h  (not followed: #if defined(__linux__))" in output
     )
-    assert "PREDEFINED" in output
+    assert "-D" in output
 
 
 def test_what_could_not_break_the_rule_raises_no_doubt():

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.checkouts import repository
 from tests.support.cli import run, snapshot, write
-from tests.support.git import repository
 
 RULES = '[[rules]]\nname = "r"\nfrom = "main.c"\nmust_not_reach = "fast.h"\n'
 CODE = {

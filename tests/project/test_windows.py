@@ -14,6 +14,7 @@ import pytest
 from click.testing import CliRunner
 
 from generator.cli import main
+from generator.programs import shell_word
 from tests.support.checkouts import PUMP, PUMP_INCLUDES, YES, choice, graph_of, includes, includes_and_warnings
 from tests.support.cli import COMMAND, REPOSITORY, run, write
 from tests.support.pages import parse
@@ -159,3 +160,9 @@ def test_a_pattern_of_inputs_is_expanded(pattern):
     expected = graph_of(*sorted(maps.iterdir()), site="named")
     assert expected["includes"]
     assert build_in_a_process(pattern)["includes"] == expected["includes"]
+
+
+@pytest.mark.parametrize("path", ["C:\\Program Files (x86)\\gcc.exe", "C:\\R&D\\CLANG_~1.EXE", "/opt/gcc"])
+def test_a_suggested_argument_passes_through_the_shell(path):
+    command = f'{shell_word(sys.executable)} -c "import sys; print(sys.argv[1:])" {shell_word(path)}'
+    assert subprocess.check_output(command, shell=True, text=True).strip() == str([path])

@@ -42,7 +42,7 @@ def test_an_include_that_was_not_followed_is_listed_at_both_ends():
     assert "a.h:7 → port.h" in words(site / "cycles.html")
     assert "2 includes under #if" in words(site / "index.html")
     summary = run("build").stdout
-    assert "2 more not followed" in summary and "PREDEFINED" in summary and "external" not in summary
+    assert "2 more not followed" in summary and "-D" in summary and "external" not in summary
     assert broken_links(site) == []
 
 

@@ -19,8 +19,6 @@ from typing import NamedTuple
 
 import pytest
 
-import generator.output.cache
-
 _symlink = os.symlink
 
 # These are not even imported.
@@ -196,14 +194,6 @@ def skip_what_is_missing():
         patch.setattr(Path, "chmod", checked_chmod)
         patch.setattr(os, "symlink", checked_symlink)
         patch.setattr(os, "mkfifo", lambda path: pytest.skip("POSIX only: named pipes"), raising=False)
-        yield
-
-
-@pytest.fixture(autouse=True, scope="session")
-def _look_at_the_program_once():
-    """Each use of the cache checks whether includemap's own files have changed. Under Wine, that is most of a test."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(generator.output.cache, "_program", cache(generator.output.cache._program))
         yield
 
 
