@@ -61,6 +61,8 @@ def check_keys(data: dict[str, Any], known: list[str], where: str) -> None:
     for key in data:
         if key not in known:
             hint = did_you_mean(key, known) or f" The keys are {', '.join(known)}."
+            if key in _keys():  # TOML puts a line at the end of a file into the last table
+                hint += f' If you meant the setting "{key}", move it above the first line in [brackets].'
             raise ValueError(f'unknown key "{key}"{where}.{hint}')
 
 
@@ -248,8 +250,12 @@ def _value(key: str, value: Any, base: Path) -> Any:
     return texts(value, key)
 
 
+def _keys() -> list[str]:
+    return [key for key in Settings.__dataclass_fields__ if key not in _FLAGS_ONLY]
+
+
 def _settings(data: dict[str, Any], base: Path) -> Settings:
-    check_keys(data, [key for key in Settings.__dataclass_fields__ if key not in _FLAGS_ONLY], "")
+    check_keys(data, _keys(), "")
     settings = Settings(**{key: _value(key, value, base) for key, value in data.items()})
     if "input" in data and not settings.input:
         raise ValueError("input is an empty list")

@@ -140,7 +140,10 @@ def how_to_follow(*, is_from_doxygen: bool) -> str:
     """The cure for an include that was not followed."""
     if is_from_doxygen:
         return "To follow an include under #if, define its macros in Doxygen's PREDEFINED."
-    return "To follow an include under #if, define its macros with -D, or give a compile_commands.json with -p."
+    return (
+        "To follow an include under #if, define its macros with -D, "
+        "or give -p the compile_commands.json of a build that takes it."
+    )
 
 
 def no_lines_known(graph: IncludeGraph) -> str:

@@ -79,6 +79,10 @@ class Violations(NamedTuple):
     pairs: dict[Node, NodeSet]
     counts: dict[Node, int]
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.pairs and not self.counts
+
     def joined(self, other: "Violations") -> "Violations":
         pairs = self.pairs | other.pairs
         for node in self.pairs.keys() & other.pairs.keys():
@@ -256,7 +260,7 @@ class Accepted:
             yield from _pair_entries(entry.rule, sources, lost)
 
     def _violations(self, entries: list[Entry]) -> Violations:
-        found = Violations({}, {})
+        found = Violations(pairs={}, counts={})
         for entry in entries:
             targets = bit_set(node for path in listed(entry.targets) for node in self._finder.nodes(path))
             for node in (node for path in listed(entry.sources) for node in self._finder.nodes(path)):

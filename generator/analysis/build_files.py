@@ -35,6 +35,8 @@ def _cmake_list(precompile: Precompile, target: BuildTarget) -> list[str]:
     return [f"target_precompile_headers({target.name} PRIVATE", *(f"  {header}" for header in headers), ")"]
 
 
-def meson_lines(precompile: Precompile) -> MesonLines:
-    path, key = ("pch/pch.h", "c_pch") if precompile.language == "c" else ("pch/pch.hpp", "cpp_pch")
+def meson_lines(precompile: Precompile, number: int) -> MesonLines:
+    """`number` counts the suggestions from 1, so that no two headers get the same name."""
+    stem = "pch/pch" if number == 1 else f"pch/pch{number}"
+    path, key = (f"{stem}.h", "c_pch") if precompile.language == "c" else (f"{stem}.hpp", "cpp_pch")
     return MesonLines(path, [f"#include {header}" for header in precompile.headers], f"{key}: '{path}'")

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
 from generator.analysis.baseline import Violations
-from generator.analysis.breaches import Crossing, Culprit, Possible, Subgraph, banned_pairs, crossings
+from generator.analysis.breaches import Crossing, Culprit, Includes, Subgraph, banned_pairs, crossings
 from generator.analysis.cycles import Remedy, remedy
 from generator.analysis.doubts import Doubt
 from generator.analysis.indexed import IndexedGraph, Routes, proved_routes, weights
@@ -71,18 +71,18 @@ class Rule(ABC):
         """The files that the rule is about."""
 
     @abstractmethod
-    def violations(self, includes: Possible, scope: Scope) -> Violations:
+    def violations(self, includes: Includes, scope: Scope) -> Violations:
         """All that breaks the rule, as a baseline would store it."""
 
     @abstractmethod
-    def culprits(self, includes: Possible, scope: Scope, new: Violations, old: Violations) -> list[Culprit]:
+    def culprits(self, includes: Includes, scope: Scope, new: Violations, old: Violations) -> list[Culprit]:
         """The includes to change, so that the `new` violations go. The `old` ones may stay."""
 
     @abstractmethod
     def explain(self, culprit: Culprit, names: Sequence[str], *, is_proved: bool) -> Explanation:
         """Puts a culprit into words. `names` has the name to show for each file."""
 
-    def doubts(self, includes: Possible, scope: Scope) -> Iterator[Doubt]:
+    def doubts(self, includes: Includes, scope: Scope) -> Iterator[Doubt]:
         """Why this kind cannot be verified, besides the gaps that could hide an include."""
         return iter(())
 
@@ -144,16 +144,16 @@ class BanningRule(Rule):
         targets = union(ban.targets for ban in bans)
         return Scope(sources, targets & ~gateways, bans, gateways)
 
-    def violations(self, includes: Possible, scope: Scope) -> Violations:
+    def violations(self, includes: Includes, scope: Scope) -> Violations:
         joined = _avoiding(includes.joined, scope.gateways)
-        found = Violations({}, {})
+        found = Violations(pairs={}, counts={})
         # What the joined graph does not break, no part of it does.
         if banned_pairs(Subgraph(joined, scope.sources, groups=NOTHING), scope.bans):
             for subgraph in includes.subgraphs(joined):
-                found = found.joined(Violations(banned_pairs(subgraph, scope.bans), {}))
+                found = found.joined(Violations(pairs=banned_pairs(subgraph, scope.bans), counts={}))
         return found
 
-    def culprits(self, includes: Possible, scope: Scope, new: Violations, old: Violations) -> list[Culprit]:
+    def culprits(self, includes: Includes, scope: Scope, new: Violations, old: Violations) -> list[Culprit]:
         by_include: dict[Edge, list[Crossing]] = {}
         for subgraph in includes.subgraphs(_avoiding(includes.joined, scope.gateways)):
             for ban in scope.bans:
@@ -261,15 +261,15 @@ class NoCycles(Rule):
     def scope(self, select: Selector) -> Scope:
         return Scope(select.sources(self.sources))
 
-    def violations(self, includes: Possible, scope: Scope) -> Violations:
+    def violations(self, includes: Includes, scope: Scope) -> Violations:
         pairs: dict[Node, NodeSet] = {}
         for cycle in includes.cycles:
             if any(has(scope.sources, node) for node in cycle.files):
                 for tail, head in cycle.edges:
                     pairs[tail] = pairs.get(tail, NOTHING) | only(head)
-        return Violations(pairs, {})
+        return Violations(pairs, counts={})
 
-    def culprits(self, includes: Possible, scope: Scope, new: Violations, old: Violations) -> list[Culprit]:
+    def culprits(self, includes: Includes, scope: Scope, new: Violations, old: Violations) -> list[Culprit]:
         """One for each cycle. It blames the includes that are unproved, or else added, or else not in the baseline."""
         indexed, found = includes.indexed, []
         for cycle in includes.cycles:
@@ -325,11 +325,12 @@ class Ceiling(Rule):
     def scope(self, select: Selector) -> Scope:
         return Scope(select.sources(self.sources))
 
-    def violations(self, includes: Possible, scope: Scope) -> Violations:
-        found = Violations({}, {})
+    def violations(self, includes: Includes, scope: Scope) -> Violations:
+        found = Violations(pairs={}, counts={})
+        # What the joined graph does not break, no part of it does.
         if self._over_the_ceiling(Subgraph(includes.joined, scope.sources, groups=NOTHING), scope.sources):
             for subgraph in includes.subgraphs(includes.joined):
-                found = found.joined(Violations({}, self._over_the_ceiling(subgraph, scope.sources)))
+                found = found.joined(Violations(pairs={}, counts=self._over_the_ceiling(subgraph, scope.sources)))
         return found
 
     def _over_the_ceiling(self, subgraph: Subgraph, sources: NodeSet) -> dict[Node, int]:
@@ -337,7 +338,7 @@ class Ceiling(Rule):
         sizes = {node: self.size(indexed, reach(node) ^ only(node)) for node in members(sources & subgraph.starts)}
         return {node: size for node, size in sizes.items() if size > self.most}
 
-    def culprits(self, includes: Possible, scope: Scope, new: Violations, old: Violations) -> list[Culprit]:
+    def culprits(self, includes: Includes, scope: Scope, new: Violations, old: Violations) -> list[Culprit]:
         """One for each file over the ceiling. If unproved includes take it over, the chain leads to one of them."""
         indexed = includes.indexed
         proved = proved_routes(indexed).down
@@ -377,7 +378,7 @@ class MaxLines(Ceiling):
     def size(self, indexed: IndexedGraph, files: NodeSet) -> int:
         return weights(indexed).total(files)
 
-    def doubts(self, includes: Possible, scope: Scope) -> Iterator[Doubt]:
+    def doubts(self, includes: Includes, scope: Scope) -> Iterator[Doubt]:
         """A file whose lines are unknown may take those that reach it over the ceiling."""
         routes = includes.joined
         for node in sorted(reachable_from(routes.down.next, members(scope.sources))):

@@ -196,7 +196,8 @@ def suggest_exclude(indexed: IndexedGraph, exclude: Sequence[str], warnings: War
                 "vendored",
                 folder,
                 f"{folder}/ looks like vendored code, and takes {share[folder]} of the top {_TOP} places in a ranking. "
-                f'In includemap.toml, exclude = ["{folder}/**"] leaves it out, and ["!{folder}/**"] keeps it.',
+                f'To leave it out, add exclude = ["{folder}/**"] to includemap.toml. '
+                f'To keep it without this warning, make that "!{folder}/**".',
             )
         )
 

@@ -14,7 +14,7 @@ from generator.analysis.baseline import (
     WarningEntry,
     entries_of,
 )
-from generator.analysis.breaches import Culprit, Possible, includes_to_check
+from generator.analysis.breaches import Culprit, Includes, includes_to_check
 from generator.analysis.doubts import ANY_PROJECT_FILE, Doubt, Goal, doubts_about
 from generator.analysis.indexed import IndexedGraph
 from generator.analysis.rules import NoCycles, Rule
@@ -70,8 +70,8 @@ class RuleChecker:
         accepted = Accepted(self._baseline, rule.name, self._stored_paths)
         found = self._findings(rule, accepted)
 
-        def culprits(includes: Possible, new: Violations, old: Violations) -> list[Culprit]:
-            return rule.culprits(includes, found.scope, new, old) if any(new) else []
+        def culprits(includes: Includes, new: Violations, old: Violations) -> list[Culprit]:
+            return [] if new.is_empty else rule.culprits(includes, found.scope, new, old)
 
         new = found.proved.beyond(accepted.breaches)
         tolerated = found.proved.joined(accepted.breaches).joined(accepted.unverified)
@@ -89,7 +89,7 @@ class RuleChecker:
             breaches=culprits(self._proved, new, accepted.breaches),
             risks=culprits(self._possible, at_risk, tolerated),
             doubts=doubts,
-            accepted=culprits(self._proved, found.proved.beyond(new), new),
+            accepted=culprits(self._proved, new=found.proved.beyond(new), old=new),
             accepted_gaps=accepted_gaps,
             stale=list(accepted.stale(found.possible, found.doubts, self._with_unknown_reach(doubts))),
         )
@@ -133,7 +133,8 @@ class RuleChecker:
             raise UserError(f'rule "{rule.name}": {error}') from error
         proved = rule.violations(self._proved, scope)
         possible = rule.violations(self._possible, scope).joined(proved)
-        doubts = list(self._doubts(rule, scope, may_ban_the_unseen=rule.allow_unmatched or bool(select.emptied)))
+        may_ban_the_unseen = rule.allow_unmatched or bool(select.emptied)
+        doubts = list(dict.fromkeys(self._doubts(rule, scope, may_ban_the_unseen=may_ban_the_unseen)))
         return _Findings(scope, select.emptied, proved, possible, doubts)
 
     def _doubts(self, rule: Rule, scope: Scope, *, may_ban_the_unseen: bool) -> Iterator[Doubt]:

@@ -25,7 +25,7 @@ from generator.source.git import work_tree_around
     type=click.IntRange(min=1),
     default=10,
     show_default=True,
-    help="Try so many suggestions, and as many edits that are worth a trial.",
+    help="Try this many includes that look unused, and as many that hotspots marks as worth a trial.",
 )
 @options.formats()
 @options.jobs

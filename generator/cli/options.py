@@ -63,7 +63,7 @@ class Configuration(NamedTuple):
         collect_rarely()
         stored = load_settings(self.file)
         try:
-            matching([], _patterns(stored))
+            matching([], _patterns(stored))  # raises if a rule or a pattern is faulty
         except (UserError, ValueError) as error:
             raise UserError(f"{self.file or DEFAULT_FILE}: {error}") from error
         return with_flags(

@@ -124,7 +124,7 @@ def check(
                 accepted = RuleChecker(indexed, accepted, []).fresh_baseline(rules, warnings)
             save_baseline(stored, accepted)
             console.show_warnings(warnings)
-            click.echo(f"Wrote {_contents(accepted)} to {stored}", err=output_format != "text")
+            click.echo(f"Wrote {_contents(accepted)} to {stored}{_counted_as(accepted)}", err=output_format != "text")
         warnings[:] = [warning for warning in warnings if not accepted.accepts(warning)]
         with _blaming(settings_file):
             checker = RuleChecker(indexed, accepted, warnings)
@@ -161,6 +161,12 @@ def _contents(baseline: Baseline) -> str:
     breaches = plural(_count_pairs(baseline.breaches), "breach", "breaches")
     gaps = _count_pairs(baseline.unverified) + len(baseline.gaps)
     return f"{breaches} and {plural(gaps, 'gap')}" if gaps else breaches
+
+
+def _counted_as(baseline: Baseline) -> str:
+    """The report that follows counts includes, so its number may be smaller."""
+    has_pairs = any(listed(entry.targets) for entry in baseline.breaches)
+    return " (one breach for each pair of files)" if has_pairs else ""
 
 
 def _count_pairs(entries: Iterable[Entry]) -> int:

@@ -42,13 +42,13 @@ _KEYS = {
     "likely": "Dashed: likely, and not proved.",
     "conditional": "Dotted: under an #if that was not followed.",
     "breaks": "Orange: see the list below.",
-    "back": "Orange: runs against the layers, and closes a loop.",
+    "back": "Orange: runs against the layers, and closes a loop of parts. That need not be an include cycle.",
     "added": "Green: added.",
     "removed": "Red and dotted: removed.",
     "fold": "Grey box: many files; an arrow concerns at least one.",
     "beyond": "+N: leads to N files that are left out.",
     "doubt": "?: may lead further, under an #if or unseen.",
-    "grouped": "Dashed box: no folder, but our grouping of files by their names.",
+    "grouped": "Dashed box: our grouping of files by their names, not a folder.",
     "star": "dir/*: only the files directly in that directory.",
 }
 _DIAGRAM_KEYS = {

@@ -190,8 +190,8 @@ def hotspots_text(indexed: IndexedGraph, top: int) -> Iterator[str]:
     )
     if uncertain := sum(not cut.certain for cut in cuts(indexed)):
         yield f"The cuts of {plural(uncertain, 'include')} are uncertain, as the input is incomplete; --json has them."
-    weighed = ", and its lines weigh each by the file reached" if weights(indexed).known else ""
-    yield f"A cut counts the pairs (file, file it reaches) lost without an include{weighed}."
+    weighed = ", and its lines are the lines of those files" if weights(indexed).known else ""
+    yield f"A cut adds up the files that each file would no longer reach without an include{weighed}."
     yield "It is not compile time, and does not mean that the include is safe to remove."
     if indexed.graph.libraries:
         yield "Compiled lines are those that the compiler reads, system headers too; a cut's are over the whole build."
@@ -200,9 +200,9 @@ def hotspots_text(indexed: IndexedGraph, top: int) -> Iterator[str]:
 
 
 def _precompile(indexed: IndexedGraph, top: int) -> Iterator[str]:
-    for precompile in indexed.graph.precompile[:top]:
-        meson = meson_lines(precompile)
-        yield "Precompile these headers"
+    for number, precompile in enumerate(indexed.graph.precompile[:top], start=1):
+        meson = meson_lines(precompile, number)
+        yield "Precompile these headers" if number == 1 else "Precompile these headers, for other sources"
         yield f"  {precompile_text(precompile, ranking(indexed).whole)}"
         yield "  For CMake:"
         yield from (f"    {line}" for line in cmake_lines(precompile))

@@ -120,7 +120,7 @@ def _routes(indexed: IndexedGraph, answer: Why, *, every_route: bool) -> Iterato
         for edge in answer.unavoidable:
             yield from chain_lines(indexed, list(edge))
     else:
-        yield "\nNo single include lies on every route."
+        yield "\nNo single include lies on every route, so removing one is not enough."
     if skipped := answer.doubts.not_followed + answer.of_other_commands:
         yield f"\nUnder other conditions, {plural(len(skipped), 'more include')} would lead there, such as:"
         yield from chain_lines(indexed, list(skipped[0]))

@@ -71,7 +71,10 @@ class Contents:
 
         self._script = ""
         self._added: set[Edge] = set()
-        changes, changed = self._changes(older) if older else (None, set())
+        changes: ChangesPage | None = None
+        changed: set[Node] = set()
+        if older:
+            changes, changed, self._added = self._changes(older)
         self.file_tasks = list(self._files(changed))
         tasks = [*self._overviews(warnings), *self.file_tasks, *self._given_files()]
         if changes:
@@ -94,12 +97,14 @@ class Contents:
             is_from_doxygen=indexed.graph.is_from_doxygen,
         )
 
-    def _changes(self, older: Older) -> tuple[ChangesPage, set[int]]:
+    def _changes(self, older: Older) -> tuple[ChangesPage, set[Node], set[Edge]]:
+        """The Changes page, the files that it names, and the includes that were added."""
         indexed, old = self._indexed, IndexedGraph(older.graph)
         found = diff(old, indexed, older.renamed)
-        self._added = {(one.includer.node or 0, one.included.node or 0) for one in found.added.includes}
+        added = {(one.includer.node or 0, one.included.node or 0) for one in found.added.includes}
         before, after = version_of(old, older.name), version_of(indexed, older.newer_name)
-        return changes_page(found, before, after, indexed, self.addresses, self._pictures)
+        page, changed = changes_page(found, before, after, indexed, self.addresses, self._pictures)
+        return page, changed, added
 
     def _overviews(self, warnings: Warnings) -> Iterator[Task]:
         indexed, addresses, pictures = self._indexed, self.addresses, self._pictures
@@ -115,9 +120,9 @@ class Contents:
             "cycles.html", partial(cycles_page, indexed, addresses, pictures, self._cycles, self._added, accepted)
         )
         yield Task("graph.json", self._graph_json)
-        guides = (tuple((guide.title, guide.page) for guide in self._documents.guides),)
-        yield Task("assets/data.js", self._data, guides)
-        yield Task("assets/data-version.js", self._data_version, guides)
+        guides = tuple((guide.title, guide.page) for guide in self._documents.guides)
+        yield Task("assets/data.js", self._data, (guides,))
+        yield Task("assets/data-version.js", self._data_version, (guides,))
         if rules:
             yield _given(rules_page(indexed, addresses, rules, self._baseline, self._added, warnings))
         yield from architecture_tasks(self._architecture, addresses, pictures)

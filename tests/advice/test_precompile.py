@@ -1,5 +1,6 @@
 """Which headers are worth precompiling, and the lines that say so to CMake and Meson."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -110,6 +111,8 @@ def test_each_set_of_flags_is_a_group_and_the_best_comes_first():
     database(*few, *many)
     groups = [(group["headers"], group["sources"]) for group in precompiles()]
     assert groups == [(["<belts.h>"], ["d.c", "e.c", "f.c", "g.c"]), (["<gears.h>"], ["a.c", "b.c", "c.c"])]
+    for text in (run("hotspots").stdout, words(build(Path("../site"), ".") / "hotspots.html")):
+        assert re.findall(r"c_pch: '(.*?)'", text) == ["pch/pch.h", "pch/pch2.h"]
 
 
 def test_a_header_that_few_sources_read_is_left_out():

@@ -14,6 +14,7 @@ from tests.support.cli import run, write
         ('defines = ["-DX"]', "NAME=VALUE"),
         ("input = []", "empty"),
         ('since = "old"', 'unknown key "since"'),
+        ('[[rules]]\nname = "r"\nno_cycles = true\nbaseline = "b.json"', "move it above"),
         ('exclude = "[a-Z]"', "[a-Z]"),
         ('[components]\nnet = "[a-Z]"', "[a-Z]"),
         ('[[rules]]\nname = "r"\nlayers = ["a", "[a-Z]"]', "[a-Z]"),

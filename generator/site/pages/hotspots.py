@@ -260,7 +260,7 @@ def _precompile_card(
     return PrecompileCard(
         summary=precompile_text(precompile, ranking(indexed).whole),
         cmake=cmake_lines(precompile),
-        meson=meson_lines(precompile),
+        meson=meson_lines(precompile, number),
         sources=Rows(f"precompile-{number}", "Sources that can share a precompiled header", [Group(sources)]),
     )
 

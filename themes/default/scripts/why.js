@@ -47,7 +47,7 @@ function routesAnswer(found, proved, doubts, certain, graph) {
     guessesIn(shortest) > 0 && proved && chainList("Shortest chain of proved includes", [proved]),
     unavoidable.length === shortest.length ? say(`This is the only${known} route.`)
       : unavoidable.length ? chainList(`Every${known} route crosses`, unavoidable.map((include) => [include]))
-      : say("No single include lies on every route."),
+      : say("No single include lies on every route, so removing one is not enough."),
     chainList("Under other conditions, these would lead there too", [...doubts.notFollowed, ...doubts.ofOtherCommands].map((include) => [include])),
   ];
 }
