@@ -501,3 +501,17 @@ def test_a_header_of_c_that_came_under_an_if_is_not_put_instead():
     found = hotspots(".", "-p", "build")
     assert suggested(found) == []
     assert "only a compiler can tell" in found["includes"]["main.c", "sized.h"]["reason"]
+
+
+def test_an_added_include_is_not_spelled_so_that_a_neighbour_is_found_instead():
+    project(
+        {
+            "include/big.h": '#include "small.h"\nstruct Big { struct Small s; };',
+            "include/small.h": "struct Small { int n; };",
+            "src/small.h": "struct Other { int n; };",
+            "src/main.c": '#include "big.h"\nstruct Small s;',
+        }
+    )
+    database(command("src/main.c", "-I../include"))
+    (change,) = hotspots(".", "-p", "build")["includes"]["src/main.c", "include/big.h"]["changes"]
+    assert change["add"] == ['"../include/small.h"']

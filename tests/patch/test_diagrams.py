@@ -377,3 +377,12 @@ def test_a_site_that_an_earlier_release_patched_is_patched_again_and_undone():
     run("patch", copy(stored / "patched"), "--strict")
     run("patch", "html", "--undo", "--strict")
     assert snapshot("html") == snapshot(stored / "unpatched")
+
+
+def test_a_box_never_gets_a_link_that_runs_a_script(original):
+    site = copy(original("doxygen", "svg"), without_dot=True)
+    for picture in site.glob("*graph*.svg"):
+        picture.write_bytes(picture.read_bytes().replace(b'xlink:href="class', b'xlink:href="javascript:alert(1)//'))
+    assert "Kept" not in run("patch", site, "-j1").stdout
+    ours = [*site.glob("*.html"), *(path for path in site.glob("includemap/**/*") if path.is_file())]
+    assert [path.name for path in ours if b"javascript:alert" in path.read_bytes()] == []

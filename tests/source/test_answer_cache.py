@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from generator.pipeline import Pipeline
+from generator.settings import Settings
 from tests.support.checkouts import NO, YES, cases, choice, database, includes_and_warnings, link, put_on_path, reached
 from tests.support.cli import write
 
@@ -107,3 +109,16 @@ def test_a_linked_system_header_finds_the_neighbour_that_the_compiler_finds(tmp_
     rule = subprocess.check_output([compiler, *flags.split(), "-M", "code/main.c"], text=True)
     opened = {os.path.relpath(os.path.realpath(word), "code") for word in rule.split()[1:] if word != "\\"}
     assert reached(followed(), "main.c") == {path for path in opened if not path.startswith(os.pardir)}
+
+
+def test_code_that_appears_in_a_branch_that_is_not_taken():
+    """No directive has changed, but only now can the compiler's output show that it skips the branch."""
+
+    def inactive_regions():
+        checkout = Pipeline(Settings(input=(Path("code"),)), [], 1).load(needs_uses=True, keeps_checkout=True).checkout
+        return sum(map(len, checkout.inactive.values()))
+
+    write_project({"main.c": "int always;\n#ifdef RARE\n\n#endif\n"})
+    assert inactive_regions() == 0
+    write("code", {"main.c": "int always;\n#ifdef RARE\nint rare;\n#endif\n"})
+    assert inactive_regions() == 1

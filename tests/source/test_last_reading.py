@@ -3,10 +3,12 @@
 import os
 import random
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
 
+from generator.output.cache import Stamp
 from generator.pipeline import Pipeline
 from generator.settings import Settings
 from generator.source import file_cache, last_reading
@@ -173,3 +175,54 @@ def test_a_file_is_opened_again_only_if_its_stamp_changed(monkeypatch):
     replacement.replace(main)
     assert ("main.c", "fast.h") in followed(read()[0])
     assert opened == [str(main.resolve())]
+
+
+FAST_IF = '#if {}\n#include "fast.h"\n#endif\n'
+
+
+def test_an_edit_that_tests_a_macro_for_the_first_time():
+    write("tree", FEATURE | {"feature.h": "#pragma once\n#define FAST 1\n#define WIDE 1\n"})
+    read()
+    write("tree", {"other.c": '#include "feature.h"\n' + FAST_IF.format("WIDE")})
+    assert ("other.c", "fast.h") in followed(read()[0])
+
+
+def test_a_header_that_loses_its_pragma_once():
+    """A header that may be read twice may leave any of its values."""
+    defines = "#define FAST 0\n#undef FAST\n#define FAST 1\n"
+    user = '#include "feature.h"\n' + FAST_IF.format("FAST")
+    write("tree", FEATURE | {"feature.h": f"#pragma once\n{defines}", "other.c": user})
+    assert ("other.c", "fast.h") in followed(read()[0])
+    write("tree", {"feature.h": f"#pragma pack()\n{defines}"})
+    assert ("other.c", "fast.h") not in followed(read()[0])
+
+
+def test_other_macros_on_the_command_line():
+    write("tree", FEATURE)
+    assert ("user.h", "fast.h") in followed(read(defines=("FAST=1",))[0])
+    assert ("user.h", "fast.h") not in followed(read(defines=("FAST=0",))[0])
+
+
+def test_a_changed_template_of_a_generated_header():
+    def may_configure_libraries():
+        return next(file.configures_libraries for file in read()[0].files if file.name == "config.h")
+
+    write("tree", {"main.c": '#include "config.h"\n', "config.h": "", "config.h.in": "#define VERSION 1\n"})
+    assert not may_configure_libraries()
+    write("tree", {"config.h.in": "#cmakedefine _GNU_SOURCE\n"})
+    assert may_configure_libraries()
+
+
+def test_an_unreadable_file_is_warned_of_again_when_nothing_has_changed():
+    write("tree", FEATURE | {"base.h": b"\0\0"})
+    assert [warning.kind for warning in read()[1]] == ["not read"]
+    assert [warning.kind for warning in read()[1]] == ["not read"]
+
+
+def test_two_writes_within_one_tick_of_the_clock(monkeypatch):
+    tick = Stamp(size=1, modified=time.time_ns() + 60 * 10**9, changed=0, inode=1)
+    monkeypatch.setattr(file_cache, "stamp", lambda path: tick)
+    write("tree", FEATURE)
+    read()
+    write("tree", {"main.c": '#include "fast.h"\n'})
+    assert ("main.c", "fast.h") in followed(read()[0])

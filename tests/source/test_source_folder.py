@@ -179,3 +179,10 @@ def test_a_system_headers_name_means_the_systems_unless_its_folder_is_searched()
     write("code", {"lib/n.c": "#include <unistd.h>\n", "compat/unistd.h": ""})
     assert includes(graph_of("code")) == set()
     assert includes(graph_of("code", "-I", "compat")) == {("lib/n.c", "compat/unistd.h")}
+
+
+def test_a_macro_that_names_a_header_is_seen_among_other_defines():
+    defines = '#define WIDTH 1\n#define PORT "port.h"\n#define DEPTH 2\n'
+    write("code", {"main.c": f"{defines}#include PORT\n", "port.h": ""})
+    graph = graph_of("code")
+    assert includes(graph) | includes(graph, "not_followed") == {("main.c", "port.h")}
