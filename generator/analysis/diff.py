@@ -79,7 +79,9 @@ class Side:
     @cached_property
     def _every_file_there(self) -> bool:
         graph = self.there.graph
-        return graph.lists_every_file or all(file.complete and file.dependants_complete for file in graph.project_files)
+        if graph.lists_every_file:
+            return True
+        return all(file.complete and file.dependants_complete for file in graph.project_files)
 
     @cached_property
     def _ambiguous(self) -> set[Node]:
@@ -303,7 +305,9 @@ def diff(old: IndexedGraph, new: IndexedGraph, renamed: Mapping[str, str] | None
 def _one_way(side: Side, name: Callable[[Node], Named], *, is_new: bool) -> OneWay:
     here, costs = side.here, Costs(side)
     graphs = here, side.there
-    certain = all(not one.likely and all(file.complete for file in one.graph.project_files) for one in graphs)
+    has_guesses = any(one.likely for one in graphs)
+    has_gaps = any(not file.complete for one in graphs for file in one.graph.project_files)
+    certain = not has_guesses and not has_gaps
 
     def change(edge: Edge) -> Change:
         if skipped := here.not_followed.get(edge):
@@ -368,4 +372,6 @@ def _cycles_only_here(side: Side) -> Iterator[list[Node]]:
 def _lines_pulled_in(indexed: IndexedGraph) -> int | None:
     """The lines that all files together pull in, if that is exact."""
     counts = [weights(indexed).pulled_in(node) for node in indexed.project]
-    return sum(count.total for count in counts if count) if all(count and count.exact for count in counts) else None
+    if not all(count and count.exact for count in counts):
+        return None
+    return sum(count.total for count in counts if count)

@@ -276,7 +276,8 @@ class NoCycles(Rule):
             gained = [(tail, head) for tail, head in cycle.edges if has(new.pairs.get(tail, NOTHING), head)]
             if not gained:
                 continue
-            if unproved := [edge for edge in gained if edge in indexed.likely or edge in indexed.not_followed]:
+            unproved = [edge for edge in gained if edge in indexed.likely or edge in indexed.not_followed]
+            if unproved:
                 cure = Remedy("new", unproved)
             else:
                 added = {edge for edge in gained if edge in includes.added}

@@ -138,7 +138,8 @@ def check(
         click.echo("\n".join(check_github(checked, stored, _newest_first, strict=strict, fail_on_stale=fail_on_stale)))
     else:
         click.echo("\n".join(check_text(checked)))
-    failed = checked.broken or (strict and (warnings or checked.unverified)) or (fail_on_stale and stale)
+    is_in_doubt = warnings or checked.unverified
+    failed = checked.broken or (strict and is_in_doubt) or (fail_on_stale and stale)
     sys.exit(1 if failed and not write_baseline else 0)
 
 
