@@ -154,7 +154,13 @@ def from_dot(text: str) -> DrawnGraph:
 
 
 def _attributes(statement: str) -> dict[str, str]:
-    return {"table" if table else key: table or value for key, value, table in _DOT_ATTRIBUTE.findall(statement)}
+    attributes = {}
+    for key, value, table in _DOT_ATTRIBUTE.findall(statement):
+        if table:
+            attributes["table"] = table
+        else:
+            attributes[key] = value
+    return attributes
 
 
 def _dot_look(statement: str) -> EdgeLook:

@@ -118,7 +118,8 @@ def _doubt_empty_lists(readings: list[Reading]) -> None:
     """
     documented = [reading.record for reading in readings if reading.record.origin]
     lines = (line for record in documented if record.directives for line in record.directives.includes)
-    hidden = any(reading.shown for reading in readings) or any(line.name and not line.condition for line in lines)
+    lists_a_plain_include = any(line.name and not line.condition for line in lines)
+    hidden = lists_a_plain_include or any(reading.shown for reading in readings)
     for record in documented:
         if hidden or not record.directives:
             record.includes = None

@@ -100,9 +100,9 @@ def _shows_files(label: str, hrefs: list[str]) -> bool:
     links = [href for href in hrefs if href]
     if any("#" in href or is_other_compound(stem_of(href.rpartition("$")[2])) for href in links):
         return False
-    return any("_8" in href for href in links) or (
-        _FILE_LIKE.fullmatch(label) is not None and all("$" in href for href in links)
-    )
+    if any("_8" in href for href in links):  # Doxygen's spelling of a dot
+        return True
+    return _FILE_LIKE.fullmatch(label) is not None and all("$" in href for href in links)
 
 
 def _mapped_picture(areas: list[etree._Element], origin: str, label: str) -> DoxygenPicture:
