@@ -125,7 +125,9 @@ def join_dead_ends(excerpt: Excerpt, ends: Iterable[list[Node]]) -> None:
 
 def kind_of(traversal: Traversal, tail: Node, head: Node) -> ArrowKind:
     indexed, edge = traversal.indexed, traversal.edge(tail, head)
-    return "" if edge not in indexed.likely else "conditional" if edge in indexed.not_followed else "likely"
+    if edge not in indexed.likely:
+        return ""
+    return "conditional" if edge in indexed.not_followed else "likely"
 
 
 class Folded(NamedTuple):
@@ -268,7 +270,8 @@ def _by_ending(indexed: IndexedGraph, nodes: list[Node]) -> dict[str, list[Node]
 
 @derived_once
 def _endings(indexed: IndexedGraph) -> list[str]:
-    return ["*" + (found[0] if (found := _LAST_WORD.search(file.name)) else "") for file in indexed.files]
+    last_words = (_LAST_WORD.search(file.name) for file in indexed.files)
+    return [f"*{word[0]}" if word else "*" for word in last_words]
 
 
 def view_of(excerpt: Excerpt, groups: list[Folded], title: str) -> View | None:

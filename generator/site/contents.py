@@ -59,7 +59,8 @@ class Contents:
         warnings: Warnings,
     ) -> None:
         self._indexed, self._settings = indexed, settings
-        self._baseline = load_baseline(stored) if (stored := settings.baseline) and stored.exists() else EMPTY
+        stored = settings.baseline
+        self._baseline = load_baseline(stored) if stored and stored.exists() else EMPTY
         self.inputs = indexed.graph, older, ascii(settings), self._baseline, doxygen_directories
         self._title = settings.title or indexed.graph.project or "Include map"
         self._architecture = Architecture(indexed, settings.components, warnings)

@@ -76,7 +76,9 @@ def changes_page(
     views = change_views(indexed, changes)
     figure = pictures.fitted(views, "changes", addresses.targets | gone) if added.includes or removed.includes else None
     changed = [*ends, *added.files, *(move.after for move in changes.moved)]
-    page = ChangesPage(PAGE, "Changes", old, new, summary(changes), figure, _sections(changes, addresses))
+    page = ChangesPage(
+        PAGE, "Changes", old=old, new=new, summary=summary(changes), figure=figure, pairs=_sections(changes, addresses)
+    )
     return page, {file.node for file in changed if file.node is not None}
 
 
@@ -144,4 +146,5 @@ def _sections(changes: Diff, addresses: Addresses) -> list[list[Section]]:
             growth("Headers with fewer dependants", removed.dependants),
         ],
     ]
-    return [kept for pair in pairs if (kept := [section for section in pair if section.rows.groups[0].rows])]
+    with_rows = ([section for section in pair if section.rows.groups[0].rows] for pair in pairs)
+    return [pair for pair in with_rows if pair]

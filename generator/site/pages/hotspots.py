@@ -127,7 +127,8 @@ def scatter(links: list[Link], spots: list[Hotspot]) -> Chart | None:
 
 
 def _ticks(most: int) -> list[int]:
-    return [tick for tick in (0, *(digit * 10**power for power in range(7) for digit in (1, 3))) if tick <= most]
+    round_numbers = [digit * 10**power for power in range(7) for digit in (1, 3)]
+    return [tick for tick in (0, *round_numbers) if tick <= most]
 
 
 class Place(Part, frozen=True):
@@ -329,7 +330,8 @@ def _cut_table(indexed: IndexedGraph, addresses: Addresses, name: str, cuts: lis
 
 def _external_table(indexed: IndexedGraph, addresses: Addresses, cuts: list[ExternalCut]) -> Rows:
     """The cuts of includes of external headers, without those that spare only their own file."""
-    worth = sorted((cut for cut in cuts if cut.spared > 1 or cut.compiled), key=lambda cut: not cut.certain)
+    worth = [cut for cut in cuts if cut.spared > 1 or cut.compiled]
+    worth.sort(key=lambda cut: not cut.certain)
     rows = [
         ExternalCutRow(_place(indexed, addresses, cut.edge), cut.compiled, cut.spared, cut.certain)
         for cut in worth[:_MOST_ROWS]
