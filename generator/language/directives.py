@@ -184,7 +184,8 @@ def read_directives(given: Iterable[Line], *, late_guards: bool = False) -> Dire
             if keyword == "module" and rest.startswith("<:"):
                 rest = f"<{own_module.partition(':')[0]}{rest[1:]}"
             includes.append(Directive(rest, number, printable(condition), _clipped(text), keyword))
-    once = bool(guard and guard.is_plain) or any(line.rest == "once" and line.keyword == "pragma" for line in lines)
+    has_plain_guard = bool(guard and guard.is_plain)
+    once = has_plain_guard or any(line.rest == "once" and line.keyword == "pragma" for line in lines)
     return Directives(includes, header_macros, guard, once, declared)
 
 

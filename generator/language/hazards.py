@@ -127,9 +127,8 @@ class Hazards:
         code = self._code.get(included.id)
         only_includes = code and not code.has_statements and len(self._below[included.id]) > 1
         names = included.name, includer.name
-        if (is_first and only_includes) or any(
-            name in self._precompiled or _PRECOMPILED.fullmatch(name) for name in names
-        ):
+        is_named_so = any(name in self._precompiled or _PRECOMPILED.fullmatch(name) for name in names)
+        if is_named_so or (is_first and only_includes):
             return "precompiled"
         return "private" if included.id in self._public else None
 

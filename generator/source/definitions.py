@@ -180,7 +180,8 @@ class MacroSearch:
         """The next names to be needed are mostly among these. Seeking them now spares further searches."""
         paths = self._changes.keys() - self._searched_for
         self._searched_for |= paths
-        return {word for path in paths for line in self._files.scan(path).lines for word in WORD.findall(line.rest)}
+        lines = (line for path in paths for line in self._files.scan(path).lines)
+        return {word for line in lines for word in WORD.findall(line.rest)}
 
 
 class Definitions:

@@ -178,6 +178,8 @@ def _applied(sign: str, left: Number, right: Number) -> Number:
     if left is None or right is None:
         return None
     # Python and C part ways over negative operands, and C leaves the rest of these undefined.
-    if (sign in ("/", "%") and (left < 0 or right <= 0)) or (sign in ("<<", ">>") and not 0 <= right < 63):
+    if sign in ("/", "%") and (left < 0 or right <= 0):
+        return None
+    if sign in ("<<", ">>") and not 0 <= right < 63:
         return None
     return _BINARY[sign](left, right)

@@ -168,7 +168,9 @@ def _project_files(files: Files, resolved: Resolved, answers: Mapping[Command, A
 
 def _built_in_folders(files: Files, answers: Mapping[Command, Answer]) -> tuple[str, ...]:
     """The folders that a compiler searches though no command names them, as those of a toolchain in the checkout."""
-    named = {folder for search in {command.whole_search for command in answers} for folder in search.for_quoted}
-    searched = {folder for search in {answer.search for answer in answers.values()} for folder in search.angled}
+    by_flags = {command.whole_search for command in answers}
+    by_compiler = {answer.search for answer in answers.values()}
+    named = {folder for search in by_flags for folder in search.for_quoted}
+    searched = {folder for search in by_compiler for folder in search.angled}
     built_in = set(map(files.real, searched)) - set(map(files.real, named))
     return tuple(os.path.join(folder, "") for folder in built_in)
