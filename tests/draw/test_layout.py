@@ -75,7 +75,7 @@ def test_the_dot_that_a_reader_gets_lays_out_as_the_picture(graphviz):
 
 
 def test_a_failure_keeps_the_message_of_graphviz(graphviz):
-    with pytest.raises(UserError, match=r'"Oven": Error: .*syntax error in line 1'):
+    with pytest.raises(UserError, match=r'"Oven": .*Error: .*syntax error in line 1'):
         graphviz.render("digraph { a -> }", "plain", "Oven")
     assert graphviz.render("digraph { a }", "plain", "Oven").startswith(b"graph")
 

@@ -76,13 +76,15 @@ def test_links_back_to_doxygen_and_the_source(sample_html):
         ("", "../../api/Oven_8h_source.html", "#l00005"),
         ('source_url = "https://git.example/{path}#n{line}"', "https://git.example/include/kiln/Oven.h", "#n5"),
     ):
-        page = parse(site_with(f'input = "{sample_html}"\ndoxygen_url = "../api"\n{settings}') / "files/Oven.h.html")
+        page = parse(
+            site_with(f'input = "{sample_html.as_posix()}"\ndoxygen_url = "../api"\n{settings}') / "files/Oven.h.html"
+        )
         assert page.xpath("//a[@class='button']/@href") == ["../../api/Oven_8h.html", source]
         assert page.xpath("//a[@class='line']/@href")[0] == source + line
 
 
 def test_a_line_in_the_query_of_the_source_url(sample_html):
-    settings = f'input = "{sample_html}"\nsource_url = "https://git.example/?from={{line}}&file={{path}}&to={{line}}"'
+    settings = f'input = "{sample_html.as_posix()}"\nsource_url = "https://git.example/?from={{line}}&file={{path}}&to={{line}}"'
     page = parse(site_with(settings) / "files/Oven.h.html")
     assert page.xpath("//a[text()='Source']/@href") == ["https://git.example/?from=1&file=include/kiln/Oven.h&to=1"]
     assert page.xpath("//a[@class='line']/@href")[0] == "https://git.example/?from=5&file=include/kiln/Oven.h&to=5"

@@ -62,4 +62,6 @@ fi
 WINEPATH=$(winepath --windows "$folder/python/Compilers" 2>/dev/null)
 OTHER_DRIVE=$(winepath --windows "${TMPDIR:-/tmp}" 2>/dev/null)
 export WINEPATH OTHER_DRIVE
+# `make test` may have installed Doxygen 1.18 for Linux, which Windows cannot start.
+export DOXYGEN_NEW=none
 windows_python -m pytest "$@"
