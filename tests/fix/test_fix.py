@@ -127,7 +127,7 @@ def test_the_whole_edit_is_made():
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_of_two_edits_that_hold_only_apart_one_is_kept(jobs):
     files = {"a.h": "#pragma pack(1)\nint a(void);", "b.h": "#pragma pack(1)\nint b(void);"}
-    configured(files | {"main.c": f'#include "a.h"\n#include "b.h"\n{RECORD}'})
+    configured(files | {"main.c": f'#include "a.h"\n#include "b.h"\n{RECORD}'}, "-Wno-pragma-pack")
     found = fix("--jobs", jobs)
     assert sorted(results(found).values()) == ["changes_code", "proved"]
     assert found["patch"].count("\n-#include") == 1

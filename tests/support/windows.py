@@ -78,6 +78,7 @@ _NEEDS = [
     Need(
         "POSIX only: Linux's headers, macros and ELF objects",
         [
+            "fix/test_fix.py::test_a_header_that_compiled_alone_still_does",
             "fix/test_fix.py::test_code_that_no_command_takes_may_need_a_library",
             "fix/test_other_builds.py::test_only_the_headers_that_are_needed_are_carried_over",
             "fix/test_own_build.py::test_all_else_in_an_object_makes_a_difference",

@@ -13,9 +13,14 @@ export WINEPREFIX="$folder/prefix" WINEDEBUG=-all LC_ALL=C.UTF-8
 # No offer to download Mono and Gecko, and no entries in the desktop's menu.
 export WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe="
 
+# Linux puts each process's heap at a random address, which now and then is one that Windows needs. That process
+# then fails to start. Some containers do not allow this remedy.
+fixed_addresses="setarch --addr-no-randomize"
+$fixed_addresses true 2>/dev/null || fixed_addresses=
+
 # Wine's Python cannot start with a file as a standard stream, so it gets pipes.
 windows_python() {
-  { : | wine "$python" "$@" 2>&1 && echo 0 >"$folder/status" || echo $? >"$folder/status"; } | cat
+  { : | $fixed_addresses wine "$python" "$@" 2>&1 && echo 0 >"$folder/status" || echo $? >"$folder/status"; } | cat
   return "$(cat "$folder/status")"
 }
 
