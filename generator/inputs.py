@@ -1,5 +1,6 @@
 """The kinds of input: a Doxyfile, a source folder, and what Doxygen or includemap wrote. Each is one class."""
 
+import gc
 import os
 import tempfile
 from abc import ABC, abstractmethod
@@ -287,6 +288,7 @@ def _macro_name(definition: str) -> str:
 def _with_advice(checkout: Checkout, jobs: int | None, progress: Progress) -> IncludeGraph:
     """Adds what only `hotspots`, `fix` and a site need."""
     precompiled = {name for command in checkout.answers for name in command.precompiled}
+    gc.collect()  # what reading left behind makes room for the names
     code = checkout.code()
     graph = with_uses(checkout.graph, code, precompiled, progress)
     if not graph.libraries:

@@ -1,5 +1,6 @@
 """The stages, joined. Every command drives them through a `Pipeline`."""
 
+import gc
 import os
 import tempfile
 from collections import Counter
@@ -131,6 +132,8 @@ class Pipeline(NamedTuple):
             old_name, new_name = _names_of_versions(settings, loaded.history)
             older = Older(loaded.older, old_name, new_name, renamed=loaded.history.renamed if loaded.history else {})
         self.progress("Planning pages", 0, 1)
+        if graph.is_scanned:
+            gc.collect()  # or every worker would carry what reading the code left behind
         drawn = drawn or FilePictures(build.memo)
         contents = Contents(indexed, older, settings.site, drawn, doxygen_directories, self.warnings)
         render = Renderer(settings.templates, contents.shared_variables)

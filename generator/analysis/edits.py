@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from generator.analysis.advice import Purpose, uses
@@ -81,6 +81,7 @@ class Editor:
         names = ((indexed.files[node].name, node) for node in indexed.externals)
         self._standard = {name: node for name, node in names if name in KNOWN}
         self._with_effects = bit_set(node for node, file in enumerate(indexed.files) if file.may_have_effect)
+        self._wanted = cache(self._find_wanted)
         self._made: dict[Edge, Edit | Obstacle] = {}
 
     def edit(self, edge: Edge) -> Edit | Obstacle:
@@ -128,7 +129,7 @@ class Editor:
         indexed, (includer, included) = self._indexed, edge
         line = indexed.includes[edge].line or 0
         lost = edge_dominators(self._unconditional).through(includer, included)
-        instead = sorted(node for node in self._uses.needs[includer] if has(lost, node) and node != included)
+        instead = members(self._uses.needs(includer).files & lost & ~only(included))
         while True:
             gone = lost & ~self._unconditional.reach_of(instead)
             additions = [Addition(includer, header, line) for header in instead]
@@ -163,15 +164,11 @@ class Editor:
     def _public(self, node: Node) -> Node:
         return self._indexed.number.get(self._indexed.files[node].public_header or "", node)
 
-    @cached_property
-    def _wanted(self) -> list[NodeSet]:
-        """For each file, the project files that it takes names from."""
-        number = self._indexed.number
-        wanted = []
-        for needs, pasted in zip(self._uses.needs, self._uses.pasted, strict=True):
-            origins = (number[use.used] for some in needs.values() for use in some)
-            wanted.append((bit_set(needs) | bit_set(origins) | pasted) & self._indexed.project_bits)
-        return wanted
+    def _find_wanted(self, node: Node) -> NodeSet:
+        """The project files that a file takes names from."""
+        needs, number = self._uses.needs(node), self._indexed.number
+        origins = bit_set(number[use.used] for some in needs.uses.values() for use in some)
+        return (needs.files | origins | needs.pasted) & self._indexed.project_bits
 
     def _for_dependants(self, edge: Edge, lost: NodeSet, gone: NodeSet) -> list[Addition]:
         """The fewest includes that give each dependant what it uses of the files that are `gone` from the includer."""
@@ -224,7 +221,7 @@ class Editor:
         indexed, file = self._indexed, self._indexed.files[node]
         if not lacking:
             return
-        wanted = self._wanted[node] & lacking
+        wanted = self._wanted(node) & lacking
         if edge[1] not in indexed.project and indexed.files[edge[1]].name in file.standard_headers:
             wanted |= only(edge[1])
         if file.is_source:  # it may use a type without naming it, if it still sees that declared

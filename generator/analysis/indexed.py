@@ -180,9 +180,14 @@ class IndexedGraph(_Owner):
             return self
         return self._following_all("stated")
 
+    def towards_with_conditions(self, direction: Direction) -> "Traversal":
+        """As in `possible`, for pictures. There, no chain under an #if may stand in for an include that is followed."""
+        traversal = self._with_conditions.towards(direction)
+        traversal.reach = self.possible.towards(direction).reach  # the steps are the same, and the table is large
+        return traversal
+
     @cached_property
-    def with_conditions(self) -> "IndexedGraph":
-        """`possible`, for pictures. There, no chain under an #if may stand in for an include that was followed."""
+    def _with_conditions(self) -> "IndexedGraph":
         return self._following_all("likely")
 
     @cached_property

@@ -260,8 +260,9 @@ class EditedGraph:
         while stack:
             node, is_certain, remaining, test_lines = stack[-1]
             for line in remaining:
-                if test_lines:
-                    tests.update(_Test(node, number) for number in test_lines if number < line.number)
+                for number in test_lines:
+                    if number < line.number:
+                        tests.add(_Test(node, number))
                 header = line.header
                 is_read = is_certain and is_taken(node, line)
                 if header == definer:
@@ -273,6 +274,7 @@ class EditedGraph:
                         stack.append((header, is_read, iter(lines_of(header)), self._test_lines(definer, header)))
                         break
             else:
-                tests.update(_Test(node, number) for number in test_lines)
+                for number in test_lines:
+                    tests.add(_Test(node, number))
                 stack.pop()
         return tests, False

@@ -109,8 +109,10 @@ def is_plainly_needed(indexed: IndexedGraph, edge: Edge) -> bool:
     if includer.generated or uses(indexed).reason(edge) in _MUST_STAY:
         return True
     # A header might do with less, such as a forward declaration. A source that uses a header has no such way out.
+    if not includer.is_source:
+        return False
     is_used = uses(indexed).purpose(edge).kind == "used" or _is_a_used_external(indexed, edge)
-    return includer.is_source and (is_used or uses(indexed).reason(edge) == "precompiled")
+    return is_used or uses(indexed).reason(edge) == "precompiled"
 
 
 def _is_a_used_external(indexed: IndexedGraph, edge: Edge) -> bool:

@@ -39,7 +39,7 @@ def pictured(indexed: IndexedGraph, node: Node, direction: Direction) -> Travers
         if indexed.files[node].built:  # its commands leave nothing open
             return followed
     if indexed.graph.is_scanned and len(indexed.possible.towards(direction).next[node]) > 2 * len(followed.next[node]):
-        return indexed.with_conditions.towards(direction)
+        return indexed.towards_with_conditions(direction)
     return followed
 
 

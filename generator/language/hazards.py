@@ -148,8 +148,8 @@ class Hazards:
                 said.add(word)
         return said
 
-    def pasted(self, file_id: str) -> list[str]:
-        """The reached files that define a name which a macro may make out of this file's words."""
+    def pasted(self, file_id: str) -> set[str]:
+        """The files that define a name which a macro may make out of this file's words."""
         own = self._code[file_id]
         words, arguments = set(own.words.split()), own.names.arguments.split()
         pieces = {piece for macro in words & self._pieces.keys() for piece in self._pieces[macro]}
@@ -161,8 +161,7 @@ class Hazards:
         # A library's macro, which we cannot see into, may add to a type's name, as Qt's Q_D does.
         for start in filter(self._definers.__contains__, arguments):
             names.update(_starting_with(self._names, start))
-        found = {other for name in names - words for other in self._definers.get(name, ())} - {file_id}
-        return sorted(found & reachable_from(self._below, [file_id])) if found else []
+        return {other for name in names - words for other in self._definers.get(name, ())}
 
     def _made_of(self, words: set[bytes], pieces: set[bytes]) -> Iterator[bytes]:
         """The defined names that are a word and a piece, a piece and a word, or a word between two pieces."""

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from generator.language.hazards import Hazards
 from generator.language.identifiers import Code, Identifiers, identifiers_in
@@ -23,6 +24,14 @@ _NAME_TABLES_KEPT = 50_000
 _LIBRARY_HEADER = re.compile(r"<[^.]*(\.h|\.hpp)?>")
 # A header with this many includes is an umbrella if it names something from less than a quarter of them.
 _MANY_INCLUDES = 8
+
+
+class _Traced(NamedTuple):
+    """A file, the other files that it reaches, and the words that it takes from each."""
+
+    node: Node
+    reached: set[Node]
+    used: Used
 
 
 class _Tracer:
@@ -45,15 +54,14 @@ class _Tracer:
         # The names that a file leaves to its includer to have defined.
         self._left_to_includer: dict[Node, set[bytes]] = {}
 
-    def trace(self, progress: Progress) -> Iterator[tuple[int, Used]]:
-        """Each file, with the words that it takes from each other file that it reaches."""
+    def trace(self, progress: Progress) -> Iterator[_Traced]:
         includers_left = Counter(head for heads in self._includes for head in heads)
         for part in tracked(strongly_connected_components(self._includes), "Tracing names", progress):
             reach = bit_set(part) | union(self._reach[head] for node in part for head in self._includes[node])
             for node in part:
                 self._reach[node] = reach
             for node in part:
-                yield node, self._used_by(node, reach ^ only(node))
+                yield self._traced(node, reach ^ only(node))
             # Those of all files together would take a third of a large build's memory.
             heads = [head for node in part for head in self._includes[node]]
             includers_left.subtract(heads)
@@ -61,7 +69,7 @@ class _Tracer:
                 if not includers_left[node]:
                     self._left_to_includer.pop(node, None)
 
-    def _used_by(self, node: Node, below: NodeSet) -> Used:
+    def _traced(self, node: Node, below: NodeSet) -> _Traced:
         file, reached = self._files[node], set(members(below))
         used: Used = defaultdict(set)
         words = set(file.mentions.split()) - self._members(file)
@@ -69,7 +77,7 @@ class _Tracer:
         self._add_defined(node, words, own, reached, used)
         self._add_undefined(node, words - own - self._namespaces, below, used)
         _add(used, words, self._namesakes, reached)
-        return used
+        return _Traced(node, reached, used)
 
     def _members(self, file: Identifiers) -> set[bytes]:
         """The names that a file spells only as members: `List::begin` is no use of a free function `begin`."""
@@ -213,9 +221,9 @@ class _UseFinder:
         stems = [_stem(file).encode() for file in self._files]
         tracer = _Tracer(list(map(self._identifiers, range(len(self._files)))), stems, self._any)
         by_file = {}
-        for node, used in tracer.trace(progress):
-            if code := self._code[node]:
-                by_file[node] = list(self._of(node, code, used))
+        for traced in tracer.trace(progress):
+            if code := self._code[traced.node]:
+                by_file[traced.node] = list(self._of(traced, code))
         for node in sorted(by_file):
             yield from by_file[node]
 
@@ -248,12 +256,14 @@ class _UseFinder:
             elif has_unseen_part:
                 yield other.id, "unseen part"
 
-    def _of(self, node: Node, code: Code, used: Used) -> Iterator[Use]:
+    def _of(self, traced: _Traced, code: Code) -> Iterator[Use]:
         """What one file takes from each other."""
+        node, reached, used = traced
         file = self._files[node]
         reasons: dict[str, UnnamedNeed] = dict(self._unnamed_needs(node, code, used)) | self._reasons[node]
         for other in self._hazards.pasted(file.id):
-            reasons.setdefault(other, "pasted")
+            if self._number.get(other) in reached:
+                reasons.setdefault(other, "pasted")
         direct = [include.included for include in self._includes[node] if include.included in self._number]
         names = defaultdict(set, {self._files[origin].id: words for origin, words in used.items()})
         entry_points = self._entry_points(node, set(used))
@@ -301,6 +311,8 @@ class _UseFinder:
         entry_point: dict[Node, Node] = {}
         for other, includer in breadth_first(not_includable, members(includable_bits & self._with_other_includes)):
             entry_point[other] = entry_point.get(includer, other)
+            if other in origins and entry_point.keys() >= origins:
+                break
         return {self._files[origin].id: self._files[entry_point[origin]].id for origin in origins}
 
 

@@ -1,5 +1,6 @@
 """graph.json, written and read. docs/graph-json.md is its specification."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -167,19 +168,20 @@ def to_json(graph: IncludeGraph) -> bytes:
         "uses": graph.uses,
     }
     # One buffer, since a large graph takes a hundred megabytes, and a list of its lines three times that.
-    text = bytearray(_line(head).removesuffix(b"}"))
+    text = io.BytesIO()
+    text.write(_line(head).removesuffix(b"}"))
     for key, rows in tables.items():
-        text += f',\n"{key}": [\n'.encode()
+        text.write(f',\n"{key}": [\n'.encode())
         for number, row in enumerate(rows):
             if number:
-                text += b",\n"
-            text += _line(row)
-        text += b"\n]"
+                text.write(b",\n")
+            text.write(_line(row))
+        text.write(b"\n]")
     for key, value in (("libraries", graph.libraries), ("commands", graph.commands), ("precompile", graph.precompile)):
         if value:
-            text += f',\n"{key}": '.encode() + msgspec.json.encode(value)
-    text += b"}\n"
-    return bytes(text)
+            text.write(f',\n"{key}": '.encode() + msgspec.json.encode(value))
+    text.write(b"}\n")
+    return text.getvalue()
 
 
 def _line(value: object) -> bytes:
