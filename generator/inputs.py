@@ -288,7 +288,10 @@ def _macro_name(definition: str) -> str:
 def _with_advice(checkout: Checkout, jobs: int | None, progress: Progress) -> IncludeGraph:
     """Adds what only `hotspots`, `fix` and a site need."""
     precompiled = {name for command in checkout.answers for name in command.precompiled}
-    gc.collect()  # what reading left behind makes room for the names
+    # What reading left behind makes room for the names. On Boost, that is a third of the memory.
+    if not checkout.answers:
+        checkout.files.forget()
+    gc.collect()
     code = checkout.code()
     graph = with_uses(checkout.graph, code, precompiled, progress)
     if not graph.libraries:

@@ -53,11 +53,11 @@ class Excerpt:
     is_tree: bool = False
 
     @cached_property
-    def parents(self) -> dict[Node, dict[Node, ArrowKind]]:
-        found: dict[Node, dict[Node, ArrowKind]] = {node: {} for node in self.nodes}
+    def parents(self) -> dict[Node, list[tuple[Node, ArrowKind]]]:
+        found: dict[Node, list[tuple[Node, ArrowKind]]] = {node: [] for node in self.nodes}
         for tail, heads in self.arrows.items():
             for head, kind in heads.items():
-                found[head][tail] = kind
+                found[head].append((tail, kind))
         return found
 
     @cached_property
@@ -150,11 +150,17 @@ def singles(excerpt: Excerpt) -> list[Folded]:
 
 
 def twins(excerpt: Excerpt, nodes: Iterable[Node]) -> list[Folded]:
-    """One box for the files that have the same neighbours on both sides, which loses nothing."""
-    same: dict[object, list[Node]] = defaultdict(list)
-    parents, arrows = excerpt.parents, excerpt.arrows
+    """One box for the files that have the same neighbours on both sides, which loses nothing.
+
+    It stops at more boxes than any view may have.
+    """
+    same: dict[object, list[Node]] = {}
+    parents, arrows, direct = excerpt.parents, excerpt.arrows, excerpt.direct
     for node in nodes:
-        same[tuple(parents[node].items()), frozenset(arrows[node].items()), node in excerpt.direct].append(node)
+        neighbours = tuple(parents[node]), frozenset(arrows[node].items()), node in direct
+        same.setdefault(neighbours, []).append(node)
+        if len(same) == MOST_BOXES:
+            break
     return [Folded(sorted(group)) for group in same.values()]
 
 
@@ -167,7 +173,7 @@ def fans(excerpt: Excerpt) -> list[Folded] | None:
     siblings: dict[tuple[int, int, bool], list[Node]] = defaultdict(list)
     # Files of one depth never include each other, so folding them makes no false cycle.
     for node in sorted(excerpt.nodes[1:], key=traversal.by_reach.__getitem__):
-        placed_parents = [placed[parent] for parent in parents[node] if parent in placed]
+        placed_parents = [placed[parent] for parent, _ in parents[node] if parent in placed]
         if not placed_parents:  # in a cycle, a file may come before all its parents
             placed[node] = 1, node
             continue
@@ -325,31 +331,38 @@ class Branches:
     def __init__(self, traversal: Traversal, root: Node, depth: int | None) -> None:
         self._traversal, self._root = traversal, root
         self._children: dict[Node, list[Node]] = defaultdict(list)
-        self._depth = {root: 0}
-        order, seen, total = [root], {root}, traversal.reach[root].bit_count()
-        for tail in order:
-            if self._depth[tail] == depth or len(order) == total:
+        level, seen = [root], {root}
+        total = traversal.reach[root].bit_count()
+        for _ in range(total if depth is None else depth):
+            if len(seen) == total:
                 break
-            if not seen.issuperset(heads := traversal.next[tail]):
-                fan = [head for head in heads if head not in seen]
-                if len(fan) > 1:
-                    fan.sort(key=traversal.by_reach.__getitem__)
-                self._depth.update(dict.fromkeys(fan, self._depth[tail] + 1))
+            level = self._next_level(level, seen)
+        self._weight = weight = dict.fromkeys(seen, 1)
+        for tail, fan in reversed(self._children.items()):
+            for head in fan:
+                weight[tail] += weight[head]
+
+    def _next_level(self, level: list[Node], seen: set[Node]) -> list[Node]:
+        """Hangs each file that is not yet `seen` under the first of this level that leads to it."""
+        following, by_reach = self._traversal.next, self._traversal.by_reach.__getitem__
+        found = []
+        for tail in level:
+            if not seen.issuperset(following[tail]):
+                fan = [head for head in following[tail] if head not in seen]
+                fan.sort(key=by_reach)
                 self._children[tail] = fan
                 seen.update(fan)
-                order += fan
-        self._weight = weight = dict.fromkeys(order, 1)
-        for tail, fan in reversed(self._children.items()):
-            weight[tail] += sum(map(weight.__getitem__, fan))
+                found += fan
+        return found
 
     def pruned(self, height: int, deepest: int, at_root: int) -> tuple[Excerpt, list[Folded]]:
         """Opens the heaviest branches first, while their ends fit into `height` when stacked."""
         traversal, root = self._traversal, self._root
         arrows: dict[Node, dict[Node, ArrowKind]] = {root: {}}
         groups: list[Folded] = []
-        waiting = [(0, root)]
+        waiting = [(0, root, 0)]
         while waiting:
-            _, tail = heapq.heappop(waiting)
+            _, tail, depth = heapq.heappop(waiting)
             opened = self._grouped(tail, at_root if tail == root else 3)
             extra = sum(map(_height, opened)) - _height(Folded([tail]))
             if extra > height and tail != root:
@@ -360,8 +373,8 @@ class Branches:
                 arrows[tail][head] = kind_of(traversal, tail, head)
                 arrows[head] = {}
             for (head, *others), summary in opened:
-                if not others and not summary and self._children[head] and self._depth[head] < deepest:
-                    heapq.heappush(waiting, (-self._weight[head], head))
+                if not others and not summary and self._children[head] and depth + 1 < deepest:
+                    heapq.heappush(waiting, (-self._weight[head], head, depth + 1))
         excerpt = Excerpt(traversal, list(arrows), arrows, is_tree=True)
         join_dead_ends(excerpt, [group.nodes for group in groups if group.summary])
         join_dead_ends(excerpt, ([node] for group in groups if not group.summary for node in group.nodes))

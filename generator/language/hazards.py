@@ -174,7 +174,8 @@ class Hazards:
         """By the word that each needs, the names that this piece helps to make, with any piece that ends them."""
         found = defaultdict(list)
         for backwards in _starting_with(self._names_backwards, piece[::-1]):
-            found[backwards[::-1].removesuffix(piece)].append((backwards[::-1], b""))
+            name = backwards[::-1]
+            found[name.removesuffix(piece)].append((name, b""))
         for name in _starting_with(self._names, piece):
             rest = name.removeprefix(piece)
             found[rest].append((name, b""))

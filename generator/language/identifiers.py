@@ -192,7 +192,7 @@ def identifiers_in(text: bytes, refuses: Iterable[bytes] = ()) -> Identifiers:
     declared_outside = types | values | forward_declares
     inner = _declared(text).union(_TEMPLATE_PARAMETER.findall(text)) - declared_outside
 
-    owned = [(owner[::-1], name[::-1]) for name, owner in set(_OWNED.findall(text[::-1]))]
+    owned = _owned(text)
     unqualified = _words(_QUALIFIED.sub(b"", text)) if owned else set()
     aliased = _words(b" ".join(_ALIASING.findall(outside))) if forward_declares else set()
     macros = _MACRO_BODY.findall(text)
@@ -212,6 +212,12 @@ def identifiers_in(text: bytes, refuses: Iterable[bytes] = ()) -> Identifiers:
         arguments=_joined({first + second for first, second in _MACRO_ARGUMENTS.findall(text)}),
         refuses=_joined(set(refuses)),
     )
+
+
+def _owned(text: bytes) -> list[tuple[bytes, bytes]]:
+    """The owner and the name of each `Owner::name`. The pattern is slow, so it gets only the lines that may match."""
+    lines = {line for line in text.split(b"\n") if b"::" in line}
+    return [(owner[::-1], name[::-1]) for name, owner in set(_OWNED.findall(b"\n".join(lines)[::-1]))]
 
 
 def _joined(words: set[bytes]) -> bytes:

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from generator.model.digraph import reachable_from
@@ -96,13 +95,15 @@ class ProjectMacros:
                 self._expands_to[name] += body.split()
                 for word in body.split():
                     expanded_by[word].append(name)
-        self._definers_behind = cache(self._find_definers_behind)
+        self._definers_behind: dict[bytes, set[str]] = {}
         self._asserting = reachable_from(expanded_by, [word for word in expanded_by if _ASSERTION.search(word)])
 
     def _find_definers_behind(self, name: bytes) -> set[str]:
         """The files that define this macro, or one that it expands to."""
-        expansion = reachable_from(self._expands_to, [name])
-        return {definer for word in expansion for definer in self._definers.get(word, ())}
+        if name not in self._definers_behind:
+            expansion = reachable_from(self._expands_to, [name])
+            self._definers_behind[name] = {definer for word in expansion for definer in self._definers.get(word, ())}
+        return self._definers_behind[name]
 
     def noted(self, file: File, words: bytes) -> File:
         """The file with its tests of macros, and whether it has a static_assert or an #error.
@@ -114,7 +115,7 @@ class ProjectMacros:
         every_line: set[int] = set()
         open_lines: set[int] = set()
         for name, lines in own.tested.items():
-            definers = self._definers_behind(name) - {file.id}
+            definers = self._find_definers_behind(name) - {file.id}
             tests.update(MacroTest(definer, line) for definer in definers for line in lines)
             if not name.startswith(b"__"):  # those are the compiler's own, and no generated header sets them
                 every_line.update(lines)

@@ -1,6 +1,7 @@
 """Traces each identifier to the file that it comes from, which tells what each include is for."""
 
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -20,7 +21,7 @@ Used = dict[Node, set[bytes]]
 _Holders = dict[bytes, list[Node]]
 
 _NAMES_KEPT = 4
-_NAME_TABLES_KEPT = 50_000
+_NAME_TABLES_KEPT = 20_000
 _LIBRARY_HEADER = re.compile(r"<[^.]*(\.h|\.hpp)?>")
 # A header with this many includes is an umbrella if it names something from less than a quarter of them.
 _MANY_INCLUDES = 8
@@ -141,16 +142,19 @@ def with_uses(
     if not code:
         return graph
     hazards = Hazards(graph, code, precompiled)
+    files = tuple(_noted_files(graph, code, hazards, progress))
+    return replace(graph, files=files, uses=tuple(_UseFinder(graph, code, hazards).all(progress)))
+
+
+def _noted_files(graph: IncludeGraph, code: dict[str, Code], hazards: Hazards, progress: Progress) -> Iterator[File]:
     macros = ProjectMacros({file_id: own.macros for file_id, own in code.items()})
     declared = _declared_in_project(code.values())
-    files = []
     for file in map(hazards.noted, tracked(graph.files, "Finding side effects", progress)):
         if own := code.get(file.id):
             file = macros.noted(file, own.words)
             names_a_library = file.standard_headers or not declared.issuperset(own.names.mentions.split())
             file = file._replace(names_no_library=not names_a_library)
-        files.append(file)
-    return replace(graph, files=tuple(files), uses=tuple(_UseFinder(graph, code, hazards).all(progress)))
+        yield file
 
 
 def with_used_externals(graph: IncludeGraph, code: dict[str, Code], declares: dict[str, set[bytes]]) -> IncludeGraph:
@@ -317,7 +321,7 @@ class _UseFinder:
 
 
 def _as_names(lines: tuple[tuple[bool, int, bytes], ...]) -> dict[str, int]:
-    return {printable(word.decode(errors="replace")): line for _, line, word in lines}
+    return {sys.intern(printable(word.decode(errors="replace"))): line for _, line, word in lines}
 
 
 def _stem(file: File) -> str:

@@ -78,6 +78,10 @@ class FileCache(Generic[Value]):
     def save_stamps(self) -> None:
         self._content_by_stamp.save()
 
+    def forget(self) -> None:
+        """Frees the memory. What is saved stays on disk."""
+        self._by_content, self._content_by_stamp = Memo(), Memo()
+
 
 def _read_unless_kept(read: Callable[[str], object], kept: Collection[bytes], path: str) -> _Read | None:
     try:

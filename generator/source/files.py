@@ -190,6 +190,12 @@ class Files:
         self._outline_cache.save()
         self._scan_cache.save()
 
+    def forget(self) -> None:
+        """Frees what was made of each file. One that is asked for again is read again."""
+        self._outlines, self._scans = {}, {}
+        self._outline_cache.forget()
+        self._scan_cache.forget()
+
     def forced(self, command: Command, name: str) -> str | None:
         """The file that an -include names. The compiler looks in its working folder first."""
         hits = self.finder.hits(name, (command.directory,)) or self.finder.hits(name, command.whole_search.for_quoted)
