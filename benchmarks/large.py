@@ -51,8 +51,12 @@ def _with_include(header: Path, name: str) -> Iterator[None]:
         header.write_bytes(original)
 
 
-def _cold(*command: object, statuses: tuple[int, ...] = (0,)) -> Run:
+def _cold(top: Path, *command: object, statuses: tuple[int, ...] = (0,)) -> Run:
+    """With no cache of includemap's. The files are read once first, so that the disk's speed does not count."""
     forget_builds()
+    for path in top.rglob("*"):
+        if path.is_file():
+            path.read_bytes()
     return timed(*command, statuses=statuses)
 
 
@@ -75,9 +79,9 @@ def linux() -> Iterator[Row]:
         "affected": ["affected", "include/linux/blkdev.h", *reading],
         "check": ["check", "-c", rules, *reading],
     }
-    before = _cold(*released(), *questions["why"])
+    before = _cold(top, *released(), *questions["why"])
     for name, question in questions.items():
-        yield _row(f"Linux: `{name}`, cold", _cold(COMMAND, *question, statuses=(0, 1)), before)
+        yield _row(f"Linux: `{name}`, cold", _cold(top, COMMAND, *question, statuses=(0, 1)), before)
         with _with_include(top / "include/linux/blkdev.h", "linux/kref.h"):
             yield _row(f"Linux: `{name}`, after an edit", timed(COMMAND, *question, statuses=(0, 1)), before)
 
@@ -85,8 +89,8 @@ def linux() -> Iterator[Row]:
 def boost() -> Iterator[Row]:
     top = _boost()
     question = ["affected", "boost/optional.hpp", "-i", top]
-    before = _cold(*released(), *question)
-    yield _row("Boost: `affected`, cold", _cold(COMMAND, *question), before)
+    before = _cold(top, *released(), *question)
+    yield _row("Boost: `affected`, cold", _cold(top, COMMAND, *question), before)
     with _with_include(top / "boost/any.hpp", "boost/optional.hpp"):
         yield _row("Boost: `affected`, after an edit", timed(COMMAND, *question), before)
 
@@ -94,7 +98,7 @@ def boost() -> Iterator[Row]:
 def boost_site() -> Iterator[Row]:
     sizes, runs = [], []
     for command in (released(), [COMMAND]):
-        runs.append(_cold(*command, "build", _boost(), "-o", SITE))
+        runs.append(_cold(_boost(), *command, "build", _boost(), "-o", SITE))
         sizes.append(sum(path.stat().st_size for path in SITE.rglob("*") if path.is_file()) // 10**6)
     shutil.rmtree(SITE)
     yield _row("Boost: `build`, cold", runs[1], runs[0]) | {"Site": f"{sizes[1]:,} MB, from {sizes[0]:,} MB"}
@@ -119,7 +123,9 @@ def _modules(count: int) -> Path:
 
 
 def modules() -> Iterator[Row]:
-    small, large = (_cold(COMMAND, "affected", "m0/include/m0/h0.h", "-i", _modules(count)) for count in (60, 600))
+    small, large = (
+        _cold(top, COMMAND, "affected", "m0/include/m0/h0.h", "-i", top) for top in map(_modules, (60, 600))
+    )
     yield {
         "3,000 files in 60 modules": f"{small.seconds:.1f} s, {small.megabytes} MB",
         "30,000 in 600": f"{large.seconds:.1f} s, {large.megabytes} MB",

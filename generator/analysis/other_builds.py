@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from generator.analysis.advice import uses
@@ -13,7 +13,7 @@ from generator.model.digraph import Edge, Node, breadth_first
 
 _OF_A_NEIGHBOUR = re.compile(r'"[^/\\]+"|<config\.h>')
 
-_DEFINERS_KEPT = 256
+_DEFINERS_KEPT = 32
 
 
 class Addition(NamedTuple):
@@ -100,6 +100,8 @@ class _Project:
         built = bit_set(node for node in indexed.project if indexed.files[node].built)
         self.sources = built or indexed.sources
         self.tests_before_edits: dict[tuple[Node, Node], set[_Test]] = {}
+        # The same few tests recur in thousands of sets, so each is made once.
+        self.test = cache(_Test)
         self.independent_tests: dict[Node, set[_Test]] = {}
         self._up = possible.up
         self.leading_to_tests = lru_cache(_DEFINERS_KEPT)(self._leading_to_tests)
@@ -254,6 +256,7 @@ class EditedGraph:
         and whether it was.
         """
         tests: set[_Test] = set()
+        test = self._project.test
         may_matter = self._project.leading_to_tests(definer).__contains__
         seen = {(start, True)}
         stack = [(start, True, iter(lines_of(start)), self._test_lines(definer, start))]
@@ -262,7 +265,7 @@ class EditedGraph:
             for line in remaining:
                 for number in test_lines:
                     if number < line.number:
-                        tests.add(_Test(node, number))
+                        tests.add(test(node, number))
                 header = line.header
                 is_read = is_certain and is_taken(node, line)
                 if header == definer:
@@ -275,6 +278,6 @@ class EditedGraph:
                         break
             else:
                 for number in test_lines:
-                    tests.add(_Test(node, number))
+                    tests.add(test(node, number))
                 stack.pop()
         return tests, False

@@ -23,7 +23,9 @@ Counting = Callable[[int, int], None]
 
 # Below this many items for each process, starting one costs more than it saves.
 WORTH_A_PROCESS = {"fork": 60, "spawn": 200}
-_BATCH = 16
+_SMALLEST_BATCH = 16
+# Handing over a batch costs as much as reading a file, so many items make for larger batches.
+_MOST_BATCHES = 1_000
 # Batches handed to a worker in advance, so that it need not wait for this process.
 _AHEAD = 8
 # The pool's threads feed the workers only when this process's own work lets them run.
@@ -44,9 +46,11 @@ def in_parallel(
     Each process gets `work` once, so what it remembers serves all the items of that process.
     """
     finished: dict[int, list[Result]] = {}
-    for start, results in _batches(partial(_batch, work, items), len(items), jobs or core_count()):
+    batch_size = max(_SMALLEST_BATCH, len(items) // _MOST_BATCHES)
+    starts = range(0, len(items), batch_size)
+    for start, results in _batches(partial(_batch, work, items, batch_size), starts, jobs or core_count()):
         finished[start] = results
-        progress(min(len(finished) * _BATCH, len(items)), len(items))
+        progress(min(len(finished) * batch_size, len(items)), len(items))
     return [result for start in sorted(finished) for result in finished[start]]
 
 
@@ -72,14 +76,13 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _batch(work: Callable[[Item], Result], items: Sequence[Item], start: int) -> list[Result]:
-    return list(map(work, items[start : start + _BATCH]))
+def _batch(work: Callable[[Item], Result], items: Sequence[Item], size: int, start: int) -> list[Result]:
+    return list(map(work, items[start : start + size]))
 
 
-def _batches(batch: Callable[[int], list[Result]], size: int, jobs: int) -> Iterator[tuple[int, list[Result]]]:
-    starts = range(0, size, _BATCH)
+def _batches(batch: Callable[[int], list[Result]], starts: range, jobs: int) -> Iterator[tuple[int, list[Result]]]:
     method = start_method()
-    count = min(jobs, size // WORTH_A_PROCESS[method], _MOST_ON_WINDOWS) - 1
+    count = min(jobs, starts.stop // WORTH_A_PROCESS[method], _MOST_ON_WINDOWS) - 1
     if count < 1:
         yield from ((start, batch(start)) for start in starts)
         return

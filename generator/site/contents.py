@@ -109,6 +109,7 @@ class Contents:
 
     def _overviews(self, warnings: Warnings) -> Iterator[Task]:
         indexed, addresses, pictures = self._indexed, self.addresses, self._pictures
+        yield Task("graph.json", self._graph_json)  # first, while little else takes memory
         written = self._documents.introduction
         title = (written and written.title) or self._title
         home = partial(home_page, indexed, addresses, pictures, self._architecture)
@@ -120,7 +121,6 @@ class Contents:
         yield Task(
             "cycles.html", partial(cycles_page, indexed, addresses, pictures, self._cycles, self._added, accepted)
         )
-        yield Task("graph.json", self._graph_json)
         guides = tuple((guide.title, guide.page) for guide in self._documents.guides)
         yield Task("assets/data.js", self._data, (guides,))
         yield Task("assets/data-version.js", self._data_version, (guides,))

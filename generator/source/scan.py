@@ -22,7 +22,7 @@ _SPLICE = re.compile(r"\\[ \t]*+\n")
 # All that can hide a directive, or look as if it opened a comment. An open quote ends with its line.
 # One set of first characters, told apart by looking back, lets `re` pass over all else many times faster.
 _TOKENS = r"""
-     (?<=/)(?:/(?:[^\n\\]++|\\\n?|\n[ \t]*+//)*+|\*.*?(?:\*/|\Z))                        # comments
+     (?<=/)(?:/(?:[^\n\\]++|\\\n?|\n[ \t]*+//)*+|\*(?:[^*]++|\*(?!/))*+(?:\*/)?)         # comments
     |(?<=R")(?:(?<=\bR")|(?<=\b[uUL]R")|(?<=\bu8R"))([^\s()\\]{0,16})\(.*?(?:\)\1"|\Z)   # R"x(raw)x"
     |(?<=")(?:[^"\\\n]++|\\.)*+"?
     |(?<=')(?:[^'\\\n]++|\\.)*+'?
