@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
+from typing import NamedTuple
 
 from generator.language.effects import FoundEffect
 from generator.language.identifiers import Code
@@ -17,6 +18,14 @@ _PRECOMPILED = re.compile(r"(stdafx|(.*[_.-])?pch|pre_?comp\w*|stable)\.(h|hh|hp
 _PIECE = re.compile(rb"[a-zA-Z]\w*_|_[a-zA-Z]\w*|on|get|set|is")
 _SETTING = re.compile(rb"([A-Z][A-Z\d]+)_\w+(?<!_H)(?<!_HPP)(?<!_)(?<!_INCLUDED)")
 _BLOCKS = {"begin_keep": "end_keep", "begin_exports": "end_exports"}
+
+
+class _WordsAround(NamedTuple):
+    """The words that make a defined name with one piece: `before` it, `after` it, or `between` it and other pieces."""
+
+    before: set[bytes]
+    after: set[bytes]
+    between: dict[bytes, list[bytes]]
 
 
 class Hazards:
@@ -57,7 +66,7 @@ class Hazards:
         self._names = sorted(self._definers)
         self._names_backwards = sorted(name[::-1] for name in self._names)
         self._every_piece = set().union(*self._pieces.values())
-        self._names_around = cache(self._find_names_around)
+        self._words_around = cache(self._find_words_around)
         self._public = {file_id: public for file_id in code if (public := self._public_for(file_id))}
 
     def noted(self, file: File) -> File:
@@ -166,23 +175,24 @@ class Hazards:
     def _made_of(self, words: set[bytes], pieces: set[bytes]) -> Iterator[bytes]:
         """The defined names that are a word and a piece, a piece and a word, or a word between two pieces."""
         for piece in pieces:
-            around = self._names_around(piece)
-            for word in around.keys() & words:
-                yield from (name for name, other_piece in around[word] if not other_piece or other_piece in pieces)
+            around = self._words_around(piece)
+            for word in around.before & words:
+                yield word + piece
+            for word in around.after & words:
+                yield piece + word
+            for word in around.between.keys() & words:
+                yield from (piece + word + ending for ending in pieces.intersection(around.between[word]))
 
-    def _find_names_around(self, piece: bytes) -> dict[bytes, list[tuple[bytes, bytes]]]:
-        """By the word that each needs, the names that this piece helps to make, with any piece that ends them."""
-        found = defaultdict(list)
-        for backwards in _starting_with(self._names_backwards, piece[::-1]):
-            name = backwards[::-1]
-            found[name.removesuffix(piece)].append((name, b""))
-        for name in _starting_with(self._names, piece):
-            rest = name.removeprefix(piece)
-            found[rest].append((name, b""))
+    def _find_words_around(self, piece: bytes) -> _WordsAround:
+        ending_so = (backwards[::-1] for backwards in _starting_with(self._names_backwards, piece[::-1]))
+        before = {name.removesuffix(piece) for name in ending_so}
+        after = {name.removeprefix(piece) for name in _starting_with(self._names, piece)}
+        between = defaultdict(list)
+        for rest in after:
             for place in range(1, len(rest)):
                 if rest[place:] in self._every_piece:
-                    found[rest[:place]].append((name, rest[place:]))
-        return found
+                    between[rest[:place]].append(rest[place:])
+        return _WordsAround(before, after, between)
 
 
 def _starting_with(names: list[bytes], start: bytes) -> list[bytes]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from generator.model.digraph import reachable_from
@@ -96,6 +97,7 @@ class ProjectMacros:
                 for word in body.split():
                     expanded_by[word].append(name)
         self._definers_behind: dict[bytes, set[str]] = {}
+        self._test = cache(MacroTest)  # many files have the same
         self._asserting = reachable_from(expanded_by, [word for word in expanded_by if _ASSERTION.search(word)])
 
     def _find_definers_behind(self, name: bytes) -> set[str]:
@@ -116,7 +118,7 @@ class ProjectMacros:
         open_lines: set[int] = set()
         for name, lines in own.tested.items():
             definers = self._find_definers_behind(name) - {file.id}
-            tests.update(MacroTest(definer, line) for definer in definers for line in lines)
+            tests.update(self._test(definer, line) for definer in definers for line in lines)
             if not name.startswith(b"__"):  # those are the compiler's own, and no generated header sets them
                 every_line.update(lines)
                 if name not in self._definers and not name.startswith((b"_", b"NDEBUG")):

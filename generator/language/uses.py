@@ -69,6 +69,7 @@ class _Tracer:
             for node in (*part, *heads):
                 if not includers_left[node]:
                     self._left_to_includer.pop(node, None)
+                    self._reach[node] = NOTHING
 
     def _traced(self, node: Node, below: NodeSet) -> _Traced:
         file, reached = self._files[node], set(members(below))

@@ -44,7 +44,7 @@ _STRETCH = 1.3
 
 _BACKTICKS = re.compile(r"(?<= has )`(.*)`")
 
-_MOST_ROWS_KEPT = 200_000
+_MOST_ROWS_KEPT = 80_000
 _AS_THEY_ARE = frozenset((str, int, bool, NoneType))
 
 
