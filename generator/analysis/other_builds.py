@@ -138,6 +138,8 @@ class EditedGraph:
     def lost_check(self) -> Node | None:
         """A file with a static_assert or an #error that some source read, and that none would."""
         indexed = self._indexed
+        if not self._project.sources:
+            return None
         unconditional_additions = [addition for addition in self._added if addition.is_unconditional]
         for check in members(indexed.down.reach_of(head for _, head in self._removed) & self._project.checks):
             in_every_build = self._leaves_the_sources(check, unconditional_routes(indexed).up, unconditional_additions)
