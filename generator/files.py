@@ -28,7 +28,7 @@ DOXYGEN_LEAVES = {"doxygen.css", "index.xsd"}
 
 def read_bytes(path: str, limit: int = PAGE_LIMIT) -> bytes:
     try:
-        with open(path, "rb") as stream:
+        with open(path, "rb", buffering=0) as stream:  # for a whole file, a buffer only costs time
             if (size := os.fstat(stream.fileno()).st_size) > limit:
                 raise Unreadable(f"it is {size / MEGABYTE:,.0f} MB, over the limit of {limit // MEGABYTE} MB")
             return stream.read()

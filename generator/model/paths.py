@@ -224,16 +224,19 @@ def in_repository(paths: Collection[str], tracked: Collection[str]) -> dict[str,
 
 def mangle(name: str, *, fold_case: bool) -> str:
     """The id for this end of a path, such as `Oven_8h` for `Oven.h`."""
-    stem = "".join([_mangle_char(char, fold_case=fold_case) for char in name])
+    stem = "".join(map(_mangled_folding_case if fold_case else _mangled, name))
     if len(stem) < 128:
         return stem
     return stem[:96] + hashlib.md5(stem.encode(), usedforsecurity=False).hexdigest()
 
 
 @cache
-def _mangle_char(char: str, *, fold_case: bool) -> str:
+def _mangled(char: str) -> str:
     if not char.isascii():
         return "".join(f"_x{byte:02X}" for byte in char.encode(errors="replace"))
-    if fold_case and char.isupper():
-        return f"_{char.lower()}"
     return ESCAPES.get(char, char)
+
+
+@cache
+def _mangled_folding_case(char: str) -> str:
+    return f"_{char.lower()}" if "A" <= char <= "Z" else _mangled(char)

@@ -117,7 +117,8 @@ class MacroSearch:
         self._files = files
         self._outlines = {path: files.outline(path) for path in files.contents}
         # Linux takes some twenty searches for owners. With a set for each file, none goes over all its macros.
-        self._hashes = {path: set(hashes_in(outline.macro_hashes)) for path, outline in self._outlines.items()}
+        defining = {path: outline.macro_hashes for path, outline in self._outlines.items() if outline.macro_hashes}
+        self._hashes = {path: set(hashes_in(hashes)) for path, hashes in defining.items()}
         self._found = TestedMacros(set(), {}, {}, set(), {}, set())
         self._owners: dict[str, set[str]] = {}
         self._changes: dict[str, MacroChanges] = {}
