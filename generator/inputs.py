@@ -172,7 +172,7 @@ class SourceFolder(CodeInput):
             self.tree, self.request.code, options.audience, options.jobs, options.warnings, options.progress
         )
         graph = _with_advice(checkout, options.jobs, options.progress) if options.needs_uses else checkout.graph
-        counts = Counter({"source file": len(checkout.real)})
+        counts = Counter({"C/C++ file": len(checkout.real)})
         counts["compile command"] = sum(not answer.error for answer in checkout.answers.values())
         return Read(graph, +counts, checkout)
 

@@ -58,6 +58,7 @@ class Patched(NamedTuple):
 
     replaced: tuple[str, ...] = ()
     added: int = 0
+    is_edited: bool = False
     warning: Notice | None = None
 
 
@@ -81,8 +82,9 @@ class Patcher(NamedTuple):
             unpatched = unpatch(read_bytes(str(path)))
             page = unpatched.page
             if job.is_front:
-                replace_file(path, apply(page, list(at_top(page, wrap(_HOME_LINK)))), self.scratch)
-                return Patched()
+                link = list(at_top(page, wrap(_HOME_LINK)))
+                replace_file(path, apply(page, link), self.scratch)
+                return Patched(is_edited=bool(link))
             check_whole(page)
             edits = [
                 Splice(shown.start, shown.end, wrap(_ascii(self._markup(block)), mark), shown.source)
@@ -100,7 +102,7 @@ class Patcher(NamedTuple):
         except PermissionError as error:
             return Patched(warning=Notice("page not patched", job.page, f"{path}: left as it is: {error.strerror}"))
         replaced = tuple(edit.replaces for edit in edits if edit.replaces)
-        return Patched(replaced, len(edits) - len(replaced))
+        return Patched(replaced, added=len(edits) - len(replaced), is_edited=bool(edits))
 
     def _file_edits(self, href: str, unpatched: Unpatched, file: File) -> Iterator[Splice]:
         found = list(embeds(unpatched.page, href, file.known_path))
@@ -196,7 +198,7 @@ def patch(target: DoxygenSite, pipeline: Pipeline, *, prune: bool) -> Outcome:
     still_shown = {source for page in unpatched for source in diagrams.on_page.get(page, ())}
     return Outcome(
         report,
-        pages=sum(bool(result.replaced or result.added) for result in results),
+        pages=sum(result.is_edited for result in results),
         replaced=len(replaced),
         added=sum(result.added for result in results),
         hidden=len(seen.hidden) if "include" in settings.patch_graphs else 0,

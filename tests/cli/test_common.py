@@ -1,6 +1,7 @@
 """What all the commands have in common: their input, their ways to ask for JSON, and whom their messages speak of."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,12 @@ def test_patch_works_on_the_working_folder(sample_html, monkeypatch):
     monkeypatch.chdir("copy")
     assert "Restored" in run("patch", "--undo").stdout
     assert not Path("includemap").exists()
+
+
+def test_patch_and_undo_count_the_same_pages(sample_html):
+    patched = re.search(r"Patched +(\d+) pages", run("patch", sample_html, "-o", "copy").stdout)
+    restored = re.search(r"Restored +(\d+) pages", run("patch", "copy", "--undo").stdout)
+    assert patched[1] == restored[1]
 
 
 def test_an_input_folder_or_setting_comes_before_the_working_folder():
