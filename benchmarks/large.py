@@ -123,9 +123,8 @@ def _modules(count: int) -> Path:
 
 
 def modules() -> Iterator[Row]:
-    small, large = (
-        _cold(top, COMMAND, "affected", "m0/include/m0/h0.h", "-i", top) for top in map(_modules, (60, 600))
-    )
+    tops = _modules(60), _modules(600)
+    small, large = (_cold(top, COMMAND, "affected", "m0/include/m0/h0.h", "-i", top) for top in tops)
     yield {
         "3,000 files in 60 modules": f"{small.seconds:.1f} s, {small.megabytes} MB",
         "30,000 in 600": f"{large.seconds:.1f} s, {large.megabytes} MB",

@@ -336,8 +336,11 @@ class Traversal(_Owner):
                 if head in indexed.project:
                     following[tail].append(head)
         sure = transitive_closure(following, strongly_connected_components(following))
-        # Most files lead to no likely include, and sharing their sets saves a tenth of a large build's memory.
-        return [whole if whole == proved else proved for whole, proved in zip(self.reach, sure, strict=True)]
+        # Where the two sets are equal, only one is kept. On Boost, the copies took some 40 MB.
+        for node, reach in enumerate(self.reach):
+            if sure[node] == reach:
+                sure[node] = reach
+        return sure
 
     @cached_property
     def transitive_reduction(self) -> list[list[Node]]:

@@ -101,7 +101,7 @@ class _Project:
         self.sources = built or indexed.sources
         self.tests_before_edits: dict[tuple[Node, Node], set[_Test]] = {}
         # The same few tests recur in thousands of sets, so each is made once.
-        self.test = cache(_Test)
+        self.shared_test = cache(_Test)
         self.independent_tests: dict[Node, set[_Test]] = {}
         self._up = possible.up
         self.leading_to_tests = lru_cache(_DEFINERS_KEPT)(self._leading_to_tests)
@@ -138,7 +138,7 @@ class EditedGraph:
     def lost_check(self) -> Node | None:
         """A file with a static_assert or an #error that some source read, and that none would."""
         indexed = self._indexed
-        if not self._project.sources:
+        if not self._project.sources:  # spares a library of headers the large table of `up.reach`
             return None
         unconditional_additions = [addition for addition in self._added if addition.is_unconditional]
         for check in members(indexed.down.reach_of(head for _, head in self._removed) & self._project.checks):
@@ -258,7 +258,7 @@ class EditedGraph:
         and whether it was.
         """
         tests: set[_Test] = set()
-        test = self._project.test
+        shared_test = self._project.shared_test
         may_matter = self._project.leading_to_tests(definer).__contains__
         seen = {(start, True)}
         stack = [(start, True, iter(lines_of(start)), self._test_lines(definer, start))]
@@ -267,7 +267,7 @@ class EditedGraph:
             for line in remaining:
                 for number in test_lines:
                     if number < line.number:
-                        tests.add(test(node, number))
+                        tests.add(shared_test(node, number))
                 header = line.header
                 is_read = is_certain and is_taken(node, line)
                 if header == definer:
@@ -280,6 +280,6 @@ class EditedGraph:
                         break
             else:
                 for number in test_lines:
-                    tests.add(test(node, number))
+                    tests.add(shared_test(node, number))
                 stack.pop()
         return tests, False

@@ -152,7 +152,7 @@ def singles(excerpt: Excerpt) -> list[Folded]:
 def twins(excerpt: Excerpt, nodes: Iterable[Node]) -> list[Folded]:
     """One box for the files that have the same neighbours on both sides, which loses nothing.
 
-    It stops at more boxes than any view may have.
+    It gives up at `MOST_BOXES` groups. The result then lacks files, but `view_of` refuses so many boxes anyway.
     """
     same: dict[object, list[Node]] = {}
     parents, arrows, direct = excerpt.parents, excerpt.arrows, excerpt.direct
@@ -360,7 +360,7 @@ class Branches:
         traversal, root = self._traversal, self._root
         arrows: dict[Node, dict[Node, ArrowKind]] = {root: {}}
         groups: list[Folded] = []
-        waiting = [(0, root, 0)]
+        waiting = [(0, root, 0)]  # each branch as its negated weight, its file and its depth
         while waiting:
             _, tail, depth = heapq.heappop(waiting)
             opened = self._grouped(tail, at_root if tail == root else 3)

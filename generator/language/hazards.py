@@ -184,8 +184,8 @@ class Hazards:
                 yield from (piece + word + ending for ending in pieces.intersection(around.between[word]))
 
     def _find_words_around(self, piece: bytes) -> _WordsAround:
-        ending_so = (backwards[::-1] for backwards in _starting_with(self._names_backwards, piece[::-1]))
-        before = {name.removesuffix(piece) for name in ending_so}
+        ending_in_piece = (backwards[::-1] for backwards in _starting_with(self._names_backwards, piece[::-1]))
+        before = {name.removesuffix(piece) for name in ending_in_piece}
         after = {name.removeprefix(piece) for name in _starting_with(self._names, piece)}
         between = defaultdict(list)
         for rest in after:

@@ -96,8 +96,9 @@ class ProjectMacros:
                 self._expands_to[name] += body.split()
                 for word in body.split():
                     expanded_by[word].append(name)
+        # Not `cache`: around a method it makes a reference cycle, which would keep these large tables in memory.
         self._definers_behind: dict[bytes, set[str]] = {}
-        self._test = cache(MacroTest)  # many files have the same
+        self._shared_test = cache(MacroTest)  # the same test recurs in many files, so each is made once
         self._asserting = reachable_from(expanded_by, [word for word in expanded_by if _ASSERTION.search(word)])
 
     def _find_definers_behind(self, name: bytes) -> set[str]:
@@ -118,7 +119,7 @@ class ProjectMacros:
         open_lines: set[int] = set()
         for name, lines in own.tested.items():
             definers = self._find_definers_behind(name) - {file.id}
-            tests.update(self._test(definer, line) for definer in definers for line in lines)
+            tests.update(self._shared_test(definer, line) for definer in definers for line in lines)
             if not name.startswith(b"__"):  # those are the compiler's own, and no generated header sets them
                 every_line.update(lines)
                 if name not in self._definers and not name.startswith((b"_", b"NDEBUG")):

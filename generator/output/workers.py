@@ -82,7 +82,8 @@ def _batch(work: Callable[[Item], Result], items: Sequence[Item], size: int, sta
 
 def _batches(batch: Callable[[int], list[Result]], starts: range, jobs: int) -> Iterator[tuple[int, list[Result]]]:
     method = start_method()
-    count = min(jobs, starts.stop // WORTH_A_PROCESS[method], _MOST_ON_WINDOWS) - 1
+    item_count = starts.stop
+    count = min(jobs, item_count // WORTH_A_PROCESS[method], _MOST_ON_WINDOWS) - 1
     if count < 1:
         yield from ((start, batch(start)) for start in starts)
         return

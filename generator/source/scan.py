@@ -28,8 +28,8 @@ _TOKENS = r"""
     |(?<=')(?:[^'\\\n]++|\\.)*+'?
     |(?<=\#)[ \t]*+(?:include|import|embed)\w*+[ \t]*+(?:<[^<>\n]*+>|"[^"\n]*+")
 """
-# Most stops are at a #define, and ruling that out first saves an eighth of the search.
-_TOKEN = re.compile(rf"""[/"'\#] (?! define(?<=\#define) ) (?: {_TOKENS} )""", re.VERBOSE | re.DOTALL)
+# Most stops are at a #define, and ruling that out first spares trying each kind of token there.
+_TOKEN = re.compile(rf"""[/"'\#] (?! (?<=\#)define ) (?: {_TOKENS} )""", re.VERBOSE | re.DOTALL)
 # Stopping at every digit doubles the time, so this is only for a file that may have a number such as 1'000.
 _TOKEN_OR_NUMBER = re.compile(
     rf"""[/"'\#0-9] (?: {_TOKENS} | (?<=\b[0-9])[\w.]{{0,{_LONGEST_NUMBER}}}+(?:'\w[\w.]*+)++ )""",
